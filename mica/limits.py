@@ -1,0 +1,25 @@
+"""The language's stated limits."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+SOURCE_BYTES = 4 << 20
+NESTING_DEPTH = 200
+VARIABLE_BYTES = 256 << 20
+CALL_DEPTH = 10_000
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Let a tree walk follow a long flat chain, or the interpreter a deep recursion.
+
+    Calls between Python functions use no C stack, so this is safe as long as the recursion does not
+    pass through C: no `map`, `join`, `any` or generator between a walk and its next level.
+    """
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, 4 * SOURCE_BYTES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)

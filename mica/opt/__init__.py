@@ -1,0 +1,1 @@
+"""The optimizer: a file per pass, the pipeline table and the counters."""

@@ -1,0 +1,1 @@
+"""Loads and runs machine code: events, traps and limits."""
