@@ -22,7 +22,7 @@ class Opcode:
     writes: bool = False
     """It writes ordinary memory."""
     observable: bool = False
-    """It is part of the outcome, or advances the input or the random state: never removed, merged or moved."""
+    """Part of the outcome, or advances the input or the random state: never removed, merged or moved."""
     barrier: bool = False
     """No access to a global or through a `var` parameter is reused or moved across it."""
     terminator: bool = False
