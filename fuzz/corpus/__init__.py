@@ -1,0 +1,1 @@
+"""The case file: read, write, record and check."""

@@ -1,0 +1,76 @@
+"""The ways in which a compiler can fail, and the signature that tells one failure from another."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    WRONG_OUTPUT = "wrong output"
+    WRONG_TRAP = "wrong trap"
+    COMPILER_CRASH = "compiler crash"
+    WRONG_DIAGNOSTIC = "wrong diagnostic"
+    """A valid program was refused, or an invalid one was accepted or refused without a place."""
+    INVALID_IR = "invalid IR"
+    RUN_CRASH = "run crash"
+    HANG = "hang"
+    BELOW_MINIMUM = "counter below its minimum"
+    COUNTERS_DISAGREE = "counters disagree"
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """One way to build a program."""
+
+    target: str
+    backend: str
+    """The target's name again, if it has only one."""
+    level: str
+    """Cells of one target at one level must agree on their counters."""
+
+    def __str__(self) -> str:
+        return f"{self.backend}-{self.level}"
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """One thing that is wrong in one cell."""
+
+    kind: Kind
+    cell: Cell
+    message: str
+    """One line that says what differs, and by how much."""
+    detail: str = ""
+    """What tells failures of one kind apart and survives shrinking: a counter, or the site of a crash."""
+    run: int | None = None
+    """The index of the input, if a run shows it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Culprit:
+    """The first stage at which a failure appears."""
+
+    name: str
+    """A pass, or words such as `front end` or `x86 backend`."""
+    is_pass: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """Findings are grouped by this, and shrinking keeps it."""
+
+    kind: Kind
+    target: str
+    culprit: Culprit
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} in {self.culprit.name}" + (f" ({self.detail})" if self.detail else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    signature: Signature
+    witness: Mismatch
+    """The cheapest cell that shows it. It goes on failing throughout shrinking."""
+    cells: tuple[Cell, ...]
+    """All the cells that show it."""

@@ -1,0 +1,1 @@
+"""Runs the matrix, compares with the reference, and names the failure."""

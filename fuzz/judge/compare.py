@@ -1,0 +1,87 @@
+"""Holds the cells' results against the reference, against each other and against minimums."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+
+from fuzz.failure import Cell, Kind, Mismatch
+from fuzz.minimums.derive import derive_minimums
+from fuzz.subject import Subject
+from fuzz.targets.base import Abort, CellResult
+from mica.outcome import Limit, Outcome
+
+_KIND_OF_LIMIT = {Limit.TIME: Kind.HANG, Limit.STACK: Kind.RUN_CRASH, Limit.OUTPUT: Kind.WRONG_OUTPUT}
+_EXCERPT = 60
+
+
+def wrong_behaviour(subject: Subject, results: Sequence[CellResult]) -> Iterator[Mismatch]:
+    for result in results:
+        if result.abort:
+            yield Mismatch(result.abort.kind, result.cell, result.abort.message, result.abort.detail)
+        for index, actual in result.runs.items():
+            if isinstance(actual, Abort):
+                yield Mismatch(actual.kind, result.cell, actual.message, actual.detail, index)
+            elif actual != (expected := subject.executions[index].outcome):
+                kind, message = difference(expected, actual)
+                yield Mismatch(kind, result.cell, message, run=index)
+
+
+def difference(expected: Outcome, actual: Outcome) -> tuple[Kind, str]:
+    """Whatever went wrong first names the failure: output that differs before either end, or the end."""
+    ends = f"expected {expected.ending()}, got {actual.ending()}"
+    if actual.limit:
+        return _KIND_OF_LIMIT[actual.limit], ends
+    wanted, found = expected.transcript(), actual.transcript()
+    if expected.trap != actual.trap and (wanted.startswith(found) or found.startswith(wanted)):
+        return Kind.WRONG_TRAP, ends
+    return Kind.WRONG_OUTPUT, first_different_line(wanted, found)
+
+
+def first_different_line(expected: str, actual: str) -> str:
+    pairs = zip_longest(expected.splitlines(True), actual.splitlines(True), fillvalue="")
+    for number, (wanted, found) in enumerate(pairs, 1):
+        if wanted != found:
+            same = next(index for index, (a, b) in enumerate(zip_longest(wanted, found)) if a != b)
+            start = max(0, same - _EXCERPT // 2)
+            return f"output line {number}: expected {_excerpt(wanted, start)}, got {_excerpt(found, start)}"
+    return "an access to a volatile or atomic variable was printed as text, or the reverse"
+
+
+def _excerpt(line: str, start: int) -> str:
+    if not line:
+        return "nothing"
+    end = start + _EXCERPT
+    return ("..." if start else "") + repr(line[start:end]) + ("..." if line[end:] else "")
+
+
+def disagreements(results: Sequence[CellResult]) -> Iterator[Mismatch]:
+    """One for each cell whose counters differ from those of the first cell at its level."""
+    first: dict[tuple[str, str], tuple[Cell, Mapping[str, int]]] = {}
+    for result in results:
+        if result.counters is None:
+            continue
+        cell, counters = first.setdefault(
+            (result.cell.target, result.cell.level), (result.cell, result.counters)
+        )
+        differing = [name for name in counters if counters[name] != result.counters.get(name, 0)]
+        if differing:
+            parts = (
+                f"{name} is {result.counters.get(name, 0)} here and {counters[name]}" for name in differing
+            )
+            yield Mismatch(Kind.COUNTERS_DISAGREE, result.cell, f"{', '.join(parts)} in {cell}")
+
+
+def below_derived_minimums(subject: Subject, results: Sequence[CellResult]) -> Iterator[Mismatch]:
+    """Line by line, so that what the optimizer finds elsewhere cannot make up for what it lost."""
+    counted = [(result.cell, found) for result in results if (found := result.counters_by_line) is not None]
+    if not counted:
+        return
+    minimums = derive_minimums(subject)
+    for cell, counters in counted:
+        for minimum in minimums.get(cell.level, ()):
+            count = sum(counters.get((minimum.counter, line), 0) for line in minimum.lines)
+            if count < minimum.count:
+                message = (
+                    f"{minimum.counter} is {count} at line {minimum.lines[0]}, {minimum.count - count} below "
+                    f"the {minimum.count} that the rules guarantee: {minimum.reason}"
+                )
+                yield Mismatch(Kind.BELOW_MINIMUM, cell, message, minimum.counter)

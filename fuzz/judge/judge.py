@@ -1,0 +1,122 @@
+"""The judge: the one object through which a program meets the compilers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+
+from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
+from fuzz.judge import compare
+from fuzz.subject import Subject
+from fuzz.targets.base import CellResult, Exhibit, Target
+from fuzz.targets.registry import open_target
+
+
+@dataclass(slots=True)
+class Verdict:
+    results: list[CellResult] = field(default_factory=list)
+    mismatches: list[Mismatch] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    """The mismatches, grouped by what caused them. The program passed if there is none."""
+
+
+class Judge:
+    """Use it in a `with` block, from one thread at a time. No compiler's code runs in the calling process."""
+
+    def __init__(self, targets: Sequence[str | Target] = ("mica",), faults: Sequence[str] = ()) -> None:
+        self.faults = tuple(faults)
+        self.targets: dict[str, Target] = {}
+        with ExitStack() as opened:
+            for given in targets:
+                target = open_target(given, faults) if isinstance(given, str) else given
+                opened.callback(target.close)
+                self.targets[target.name] = target
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Judge:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    @property
+    def cpu_seconds(self) -> float:
+        """The CPU time of this process and of all that it started, so far."""
+        return sum(os.times()[:4]) + sum(target.live_cpu_seconds for target in self.targets.values())
+
+    def judge(self, subject: Subject, *, thorough: bool = False) -> Verdict:
+        """The whole matrix of every target."""
+        verdict = Verdict()
+        for target in self.targets.values():
+            results = target.run(subject, target.cells(subject), thorough=thorough)
+            self._weigh(subject, target, results, verdict, confirmed=thorough)
+        return verdict
+
+    def judge_batch(self, subjects: Sequence[Subject]) -> list[Verdict]:
+        verdicts = [Verdict() for _ in subjects]
+        for target in self.targets.values():
+            for subject, results, verdict in zip(subjects, target.run_batch(subjects), verdicts, strict=True):
+                if target.batch_size > 1 and _mismatches(subject, results):
+                    results = target.run(subject, target.cells(subject))
+                self._weigh(subject, target, results, verdict, confirmed=False)
+        return verdicts
+
+    def reproduce(self, subject: Subject, failure: Failure, *, thorough: bool = False) -> Failure | None:
+        """The failure as this program shows it, if it does. Runs only the cells that the signature needs."""
+        signature, witness = failure.signature, failure.witness.cell
+        target = self.targets[signature.target]
+        cells = [cell for cell in target.cells(subject) if cell.level == witness.level]
+        if signature.kind is not Kind.COUNTERS_DISAGREE:
+            cells = [cell for cell in cells if cell == witness]
+        if not cells:
+            return None
+        results = target.run(subject, cells, thorough=thorough)
+        for mismatch in _mismatches(subject, results, signature.kind):
+            if (mismatch.kind, mismatch.detail) == (signature.kind, signature.detail):
+                same = _culprit(subject, target, results, mismatch) == signature.culprit
+                return replace(failure, witness=mismatch) if same else None
+        return None
+
+    def exhibits(self, subject: Subject, failure: Failure) -> list[Exhibit]:
+        return self.targets[failure.signature.target].exhibits(subject, failure.witness)
+
+    def _weigh(
+        self, subject: Subject, target: Target, results: list[CellResult], verdict: Verdict, confirmed: bool
+    ) -> None:
+        mismatches = _mismatches(subject, results)
+        hung = next((mismatch.cell for mismatch in mismatches if mismatch.kind is Kind.HANG), None)
+        if hung and not confirmed:
+            again = _mismatches(subject, target.run(subject, [hung], thorough=True), Kind.HANG)
+            if not any(mismatch.kind is Kind.HANG for mismatch in again):
+                results = target.run(subject, target.cells(subject), thorough=True)
+                mismatches = _mismatches(subject, results)
+        verdict.results += results
+        verdict.mismatches += mismatches
+
+        groups: dict[tuple[Kind, str], list[Mismatch]] = {}
+        for mismatch in mismatches:
+            groups.setdefault((mismatch.kind, mismatch.detail), []).append(mismatch)
+        for (kind, detail), group in groups.items():
+            signature = Signature(kind, target.name, _culprit(subject, target, results, group[0]), detail)
+            cells: dict[Cell, None] = dict.fromkeys(mismatch.cell for mismatch in group)
+            verdict.failures.append(Failure(signature, group[0], tuple(cells)))
+
+
+def _mismatches(
+    subject: Subject, results: Sequence[CellResult], wanted: Kind | None = None
+) -> list[Mismatch]:
+    found = [*compare.wrong_behaviour(subject, results), *compare.disagreements(results)]
+    # Wrong code upsets the counters too, and is the better report.
+    if wanted in (None, Kind.BELOW_MINIMUM) and not found:
+        found += compare.below_derived_minimums(subject, results)
+    return found
+
+
+def _culprit(subject: Subject, target: Target, results: Sequence[CellResult], mismatch: Mismatch) -> Culprit:
+    abort = next(result.abort for result in results if result.cell == mismatch.cell)
+    return (abort and abort.culprit) or target.blame(subject, mismatch)

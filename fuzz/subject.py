@@ -1,0 +1,74 @@
+"""A program under test, with its inputs and what the reference makes of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from mica.reference.interpreter import Execution, interpret
+from mica.syntax.parser import parse
+from mica.tree.nodes import Program
+
+FUZZING_STEPS = 20_000
+"""The reference's budget for one run of a generated program or a shrink candidate."""
+CORPUS_STEPS = 5_000_000
+"""The same for a program that somebody wrote."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """All that is needed to test a program again. Plain data, to store or to send."""
+
+    text: str
+    inputs: tuple[str, ...] = ("",)
+    passes: tuple[str, ...] = ()
+    """An order of Mica's passes to try besides the levels."""
+    seed: int | None = None
+
+
+@dataclass(eq=False)
+class Subject:
+    source: Source
+    program: Program | None
+    """Its lines are those of the text. None for text that the compiler must refuse with a diagnostic."""
+    max_steps: int = FUZZING_STEPS
+
+    @staticmethod
+    def parse(source: Source, max_steps: int = FUZZING_STEPS) -> Subject:
+        """Raises `CompileError`."""
+        return Subject(source, parse(source.text), max_steps)
+
+    @staticmethod
+    def of_any_text(source: Source, max_steps: int = FUZZING_STEPS) -> Subject:
+        try:
+            return Subject.parse(source, max_steps)
+        except Exception:
+            # If the parser crashed here it does so in the sandbox too, and there that is a finding.
+            return Subject(source, None, max_steps)
+
+    @property
+    def text(self) -> str:
+        return self.source.text
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.source.inputs
+
+    @cached_property
+    def executions(self) -> tuple[Execution, ...]:
+        """The reference's run on each input, with the values that it saw."""
+        if self.program is None:
+            return ()
+        # The values of a long run would fill the memory.
+        observe = self.max_steps <= FUZZING_STEPS
+        runs = [
+            interpret(self.program, text, max_steps=self.max_steps, observe=observe) for text in self.inputs
+        ]
+        if not observe and all(run.steps <= FUZZING_STEPS for run in runs):
+            runs = [interpret(self.program, text, observe=True) for text in self.inputs]
+        return tuple(runs)
+
+    @cached_property
+    def conclusive(self) -> list[int]:
+        """The indices of the inputs on which the reference came to an end. Only those are run and compared."""
+        return [index for index, run in enumerate(self.executions) if run.outcome.limit is None]

@@ -1,0 +1,86 @@
+"""What the judge asks of a compiler."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from fuzz.failure import Cell, Culprit, Kind, Mismatch
+from fuzz.subject import Subject
+from mica.outcome import Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Abort:
+    """A build or a run that gave no result."""
+
+    kind: Kind
+    message: str
+    detail: str = ""
+    """The message without whatever changes from one program to the next."""
+    culprit: Culprit | None = None
+    """If the abort itself shows where it happened."""
+
+
+@dataclass(slots=True)
+class CellResult:
+    cell: Cell
+    runs: dict[int, Outcome | Abort] = field(default_factory=dict)
+    """By the index of the input. Runs after an abort may be left out."""
+    counters: Mapping[str, int] | None = None
+    counters_by_line: Mapping[tuple[str, int], int] | None = None
+    """Only from a compiler that follows Mica's rules, which are what derived minimums rest on."""
+    abort: Abort | None = None
+    """Why there was nothing to run."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exhibit:
+    """A titled piece of evidence in a bug report."""
+
+    title: str
+    text: str
+    language: str = "text"
+    """As a Markdown code block names it: `diff`, `c`, `pascal`, `sh`."""
+
+
+class Target(ABC):
+    """A compiler under test. One thread uses it at a time, and closes it at the end."""
+
+    name: str
+    version: str
+    omitted_features: frozenset[str] = frozenset()
+    """What the generator must leave out for this compiler."""
+    batch_size: int = 1
+    """How many programs `run_batch` likes to get at once."""
+
+    @abstractmethod
+    def cells(self, subject: Subject) -> list[Cell]:
+        """The matrix for this program, cheapest first. Empty if the target cannot take it."""
+
+    @abstractmethod
+    def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
+        """Build each cell and run it on the subject's conclusive inputs. A failing compiler raises nothing.
+
+        A thorough run confirms a finding: it starts from a clean state, uses every self-check that the
+        compiler has, and waits far longer before it calls anything a hang.
+        """
+
+    def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
+        """The whole matrix of each. The judge runs again, alone, any program that fails here."""
+        return [self.run(subject, self.cells(subject)) for subject in subjects]
+
+    def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
+        """Where the failure first appears. Called for each shrink candidate that still fails: be quick."""
+        return Culprit(self.name)
+
+    def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Exhibit]:
+        """What the compiler's maintainers need besides the Mica program and its outcomes. May be slow."""
+        return []
+
+    @property
+    def live_cpu_seconds(self) -> float:
+        """CPU time of helper processes that have not been waited for yet, which `os.times` misses."""
+        return 0.0
+
+    def close(self) -> None:  # noqa: B027
+        """End every helper process and remove every scratch file."""

@@ -1,0 +1,1 @@
+"""Mica's own cells, compiled and run in a sandbox process."""
