@@ -219,9 +219,6 @@ class _Walk:
             if instruction.retired:
                 continue
             opcode, operands = instruction.opcode, instruction.operands
-            for operand in operands:
-                if operand not in visible:
-                    self._other_operand(instruction, operand)
             row = (_CHECKED if instruction.checked else _UNCHECKED).get(opcode)
             if row is None:
                 raise _Fault(
@@ -230,6 +227,9 @@ class _Walk:
             arity, results, rule = row
             if len(operands) != arity:
                 self._variadic(instruction, arity)
+            for operand in operands:
+                if operand not in visible:
+                    self._other_operand(instruction, operand)
             if instruction.type not in results:
                 raise _Fault(instruction, f"'{opcode}' cannot give {instruction.type}")
             if complaint := rule(instruction):
