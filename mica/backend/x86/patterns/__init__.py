@@ -1,0 +1,1 @@
+"""The instructions of each machine operation, wherever allocation has put its operands."""

@@ -1,0 +1,104 @@
+"""The events that compiled code records, and the output that they stand for."""
+
+import io
+import struct
+import zlib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mica.outcome import Access
+from mica.runtime.contract import EVENT, CodeCrashed
+from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar
+
+_ACCESS_WEIGHT = 16
+"""How many characters an access counts as against the output limit."""
+_FLOAT = struct.Struct("<d")
+_REMEMBERED_RUNS, _REMEMBERED_BYTES = 32, 1 << 17
+
+
+class _Meaning(NamedTuple):
+    text: str = ""
+    type: Scalar | None = None
+    variable: str | None = None
+    is_write: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    output: str
+    accesses: tuple[Access, ...]
+    is_cut: bool
+    """The events went past the output limit."""
+
+
+_recent: dict[tuple[bytes, int], tuple[dict[int, _Meaning], Transcript]] = {}
+"""Transcripts by their raw events and limit, each with the tags that it relied on."""
+
+
+class EventTable:
+    """Gives each kind of event in a program its tag.
+
+    A tag is a hash of what it means, so all correct builds of a program record the same bytes, and
+    those are formatted only once.
+    """
+
+    def __init__(self) -> None:
+        self._meanings: dict[int, _Meaning] = {}
+
+    def text(self, text: str) -> int:
+        return self._tag(text, _Meaning(text))
+
+    def value(self, type: Scalar) -> int:
+        return self._tag(type.name, _Meaning("", type))
+
+    def access(self, variable: str, type: Scalar, is_write: bool) -> int:
+        return self._tag(f"{variable} {is_write}", _Meaning("", type, variable.lower(), is_write))
+
+    def _tag(self, name: str, meaning: _Meaning) -> int:
+        tag = zlib.crc32(name.encode()) >> 2
+        while self._meanings.setdefault(tag, meaning) != meaning:
+            tag += 1
+        return tag
+
+    def transcribe(self, events: memoryview, output_limit: int) -> Transcript:
+        if len(events) > _REMEMBERED_BYTES:
+            return self._format(events, output_limit)[1]
+        key = (bytes(events), output_limit)
+        known = _recent.get(key)
+        if known is None or not known[0].items() <= self._meanings.items():
+            if len(_recent) >= _REMEMBERED_RUNS:
+                _recent.clear()
+            known = _recent[key] = self._format(events, output_limit)
+        return known[1]
+
+    def _format(self, events: memoryview, output_limit: int) -> tuple[dict[int, _Meaning], Transcript]:
+        used: dict[int, _Meaning] = {}
+        output = io.StringIO()
+        accesses = []
+        room = output_limit
+        for tag, bits in EVENT.iter_unpack(events):
+            meaning = used.get(tag)
+            if meaning is None:
+                if tag not in self._meanings:
+                    raise CodeCrashed("compiled code recorded an event that the program does not have")
+                meaning = used[tag] = self._meanings[tag]
+            text, type, variable, is_write = meaning
+            if type is not None:
+                text = _show(bits, type)
+            if variable is None:
+                room -= output.write(text)
+            else:
+                accesses.append(Access(output.tell(), is_write, variable, text))
+                room -= _ACCESS_WEIGHT
+            if room < 0:
+                break
+        return used, Transcript(output.getvalue(), tuple(accesses), room < 0)
+
+
+def _show(bits: int, type: Scalar) -> str:
+    """Bits that a wrong extension left beyond the type's width show in the output."""
+    if type is FLOAT64:
+        return repr(_FLOAT.unpack(bits.to_bytes(8, "little"))[0])
+    if type is BOOLEAN and bits <= 1:
+        return "TRUE" if bits else "FALSE"
+    return str(bits - (1 << 64) if type.signed and bits > INT64.high else bits)

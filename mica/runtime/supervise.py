@@ -1,0 +1,78 @@
+"""Runs a program in a child process, under a time limit."""
+
+import ctypes
+import dataclasses
+import os
+import pickle
+import signal
+import threading
+from typing import NoReturn
+
+from mica.outcome import Limit, Outcome
+from mica.runtime.contract import CodeCrashed
+from mica.runtime.executable import OUTPUT_LIMIT, Executable
+
+_PR_SET_PDEATHSIG = 1
+
+
+def run_supervised(executable: Executable, input_text: str, timeout: float | None) -> Outcome:
+    """After `timeout` seconds, the outcome holds the output so far. Raises CodeCrashed."""
+    parent = os.getpid()
+    reading, writing = os.pipe()
+    child = os.fork()
+    if child == 0:
+        _serve(executable, input_text, timeout, parent, writing)
+    try:
+        os.close(writing)
+        with open(reading, "rb") as pipe:
+            answer = pipe.read()
+    except BaseException:
+        os.kill(child, signal.SIGKILL)
+        raise
+    finally:
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status:
+        cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        raise CodeCrashed(f"compiled code crashed: {cause}")
+    result: Outcome | Exception = pickle.loads(answer)
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _serve(
+    executable: Executable, input_text: str, timeout: float | None, parent: int, pipe: int
+) -> NoReturn:
+    def answer(result: Outcome | BaseException) -> NoReturn:
+        with open(pipe, "wb") as stream:
+            pickle.dump(result, stream)
+        os._exit(0)
+
+    def execute() -> None:
+        try:
+            run.execute()
+        except CodeCrashed as crash:
+            crashes.append(crash)
+
+    crashes: list[CodeCrashed] = []
+    try:
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+        if os.getppid() != parent:
+            os._exit(1)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C, by ending this process.
+        with executable.prepared(input_text, OUTPUT_LIMIT) as run:
+            # Machine code cannot be interrupted, so it gets a thread that this one can walk away from.
+            runner = threading.Thread(target=execute)
+            runner.start()
+            runner.join(None if timeout is None else min(timeout, threading.TIMEOUT_MAX))
+            timed_out = runner.is_alive()
+            if crashes:
+                answer(crashes[0])
+            outcome = run.outcome()
+            if timed_out and outcome.limit is None:
+                outcome = dataclasses.replace(outcome, trap=None, limit=Limit.TIME)
+            answer(outcome)
+    except Exception as error:
+        answer(error)
+    finally:
+        os._exit(1)
