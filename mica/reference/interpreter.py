@@ -310,11 +310,15 @@ class Interpreter(Evaluator):
             self.store(result, self.locate(result), self.evaluate(node.value))
         return _Leave.EXIT
 
+    def next_token(self, type: Scalar, node: nodes.Read) -> str:
+        """A subclass may make up the input as it is read, to suit the type."""
+        return next(self.tokens, "0")
+
     def _read(self, node: nodes.Read) -> None:
         for target in node.targets:
             assert isinstance(target.type, Scalar)
             address = self.locate(target)
-            value = arithmetic.parse_number(next(self.tokens, "0"), target.type)
+            value = arithmetic.parse_number(self.next_token(target.type, node), target.type)
             self.store(target, address, self.trap(TrapKind.RANGE, node) if value is None else value)
 
     def _write(self, node: nodes.Write) -> None:

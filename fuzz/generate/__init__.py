@@ -1,0 +1,5 @@
+"""Random well-typed programs that end, with inputs for them."""
+
+from fuzz.generate.program import Sample, generate
+
+__all__ = ["Sample", "generate"]

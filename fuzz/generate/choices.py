@@ -1,0 +1,41 @@
+"""The one source of chance for the grammar. A seed or Hypothesis stands behind it."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+class Choices(ABC):
+    """Zero is the simplest answer to every question, which is what Hypothesis shrinks towards."""
+
+    @abstractmethod
+    def below(self, limit: int) -> int:
+        """A number from 0 to `limit - 1`."""
+
+    def between(self, low: int, high: int) -> int:
+        return low + self.below(high - low + 1)
+
+    def chance(self, percent: int) -> bool:
+        return self.below(100) >= 100 - percent
+
+    def pick(self, items: Sequence[Item]) -> Item:
+        return items[self.below(len(items))]
+
+    def sample(self, items: Sequence[Item], count: int) -> list[Item]:
+        """Distinct items in a random order; all of them if there are too few."""
+        rest = list(items)
+        return [rest.pop(self.below(len(rest))) for _ in range(min(count, len(rest)))]
+
+
+class SeededChoices(Choices):
+    def __init__(self, seed: int) -> None:
+        # Only `random()` is promised to give the same numbers in every version of Python.
+        self._random = random.Random(seed).random
+
+    def below(self, limit: int) -> int:
+        if limit <= 1 << 32:
+            return int(self._random() * limit)
+        return (self.below(limit >> 16) << 32 | self.below(1 << 32)) % limit

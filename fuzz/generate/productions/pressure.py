@@ -1,0 +1,67 @@
+"""More values alive than there are registers, across calls, divisions, shifts and back edges."""
+
+from fuzz.generate.builder import Builder, mix, typed
+from fuzz.generate.grammar import Symbol, production
+from fuzz.generate.productions.integers import BITWISE, WRAPPING, operand
+from fuzz.generate.productions.loops import counted, may_loop
+from fuzz.generate.twins import copy
+from mica.semantics import rules
+from mica.tree.nodes import Expression, Literal, Operator, Statement
+from mica.tree.types import FLOAT64, Scalar
+
+
+def _distinct(b: Builder, type: Scalar, number: int) -> Expression:
+    """A cheap value that is unlike the others, and that no optimizer can know."""
+    with b.shallow():
+        if type is FLOAT64:
+            return rules.binary(Operator.ADD, b.place(type) or b.real(), Literal(type, number + 0.5))
+        operator = b.pick((Operator.XOR, *WRAPPING))
+        return rules.binary(operator, typed(operand(b, type), type), rules.integer(2 * number + 3))
+
+
+def _tower(b: Builder, type: Scalar) -> Expression | None:
+    """Each left operand waits in a register until the innermost expression is done."""
+    if b.towers >= 2:
+        return None
+    b.towers += 1
+    waiting = [_distinct(b, type, number) for number in range(b.between(4, 17))]
+    total = b.real() if type is FLOAT64 else b.integer(type)
+    for value in reversed(waiting):
+        operator = Operator.SUBTRACT if type is FLOAT64 else b.pick((*WRAPPING[:2], BITWISE[2]))
+        total = rules.binary(operator, value, total)
+    return total
+
+
+@production(Symbol.INTEGER, 3, "pressure")
+def integer_tower(b: Builder, type: Scalar) -> Expression | None:
+    return _tower(b, type)
+
+
+@production(Symbol.FLOAT, 5, "pressure")
+def float_tower(b: Builder) -> Expression | None:
+    return _tower(b, FLOAT64)
+
+
+@production(Symbol.STATEMENT, 14, "pressure")
+def long_lived_values(b: Builder) -> list[Statement] | None:
+    if b.towers >= 2 or b.scope.callee is None:
+        return None
+    b.towers += 2
+    type = FLOAT64 if "floats" in b.features and b.chance(30) else b.integer_type()
+    count = b.between(12, 17) if type is FLOAT64 else b.between(5, 14)
+    held = [rules.name(b.declare(type, "h", hidden=True)) for _ in range(count)]
+    built: list[Statement] = [
+        rules.assign(name, _distinct(b, type, number)) for number, name in enumerate(held)
+    ]
+
+    def body() -> list[Statement]:
+        changed = b.choices.sample(held, b.between(0, 4))
+        b.budget -= len(changed)
+        steps = [rules.assign(copy(name), mix(copy(name), copy(b.pick(held)))) for name in changed]
+        return [*steps, *b.body(3)]
+
+    built += counted(b, body) if "loops" in b.features and may_loop(b) and b.chance(50) else body()
+    total: Expression = copy(held[0])
+    for name in b.choices.sample(held[1:], count):
+        total = mix(total, copy(name))
+    return [*built, b.use(total)]

@@ -1,0 +1,184 @@
+"""Simple statements and branches."""
+
+from fuzz.generate.builder import Builder, mix
+from fuzz.generate.grammar import Symbol, production
+from fuzz.generate.observe import print_variables
+from fuzz.generate.productions.integers import operand
+from fuzz.generate.scope import Effects, parts
+from fuzz.generate.twins import copy, copy_place
+from mica.semantics import rules
+from mica.tree import nodes, walk
+from mica.tree.nodes import Literal, Operator, Statement
+from mica.tree.types import BOOLEAN, FLOAT64, Scalar
+
+STATEMENT = Symbol.STATEMENT
+_TEXTS = ("x = ", "it's", "", "é ", "{ (* // ", '"%d\\n"')
+
+
+@production(STATEMENT, 50, leaf=True)
+def assignment(b: Builder) -> list[Statement]:
+    target = b.target()
+    return [rules.assign(target, b.value(target.type))]
+
+
+@production(STATEMENT, 20, leaf=True)
+def accumulation(b: Builder) -> list[Statement]:
+    target = b.target()
+    assert isinstance(target.type, Scalar)
+    value = b.integer(target.type) if target.type.is_integer else b.value(target.type)
+    return [rules.assign(target, mix(copy(target), value))]
+
+
+@production(STATEMENT, 8, leaf=True)
+def literal_assignment(b: Builder) -> list[Statement]:
+    """Constants reach the folder, the branches and the encoder through variables too."""
+    target = b.target(type := b.integer_type())
+    return [rules.assign(target, rules.integer(b.numbers.integer(type, 50)))]
+
+
+@production(STATEMENT, 8, leaf=True)
+def increment(b: Builder) -> list[Statement]:
+    target = b.target(type := b.integer_type())
+    amount = b.integer(type) if b.chance(50) else rules.integer(1)
+    if type.size < 8 and b.chance(15):
+        amount = operand(b, b.pick([other for other in b.integer_types if other.size < 8] or [type]))
+    return [rules.increment(target, b.pick((Operator.ADD, Operator.SUBTRACT)), amount)]
+
+
+@production(STATEMENT, 6, leaf=True)
+def whole_copy(b: Builder) -> list[Statement] | None:
+    """Often with a store to a part of either side, and a copy back or a load, after it."""
+    types = [type for type in b.scope.writable if not isinstance(type, Scalar)]
+    if not types:
+        return None
+    type = b.pick(types)
+    target, source = b.target(type), b.value(type)
+    built: list[Statement] = [rules.assign(target, source)]
+    if b.chance(60):
+        scalars = [(inner, path) for inner, path in parts(type) if isinstance(inner, Scalar)]
+        inner, path = b.pick(scalars)
+        part = b.follow(copy_place(target), path)
+        store = rules.assign(part, b.value(inner))
+        built.insert(b.choices.below(2), store)
+        if b.chance(50):
+            onward = b.target(type)
+            built.append(rules.assign(onward, copy(target)))
+            part = b.follow(copy_place(onward), path)
+        built.append(b.use(copy(part)))
+    return built
+
+
+@production(STATEMENT, 14, leaf=True)
+def output(b: Builder) -> list[Statement] | None:
+    if b.scope.effects is not Effects.ANY:
+        return None
+    items: list[nodes.Expression | str] = [b.value(b.scalar_type())]
+    if b.chance(25):
+        items += [b.pick(_TEXTS), b.value(b.scalar_type())]
+    return [nodes.Write(items, newline=not b.chance(10))]
+
+
+@production(STATEMENT, 12, leaf=True)
+def checkpoint(b: Builder) -> list[Statement] | None:
+    """Prints values before they are overwritten."""
+    scalars = [variable for variable in b.scope.unobserved if isinstance(variable.type, Scalar)]
+    return print_variables(b, scalars[-4:]) if scalars and b.scope.effects is Effects.ANY else None
+
+
+@production(STATEMENT, 4, leaf=True)
+def further_input(b: Builder) -> list[Statement] | None:
+    if b.scope.effects is not Effects.ANY:
+        return None
+    type = b.scalar_type()
+    return [nodes.Read([b.target(b.integer_type() if type is BOOLEAN else type)], b.chance(30))]
+
+
+@production(STATEMENT, 8, leaf=True)
+def ordered_access(b: Builder) -> list[Statement] | None:
+    """A volatile or atomic variable is written, or read for a value that may not matter."""
+    if not b.ordered or b.scope.effects is not Effects.ANY:
+        return None
+    place = rules.name(b.pick(b.ordered))
+    assert isinstance(place.type, Scalar)
+    match b.choices.below(4):
+        case 0:
+            return [rules.assign(place, b.value(place.type))]
+        case 1:
+            return [rules.assign(place, b.value(place.type)), b.use(copy(place))]
+        case 2:
+            return [b.use(mix(place, copy(place)))]
+    return discard(b, place)
+
+
+def discard(b: Builder, value: nodes.Expression) -> list[Statement]:
+    """The value is computed, and then does not matter."""
+    assert isinstance(value.type, Scalar)
+    if value.type.is_integer and not isinstance(value, Literal) and b.chance(40):
+        operator = b.pick((Operator.MULTIPLY, Operator.AND, Operator.WRAPPING_MULTIPLY))
+        return [b.use(rules.binary(operator, value, rules.integer(0)))]
+    if value.type is not BOOLEAN and b.chance(25):
+        return [nodes.If(rules.binary(Operator.EQUAL, value, rules.integer(1)), [], [])]
+    return [rules.assign(rules.name(b.declare(value.type, "unused", hidden=True)), value)]
+
+
+@production(STATEMENT, 26)
+def branch(b: Builder) -> list[Statement]:
+    condition = b.condition()
+    return [nodes.If(condition, b.body(), b.body(2) if b.chance(45) else [])]
+
+
+@production(STATEMENT, 6)
+def selection(b: Builder) -> list[Statement]:
+    """Values that meet in a phi, some of them equal."""
+    target = b.target()
+    with b.shallow(1):
+        values = [b.value(target.type) for _ in range(2)]
+        chain: list[Statement] = [rules.assign(target, values[0])]
+        for _ in range(b.between(1, 3)):
+            arm: list[Statement] = [rules.assign(copy(target), copy(b.pick(values)))]
+            chain = [nodes.If(b.condition(), arm, chain)]
+    b.budget -= sum(1 for _ in walk.statements(chain)) - 1
+    return [*chain, b.use(copy(target))]
+
+
+@production(STATEMENT, 9, "case")
+def case_statement(b: Builder) -> list[Statement]:
+    values: list[int]
+    if b.chance(8):
+        selector, values = b.condition(), [0, 1]
+    elif b.chance(70):
+        low = b.between(-3, 3)
+        selector, values = b.ranged(low, low + 4), list(range(low - 1, low + 6))
+    else:
+        selector = operand(b, type := b.integer_type())
+        values = sorted({b.numbers.integer(type) for _ in range(7)})
+    assert isinstance(selector.type, Scalar) and selector.type is not FLOAT64
+    values = [value for value in values if selector.type.low <= value <= selector.type.high] or [0]
+    labels = []
+    while values:
+        span = b.pick((1, 1, 2, 3))
+        taken, values = values[:span], values[span:]
+        labels.append((taken[0], taken[-1]))
+    labels = b.choices.sample(labels, b.between(2, 4))
+    arms = []
+    while labels:
+        count = b.pick((1, 1, 2))
+        arms.append(nodes.Arm(labels[:count], b.body(1)))
+        labels = labels[count:]
+    return [nodes.Case(selector, arms, b.body(1) if b.chance(50) else [])]
+
+
+@production(STATEMENT, 7)
+def early_exit(b: Builder) -> list[Statement] | None:
+    """One exit or several; a function's often give the same value."""
+    callee = b.scope.callee
+    if callee is None and not b.chance(5):
+        return None
+    result = callee and callee.routine.result
+    with b.shallow(1):
+        value = rules.coerce(b.value(result.type), result.type) if result and b.chance(85) else None
+        count = b.pick((1, 2, 2, 3)) if callee else 1
+        exits = [nodes.If(b.condition(), [nodes.Exit(value and copy(value))], []) for _ in range(count)]
+    b.seldom.update(exits)
+    b.budget -= count
+    return list(exits)

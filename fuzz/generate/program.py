@@ -1,0 +1,101 @@
+"""A whole program: globals, routines, a main body, its state printed, and perhaps a perilous end."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from fuzz.generate import routines
+from fuzz.generate.builder import Builder
+from fuzz.generate.choices import Choices, SeededChoices
+from fuzz.generate.declarations import declare_globals, initialize
+from fuzz.generate.jumps import add_jumps
+from fuzz.generate.observe import print_variables
+from fuzz.generate.productions.calls import call_statement
+from fuzz.generate.productions.perils import peril
+from fuzz.generate.profile import Profile
+from fuzz.generate.rehearsal import rehearse
+from fuzz.generate.scope import Effects
+from fuzz.generate.swarm import draw_swarm
+from fuzz.subject import Source, Subject
+from mica.syntax.printer import print_program
+from mica.tree import nodes, walk
+from mica.tree.nodes import Statement, Variable
+
+
+@dataclass(eq=False)
+class Sample(Subject):
+    """A generated program. Its tree is the generator's own, so the reference does not depend on the parser."""
+
+    productions: Counter[str] = field(default_factory=Counter)
+    damaged: list[Source] = field(default_factory=list)
+    """Copies of the text for the front end, most of them invalid."""
+
+
+def generate(seed: int, profile: Profile | None = None) -> Sample:
+    """The same seed, profile and version give the same program and inputs."""
+    return build_sample(SeededChoices(seed), profile or Profile(), seed)
+
+
+def build_sample(choices: Choices, profile: Profile, seed: int | None = None) -> Sample:
+    b = Builder(choices, draw_swarm(choices, profile))
+    program, late = _program(b, profile.size)
+    inputs = rehearse(b, program, profile.inputs, late)
+    source = Source(print_program(program), tuple(dict.fromkeys(inputs)), (), seed)
+    return Sample(source, program, productions=b.used)
+
+
+def _program(b: Builder, size: int) -> tuple[nodes.Program, Statement | None]:
+    """The program, and the statement from which its runs may trap."""
+    program = nodes.Program("Generated", b.scope.declarations, [])
+    shared = declare_globals(b, size)
+    start = initialize(b, shared)
+
+    def written(*bodies: list[Statement]) -> int:
+        lists = [*bodies, *(routine.body for routine in program.routines)]
+        return sum(1 for body in lists for _ in walk.statements(body))
+
+    # Only a routine's variables become SSA values, so routines get the larger part.
+    share = size * b.between(40, 70) // 100 if "routines" in b.features else 0
+    if share > 10 and b.chance(70):
+        routines.declare_routines(b, shared, b.between(1, 3), small=True)
+    while (left := share - written()) > 4:
+        routines.declare_routines(b, shared, min(left - 3, b.between(8, 24)), small=False)
+
+    ending = _ending(b, shared) if "traps" in b.features else []
+    body = b.statements(max(size // 8, size - written(start, ending) - 4))
+    for callee in reversed(b.callees):
+        if not callee.called:
+            body.insert(b.choices.below(len(body) + 1), call_statement(b, callee))
+    if "goto" in b.features and b.chance(35):
+        add_jumps(b, body)
+    state = print_variables(b, dict.fromkeys([*shared, *b.scope.unobserved]))
+    program.body = start + body + state + ending
+    program.declarations.sort(key=_section)
+    return program, state[0] if ending else None
+
+
+def _ending(b: Builder, shared: list[Variable]) -> list[Statement]:
+    """Perils after the state has been printed. Conditions spread the inputs over them."""
+
+    def perils() -> list[Statement]:
+        built: list[Statement] = []
+        for left in reversed(range(b.between(2, 3))):
+            b.budget = 1
+            inner = peril(b)
+            if left:
+                with b.shallow():
+                    inner = [nodes.If(b.condition(), inner, [])]
+            built += inner
+        return built
+
+    if "routines" in b.features and b.chance(70):
+        callee = routines.header(b, shared, Effects.ANY)
+        routines.define(b, shared, callee, perils, [])
+        return [call_statement(b, callee)]
+    before = dict(b.scope.unobserved)
+    built = perils()
+    return built + print_variables(b, [variable for variable in b.scope.unobserved if variable not in before])
+
+
+def _section(declared: nodes.Declaration) -> int:
+    """Variables are declared as they are needed, and read better together."""
+    return int(isinstance(declared, nodes.Routine | nodes.Forward))

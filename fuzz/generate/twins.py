@@ -1,0 +1,119 @@
+"""Copies of an expression: the same, the same but for the order, or different in one small way."""
+
+from dataclasses import replace
+
+from fuzz.generate.builder import Builder, cast, typed
+from mica.semantics import rules
+from mica.tree import nodes
+from mica.tree.nodes import COMPARISONS, Conversion, Expression, Function, Literal, Operator
+from mica.tree.types import FLOAT64, INTEGERS, Array, Scalar
+
+WRAPPING = {
+    Operator.ADD: Operator.WRAPPING_ADD,
+    Operator.SUBTRACT: Operator.WRAPPING_SUBTRACT,
+    Operator.MULTIPLY: Operator.WRAPPING_MULTIPLY,
+}
+_PAIRS = [
+    *WRAPPING.items(),
+    (Operator.DIV, Operator.MOD),
+    (Operator.SHL, Operator.SHR),
+    (Operator.AND, Operator.OR),
+]
+_SIBLING = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+_SIBLING_FUNCTION = {
+    Function.TRUNC: Function.ROUND,
+    Function.ROUND: Function.TRUNC,
+    Function.NEGATE: Function.ABS,
+    Function.ABS: Function.NEGATE,
+}
+
+
+def copy(node: Expression) -> Expression:
+    match node:
+        case nodes.Name():
+            return nodes.Name(node.type, node.variable)
+        case nodes.Binary():
+            return nodes.Binary(node.type, node.operator, copy(node.left), copy(node.right))
+        case nodes.Unary() | nodes.Convert():
+            return replace(node, operand=copy(node.operand))
+        case nodes.Index():
+            return nodes.Index(node.type, copy_place(node.base), copy(node.index))
+        case nodes.Member():
+            return nodes.Member(node.type, copy_place(node.base), node.field)
+        case nodes.Call():
+            return nodes.Call(node.type, node.routine, [copy(argument) for argument in node.arguments])
+    return Literal(node.type, node.value, node.constant, node.hexadecimal)
+
+
+def copy_place(place: nodes.Place) -> nodes.Place:
+    return rules.place(copy(place))
+
+
+def twin(b: Builder, original: Expression) -> Expression:
+    """An integer for an integer, and otherwise of the same type."""
+    node = copy(original)
+    match b.choices.below(4):
+        case 0 | 1:
+            return node
+        case 2:
+            return _commuted(node)
+    return _near(b, node)
+
+
+def _commuted(node: Expression) -> Expression:
+    """Any operator: one that does not commute must then not be taken for a twin."""
+    if isinstance(node, nodes.Binary):
+        return rules.binary(node.operator, rules.as_written(node.right), rules.as_written(node.left))
+    return node
+
+
+def _near(b: Builder, node: Expression) -> Expression:
+    match node:
+        case nodes.Binary():
+            return _near_binary(b, node)
+        case nodes.Unary():
+            node.function = _SIBLING_FUNCTION.get(node.function, node.function)
+        case nodes.Convert() if node.type.is_integer:
+            if b.chance(50):
+                return cast(node.operand, _sibling_type(b, node.type))
+            node.style = Conversion.AS if node.style is Conversion.CAST else Conversion.CAST
+        case nodes.Index():
+            assert isinstance(node.base.type, Array)
+            node.index = b.index(node.base.type)
+        case nodes.Call() if node.arguments and node.routine.parameters[-1] not in (
+            callee.depth for callee in b.callees
+        ):
+            last = node.routine.parameters[-1]
+            if last.storage is nodes.Storage.VALUE_PARAMETER:
+                with b.shallow():
+                    node.arguments[-1] = rules.argument(last, b.value(last.type))
+    return node
+
+
+def _near_binary(b: Builder, node: nodes.Binary) -> Expression:
+    operator, left, right = node.operator, rules.as_written(node.left), rules.as_written(node.right)
+    type = node.left.type
+    assert isinstance(type, Scalar)
+    literal = right if isinstance(right, Literal) else left
+    change = b.choices.below(4)
+    if isinstance(literal, Literal) and (change == 0 or type is FLOAT64):
+        literal.constant = None
+        if literal.type is FLOAT64:
+            literal.value = -literal.value
+        else:
+            literal.value = int(literal.value) ^ 1
+    elif type.is_integer and change == 1:
+        other = _sibling_type(b, type)
+        left = typed(left, other)
+        if not (isinstance(right, Literal) and other.low <= right.value <= other.high):
+            right = typed(right, other)
+    elif operator in COMPARISONS:
+        operator = b.pick(COMPARISONS)
+    elif type is not FLOAT64:
+        operator = _SIBLING.get(operator, operator)
+    return rules.binary(operator, left, right)
+
+
+def _sibling_type(b: Builder, type: Scalar) -> Scalar:
+    """Another sign or another width."""
+    return b.pick([other for other in INTEGERS if (other.size == type.size) != (other.signed == type.signed)])
