@@ -11,6 +11,7 @@ from mica.limits import CALL_DEPTH, deep_recursion
 from mica.outcome import Limit, Outcome, Trap, TrapKind
 from mica.reference import arithmetic
 from mica.reference.evaluator import Evaluator, Trapped, TrapSite
+from mica.reference.labels import LabelIndex
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Label, Number, Statement
 from mica.tree.types import FLOAT64, Scalar
@@ -48,6 +49,8 @@ class Execution:
     trap_site: TrapSite | None = None
     values: dict[Expression, list[Number]] = field(default_factory=dict)
     """If they were asked for: every value that each scalar expression gave, in order."""
+    reads: list[Number] = field(default_factory=list)
+    """The numbers that `read` stored, in order."""
 
 
 def interpret(
@@ -90,11 +93,12 @@ class Interpreter(Evaluator):
         self.tokens = (found[0] for found in re.finditer(r"\S+", input_text, re.ASCII))
         self.max_steps, self.deadline, self.output_limit = max_steps, deadline, output_limit
         self.output: list[str] = []
+        self.reads: list[Number] = []
         self.executed: set[Statement] = set()
         self.steps = self._next_check = 0
         self._depth = self._stack_bytes = 0
         self._result: nodes.Variable | None = None
-        self._holders: dict[tuple[int, Label], int | None] = {}
+        self._labels: LabelIndex | None = None
         self.evaluators[nodes.Call] = self._call
         self.executors: dict[type, Callable[[Any], Jump]] = {
             nodes.Assign: self._assign,
@@ -142,7 +146,7 @@ class Interpreter(Evaluator):
         except _OutOf as stopped:
             limit = stopped.limit
         outcome = Outcome("".join(self.output), tuple(self.accesses), trap, limit)
-        return Execution(outcome, self.steps, self.executed, site)
+        return Execution(outcome, self.steps, self.executed, site, reads=self.reads)
 
     def _check_limits(self) -> None:
         if self.max_steps is not None and self.steps > self.max_steps:
@@ -181,15 +185,8 @@ class Interpreter(Evaluator):
                 return None
 
     def _holder(self, body: list[Statement], label: Label) -> int | None:
-        """The index of the statement that is the label's mark, or has it inside."""
-        key = id(body), label
-        if key not in self._holders:
-            self._holders[key] = None
-            for index, statement in enumerate(body):
-                for inner in walk.statements([statement]):
-                    if isinstance(inner, nodes.Mark):
-                        self._holders[id(body), inner.label] = index
-        return self._holders[key]
+        self._labels = self._labels or LabelIndex(self.program)
+        return self._labels.holder(body, label)
 
     def _enter(self, statement: Statement, label: Label) -> Jump:
         match statement:
@@ -319,7 +316,8 @@ class Interpreter(Evaluator):
             assert isinstance(target.type, Scalar)
             address = self.locate(target)
             value = arithmetic.parse_number(self.next_token(target.type, node), target.type)
-            self.store(target, address, self.trap(TrapKind.RANGE, node) if value is None else value)
+            self.reads.append(self.trap(TrapKind.RANGE, node) if value is None else value)
+            self.store(target, address, self.reads[-1])
 
     def _write(self, node: nodes.Write) -> None:
         for item in node.items:
