@@ -28,9 +28,10 @@ TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|\{{|\(\*")
+_STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|\{{(?:[^{{}}]*+\}})?|\(\*")
+"""Takes a whole comment where that needs no counting, and else only its opening."""
 _COMMENT_BRACKETS = {"{": re.compile(r"[{}]"), "(*": re.compile(r"\(\*|\*\)")}
-_WITHIN_LINE = re.compile(r"[^\r\n]+")
+_WITHIN_LINE = re.compile(r"[^\r\n]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,20 +77,26 @@ def _blank_comments(text: str) -> str:
     """The text with spaces for its comments and its byte-order mark, so that every token keeps its place."""
     if text.startswith(BYTE_ORDER_MARK):
         text = " " + text[1:]
-    pieces = []
+    pieces: list[str] = []
     copied = position = 0
     while match := _STRING_OR_COMMENT.search(text, position):
         start, position = match.span()
         if text[start] == "'":
             continue
-        if text[start] != "/":
+        if match[0] in _COMMENT_BRACKETS:
             end = _comment_end(text, match[0], position)
             if end is None:
                 return "".join(pieces) + text[copied:position]
             position = end
-        pieces += text[copied:start], _WITHIN_LINE.sub(lambda run: " " * len(run[0]), text[start:position])
+        pieces += text[copied:start], _blank(text[start:position])
         copied = position
     return "".join(pieces) + text[copied:]
+
+
+def _blank(comment: str) -> str:
+    if "\n" in comment or "\r" in comment:
+        return _WITHIN_LINE.sub(" ", comment)
+    return " " * len(comment)
 
 
 def _comment_end(text: str, opening: str, position: int) -> int | None:

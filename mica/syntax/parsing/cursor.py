@@ -20,7 +20,8 @@ class Cursor:
         self.texts += [END_OF_TEXT] * 2
         self.lines += [self.lines[-1] if self.lines else 1] * 2
         # The lower case of the Kelvin sign is an ASCII letter.
-        self.words = [token.lower() if token.isascii() else token for token in self.texts]
+        lower = {token: token.lower() if token.isascii() else token for token in set(self.texts)}
+        self.words = list(map(lower.__getitem__, self.texts))
         self.position = 0
         self.blamed = 0
         """Where a `RuleError` is reported."""
@@ -56,8 +57,12 @@ class Cursor:
         close = (
             get_close_matches(word, self.scope.visible, 1, 0.75) if len(word) < _LONGEST_MISSPELLING else []
         )
-        hint = f"; did you mean '{close[0]}'?" if close else ""
+        hint = f"; did you mean '{self._spelling(close[0])}'?" if close else ""
         raise self.error(self.position, f"'{self.texts[self.position]}' is not declared{hint}")
+
+    def _spelling(self, word: str) -> str:
+        """As the text first has it."""
+        return self.texts[self.words.index(word)] if word in self.words else word
 
     def blame(self, position: int) -> int:
         """Make this token answer for the rule that is applied next, and give its line."""

@@ -263,6 +263,7 @@ class DeclarationParser(StatementParser):
             if self.words[self.position] != "end":
                 self.expect(";", "';' or 'end'")
         record = Record(list(fields.values()))
+        self.fields[record] = fields
         parts = [self._extent(field.type) for field in record.fields]
         deepest = max((part.depth for part in parts), default=0)
         self._admit(

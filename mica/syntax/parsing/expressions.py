@@ -10,7 +10,7 @@ from mica.syntax.parsing.cursor import Cursor
 from mica.syntax.precedence import COMPARISON, PRECEDENCE, PRODUCT
 from mica.tree import nodes
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Number, Operator
-from mica.tree.types import BOOLEAN, FLOAT64, UINT64, Type
+from mica.tree.types import BOOLEAN, FLOAT64, UINT64, Field, Record, Type
 
 _INFIX: dict[str, tuple[int, Operator | None]] = {
     **{operator.value: (precedence, operator) for operator, precedence in PRECEDENCE.items()},
@@ -25,6 +25,8 @@ class ExpressionParser(Cursor):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.routine: nodes.Routine | None = None
+        self.fields: dict[Record, dict[str, Field]] = {}
+        """By name in lower case, so that a wide record is not searched at each use."""
         self._depth = 0
         self._in_constant = False
 
@@ -92,9 +94,7 @@ class ExpressionParser(Cursor):
                         break
                 self._close("]", "',' or ']'")
             elif word == ".":
-                self.position += 1
-                self.blame(position + 1)
-                base = rules.member(base, self.new_name(), self.lines[position])
+                base = self._member(base, position)
             else:
                 return base
 
@@ -122,6 +122,13 @@ class ExpressionParser(Cursor):
     def misused(self, position: int, meaning: Meaning, wanted: str) -> Exception:
         found = describe_meaning(meaning)
         return self.error(position, f"expected {wanted}, and '{self.texts[position]}' is {found}")
+
+    def _member(self, base: Expression, dot: int) -> nodes.Member:
+        self.position = dot + 1
+        name = self.new_name()
+        if isinstance(base.type, Record) and (field := self.fields[base.type].get(self.words[dot + 1])):
+            return nodes.Member(field.type, rules.place(base), field, self.lines[dot])
+        return rules.member(base, name, self.blame(dot + 1))
 
     def _operand(self) -> Expression:
         position = self.position

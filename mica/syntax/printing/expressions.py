@@ -92,8 +92,8 @@ class ExpressionPrinter:
     def _literal(self, node: Literal, loosest: int) -> None:
         value = node.value
         if node.constant:
-            # Comparing the spellings tells the two zeros apart, and finds a NaN equal to itself.
-            negated, text = repr(value) != repr(node.constant.value), node.constant.name
+            negated = math.copysign(1, value) != math.copysign(1, node.constant.value)
+            text = node.constant.name
         elif node.type is BOOLEAN:
             negated, text = False, "true" if value else "false"
         elif node.type.is_integer:
