@@ -1,0 +1,1 @@
+"""Reading LLVM IR for `mica analyze`."""
