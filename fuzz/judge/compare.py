@@ -67,7 +67,7 @@ def disagreements(results: Sequence[CellResult]) -> Iterator[Mismatch]:
             parts = (
                 f"{name} is {result.counters.get(name, 0)} here and {counters[name]}" for name in differing
             )
-            yield Mismatch(Kind.COUNTERS_DISAGREE, result.cell, f"{', '.join(parts)} in {cell}")
+            yield Mismatch(Kind.COUNTERS_DISAGREE, result.cell, f"{', '.join(parts)} in {cell}", differing[0])
 
 
 def below_derived_minimums(subject: Subject, results: Sequence[CellResult]) -> Iterator[Mismatch]:

@@ -54,16 +54,20 @@ class Judge:
         verdict = Verdict()
         for target in self.targets.values():
             results = target.run(subject, target.cells(subject), thorough=thorough)
-            self._weigh(subject, target, results, verdict, confirmed=thorough)
+            self._weigh(subject, target, results, _mismatches(subject, results), verdict, confirmed=thorough)
         return verdict
 
     def judge_batch(self, subjects: Sequence[Subject]) -> list[Verdict]:
         verdicts = [Verdict() for _ in subjects]
         for target in self.targets.values():
             for subject, results, verdict in zip(subjects, target.run_batch(subjects), verdicts, strict=True):
-                if target.batch_size > 1 and _mismatches(subject, results):
-                    results = target.run(subject, target.cells(subject))
-                self._weigh(subject, target, results, verdict, confirmed=False)
+                mismatches = _mismatches(subject, results)
+                if mismatches:
+                    alone = target.run(subject, target.cells(subject))
+                    # In a shared build the failure may have been a neighbour's. Otherwise it is flaky, and counts.
+                    if (again := _mismatches(subject, alone)) or target.batch_size > 1:
+                        results, mismatches = alone, again
+                self._weigh(subject, target, results, mismatches, verdict, confirmed=False)
         return verdicts
 
     def reproduce(self, subject: Subject, failure: Failure, *, thorough: bool = False) -> Failure | None:
@@ -86,9 +90,14 @@ class Judge:
         return self.targets[failure.signature.target].exhibits(subject, failure.witness)
 
     def _weigh(
-        self, subject: Subject, target: Target, results: list[CellResult], verdict: Verdict, confirmed: bool
+        self,
+        subject: Subject,
+        target: Target,
+        results: list[CellResult],
+        mismatches: list[Mismatch],
+        verdict: Verdict,
+        confirmed: bool,
     ) -> None:
-        mismatches = _mismatches(subject, results)
         hung = next((mismatch.cell for mismatch in mismatches if mismatch.kind is Kind.HANG), None)
         if hung and not confirmed:
             again = _mismatches(subject, target.run(subject, [hung], thorough=True), Kind.HANG)

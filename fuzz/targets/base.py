@@ -50,6 +50,8 @@ class Target(ABC):
     version: str
     omitted_features: frozenset[str] = frozenset()
     """What the generator must leave out for this compiler."""
+    counter_names: frozenset[str] = frozenset()
+    """If they are known beforehand, so that a misspelt minimum can be told from one that is not met."""
     batch_size: int = 1
     """How many programs `run_batch` likes to get at once."""
 

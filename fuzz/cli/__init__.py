@@ -1,0 +1,60 @@
+"""The `mica-fuzz` command. Each subcommand is the `command` of the module with its name."""
+
+import importlib
+from typing import Any
+
+import click
+
+from fuzz.errors import SetupError
+from fuzz.version import VERSION
+
+_COMMANDS = ("run", "report", "merge", "gen", "check", "record", "known", "reduce", "faults")
+_INTERRUPTED = 130
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Imports a subcommand only when it is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SetupError as error:
+            raise _Refusal(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise _Refusal(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(VERSION, prog_name="mica-fuzz")
+def _group() -> None:
+    """A differential fuzzer for optimizing compilers.
+
+    It writes random programs, compiles each at every level, and holds the outcomes to a reference
+    interpreter and the optimizer's counters to their minimums. Every failure is shrunk into a corpus.
+
+    Start with `mica-fuzz run`. To see it find a bug, add --fault and a name from `mica-fuzz faults`.
+    """
+
+
+def main() -> None:
+    _group(prog_name="mica-fuzz")

@@ -1,0 +1,35 @@
+from functools import partial
+from pathlib import Path
+
+import click
+
+from fuzz.cli import options
+from fuzz.cli.results import show_and_exit
+from fuzz.corpus.batch import for_each_case
+from fuzz.corpus.check import check_case
+
+
+@click.command("check")
+@options.paths_argument
+@options.inputs_option
+@options.faults_option
+@options.targets_option
+@options.jobs_option
+@options.json_option
+def command(
+    paths: tuple[Path, ...],
+    inputs: tuple[str, ...],
+    faults: tuple[str, ...],
+    targets: tuple[str, ...],
+    jobs: int,
+    as_json: bool,
+) -> None:
+    """Check programs, or folders of them, in every cell.
+
+    Each cell must do what the reference interpreter does. A file with a record must also give the recorded
+    outcomes and meet its counter minimums.
+
+    Exit status: 0 if all pass, 1 if one fails, 2 if one is not a valid case.
+    """
+    action = partial(check_case, extra_inputs=inputs)
+    show_and_exit(for_each_case(action, paths, targets, faults, jobs), as_json)

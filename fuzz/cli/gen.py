@@ -1,0 +1,42 @@
+import secrets
+from pathlib import Path
+
+import click
+
+from fuzz.cli import options
+from fuzz.export import SUFFIXES, export
+from fuzz.generate.profile import load_profile
+
+
+@click.command("gen")
+@click.option(
+    "--seed", type=click.IntRange(0), metavar="N", help="The first program's seed.  [default: a fresh one]"
+)
+@click.option(
+    "--count", type=click.IntRange(1), default=1, metavar="N", help="How many, from consecutive seeds."
+)
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="Write files here."
+)
+@click.option(
+    "--lang", type=click.Choice(list(SUFFIXES)), default="mica", show_default=True, help="The language."
+)
+@options.profile_options
+def command(
+    seed: int | None, count: int, out: Path | None, lang: str, profile: str | None, size: int | None
+) -> None:
+    """Print or write generated programs.
+
+    A Mica program comes with its inputs and outcomes in a record, ready for `mica-fuzz check`. A C or Pascal
+    program has its inputs built in. The seed of a campaign's finding gives the program that showed it.
+    """
+    if count > 1 and out is None:
+        raise click.UsageError("several programs need --out DIR")
+    chosen = load_profile(profile).sized(size)
+    first = secrets.randbits(48) if seed is None else seed
+    if out is None:
+        click.echo(export(first, chosen, lang).encode(), nl=False)
+        return
+    out.mkdir(parents=True, exist_ok=True)
+    for number in range(first, first + count):
+        (out / f"seed-{number}{SUFFIXES[lang]}").write_bytes(export(number, chosen, lang).encode())

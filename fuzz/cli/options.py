@@ -1,0 +1,82 @@
+"""Options that several subcommands share."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from fuzz.generate.profile import MAX_SIZE, built_in_profiles
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+
+
+class _Duration(click.ParamType):  # type: ignore[type-arg]
+    name = "duration"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        text = str(value).lower().replace(" ", "")
+        parts = re.findall(r"(\d+(?:\.\d+)?)(min|[smhd]|$)", text)
+        seconds = sum(float(number) * _SECONDS[unit] for number, unit in parts)
+        if "".join(map("".join, parts)) != text or seconds <= 0:
+            self.fail(f"'{value}' is not a length of time such as 90s, 10m, 8h or 1h30m", param, ctx)
+        return seconds
+
+
+DURATION = _Duration()
+
+paths_argument = click.argument(
+    "paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH..."
+)
+faults_option = click.option(
+    "--fault",
+    "faults",
+    multiple=True,
+    metavar="NAME",
+    help="Plant a fault in Mica; see `mica-fuzz faults`. May be repeated.",
+)
+targets_option = click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    default=("mica",),
+    metavar="TARGET",
+    help="The compiler to test: mica (the default), llvm, gcc, clang, tcc, fpc or a TOML file. May be repeated.",
+)
+inputs_option = click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="TEXT",
+    help="Standard input for one run, besides those in the file's record. May be repeated.",
+)
+jobs_option = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1, 1024),
+    default=lambda: len(os.sched_getaffinity(0)),
+    metavar="N",
+    help="How many cores to use.  [default: all]",
+)
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."
+)
+
+
+def profile_options(command: Command) -> Command:
+    """Adds `profile` and `size`, for `load_profile(profile).sized(size)`."""
+    size = click.option(
+        "--size",
+        type=click.IntRange(1, MAX_SIZE),
+        metavar="STATEMENTS",
+        help="The size of a program.  [default: 50]",
+    )
+    profile = click.option(
+        "--profile",
+        metavar="NAME|FILE",
+        help=f"What programs contain: {', '.join(built_in_profiles())} or a TOML file.",
+    )
+    return profile(size(command))

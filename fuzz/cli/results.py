@@ -1,0 +1,59 @@
+"""How `check`, `record` and `known` show their results and choose their exit status."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+import click
+
+from fuzz.corpus.check import CaseResult, Status
+
+_EXIT_STATUS = {Status.INVALID: 2, Status.FAILED: 1}
+
+
+def show_and_exit(results: Iterable[CaseResult], as_json: bool, success: str = "passed") -> NoReturn:
+    seen = []
+    for result in results:
+        seen.append(result)
+        if result.status is Status.INVALID:
+            click.echo("\n".join(result.problems), err=True)
+        elif not as_json and (result.problems or result.notes):
+            word = success if result.status is Status.PASSED else result.status
+            click.echo(f"{result.path}: {word}")
+            for line in result.notes + result.problems:
+                click.echo(f"  {line}")
+    counts = Counter(result.status for result in seen)
+    if as_json:
+        totals = {status.name.lower(): counts[status] for status in Status}
+        click.echo(json.dumps(totals | {"cases": [_document(result) for result in seen]}, indent=2))
+    else:
+        words = (
+            f"{counts[status]} {success if status is Status.PASSED else status}"
+            for status in Status
+            if counts[status]
+        )
+        click.echo(f"{len(seen)} case{'' if len(seen) == 1 else 's'}: {', '.join(words)}")
+    sys.exit(max(_EXIT_STATUS.get(status, 0) for status in counts))
+
+
+def _document(result: CaseResult) -> dict[str, Any]:
+    failures = [
+        {
+            "kind": failure.signature.kind,
+            "pass": failure.signature.culprit.name if failure.signature.culprit.is_pass else None,
+            "culprit": failure.signature.culprit.name,
+            "cells": [str(cell) for cell in failure.cells],
+            "message": failure.witness.message,
+        }
+        for failure in result.failures
+    ]
+    return {
+        "path": str(result.path),
+        "status": result.status.name.lower(),
+        "problems": result.problems,
+        "notes": result.notes,
+        "failures": failures,
+        "counters": result.counters,
+    }

@@ -1,0 +1,48 @@
+"""Does one thing to many cases, on several cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from queue import SimpleQueue
+
+from fuzz.corpus.check import CaseResult
+from fuzz.corpus.files import SUFFIX, find_cases
+from fuzz.errors import SetupError
+from fuzz.judge.judge import Judge
+from mica.limits import deep_recursion
+
+_CASES_PER_JUDGE = 8
+"""Fewer would not repay starting another sandbox."""
+
+
+def for_each_case(
+    action: Callable[[Path, Judge], CaseResult],
+    paths: Sequence[Path],
+    targets: Sequence[str],
+    faults: Sequence[str],
+    jobs: int,
+) -> Iterator[CaseResult]:
+    """The results, in the order of the cases. Threads are enough, since compilers run in other processes."""
+    cases = find_cases(paths)
+    if not cases:
+        raise SetupError(f"there is no {SUFFIX} file in {', '.join(map(str, paths))}")
+    count = max(1, min(jobs, len(cases) // _CASES_PER_JUDGE))
+    idle: SimpleQueue[Judge] = SimpleQueue()
+
+    def act(path: Path) -> CaseResult:
+        judge = idle.get()
+        try:
+            return action(path, judge)
+        finally:
+            idle.put(judge)
+
+    # The recursion limit belongs to the process: raised once here, no thread lowers it under another.
+    with ExitStack() as stack, deep_recursion():
+        for _ in range(count):
+            idle.put(stack.enter_context(Judge(targets, faults)))
+        if count == 1:
+            yield from map(act, cases)
+        else:
+            with ThreadPoolExecutor(count) as pool:
+                yield from pool.map(act, cases)

@@ -1,0 +1,162 @@
+"""Takes a case through the matrix, and holds it to its record."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from fuzz.corpus.case import Case, Minimums
+from fuzz.corpus.files import read_case, subject_of
+from fuzz.errors import BadCase
+from fuzz.failure import Cell, Failure, Kind, Mismatch, Signature
+from fuzz.judge.compare import first_different_line
+from fuzz.judge.judge import Judge, Verdict
+from fuzz.subject import Subject
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    KNOWN = "known failure"
+    FIXED = "known failure that now passes"
+    INVALID = "invalid"
+
+
+@dataclass(slots=True)
+class CaseResult:
+    path: Path
+    status: Status
+    case: Case | None = None
+    problems: list[str] = field(default_factory=list)
+    """Why it failed or is invalid, a line each."""
+    notes: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    """What the compilers did wrong. A record that the reference contradicts is a problem but not one of these."""
+    counters: Minimums = field(default_factory=dict)
+    """Today's: the least that any backend counted."""
+
+
+def check_case(path: Path, judge: Judge, extra_inputs: Iterable[str] = ()) -> CaseResult:
+    try:
+        case = read_case(path)
+        return check_subject(path, case, subject_of(path, case, extra_inputs), judge)
+    except BadCase as error:
+        return CaseResult(path, Status.INVALID, problems=[str(error)])
+
+
+def check_subject(path: Path, case: Case, subject: Subject, judge: Judge) -> CaseResult:
+    """Raises `BadCase` if the record names a level or a counter that its target does not have."""
+    verdict = judge.judge(subject)
+    result = CaseResult(path, Status.PASSED, case, counters=_counters(verdict))
+    _check_names(path, case, subject, judge)
+    result.failures = verdict.failures + list(_below_recorded_minimums(case, subject, verdict, judge))
+    stale = list(stale_outcomes(case, subject))
+    result.problems = stale + [_describe(failure, subject) for failure in result.failures]
+    result.notes = [*_inconclusive(subject), *_could_rise(case, result.counters)]
+    if result.problems:
+        result.status = Status.FAILED
+    if case.known and not stale:
+        _excuse(result, case, judge)
+    return result
+
+
+def stale_outcomes(case: Case, subject: Subject) -> Iterator[str]:
+    if not case.valid and subject.program:
+        yield "the record says that this text is refused, and now it is accepted"
+    for run in case.runs if subject.program else ():
+        outcome = subject.executions[subject.inputs.index(run.input)].outcome
+        start = f"outcome differs from the record on input {run.input!r}"
+        if outcome.transcript() != run.output:
+            yield f"{start}: {first_different_line(run.output, outcome.transcript())}"
+        elif outcome.ending() != run.end:
+            yield f"{start}: expected {run.end}, got {outcome.ending()}"
+
+
+def _counters(verdict: Verdict) -> Minimums:
+    counters: Minimums = {}
+    for result in verdict.results:
+        if result.counters is not None:
+            least = counters.setdefault(result.cell.target, {}).setdefault(
+                result.cell.level, dict(result.counters)
+            )
+            for name in least:
+                least[name] = min(least[name], result.counters.get(name, 0))
+    return counters
+
+
+def _check_names(path: Path, case: Case, subject: Subject, judge: Judge) -> None:
+    """A misspelt name would be a minimum that can never fail."""
+    for name, target in judge.targets.items():
+        levels = {cell.level for cell in target.cells(subject)}
+        for level, minimums in case.minimums.get(name, {}).items() if levels else ():
+            if level not in levels:
+                raise BadCase(f"{path}: damaged record: {name} has no level '{level}'")
+            if target.counter_names and (unknown := minimums.keys() - target.counter_names):
+                raise BadCase(f"{path}: damaged record: {name} has no counter '{min(unknown)}'")
+
+
+def _below_recorded_minimums(
+    case: Case, subject: Subject, verdict: Verdict, judge: Judge
+) -> Iterator[Failure]:
+    groups: dict[tuple[str, str, str, int], list[Mismatch]] = {}
+    for result in verdict.results:
+        cell = result.cell
+        for name, minimum in case.minimums.get(cell.target, {}).get(cell.level, {}).items():
+            if result.counters is not None and (count := result.counters.get(name, 0)) < minimum:
+                message = f"{name} is {count}, {minimum - count} below its recorded minimum of {minimum}"
+                mismatch = Mismatch(Kind.BELOW_MINIMUM, cell, message, name)
+                groups.setdefault((cell.target, cell.level, name, count), []).append(mismatch)
+    for (target, _, name, _), group in groups.items():
+        signature = Signature(
+            Kind.BELOW_MINIMUM, target, judge.targets[target].blame(subject, group[0]), name
+        )
+        yield Failure(signature, group[0], tuple(mismatch.cell for mismatch in group))
+
+
+def _describe(failure: Failure, subject: Subject) -> str:
+    witness = failure.witness
+    given = "" if witness.run is None else f" on input {subject.inputs[witness.run]!r}"
+    return f"{failure.signature}, at {_list(failure.cells)}{given}: {witness.message}"
+
+
+def _list(cells: Iterable[Cell]) -> str:
+    return ", ".join(map(str, cells))
+
+
+def _inconclusive(subject: Subject) -> Iterator[str]:
+    for text, execution in zip(subject.inputs, subject.executions, strict=False):
+        if execution.outcome.limit:
+            yield f"inconclusive on input {text!r}: the reference ran {execution.outcome.ending()}, so no cell was run"
+
+
+def _could_rise(case: Case, counters: Minimums) -> Iterator[str]:
+    for target, levels in case.minimums.items():
+        for level, today in counters.get(target, {}).items():
+            recorded = levels.get(level, {})
+            higher = [
+                f"{name} {recorded.get(name, 0)} -> {count}"
+                for name, count in today.items()
+                if count > recorded.get(name, 0)
+            ]
+            if higher:
+                yield f"minimums could rise at {target} {level}: {', '.join(higher)}"
+
+
+def _excuse(result: CaseResult, case: Case, judge: Judge) -> None:
+    """A mark covers only the failures that it names, in the compiler version that it names."""
+    assert case.known
+    known = case.known
+    targets = {signature.target for signature in known.signatures} or set(judge.targets)
+    applies = any(
+        name in targets and known.version in ("", target.version) for name, target in judge.targets.items()
+    )
+    if not applies:
+        return
+    if not result.failures:
+        result.status = Status.FIXED
+        result.notes.append(
+            f"it is marked as a known failure ({known.reason}), and now passes: remove the mark"
+        )
+    elif not known.signatures or all(failure.signature in known.signatures for failure in result.failures):
+        result.status = Status.KNOWN
+        result.notes.insert(0, known.reason)

@@ -1,0 +1,28 @@
+"""A generated program as a file that says how to make it again."""
+
+import shlex
+
+from fuzz.corpus.case import Case
+from fuzz.corpus.record_text import format_case
+from fuzz.emit import emit
+from fuzz.generate import generate
+from fuzz.generate.profile import Profile
+from fuzz.version import VERSION
+
+SUFFIXES = {"mica": ".mica", "c": ".c", "pascal": ".pas"}
+
+
+def export(seed: int, profile: Profile, language: str) -> str:
+    sample = generate(seed, profile)
+    options = [
+        "--seed",
+        str(seed),
+        "--size",
+        str(profile.size),
+        "--profile",
+        profile.name,
+        "--lang",
+        language,
+    ]
+    origin = f"mica-fuzz {VERSION}: gen {shlex.join(options)}"
+    return format_case(Case.of(sample, origin)) if language == "mica" else emit(sample, language, origin)

@@ -1,0 +1,63 @@
+"""Plants faults in this process's copy of Mica, as its modules are imported. No file changes."""
+
+import sys
+from collections.abc import Sequence
+from importlib import resources
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import CodeType, ModuleType
+
+from fuzz.errors import SetupError
+from fuzz.faults.catalog import find_fault
+
+
+def patched_sources(names: Sequence[str]) -> dict[str, str]:
+    """The text of each module that the faults change. Raises `SetupError` if a patch does not apply."""
+    sources: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        for patch in find_fault(name).patches:
+            shared = patch.module in sources
+            source = sources[patch.module] if shared else _source(patch.module)
+            if source.count(patch.old) != 1:
+                cause = "together with the other faults" if shared else "any more"
+                raise SetupError(f"the fault '{name}' does not apply to {patch.module} {cause}")
+            sources[patch.module] = source.replace(patch.old, patch.new)
+    return sources
+
+
+def _source(module: str) -> str:
+    path = module.partition(".")[2].replace(".", "/")
+    root = resources.files("mica")
+    file = root / path / "__init__.py" if (root / path).is_dir() else root / f"{path}.py"
+    return file.read_text(encoding="utf-8") if file.is_file() else ""
+
+
+def plant(names: Sequence[str]) -> None:
+    """Call it before any part of Mica is imported."""
+    sources = patched_sources(names)
+    assert not sources.keys() & sys.modules.keys(), "Mica was imported before its faults were planted"
+    sys.meta_path.insert(0, _Finder(sources))
+
+
+class _Finder(MetaPathFinder):
+    def __init__(self, sources: dict[str, str]) -> None:
+        self._sources = sources
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in self._sources else None
+        if spec and spec.origin:
+            spec.loader = _Loader(name, spec.origin, self._sources[name])
+        return spec
+
+
+class _Loader(SourceFileLoader):
+    """Neither reads nor writes cached bytecode, which would carry a fault into other processes."""
+
+    def __init__(self, name: str, path: str, source: str) -> None:
+        super().__init__(name, path)
+        self._source = source
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self._source, self.path, "exec", dont_inherit=True)

@@ -1,0 +1,153 @@
+"""Runs inside the sandbox: compiles a text for some cells and runs each on the inputs."""
+
+from __future__ import annotations
+
+import traceback
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import mica
+from fuzz.failure import Cell, Culprit, Kind
+from fuzz.targets.base import Abort, CellResult
+from fuzz.targets.mica.watch import CompilerTimeout, Watch
+from mica import driver
+from mica.ir.clone import clone
+from mica.ir.lower import lower
+from mica.ir.model import Module
+from mica.ir.verify import InvalidIR, verify
+from mica.opt.pipeline import Optimizer, PassFailed
+from mica.syntax.errors import CompileError
+from mica.syntax.parser import parse
+
+OWN_ORDER = "passes"
+"""The level of the cell that runs a program's own order of passes."""
+FRONT_END, OPTIMIZER = "front end", "optimizer"
+_PACKAGE = Path(mica.__file__).parent
+
+
+@dataclass(frozen=True, slots=True)
+class RunOrder:
+    index: int
+    input: str
+    seconds: float
+    output_limit: int
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    text: str
+    valid: bool
+    passes: tuple[str, ...]
+    runs: tuple[RunOrder, ...]
+    compile_seconds: float
+    self_checks: bool
+    """The verifier after every pass, and the allocation checker. Otherwise only finished IR is verified."""
+
+
+def backend_stage(backend: str) -> str:
+    return f"{backend} backend"
+
+
+def run_cells(watch: Watch, order: Order, cells: Sequence[Cell]) -> Iterator[CellResult]:
+    """One result for each cell, in order. A backend's cells must be adjacent, and its levels rising."""
+    watch.compiling(FRONT_END, order.compile_seconds)
+    module = _front_end(order)
+    if not isinstance(module, Module):
+        yield from (CellResult(cell, abort=module) for cell in cells)
+        return
+    for backend, group in groupby(cells, lambda cell: cell.backend):
+        pending = list(group)
+        while pending:
+            try:
+                watch.compiling(OPTIMIZER, order.compile_seconds)
+                for optimizer in optimizers(module, order, backend, [cell.level for cell in pending]):
+                    if optimizer.history and not order.self_checks and backend == cells[0].backend:
+                        verify(optimizer.module)
+                    yield _run_cell(watch, order, pending[0], optimizer)
+                    del pending[0]
+                    watch.compiling(OPTIMIZER, order.compile_seconds)
+            except Exception as error:
+                yield CellResult(pending.pop(0), abort=abort_for(error, OPTIMIZER))
+
+
+def optimizers(module: Module, order: Order, backend: str, levels: Sequence[str]) -> Iterator[Optimizer]:
+    usual = [level for level in levels if level != OWN_ORDER]
+    for _, optimizer in driver.optimized(module, backend, usual, verify_each=order.self_checks):
+        yield optimizer
+    if OWN_ORDER in levels:
+        optimizer = Optimizer(clone(module), verify_each=order.self_checks)
+        optimizer.run(order.passes)
+        yield optimizer
+
+
+def _front_end(order: Order) -> Module | Abort | None:
+    """None if the text is rightly refused."""
+    here = Culprit(FRONT_END)
+    try:
+        try:
+            module = lower(parse(order.text))
+        except CompileError as error:
+            error.render("case.mica", order.text)
+            if order.valid:
+                message = f"a valid program is refused at line {error.line}: {error.message}"
+                return Abort(Kind.WRONG_DIAGNOSTIC, message, "refused", here)
+            if (
+                not 1 <= error.line <= len(order.text.encode(errors="replace").splitlines()) + 1
+                or error.column < 1
+            ):
+                message = f"the diagnostic points outside the text, at {error.line}:{error.column}"
+                return Abort(Kind.WRONG_DIAGNOSTIC, message, "no place", here)
+            return None
+        if not order.valid:
+            return Abort(Kind.WRONG_DIAGNOSTIC, "an invalid program is accepted", "accepted", here)
+        verify(module)
+    except Exception as error:
+        return abort_for(error, FRONT_END)
+    return module
+
+
+def _run_cell(watch: Watch, order: Order, cell: Cell, optimizer: Optimizer) -> CellResult:
+    counters = {counter.value: count for counter, count in optimizer.counters.items()}
+    by_line = Counter((remark.counter.value, remark.line) for remark in optimizer.remarks)
+    result = CellResult(cell, {}, counters, dict(by_line))
+    stage = backend_stage(cell.backend)
+    watch.compiling(stage, order.compile_seconds)
+    try:
+        executable = driver.build(
+            optimizer.module, cell.backend, cell.level, check_allocation=order.self_checks
+        )
+    except Exception as error:
+        result.abort = abort_for(error, stage)
+        return result
+    for run in order.runs:
+        watch.running(run.index, run.seconds)
+        try:
+            result.runs[run.index] = executable.run(run.input, output_limit=run.output_limit)
+        except Exception as error:
+            result.runs[run.index] = Abort(Kind.RUN_CRASH, f"the run left nonsense behind: {_summary(error)}")
+            break
+    return result
+
+
+def abort_for(error: BaseException, stage: str) -> Abort:
+    culprit = Culprit(stage)
+    if isinstance(error, PassFailed) and error.__cause__:
+        culprit, error = Culprit(error.pass_name, is_pass=True), error.__cause__
+    if isinstance(error, CompilerTimeout):
+        return Abort(Kind.HANG, "the compiler does not finish", "compiler", culprit)
+    if isinstance(error, InvalidIR):
+        return Abort(Kind.INVALID_IR, error.complaint, "", culprit)
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if _PACKAGE in Path(frame.filename).parents
+    ]
+    site = f" in {Path(frames[-1].filename).stem}.{frames[-1].name}" if frames else ""
+    return Abort(Kind.COMPILER_CRASH, _summary(error), type(error).__name__ + site, culprit)
+
+
+def _summary(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".splitlines()[0][:300]
