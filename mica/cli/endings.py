@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import traceback
 from enum import IntEnum
 from typing import NoReturn
 
@@ -53,3 +54,11 @@ class Commands(click.Group):
             cause = error.__cause__
             details = f"{type(cause).__name__}: {cause}"
             fail(Status.INTERNAL, f"mica: internal error in the pass '{error.pass_name}': {details}")
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception:
+            # Left to Python this would be status 1, which blames the user's file.
+            fail(
+                Status.INTERNAL,
+                f"{traceback.format_exc()}mica: internal error: this is a bug in the compiler",
+            )

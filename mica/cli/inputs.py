@@ -37,7 +37,8 @@ class Input:
 
     @property
     def is_ir(self) -> bool:
-        return self.path.lower().endswith(".ir") or is_ir_text(self.text)
+        suffix = Path(self.path).suffix.lower()
+        return suffix == ".ir" or (suffix != ".mica" and is_ir_text(self.text))
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

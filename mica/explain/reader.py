@@ -31,15 +31,14 @@ class _Reader:
     def __init__(self, module: Module, names: ValueNames | None) -> None:
         self._printer = Printer(module, names, lines=False)
         self._effects = module_effects(module)
-        self._globals = module.globals
-        self._variables: dict[Value, Variable] = {slot: _variable(slot) for slot in module.globals}
+        self._globals = {_variable(slot): slot for slot in module.globals}
+        self._variables: dict[Value, Variable] = {slot: variable for variable, slot in self._globals.items()}
         self._steps: dict[Instruction, Step] = {}
 
     def routine(self, function: Function) -> Routine:
         for root in function.slots + function.parameters:
             if root.shape:
                 self._variables[root] = _variable(root)
-        self._link_aliases(function)
         nodes = {block: Node(block.name) for block in function.blocks}
         live = []
         for block, node in nodes.items():
@@ -61,13 +60,15 @@ class _Reader:
                     for operand in self._steps[phi].operands:
                         if variable := locate(operand)[0]:
                             variable.shared = True
+        self._link_aliases(function, [step for _, step in live])
         return Routine(function.name, list(nodes.values()))
 
-    def _link_aliases(self, function: Function) -> None:
+    def _link_aliases(self, function: Function, steps: list[Step]) -> None:
         references = [each for each in function.parameters if each.shape and not each.private]
         if not references:
             return
-        roots = references + self._globals
+        named = dict.fromkeys(each for step in steps for each in (*step.operands, *step.touches))
+        roots = references + [self._globals[each] for each in named if each in self._globals]
         aliases = Aliases([(root,) for root in roots], function.parameters)
         for reference in references:
             bits = aliases.overlapping((reference,))

@@ -23,14 +23,16 @@ __all__ = ["IRSyntaxError", "is_ir_text", "parse_module"]
 
 _SCALARS = {scalar.name: scalar for scalar in (*SCALARS, ADDRESS, VOID)}
 _OPERAND_WORDS = ("true", "false", "inf", "nan", "gone")
-_OPENING = re.compile(r"(?:\s++|;.*+)*+(?:module|type|global|function)\b")
+_OPENING = re.compile(r"\s*(?:;|module\b|global\b)")
+_FUNCTION = re.compile(r"^[ \t]*function [\w.]+\((?:%|\))", re.MULTILINE)
+_BEGIN = re.compile(r"\bbegin\b", re.IGNORECASE)
 
 Entry = TypeVar("Entry")
 
 
 def is_ir_text(text: str) -> bool:
-    """Tells IR from Mica source, which opens with `program` or a comment of its own kind."""
-    return _OPENING.match(text) is not None
+    """Tells IR from Mica source. Both may open with `type` or `function`, but source needs a `begin`."""
+    return bool(_OPENING.match(text) or (_FUNCTION.search(text) and not _BEGIN.search(text)))
 
 
 def parse_module(text: str, names: ValueNames | None = None) -> Module:

@@ -143,11 +143,11 @@ def test_print_after(mica):
 def test_opt_can_run_one_pass_at_a_time_over_its_own_output(mica):
     text = DIVIDE
     for name in ["ssa", "gvn", "forward", "gvn", "dce"]:
-        text = mica(f"opt --passes {name}", text).stdout
+        text = mica(f"opt --passes {name}", text, "no suffix").stdout
     assert text.count("div checked") == 1
-    assert mica("opt", "\ufeff" + text.replace("\n", "\r\n")).stdout == text
-    assert mica("run", text, input="5").stdout == "é 40\n"
-    assert mica("run --backend ref", text).exit_code == 2
+    assert mica("opt", "\ufeff" + text.replace("\n", "\r\n"), "a.ir").stdout == text
+    assert mica("run", text, "a.ir", input="5").stdout == "é 40\n"
+    assert mica("run --backend ref", text, "a.ir").exit_code == 2
 
 
 def test_bad_ir(mica):
@@ -178,7 +178,19 @@ def test_a_table_has_the_columns_of_the_json(mica, what):
 def test_the_manual_s_example_runs(mica):
     example = re.search(r"```\n(module .*?)```", (ROOT / "docs/compiler.md").read_text(), re.DOTALL)[1]
     assert parse_module(example).name == "demo"
-    assert mica("run", example).stdout == "1\n"
+    assert mica("run", example, "a.ir").stdout == "1\n"
+
+
+def test_a_crash_of_a_backend_is_not_a_compile_error(mica, monkeypatch):
+    monkeypatch.setattr("mica.backend.x86.compile_module", lambda *_, **__: 1 // 0)
+    result = mica("compile")
+    assert result.exit_code == 70 and "ZeroDivisionError" in result.stderr
+
+
+@pytest.mark.parametrize("command", main.commands)
+def test_help_shows_an_example(mica, command):
+    result = mica(f"{command} --help")
+    assert result.exit_code == 0 and f"mica {command} " in result.stdout.partition("\n")[2]
 
 
 def test_version(mica):

@@ -4,11 +4,13 @@ import re
 
 import pytest
 
+from fuzz.generate import generate
 from mica.ir.clone import clone
 from mica.ir.lower import lower
 from mica.ir.parser import IRSyntaxError, is_ir_text, parse_module
 from mica.ir.printer import print_module
 from mica.ir.verify import InvalidIR, verify
+from mica.opt.pipeline import LEVELS, Optimizer
 from mica.syntax.parser import parse
 from mica.tree.types import INT8, INT32, INT64, UINT8
 
@@ -63,6 +65,17 @@ def test_everything_round_trips():
     module = parse_module(EVERYTHING)
     verify(module)
     assert print_module(module) == EVERYTHING
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_generated_programs_round_trip_after_every_pass(seed):
+    def round_trip(name, module):
+        text = print_module(module)
+        again = parse_module(text)
+        verify(again)
+        assert print_module(again) == print_module(clone(module)) == text, name
+
+    Optimizer(lower(generate(seed).program), after_pass=round_trip).run(LEVELS["O3"])
 
 
 def test_what_the_text_leaves_out_is_inferred():
@@ -172,5 +185,6 @@ def test_damaged_text_is_refused_or_prints():
 
 
 def test_ir_is_told_from_source():
-    assert is_ir_text(EVERYTHING) and is_ir_text("; a note\n\nfunction f()")
+    assert is_ir_text(EVERYTHING) and is_ir_text("; to begin\n\nfunction f()")
+    assert is_ir_text("function f()") and not is_ir_text("function f(): int8; begin end; begin end.")
     assert not is_ir_text("program p; begin end.") and not is_ir_text("{ module } program p;")
