@@ -1,0 +1,106 @@
+"""The routines that an emitted C program may need, and its entry point. `@` stands for the prefix."""
+
+from collections.abc import Iterable, Sequence
+
+from fuzz.emit import survey
+from fuzz.emit.c.expressions import literal
+from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, FlatProgram, Inputs
+from fuzz.emit.transcript import END, NAN_BITS
+from mica.tree.nodes import Number
+from mica.tree.types import FLOAT64, INT64, Scalar
+
+_BITS = f"""\
+static unsigned long long @bits(double x) {{
+  union {{ double value; uint64_t bits; }} both = {{x}};
+  return x != x ? 0x{NAN_BITS} : both.bits;
+}}"""
+
+_RANDOM = """\
+static uint64_t @state;
+static int64_t @split_mix(int64_t n) {
+  uint64_t z = @state += 0x9E3779B97F4A7C15u;
+  z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9u;
+  z = (z ^ (z >> 27)) * 0x94D049BB133111EBu;
+  return (int64_t)((z ^ (z >> 31)) % (uint64_t)n);
+}"""
+
+
+class Support:
+    def __init__(self, program: FlatProgram, prefix: str) -> None:
+        self._program, self._prefix = program, prefix
+        self._several = program.inputs.runs > 1
+        self._reads = READ_INTEGER in program.built_ins or READ_FLOAT in program.built_ins
+        # A lone run can simply end the process at a trap.
+        self._jumps = program.traps and (self._several or bool(prefix))
+
+    def routines(self) -> list[str]:
+        program, inputs = self._program, self._program.inputs
+        lines = ["static int @run;"] if self._several else []
+        if self._reads:
+            lines.append("static int @position;")
+        if READ_INTEGER in program.built_ins:
+            lines += self._reader("int64_t", "integer", inputs.integers, INT64)
+        if READ_FLOAT in program.built_ins:
+            lines += self._reader("double", "float", inputs.floats, FLOAT64)
+        if BAD_TOKEN in program.built_ins:
+            lines += _bad_token(inputs)
+        if RANDOM in program.built_ins:
+            lines.append(_RANDOM)
+        if survey.writes_floats(program):
+            lines.append(_BITS)
+        if self._jumps:
+            lines.append("static jmp_buf @stop;")
+        if program.traps:
+            leave = "longjmp(@stop, 1)" if self._jumps else "exit(0)"
+            report = 'printf("<trap %s %d>\\n", kind, line)'
+            lines.append(f"static void @trap(const char *kind, int line) {{ {report}; {leave}; }}")
+        return self._prefixed(lines)
+
+    def entry_point(self, clearing: Sequence[str]) -> list[str]:
+        """`clearing` sets the program's globals to zero."""
+        run = ["@body();", f'puts("{END}");'] if self._program.inputs.runs else []
+        if self._jumps:
+            run = ["if (setjmp(@stop) == 0) {", *_indented(run), "}"]
+        if self._several:
+            own = ["@position = 0;"] * self._reads + ["@state = 0;"] * (RANDOM in self._program.built_ins)
+            # If a later run crashes, what the earlier ones printed shows which it was.
+            steps = _indented([*own, *clearing, *run, "fflush(stdout);"])
+            run = [f"for (@run = 0; @run < {self._program.inputs.runs}; @run++) {{", *steps, "}"]
+        heading = "void @main(void) {" if self._prefix else "int main(void) {"
+        return self._prefixed([heading, *_indented(run), "}"])
+
+    def _reader(self, result: str, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
+        width = self._program.inputs.width
+        texts = [_braces(literal(value, type, typed=False).text for value in row) for row in rows]
+        if self._several:
+            table = [
+                f"static volatile {result} @{kind}s[][{width}] = {{",
+                *[f"  {row}," for row in texts],
+                "};",
+            ]
+        else:
+            table = [f"static volatile {result} @{kind}s[] = {texts[0]};"]
+        element = f"@{kind}s{'[@run]' if self._several else ''}[@position - 1]"
+        return [
+            *table,
+            f"static {result} @read_{kind}(void) {{ return @position++ < {width} ? {element} : 0; }}",
+        ]
+
+    def _prefixed(self, lines: list[str]) -> list[str]:
+        return [line.replace("@", self._prefix) for line in lines]
+
+
+def _bad_token(inputs: Inputs) -> list[str]:
+    run = "@run" if inputs.runs > 1 else "0"
+    return [
+        f"static volatile int @bad_tokens[] = {_braces(map(str, inputs.bad_tokens))};",
+        f"static bool @bad_token(void) {{ return @position == @bad_tokens[{run}]; }}",
+    ]
+
+
+def _braces(items: Iterable[str]) -> str:
+    return f"{{{', '.join(items)}}}"
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]

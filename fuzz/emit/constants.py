@@ -1,0 +1,48 @@
+"""The values of constant expressions, which C and Pascal compilers work out too and complain about."""
+
+from dataclasses import replace
+
+from fuzz.emit.build import scalar_type
+from mica.outcome import TrapKind
+from mica.reference.interpreter import Trapped, evaluate_constant
+from mica.tree import nodes
+from mica.tree.nodes import Expression, Literal, Number
+
+
+class Constants:
+    """For the expressions of a flat program. Each node is evaluated once, so a long chain stays linear."""
+
+    def __init__(self) -> None:
+        self._known: dict[Expression, Number | TrapKind | None] = {}
+
+    def value(self, node: Expression) -> Number | None:
+        found = self.outcome(node)
+        return None if isinstance(found, TrapKind) else found
+
+    def outcome(self, node: Expression) -> Number | TrapKind | None:
+        """None if the expression is not constant."""
+        if isinstance(node, Literal):
+            return node.value
+        if not isinstance(node, nodes.Binary | nodes.Unary | nodes.Convert):
+            return None
+        if node not in self._known:
+            self._known[node] = self._evaluate(node)
+        return self._known[node]
+
+    def _evaluate(self, node: nodes.Binary | nodes.Unary | nodes.Convert) -> Number | TrapKind | None:
+        if isinstance(node, nodes.Binary):
+            if not (right := self._literal(node.right)) or not (left := self._literal(node.left)):
+                return None
+            node = replace(node, left=left, right=right)
+        elif operand := self._literal(node.operand):
+            node = replace(node, operand=operand)
+        else:
+            return None
+        try:
+            return evaluate_constant(node)
+        except Trapped as trapped:
+            return trapped.kind
+
+    def _literal(self, node: Expression) -> Literal | None:
+        value = self.value(node)
+        return None if value is None else Literal(scalar_type(node), value)

@@ -1,0 +1,80 @@
+"""From a subject to a flat program, by what the reference saw on the subject's inputs."""
+
+from weakref import WeakKeyDictionary
+
+from fuzz.emit.flat import BUILT_INS, FlatProgram, FlatRoutine, Inputs, Trap
+from fuzz.emit.flatten.effects import Effects
+from fuzz.emit.flatten.evidence import Evidence
+from fuzz.emit.flatten.statements import StatementFlattener
+from fuzz.subject import Subject
+from mica.reference.arithmetic import wrap
+from mica.reference.interpreter import Execution
+from mica.tree import nodes, walk
+from mica.tree.nodes import Routine, Variable
+from mica.tree.types import INT64
+
+# Each target asks for the same subject, at each level.
+_FLATTENED: WeakKeyDictionary[Subject, FlatProgram] = WeakKeyDictionary()
+
+
+def flatten(subject: Subject) -> FlatProgram:
+    """Call it under `deep_recursion`."""
+    if subject.program is None:
+        raise ValueError("only a valid program can be emitted")
+    if subject not in _FLATTENED:
+        runs = [subject.executions[index] for index in subject.conclusive]
+        _FLATTENED[subject] = _flatten(subject.program, runs)
+    return _FLATTENED[subject]
+
+
+def _flatten(program: nodes.Program, runs: list[Execution]) -> FlatProgram:
+    evidence = Evidence(runs)
+    # With no input known to end, there is nothing that the program may safely do.
+    main = Routine("body", [], None, body=program.body if runs else [])
+    effects = Effects([*program.routines, main], evidence)
+    flat: dict[Routine, FlatRoutine] = {}
+    callees: dict[Routine, list[Routine]] = {}
+    used: set[Variable] = set()
+    traps = False
+    pending = [main]
+    while pending:
+        routine = pending.pop()
+        if routine in flat or routine in BUILT_INS:
+            continue
+        flattener = StatementFlattener(routine, evidence, effects)
+        body = flattener.routine_body()
+        statements = list(walk.statements(body))
+        parts = list(walk.expressions(root for each in statements for root in walk.own_expressions(each)))
+        used.update(part.variable for part in parts if isinstance(part, nodes.Name))
+        traps = traps or any(isinstance(each, Trap) for each in statements)
+        declared = (*routine.declarations, routine.result)
+        variables = [each for each in declared if isinstance(each, Variable) and each in used]
+        flat[routine] = FlatRoutine(routine, body, variables, flattener.temporaries)
+        callees[routine] = [part.routine for part in parts if isinstance(part, nodes.Call)]
+        pending += callees[routine]
+
+    order = {routine: place for place, routine in enumerate((*program.routines, main)) if routine in flat}
+    called = {callee for each in callees.values() for callee in each}
+    early = {callee for caller in order for callee in callees[caller] if order.get(callee, 0) > order[caller]}
+    variables = [each for each in program.declarations if isinstance(each, Variable) and each in used]
+    return FlatProgram(
+        variables,
+        [flat[routine] for routine in order],
+        [routine for routine in order if routine in early],
+        [routine for routine in BUILT_INS if routine in called],
+        traps,
+        _inputs(runs),
+    )
+
+
+def _inputs(runs: list[Execution]) -> Inputs:
+    positions = (at for run in runs for at, number in enumerate(run.reads) if str(number) not in ("0", "0.0"))
+    width = max(positions, default=0) + 1
+    rows = [[*run.reads, *[0] * width][:width] for run in runs]
+    return Inputs(
+        len(runs),
+        width,
+        [[wrap(number, INT64) if isinstance(number, int) else 0 for number in row] for row in rows],
+        [[number if isinstance(number, float) else 0.0 for number in row] for row in rows],
+        [len(run.reads) if isinstance(run.trap_site, nodes.Read) else -1 for run in runs],
+    )

@@ -1,0 +1,98 @@
+"""What evaluating an expression may do, and so whether its order among others matters."""
+
+from collections.abc import Sequence
+
+from fuzz.emit.flat import BUILT_INS
+from fuzz.emit.flatten.evidence import Evidence
+from mica.tree import nodes, walk
+from mica.tree.nodes import Expression, Function, Routine, Statement, Storage, Variable
+
+# Plain bits: a `Flag` costs twenty times as much for each union.
+ACTS = 1
+"""It may print, trap, draw a number, take input, touch a volatile variable or store."""
+WRITES = 2
+"""It may store where its caller can see."""
+READS = 4
+"""It reads what a call may store to."""
+FRAGILE = 8
+"""It may be undefined where the reference did not get as far as evaluating it."""
+
+_SHARED = (Storage.GLOBAL, Storage.VAR_PARAMETER)
+
+
+def conflict(earlier: int, later: int) -> bool:
+    """Whether two evaluations with these effects must keep their order."""
+    return bool(
+        (earlier & ACTS and later & (ACTS | FRAGILE))
+        or (earlier & WRITES and later & READS)
+        or (earlier & READS and later & WRITES)
+    )
+
+
+class Effects:
+    """For the expressions of the source, and for the flat ones made from them."""
+
+    def __init__(self, routines: Sequence[Routine], evidence: Evidence) -> None:
+        self._traps = evidence.traps
+        self._lent: set[Variable] = set()
+        self._known: dict[Expression, int] = {}
+        self._routines = dict.fromkeys(BUILT_INS, ACTS)
+        callers: dict[Routine, set[Routine]] = {}
+        for routine in routines:
+            self._routines[routine] = 0
+            for statement in walk.statements(routine.body):
+                self._routines[routine] |= self._of_statement(statement)
+                for part in walk.expressions(walk.own_expressions(statement)):
+                    self._routines[routine] |= self._seen_by_callers(part)
+                    if isinstance(part, nodes.Call):
+                        callers.setdefault(part.routine, set()).add(routine)
+                        self._lent.update(map(walk.root_variable, _var_arguments(part)))
+        pending = list(callers)
+        while pending:
+            callee = pending.pop()
+            for caller in callers.get(callee, ()):
+                if self._routines[callee] & ~self._routines[caller]:
+                    self._routines[caller] |= self._routines[callee]
+                    pending.append(caller)
+
+    def of(self, node: Expression) -> int:
+        if isinstance(node, nodes.Literal):
+            return 0
+        if isinstance(node, nodes.Name):
+            return self._seen_by_callers(node) | (READS if node.variable in self._lent else 0)
+        if node not in self._known:
+            found = self._seen_by_callers(node) | FRAGILE
+            if isinstance(node, nodes.Call):
+                found |= self._routines[node.routine]
+            for operand in walk.operands(node):
+                found |= self.of(operand)
+            self._known[node] = found
+        return self._known[node]
+
+    def _seen_by_callers(self, node: Expression) -> int:
+        """The effects of the node itself, without those of its parts or of a routine that it calls."""
+        if isinstance(node, nodes.Name):
+            return (READS if node.variable.storage in _SHARED else 0) | (
+                ACTS if node.variable.ordering else 0
+            )
+        draws = isinstance(node, nodes.Unary) and node.function is Function.RANDOM
+        return ACTS if draws or node in self._traps else 0
+
+    def _of_statement(self, statement: Statement) -> int:
+        match statement:
+            case nodes.Write():
+                return ACTS
+            case nodes.Read():
+                return ACTS | WRITES
+            case nodes.Assign() | nodes.Increment() | nodes.For():
+                if walk.root_variable(statement.target).storage in _SHARED:
+                    return ACTS | WRITES
+        return ACTS if statement in self._traps else 0
+
+
+def _var_arguments(call: nodes.Call) -> list[nodes.Place]:
+    return [
+        argument
+        for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True)
+        if parameter.storage is Storage.VAR_PARAMETER and isinstance(argument, nodes.Place)
+    ]

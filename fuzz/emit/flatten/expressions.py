@@ -1,0 +1,208 @@
+"""Flattens expressions. What must happen before the rest becomes statements; what is left is returned."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from fuzz.emit import build
+from fuzz.emit.constants import Constants
+from fuzz.emit.flat import RANDOM, Define, Trap
+from fuzz.emit.flatten.checks import Operation, trap_condition
+from fuzz.emit.flatten.effects import ACTS, FRAGILE, Effects, conflict
+from fuzz.emit.flatten.evidence import Evidence
+from mica.outcome import TrapKind
+from mica.semantics import rules
+from mica.tree import nodes, walk
+from mica.tree.nodes import Expression, Function, Literal, Name, Operator, Place, Statement, Storage, Variable
+from mica.tree.types import BOOLEAN, Array, Type
+
+_DEEPEST = 24
+"""C promises 63 levels of parentheses, and one operation may take two."""
+
+
+class ExpressionFlattener:
+    def __init__(self, evidence: Evidence, effects: Effects) -> None:
+        self.evidence, self.effects = evidence, effects
+        self.constants = Constants()
+        self.temporaries: list[Variable] = []
+        self.out: list[Statement] = []
+        self._depths: dict[Expression, int] = {}
+
+    @contextmanager
+    def collecting(self) -> Iterator[list[Statement]]:
+        outer, self.out = self.out, []
+        yield self.out
+        self.out = outer
+
+    def temporary(self, type: Type, stem: str = "t") -> Name:
+        self.temporaries.append(Variable(f"{stem}{len(self.temporaries) + 1}", type, Storage.LOCAL))
+        return Name(type, self.temporaries[-1])
+
+    def save(self, value: Expression) -> Name:
+        name = self.temporary(value.type)
+        self.out.append(Define(name, value))
+        return name
+
+    def atom(self, value: Expression) -> Expression:
+        """The value in a form that is cheap and safe to repeat."""
+        return value if isinstance(value, Literal | Name) else self.save(value)
+
+    def before(self, value: Expression, later: int) -> Expression:
+        """The value in a form that evaluations with the later effects cannot disturb."""
+        return self.save(value) if conflict(self.effects.of(value), later) else value
+
+    def trap_if(self, condition: Expression, kind: TrapKind, line: int) -> None:
+        self.out.append(nodes.If(condition, [Trap(line=line, kind=kind)], []))
+
+    def announce(self, verb: str, variable: Variable, value: Expression) -> None:
+        self.out.append(nodes.Write([f"<{verb} {variable.name.lower()} ", value, ">"], newline=False))
+
+    def value(self, node: Expression) -> Expression:
+        match node:
+            case Literal():
+                return node
+            case Name() | nodes.Index() | nodes.Member():
+                return self.load(self.place(node))
+            case nodes.Call():
+                return self.call(node)
+            case nodes.Binary():
+                flat = self._binary(node)
+            case nodes.Unary():
+                flat = self._unary(node)
+            case nodes.Convert():
+                conversion = replace(node, operand=self.value(node.operand))
+                flat = self.checked(conversion, self.evidence.traps.get(node, ()))
+        self._depths[flat] = 1 + max([0, *[self._depths.get(part, 0) for part in walk.operands(flat)]])
+        return self.save(flat) if self._depths[flat] > _DEEPEST else flat
+
+    def load(self, place: Place) -> Expression:
+        if not (isinstance(place, Name) and place.variable.ordering):
+            return place
+        value = self.save(place)
+        self.announce("read", place.variable, value)
+        return value
+
+    def place(self, node: Place, later: int = 0) -> Place:
+        """The place stays the same one through evaluations with the later effects."""
+        if isinstance(node, Name):
+            return node
+        if isinstance(node, nodes.Member):
+            return replace(node, base=self.place(node.base, later))
+        traps = node in self.evidence.traps
+        own = self.effects.of(node.index) | FRAGILE | (ACTS if traps else 0)
+        base = self.place(node.base, later | own)
+        index, array = self.value(node.index), base.type
+        assert isinstance(array, Array)
+        if self._never_within(index, array.low, array.high):
+            index = self._doomed([index], TrapKind.BOUNDS, node.line, rules.integer(array.low))
+        elif traps:
+            index = self.atom(index)
+            self.trap_if(build.outside(index, array.low, array.high), TrapKind.BOUNDS, node.line)
+        return replace(node, base=base, index=self.before(index, later))
+
+    def call(self, node: nodes.Call) -> nodes.Call:
+        laters = [0]
+        for argument in reversed(node.arguments[1:]):
+            laters.append(laters[-1] | self.effects.of(argument))
+        arguments: list[Expression] = []
+        for parameter, argument in zip(node.routine.parameters, node.arguments, strict=True):
+            if parameter.storage is Storage.VAR_PARAMETER:
+                assert isinstance(argument, Place)
+                arguments.append(self.place(argument, laters.pop()))
+            else:
+                arguments.append(self.before(self.value(argument), laters.pop()))
+        return replace(node, arguments=arguments)
+
+    def checked(self, operation: Operation, kinds: Sequence[TrapKind]) -> Expression:
+        """The operation on flat operands, after a check for each of these kinds of trap."""
+        if certain := self._certain_trap(operation):
+            return self._doomed(walk.operands(operation), certain, operation.line, Literal(operation.type, 1))
+        if not kinds:
+            return operation
+        if isinstance(operation, nodes.Binary):
+            operation = replace(operation, left=self.atom(operation.left), right=self.atom(operation.right))
+        else:
+            operation = replace(operation, operand=self.atom(operation.operand))
+        for kind in kinds:
+            self.trap_if(trap_condition(operation, kind), kind, operation.line)
+        return operation
+
+    def _binary(self, node: nodes.Binary) -> Expression:
+        if node.type is BOOLEAN and node.operator in (Operator.AND, Operator.OR):
+            return self._short_circuit(node)
+        left = self.before(self.value(node.left), self.effects.of(node.right))
+        right = self.value(node.right)
+        flat = self.checked(replace(node, left=left, right=right), self.evidence.traps.get(node, ()))
+        if isinstance(flat, nodes.Binary) and self._may_be_minimum_mod_minus_one(node):
+            # The remainder by 1 is the same, and is defined.
+            left, divisor = self.atom(flat.left), self.save(flat.right)
+            mend = nodes.Assign(divisor, Literal(node.type, 1))
+            self.out.append(nodes.If(build.binary(divisor, "=", -1), [mend], []))
+            return replace(flat, left=left, right=divisor)
+        return flat
+
+    def _may_be_minimum_mod_minus_one(self, node: nodes.Binary) -> bool:
+        """Narrower types are promoted before they are divided."""
+        return (
+            node.operator is Operator.MOD
+            and node.type.signed
+            and node.type.bits >= 32
+            and self.evidence.may_give(node.right, -1)
+            and self.evidence.may_give(node.left, node.type.low)
+        )
+
+    def _short_circuit(self, node: nodes.Binary) -> Expression:
+        left = self.value(node.left)
+        with self.collecting() as steps:
+            right = self.value(node.right)
+        if not steps:
+            return replace(node, left=left, right=right)
+        result = self.save(left)
+        undecided = result if node.operator is Operator.AND else build.negation(result)
+        self.out.append(nodes.If(undecided, [*steps, nodes.Assign(result, right)], []))
+        return result
+
+    def _unary(self, node: nodes.Unary) -> Expression:
+        operand, kinds = self.value(node.operand), self.evidence.traps.get(node, ())
+        match node.function:
+            case Function.PLUS:
+                return operand
+            case Function.ABS if node.type.is_integer and not node.type.signed:
+                return operand
+            case Function.ODD:
+                return build.binary(build.binary(operand, "and", 1), "<>", 0)
+            case Function.SQR:
+                operand = self.atom(operand)
+                square = nodes.Binary(node.type, Operator.MULTIPLY, operand, operand, node.line)
+                return self.checked(square, kinds)
+            case Function.RANDOM:
+                if kinds:
+                    operand = self.atom(operand)
+                    self.trap_if(build.binary(operand, "<=", 0), TrapKind.RANGE, node.line)
+                return nodes.Call(node.type, RANDOM, [operand])
+        return self.checked(replace(node, operand=operand), kinds)
+
+    def _certain_trap(self, operation: Operation) -> TrapKind | None:
+        """A compiler warns of such an operation or refuses it, even where it never runs."""
+        match operation:
+            case nodes.Binary(operator=Operator.DIV | Operator.MOD) if (
+                self.constants.value(operation.right) == 0
+            ):
+                return TrapKind.DIVIDE
+            case nodes.Binary(operator=Operator.SHL | Operator.SHR):
+                if self._never_within(operation.right, 0, operation.type.bits - 1):
+                    return TrapKind.RANGE
+        outcome = self.constants.outcome(operation)
+        return outcome if isinstance(outcome, TrapKind) else None
+
+    def _never_within(self, value: Expression, low: int, high: int) -> bool:
+        constant, type = self.constants.value(value), build.scalar_type(value)
+        return (low > type.high or high < type.low) if constant is None else not low <= constant <= high
+
+    def _doomed(self, operands: Sequence[Expression], kind: TrapKind, line: int, stand_in: Literal) -> Name:
+        """The stand-in is for the code after the trap, and is no constant so that it dooms nothing else."""
+        for operand in operands:
+            if self.effects.of(operand) & ACTS:
+                self.save(operand)
+        self.out.append(Trap(line=line, kind=kind))
+        return self.save(stand_in)

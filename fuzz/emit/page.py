@@ -1,0 +1,27 @@
+"""Indented lines of text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_DEEPEST = 40
+
+
+class Page:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._depth = 0
+
+    def add(self, line: str) -> None:
+        # Unbounded indentation would make the text of a long chain grow with its square.
+        self.lines.append("  " * min(self._depth, _DEEPEST) + line)
+
+    @contextmanager
+    def indented(self) -> Iterator[None]:
+        self._depth += 1
+        yield
+        self._depth -= 1
+
+
+def paragraphs(*groups: list[str]) -> str:
+    """The groups of lines that are not empty, with a blank line between them."""
+    return "\n\n".join("\n".join(group) for group in groups if group) + "\n"

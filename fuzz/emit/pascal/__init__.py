@@ -1,0 +1,1 @@
+"""Prints a flat program as Free Pascal."""

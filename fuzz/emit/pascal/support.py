@@ -1,0 +1,105 @@
+"""The routines that an emitted Pascal program may need, and its runs. `@` stands for the prefix."""
+
+from collections.abc import Iterable, Sequence
+
+from fuzz.emit import survey
+from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, FlatProgram
+from fuzz.emit.pascal.expressions import number
+from fuzz.emit.pascal.types import scalar_name
+from fuzz.emit.transcript import END, NAN_BITS
+from mica.tree.nodes import Number
+from mica.tree.types import FLOAT64, INT64, Scalar
+
+_BITS = f"""\
+function @bits(x: double): uint64;
+begin if IsNan(x) then result := ${NAN_BITS} else move(x, result, 8) end;"""
+
+_RANDOM = """\
+var @state: uint64;
+function @split_mix(n: int64): int64;
+var z: uint64;
+begin
+  @state := @state + uint64($9E3779B97F4A7C15);
+  z := (@state xor (@state shr 30)) * uint64($BF58476D1CE4E5B9);
+  z := (z xor (z shr 27)) * uint64($94D049BB133111EB);
+  result := int64((z xor (z shr 31)) mod uint64(n));
+end;"""
+
+
+class Support:
+    def __init__(self, program: FlatProgram, prefix: str) -> None:
+        self._program, self._prefix = program, prefix
+        self._several = program.inputs.runs > 1
+        self._reads = READ_INTEGER in program.built_ins or READ_FLOAT in program.built_ins
+        # A lone run can simply end the process at a trap.
+        self._jumps = program.traps and (self._several or bool(prefix))
+
+    def routines(self, *, opaque: bool) -> list[str]:
+        program, inputs = self._program, self._program.inputs
+        lines = ["var @run: int32;"] if self._several else []
+        if self._reads:
+            lines.append("var @position: int32;")
+        if READ_INTEGER in program.built_ins:
+            lines += self._reader("integer", inputs.integers, INT64)
+        if READ_FLOAT in program.built_ins:
+            lines += self._reader("float", inputs.floats, FLOAT64)
+        if BAD_TOKEN in program.built_ins:
+            run = "@run" if self._several else "1"
+            lines += [
+                f"var @bad_tokens: array[1..{inputs.runs}] of int32 = {_list(map(str, inputs.bad_tokens))};",
+                f"function @bad_token: boolean; begin result := @position = @bad_tokens[{run}] end;",
+            ]
+        if RANDOM in program.built_ins:
+            lines.append(_RANDOM)
+        if survey.writes_floats(program):
+            lines.append(_BITS)
+        if opaque:
+            lines.append("function @opaque(n: int64): int64; begin result := n end;")
+        if self._jumps:
+            lines.append("var @stop: jmp_buf;")
+        if program.traps:
+            leave = "longjmp(@stop, 1)" if self._jumps else "halt"
+            lines += [
+                "procedure @trap(const kind: shortstring; line: int32);",
+                f"begin writeln('<trap ', kind, ' ', line, '>'); {leave} end;",
+            ]
+        return self._prefixed(lines)
+
+    def runs(self, clearing: Sequence[str]) -> list[str]:
+        """The statements that make every run. `clearing` sets the program's globals to zero."""
+        run = ["@body;", f"writeln('{END}');"] if self._program.inputs.runs else []
+        if self._jumps:
+            run = ["if setjmp(@stop) = 0 then begin", *_indented(run), "end;"]
+        if self._several:
+            own = ["@position := 0;"] * self._reads + ["@state := 0;"] * (RANDOM in self._program.built_ins)
+            # If a later run hangs, what the earlier ones printed shows which it was.
+            steps = _indented([*own, *clearing, *run, "flush(output);"])
+            run = [f"for @run := 1 to {self._program.inputs.runs} do begin", *steps, "end;"]
+        return self._prefixed(_indented(run))
+
+    def _reader(self, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
+        """The table is a variable, whose contents Free Pascal does not assume."""
+        width, result = self._program.inputs.width, scalar_name(type)
+        texts = [_list(number(value, type) for value in row) for row in rows]
+        if self._several:
+            shape = f"array[1..{len(rows)}, 1..{width}] of {result}"
+            table = [f"var @{kind}s: {shape} = (", *[f"  {row}," for row in texts[:-1]], f"  {texts[-1]});"]
+        else:
+            table = [f"var @{kind}s: array[1..{width}] of {result} = {texts[0]};"]
+        element = f"@{kind}s[{'@run, ' if self._several else ''}@position]"
+        return [
+            *table,
+            f"function @read_{kind}: {result};",
+            f"begin inc(@position); if @position <= {width} then result := {element} else result := 0 end;",
+        ]
+
+    def _prefixed(self, lines: list[str]) -> list[str]:
+        return [line.replace("@", self._prefix) for line in lines]
+
+
+def _list(items: Iterable[str]) -> str:
+    return f"({', '.join(items)})"
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
