@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from mica.outcome import Outcome
 from mica.reference.interpreter import Execution, interpret
 from mica.syntax.parser import parse
 from mica.tree.nodes import Program
@@ -26,7 +27,7 @@ class Source:
     seed: int | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Subject:
     source: Source
     program: Program | None
@@ -67,6 +68,13 @@ class Subject:
         if not observe and all(run.steps <= FUZZING_STEPS for run in runs):
             runs = [interpret(self.program, text, observe=True) for text in self.inputs]
         return tuple(runs)
+
+    @property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        return tuple(execution.outcome for execution in self.executions)
+
+    def __repr__(self) -> str:
+        return f"<program with inputs {self.inputs}:\n{self.text}>"
 
     @cached_property
     def conclusive(self) -> list[int]:

@@ -44,7 +44,7 @@ targets_option = click.option(
     multiple=True,
     default=("mica",),
     metavar="TARGET",
-    help="The compiler to test: mica (the default), llvm, gcc, clang, tcc, fpc or a TOML file. May be repeated.",
+    help="The compiler: mica (the default), llvm, gcc, clang, tcc, fpc or a TOML file. May be repeated.",
 )
 inputs_option = click.option(
     "--input",

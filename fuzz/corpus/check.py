@@ -31,7 +31,7 @@ class CaseResult:
     """Why it failed or is invalid, a line each."""
     notes: list[str] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    """What the compilers did wrong. A record that the reference contradicts is a problem but not one of these."""
+    """What the compilers did wrong. A record that the reference contradicts is not among these."""
     counters: Minimums = field(default_factory=dict)
     """Today's: the least that any backend counted."""
 
@@ -126,7 +126,7 @@ def _list(cells: Iterable[Cell]) -> str:
 def _inconclusive(subject: Subject) -> Iterator[str]:
     for text, execution in zip(subject.inputs, subject.executions, strict=False):
         if execution.outcome.limit:
-            yield f"inconclusive on input {text!r}: the reference ran {execution.outcome.ending()}, so no cell was run"
+            yield f"inconclusive on input {text!r}: the reference ran {execution.outcome.ending()}"
 
 
 def _could_rise(case: Case, counters: Minimums) -> Iterator[str]:

@@ -18,7 +18,7 @@ SUFFIX = ".mica"
 
 
 def find_cases(paths: Iterable[Path]) -> list[Path]:
-    """Folders give the `.mica` files below them. Any other path is kept, for reading it to say what is wrong."""
+    """Folders give the `.mica` files below them. Any other path is kept, to be read or refused."""
     found: list[Path] = []
     for path in paths:
         if path.is_dir():

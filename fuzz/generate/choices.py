@@ -15,6 +15,10 @@ class Choices(ABC):
     def below(self, limit: int) -> int:
         """A number from 0 to `limit - 1`."""
 
+    def randrange(self, stop: int, /) -> int:
+        """`below`, by the name that the printer's styles ask for."""
+        return self.below(stop)
+
     def between(self, low: int, high: int) -> int:
         return low + self.below(high - low + 1)
 

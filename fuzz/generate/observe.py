@@ -13,7 +13,7 @@ _PER_LINE = 8
 
 
 def print_variables(b: Builder, variables: Iterable[Variable]) -> list[Statement]:
-    places = []
+    places: list[Place] = []
     for variable in list(variables):
         b.scope.unobserved.pop(variable, None)
         places.append(rules.name(variable))

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from fuzz.generate import routines
 from fuzz.generate.builder import Builder
 from fuzz.generate.choices import Choices, SeededChoices
+from fuzz.generate.damage import damaged_copies
 from fuzz.generate.declarations import declare_globals, initialize
 from fuzz.generate.jumps import add_jumps
 from fuzz.generate.observe import print_variables
+from fuzz.generate.pass_orders import draw_pass_order
 from fuzz.generate.productions.calls import call_statement
 from fuzz.generate.productions.perils import peril
 from fuzz.generate.profile import Profile
@@ -16,18 +19,25 @@ from fuzz.generate.rehearsal import rehearse
 from fuzz.generate.scope import Effects
 from fuzz.generate.swarm import draw_swarm
 from fuzz.subject import Source, Subject
-from mica.syntax.printer import print_program
+from mica.syntax.printer import Style, print_program
 from mica.tree import nodes, walk
 from mica.tree.nodes import Statement, Variable
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Sample(Subject):
-    """A generated program. Its tree is the generator's own, so the reference does not depend on the parser."""
+    """A generated program. Its tree is the generator's own, so the reference does not rest on the parser."""
 
     productions: Counter[str] = field(default_factory=Counter)
-    damaged: list[Source] = field(default_factory=list)
-    """Copies of the text for the front end, most of them invalid."""
+    damage_seed: int | None = None
+
+    @cached_property
+    def damaged(self) -> list[Source]:
+        """For a share of programs: copies of the text for the front end, most of them invalid."""
+        if self.damage_seed is None:
+            return []
+        texts = damaged_copies(self.text, SeededChoices(self.damage_seed))
+        return [Source(text, self.inputs, (), self.source.seed) for text in texts]
 
 
 def generate(seed: int, profile: Profile | None = None) -> Sample:
@@ -39,8 +49,12 @@ def build_sample(choices: Choices, profile: Profile, seed: int | None = None) ->
     b = Builder(choices, draw_swarm(choices, profile))
     program, late = _program(b, profile.size)
     inputs = rehearse(b, program, profile.inputs, late)
-    source = Source(print_program(program), tuple(dict.fromkeys(inputs)), (), seed)
-    return Sample(source, program, productions=b.used)
+    # Layout and damage are many small draws of no interest to Hypothesis, so each takes just a seed.
+    style = Style(SeededChoices(choices.below(1 << 32))) if "layout" in b.features else None
+    passes = draw_pass_order(choices) if "pass_orders" in b.features else ()
+    damage_seed = choices.below(1 << 32) if "damage" in b.features else None
+    source = Source(print_program(program, style), tuple(dict.fromkeys(inputs)), passes, seed)
+    return Sample(source, program, productions=b.used, damage_seed=damage_seed)
 
 
 def _program(b: Builder, size: int) -> tuple[nodes.Program, Statement | None]:

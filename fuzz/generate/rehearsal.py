@@ -103,7 +103,7 @@ def _has_effect(node: Expression) -> bool:
 
 
 def _defuse(node: Expression, kind: TrapKind) -> bool:
-    """Change the node so that it cannot trap in this way. True if it gives what it gave where it did not trap."""
+    """Make the node unable to trap in this way. True if its other values stay as they were."""
     match node:
         case nodes.Convert():
             node.style = Conversion.CAST

@@ -17,7 +17,7 @@ _EFFECTS = (Effects.ANY, Effects.ANY, Effects.ANY, Effects.PURE, Effects.READS, 
 
 
 def declare_routines(b: Builder, shared: list[Variable], size: int, *, small: bool) -> None:
-    """One routine, or two that call each other. Small ones are there to be called, large ones to be optimized."""
+    """One routine, or two that call each other. A small one is mostly there to be called."""
     effects = b.pick(_EFFECTS[2:] if small else _EFFECTS)
     recursive = "recursion" in b.features and b.chance(45)
     group = [header(b, shared, effects, recursive) for _ in range(2 if recursive and b.chance(35) else 1)]
@@ -69,7 +69,8 @@ def define(
     if callee.depth:
         done = rules.binary(Operator.LESS_EQUAL, rules.name(callee.depth), rules.integer(0))
         with b.shallow():
-            value = routine.result and rules.coerce(b.value(routine.result.type), routine.result.type)
+            result = routine.result
+            value = rules.coerce(b.value(result.type), result.type) if result else None
         start.append(nodes.If(done, [nodes.Exit(value)], []))
     # Recursive calls come only after the test that ends the recursion.
     scope.cycle = cycle

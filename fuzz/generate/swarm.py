@@ -30,7 +30,7 @@ _PERCENT = {
     "random": 30,
     "pressure": 30,
     "constants": 30,
-    "layout": 15,
+    "layout": 10,
     "pass_orders": 10,
     "damage": 10,
 }

@@ -72,7 +72,9 @@ def _near(b: Builder, node: Expression) -> Expression:
         case nodes.Binary():
             return _near_binary(b, node)
         case nodes.Unary():
-            node.function = _SIBLING_FUNCTION.get(node.function, node.function)
+            return rules.unary(
+                _SIBLING_FUNCTION.get(node.function, node.function), rules.as_written(node.operand)
+            )
         case nodes.Convert() if node.type.is_integer:
             if b.chance(50):
                 return cast(node.operand, _sibling_type(b, node.type))

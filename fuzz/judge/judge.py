@@ -64,7 +64,7 @@ class Judge:
                 mismatches = _mismatches(subject, results)
                 if mismatches:
                     alone = target.run(subject, target.cells(subject))
-                    # In a shared build the failure may have been a neighbour's. Otherwise it is flaky, and counts.
+                    # In a shared build it may have been a neighbour's failure. Otherwise a flaky one counts.
                     if (again := _mismatches(subject, alone)) or target.batch_size > 1:
                         results, mismatches = alone, again
                 self._weigh(subject, target, results, mismatches, verdict, confirmed=False)

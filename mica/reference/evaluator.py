@@ -15,7 +15,7 @@ from mica.tree.types import BOOLEAN, FLOAT64, SCALARS, Scalar
 Address: TypeAlias = tuple[bytearray, int]
 TrapSite: TypeAlias = Expression | nodes.Increment | nodes.Read
 
-_CODECS: dict[Any, struct.Struct] = {
+CODECS: dict[Any, struct.Struct] = {
     type: struct.Struct("<" + code) for type, code in zip(SCALARS, "bBhHiIqQdB", strict=True)
 }
 _DECIDED_BY = {Operator.AND: 0, Operator.OR: 1}
@@ -68,20 +68,20 @@ class Evaluator:
         return address
 
     def load(self, place: nodes.Place, address: Address) -> Any:
-        value = _CODECS[place.type].unpack_from(*address)[0]
+        value = CODECS[place.type].unpack_from(*address)[0]
         if type(place) is nodes.Name and place.variable.ordering:
             self._note_access(place.variable, False, value)
         return value
 
     def store(self, place: nodes.Place, address: Address, value: Number) -> None:
-        _CODECS[place.type].pack_into(address[0], address[1], value)
+        CODECS[place.type].pack_into(address[0], address[1], value)
         if type(place) is nodes.Name and place.variable.ordering:
             self._note_access(place.variable, True, value)
 
     def copy_of(self, node: Expression) -> bytearray:
         """New memory that holds the value of an expression of any type."""
         if isinstance(node.type, Scalar):
-            return bytearray(_CODECS[node.type].pack(self.evaluators[type(node)](node)))
+            return bytearray(CODECS[node.type].pack(self.evaluators[type(node)](node)))
         memory, offset = self.locate(node)
         return memory[offset : offset + node.type.size]
 
@@ -96,14 +96,14 @@ class Evaluator:
     def _name(self, node: nodes.Name) -> Any:
         variable = node.variable
         memory, offset = self.addresses[variable]
-        value = _CODECS[node.type].unpack_from(memory, offset)[0]
+        value = CODECS[node.type].unpack_from(memory, offset)[0]
         if variable.ordering:
             self._note_access(variable, False, value)
         return value
 
     def _part(self, node: nodes.Index | nodes.Member) -> Any:
         memory, offset = self.locate(node)
-        return _CODECS[node.type].unpack_from(memory, offset)[0]
+        return CODECS[node.type].unpack_from(memory, offset)[0]
 
     def _binary(self, node: nodes.Binary) -> Any:
         operator, result = node.operator, node.type

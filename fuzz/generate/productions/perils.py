@@ -213,7 +213,8 @@ def _test(b: Builder, variable: Variable, low: int, high: int) -> Expression:
         tests.append(_at_most(b, rules.integer(low), rules.name(variable)))
     if high < type.high or not tests:
         tests.append(_at_most(b, rules.name(variable), rules.integer(min(high, type.high))))
-    return rules.binary(Operator.AND, *b.choices.sample(tests, 2)) if len(tests) == 2 else tests[0]
+    tests = b.choices.sample(tests, 2)
+    return rules.binary(Operator.AND, tests[0], tests[1]) if len(tests) == 2 else tests[0]
 
 
 def _at_most(b: Builder, small: Expression, large: Expression) -> Expression:

@@ -1,4 +1,4 @@
-"""Runs Mica's IR directly. It settles whether wrong behaviour was already in the IR, or came from a backend."""
+"""Runs Mica's IR directly, to settle whether wrong behaviour was in the IR or came from a backend."""
 
 import math
 import re
@@ -10,15 +10,19 @@ from mica.ir.model import Function, Instruction, Literal, Module, Value
 from mica.limits import CALL_DEPTH, deep_recursion
 from mica.outcome import Access, Outcome, Trap, TrapKind
 from mica.reference import arithmetic
-from mica.tree.nodes import Operator
-from mica.tree.types import FLOAT64, SCALARS
+from mica.reference.evaluator import CODECS
+from mica.tree.nodes import COMPARISONS, Operator
+from mica.tree.types import FLOAT64
 
-_CODECS = {type: struct.Struct("<" + code) for type, code in zip(SCALARS, "bBhHiIqQdB", strict=True)}
-_SPELLINGS = "add + sub - mul * div div mod mod and and or or xor xor shl shl shr shr fdiv / eq = ne <> lt < le <= gt > ge >="
-_BINARY = {
-    op.OPCODES[name]: arithmetic.EXACT[Operator(spelling)]
-    for name, spelling in zip(_SPELLINGS.split()[::2], _SPELLINGS.split()[1::2], strict=True)
+_SPELLINGS = {
+    op.ADD: "+",
+    op.SUB: "-",
+    op.MUL: "*",
+    op.FDIV: "/",
+    **{opcode: opcode.name for opcode in (op.DIV, op.MOD, op.AND, op.OR, op.XOR, op.SHL, op.SHR)},
+    **dict(zip(op.COMPARISONS, COMPARISONS, strict=True)),
 }
+_BINARY = {opcode: arithmetic.EXACT[Operator(spelling)] for opcode, spelling in _SPELLINGS.items()}
 
 
 class _Meaningless(Exception):
@@ -98,8 +102,8 @@ class _Machine:
             case _:
                 slot: Any = instruction.operands[0]
                 if second is not None:
-                    _CODECS[slot.shape].pack_into(first[0], 0, second)
-                (number,) = _CODECS[slot.shape].unpack_from(first[0])
+                    CODECS[slot.shape].pack_into(first[0], 0, second)
+                (number,) = CODECS[slot.shape].unpack_from(first[0])
                 shown = arithmetic.show(number, slot.shape)
                 self.accesses.append(Access(len(self.output), second is not None, slot.name, shown))
                 return number
@@ -120,10 +124,10 @@ def _compute(instruction: Instruction, first: Any, second: Any = None) -> Any:
     type, detail = instruction.type, instruction.detail
     match instruction.opcode:
         case op.LOAD:
-            return _CODECS[type].unpack_from(*_inside(first, type.size))[0]
+            return CODECS[type].unpack_from(*_inside(first, type.size))[0]
         case op.STORE:
             stored = instruction.operands[1].type
-            return _CODECS[stored].pack_into(*_inside(first, stored.size), second)
+            return CODECS[stored].pack_into(*_inside(first, stored.size), second)
         case op.COPY:
             (target, start), (source, offset) = _inside(first, detail.size), _inside(second, detail.size)
             target[start : start + detail.size] = source[offset : offset + detail.size]

@@ -20,7 +20,6 @@ from fuzz.targets.mica.watch import Death, Done, Watch
 
 _JOBS_PER_CHILD = 150
 """LLVM leaks a little with every module."""
-_ADDRESS_SPACE = 16 << 30
 _REPLACE_ME = 75
 _PR_SET_PDEATHSIG = 1
 
@@ -60,9 +59,6 @@ def _cpu_seconds() -> float:
 def _serve(connection: Connection, watch: Watch, spent: float) -> int:
     """Each request is a generator function and its arguments, or None to ask for a fresh child."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-    if not 0 <= soft <= _ADDRESS_SPACE:
-        resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, hard))
     watch.install()
     # The IR is full of cycles, so collecting in the middle of a job finds little and costs much.
     gc.disable()

@@ -1,0 +1,26 @@
+"""The grammar as a Hypothesis strategy."""
+
+from hypothesis import strategies
+
+from fuzz.generate.choices import Choices
+from fuzz.generate.profile import Profile
+from fuzz.generate.program import Sample, build_sample
+
+
+class _DrawnChoices(Choices):
+    def __init__(self, draw: strategies.DrawFn) -> None:
+        self._draw = draw
+
+    def below(self, limit: int) -> int:
+        return self._draw(strategies.integers(0, limit - 1)) if limit > 1 else 0
+
+
+def programs(size: int = 12, profile: Profile | None = None) -> strategies.SearchStrategy[Sample]:
+    """Valid programs of about `size` statements that end. Each has `.text`, `.inputs` and `.outcomes`."""
+    chosen = (profile or Profile()).sized(size)
+
+    @strategies.composite
+    def sample(draw: strategies.DrawFn) -> Sample:
+        return build_sample(_DrawnChoices(draw), chosen)
+
+    return sample()
