@@ -1,0 +1,106 @@
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 1 * * *"
+  workflow_dispatch:
+    inputs:
+      time:
+        description: How long each shard generates programs (a job may run for six hours)
+        default: 4h
+
+permissions:
+  contents: read
+
+jobs:
+  campaign:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 355
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: requirements.lock
+      - run: pip install -r requirements.lock && pip install --no-deps .
+      - name: Run this shard
+        # Shorter than the job's limit, so that the folder is uploaded whatever happens.
+        timeout-minutes: 340
+        env:
+          TIME: ${{ inputs.time || '4h' }}
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+        # The run's number is a seed that is new each night and the same for every shard.
+        run: exec mica-fuzz run --time "$TIME" --seed "$GITHUB_RUN_ID" --shard "$SHARD" --out shard
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: shard-${{ matrix.shard }}
+          path: shard
+          overwrite: true
+          retention-days: 7
+
+  suite:
+    name: corpus and long Hypothesis profile
+    runs-on: ubuntu-24.04
+    timeout-minutes: 240
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: requirements.lock
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends clang fp-compiler tcc
+      - run: pip install -r requirements.lock && pip install --no-deps -e .
+      - run: pytest -n auto --hypothesis-profile long
+
+  report:
+    needs: campaign
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: requirements.lock
+      - run: pip install -r requirements.lock && pip install --no-deps .
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - name: Fetch the last night, as the baseline
+        uses: actions/cache/restore@v4
+        with:
+          path: baseline
+          key: baseline-${{ hashFiles('fuzz/version.py') }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: baseline-${{ hashFiles('fuzz/version.py') }}-
+      - name: Merge the shards
+        run: |
+          options=(--out night)
+          if [ -f baseline/journal.sqlite ]; then options+=(--baseline baseline); fi
+          mapfile -t shards < <(find shards -name journal.sqlite -printf '%h\n')
+          mica-fuzz merge "${shards[@]}" "${options[@]}"
+      - name: Show the summary, and make this night the next baseline
+        if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
+        run: |
+          cat night/summary.md >> "$GITHUB_STEP_SUMMARY"
+          mkdir -p baseline && cp night/journal.sqlite baseline/
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
+        with:
+          path: baseline
+          key: baseline-${{ hashFiles('fuzz/version.py') }}-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: night
+          overwrite: true

@@ -1,0 +1,1 @@
+"""Runs campaigns: workers judge programs, and one coordinator keeps their results in a journal."""

@@ -1,0 +1,185 @@
+"""The loop that keeps the workers busy: first the corpus, then shrinking, and otherwise new programs."""
+
+import os
+import time
+from collections import Counter, deque
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Event as Flag
+
+from fuzz.campaign import trial
+from fuzz.campaign.evidence import bare_evidence, harness_failure
+from fuzz.campaign.progress import Progress, Snapshot
+from fuzz.campaign.recorder import Recorder
+from fuzz.campaign.records import Hit, Step
+from fuzz.campaign.schedule import Schedule
+from fuzz.campaign.tasks import (
+    Batch,
+    CheckCase,
+    Describe,
+    Done,
+    Event,
+    Improved,
+    JudgeBatch,
+    Lost,
+    Pool,
+    Shrink,
+    Task,
+)
+from fuzz.campaign.triage import in_order
+from fuzz.corpus.check import Status
+from fuzz.errors import SetupError
+from fuzz.failure import Kind
+from fuzz.report.finding import Evidence, Stage
+from fuzz.report.overview import CheckedCase
+from fuzz.subject import Source
+from mica.limits import SOURCE_BYTES
+
+ATTEMPTS = 3
+"""A task that has cost this many workers is reported instead of tried again."""
+_TICK_SECONDS = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Manner:
+    """Options that do not change which programs fail, and so may differ from one start to the next."""
+
+    keep: bool
+    shrink_seconds: float
+
+
+class Coordinator:
+    def __init__(self, recorder: Recorder, schedule: Schedule, pool: Pool, manner: Manner) -> None:
+        self._recorder, self._schedule, self._pool, self._manner = recorder, schedule, pool, manner
+        self._ledger = recorder.ledger
+        self._earlier = replace(self._ledger.usage)
+        self._setup_seconds = sum(os.times()[2:4])
+        """What the targets' self-checks cost, in processes that have ended by now."""
+        self._started = self._ticked = time.monotonic()
+        self._running: set[Task] = set()
+        self._losses: Counter[Task] = Counter()
+        self._queue: deque[Task] = deque()
+        self._unchecked = deque(case.path for case in recorder.contents.cases if case.status is None)
+        self._enqueue_shrinks([hit for hit in in_order(recorder.contents.hits) if hit.step is Step.CHOSEN])
+
+    def run(self, stop: Flag, progress: Progress) -> bool:
+        """Whether it came to the end. Either way the pool is closed."""
+        try:
+            self._dispatch()
+            while self._running and not stop.is_set():
+                events = self._pool.wait(_TICK_SECONDS)
+                self._advance_clock()
+                self.account()
+                for event in events:
+                    self._handle(event)
+                self._dispatch()
+                self._recorder.flush()
+                progress.show(self._snapshot)
+        finally:
+            self._pool.close()
+        return not self._running
+
+    def account(self) -> None:
+        usage, earlier, own = self._ledger.usage, self._earlier, time.process_time()
+        usage.seconds = earlier.seconds + time.monotonic() - self._started
+        usage.coordinator_cpu_seconds = earlier.coordinator_cpu_seconds + own
+        usage.cpu_seconds = earlier.cpu_seconds + own + self._setup_seconds + self._pool.cpu_seconds
+        usage.peak_worker_bytes = max(usage.peak_worker_bytes, self._pool.peak_bytes)
+
+    def _advance_clock(self) -> None:
+        """`--time` runs at the share of the workers that judge new programs."""
+        now = time.monotonic()
+        judging = sum(isinstance(task, JudgeBatch) for task in self._running)
+        self._ledger.generating_seconds += (now - self._ticked) * judging / max(len(self._running), 1)
+        self._ticked = now
+
+    def _dispatch(self) -> None:
+        while len(self._running) < self._pool.slots and (task := self._next_task()):
+            self._running.add(task)
+            self._pool.submit(task)
+
+    def _next_task(self) -> Task | None:
+        if self._queue:
+            return self._queue.popleft()
+        if self._unchecked:
+            path = self._unchecked.popleft()
+            return CheckCase(path, _content(path) if self._pool.remote else None)
+        positions = self._schedule.take(self._pool.slots, fresh=not self._failing_fast())
+        return JudgeBatch(self._ledger.shares[0], positions, self._manner.keep) if positions else None
+
+    def _failing_fast(self) -> bool:
+        """A failure halts new programs while it is shrunk, and for good unless it proves to be known."""
+        if not self._ledger.bounds.fail_fast:
+            return False
+        waiting = any(hit.step is Step.WAITING for hit in self._recorder.contents.hits)
+        return waiting or any(finding.known is None for finding in self._recorder.findings)
+
+    def _enqueue_shrinks(self, hits: list[Hit]) -> None:
+        seconds = self._manner.shrink_seconds
+        self._queue += [Shrink(hit.name, hit.seed, hit.source, hit.first, seconds) for hit in hits]
+
+    def _handle(self, event: Event) -> None:
+        if not isinstance(event, Improved):
+            self._running.remove(event.task)
+        match event:
+            case Improved(name, evidence):
+                self._recorder.record_improvement(name, evidence)
+            case Lost(task):
+                self._ledger.usage.lost_workers += 1
+                self._retry(task, event)
+            case Done(_, Batch() as batch, cpu_seconds):
+                self._schedule.learn(len(batch.positions), cpu_seconds)
+                self._enqueue_shrinks(self._recorder.record_batch(batch))
+            case Done(_, CheckedCase() as checked):
+                self._recorder.record_case(checked)
+            case Done(Shrink(name), Evidence() as evidence, cpu_seconds):
+                self._ledger.usage.shrink_cpu_seconds += cpu_seconds
+                self._recorder.record_shrunk(name, evidence, cpu_seconds)
+
+    def _retry(self, task: Task, loss: Lost) -> None:
+        if isinstance(task, JudgeBatch) and len(task.positions) > 1:
+            # One by one, to find out which program it was, if any.
+            self._queue += [replace(task, positions=range(each, each + 1)) for each in task.positions]
+            return
+        self._losses[task] += 1
+        if self._losses[task] < ATTEMPTS:
+            self._queue.append(task)
+            return
+        if loss.refused:
+            raise SetupError(loss.reason)
+        message = f"{loss.reason}, after {ATTEMPTS - 1} others were lost to the same task"
+        failure = harness_failure(Kind.HANG if loss.hung else Kind.COMPILER_CRASH, message, "lost workers")
+        match task:
+            case JudgeBatch(share, positions):
+                self._queue.append(Describe(share, positions[0], failure))
+            case Describe():
+                batch = trial.describe(task, self._ledger.setting.faults, None)
+                self._enqueue_shrinks(self._recorder.record_batch(batch))
+            case Shrink(name):
+                self._recorder.give_up_shrinking(name, f"Shrinking was given up: {message}.")
+            case CheckCase(path):
+                evidence = bare_evidence(Source(""), failure, Stage.CORPUS)
+                self._recorder.record_case(CheckedCase(path, Status.FAILED, (message,), evidence))
+
+    def _snapshot(self) -> Snapshot:
+        ledger, contents, total = self._ledger, self._recorder.contents, self._schedule.total
+        shares = [ledger.tally.programs / total] if total else []
+        shares += [ledger.generating_seconds / ledger.bounds.seconds] if ledger.bounds.seconds else []
+        return Snapshot(
+            share=min(1.0, max(shares)),
+            unchecked=sum(case.status is None for case in contents.cases),
+            programs=ledger.tally.programs,
+            failing=ledger.tally.failing,
+            shrinking=sum(hit.step is Step.CHOSEN for hit in contents.hits),
+            seconds=ledger.usage.seconds,
+            groups=tuple(ledger.group_sizes),
+        )
+
+
+def _content(path: str) -> bytes | None:
+    """None leaves it to the worker to say why the file cannot be read."""
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(SOURCE_BYTES + 1)
+    except OSError:
+        return None

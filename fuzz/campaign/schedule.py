@@ -1,0 +1,50 @@
+"""Hands out a shard's programs in batches, each program once, until a bound is reached."""
+
+from collections import deque
+from math import ceil
+
+from fuzz.campaign.plan import programs_in
+from fuzz.campaign.records import Ledger
+
+_BATCH_SECONDS = 0.75
+"""Long enough that the coordinator's work on it is negligible, short enough that little is lost to a kill."""
+
+
+class Schedule:
+    def __init__(self, ledger: Ledger, batch_size: int) -> None:
+        self._ledger = ledger
+        self._unit = self._size = batch_size
+        self._gaps = deque(ledger.done.gaps())
+        self._next = ledger.done.end
+        count = ledger.bounds.count
+        self.total = None if count is None else programs_in(ledger.shares[0], count)
+
+    @property
+    def exhausted(self) -> bool:
+        return not self._gaps and self._bound_reached()
+
+    def take(self, slots: int, *, fresh: bool = True) -> range | None:
+        """Gaps that an interruption left are filled whatever the bounds, so that no program is skipped."""
+        if self._gaps:
+            gap = self._gaps.popleft()
+            if rest := gap[self._size :]:
+                self._gaps.appendleft(rest)
+            return gap[: self._size]
+        if not fresh or self._bound_reached():
+            return None
+        size = self._size
+        if self.total is not None:
+            size = min(size, ceil((self.total - self._next) / slots))
+        self._next += size
+        return range(self._next - size, self._next)
+
+    def learn(self, programs: int, cpu_seconds: float) -> None:
+        """Sizes the next batches. With `--fail-fast` they stay as small as the targets allow."""
+        if not self._ledger.bounds.fail_fast:
+            fitting = min(_BATCH_SECONDS * programs / max(cpu_seconds, 0.001), 4 * self._size)
+            self._size = max(1, int(fitting // self._unit)) * self._unit
+
+    def _bound_reached(self) -> bool:
+        seconds = self._ledger.bounds.seconds
+        out_of_time = seconds is not None and self._next > 0 and self._ledger.generating_seconds >= seconds
+        return out_of_time or (self.total is not None and self._next >= self.total)

@@ -1,0 +1,25 @@
+"""When two shrunk programs count as the same."""
+
+from hashlib import blake2b
+
+from mica.semantics.scopes import Scope
+from mica.syntax.lexer import is_name, tokens
+
+_BUILT_IN = frozenset(Scope().visible)
+
+
+def shape_of(text: str) -> str:
+    """A digest of the tokens, without the spelling of declared names or the values of literals.
+
+    Types, operators and the places where one name recurs all count.
+    """
+    names: dict[str, int] = {}
+    shape = []
+    for token in tokens(text):
+        word = token.text.lower()
+        if word in ("true", "false") or word[0] in "0123456789$'":
+            word = "literal"
+        elif is_name(word) and word not in _BUILT_IN:
+            word = f"name{names.setdefault(word, len(names))}"
+        shape.append(word)
+    return blake2b(ascii(shape).encode(), digest_size=12).hexdigest()

@@ -1,0 +1,109 @@
+"""What the coordinator asks of a worker, and what comes back. Workers write no file of the campaign's."""
+
+from dataclasses import dataclass, field
+from typing import Protocol, TypeAlias
+
+from fuzz.campaign.records import Hit
+from fuzz.corpus.case import Case
+from fuzz.failure import Failure
+from fuzz.report.finding import Evidence
+from fuzz.report.overview import CheckedCase, Share
+from fuzz.report.tally import Tally
+from fuzz.subject import Source
+
+
+@dataclass(frozen=True, slots=True)
+class CheckCase:
+    path: str
+    content: bytes | None = field(default=None, compare=False)
+    """For a worker that may not see the coordinator's files."""
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeBatch:
+    share: Share
+    positions: range
+    keep: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Describe:
+    """Make a hit of a program that ends every worker which judges it."""
+
+    share: Share
+    position: int
+    failure: Failure
+
+
+@dataclass(frozen=True, slots=True)
+class Shrink:
+    name: str
+    seed: int
+    source: Source
+    first: Evidence = field(compare=False)
+    seconds: float
+
+
+Task: TypeAlias = CheckCase | JudgeBatch | Describe | Shrink
+
+
+@dataclass(slots=True)
+class Batch:
+    positions: range
+    tally: Tally = field(default_factory=Tally)
+    hits: list[Hit] = field(default_factory=list)
+    kept: list[Case] = field(default_factory=list)
+
+
+Result: TypeAlias = CheckedCase | Batch | Evidence
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    task: Task
+    result: Result
+    cpu_seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Improved:
+    name: str
+    evidence: Evidence
+
+
+@dataclass(frozen=True, slots=True)
+class Lost:
+    """The worker died, or was killed for passing a cap."""
+
+    task: Task
+    reason: str
+    hung: bool = False
+    refused: bool = False
+    """It could not set up its targets, which is no program's fault."""
+
+
+Event: TypeAlias = Done | Improved | Lost
+
+
+class Pool(Protocol):
+    """Every task that is submitted ends in one `Done` or one `Lost`."""
+
+    remote: bool
+
+    @property
+    def slots(self) -> int:
+        """How many tasks it should have at once."""
+
+    @property
+    def cpu_seconds(self) -> float:
+        """Of all its workers so far, and of what they started."""
+
+    @property
+    def peak_bytes(self) -> int: ...
+
+    def submit(self, task: Task) -> None: ...
+
+    def wait(self, seconds: float) -> list[Event]:
+        """Returns as soon as something has happened. Raises `SetupError` if the pool is beyond use."""
+
+    def close(self) -> None: ...

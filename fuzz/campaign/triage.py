@@ -1,0 +1,107 @@
+"""From many failures to a few findings: which to shrink, which are the same, and which are known."""
+
+from collections import Counter
+from hashlib import blake2b
+from pathlib import Path
+
+from fuzz.campaign.journal import Contents
+from fuzz.campaign.records import Hit, Step, group_of, slug
+from fuzz.corpus.check import Status
+from fuzz.report.finding import Finding
+
+FINDINGS = "findings"
+
+
+def deserves_shrinking(rank: int) -> bool:
+    """The first three of a signature, and then the 16th, 64th, 256th and so on.
+
+    Two bugs in one pass share a signature, so the rarer one gets more chances as the group grows.
+    """
+    return rank <= 3 or (rank >= 16 and rank.bit_count() == 1 and rank.bit_length() % 2 == 1)
+
+
+def rank_hits(contents: Contents) -> tuple[list[Hit], list[Hit]]:
+    """Ranks each waiting hit that no unjudged program comes before. Gives the chosen and the dropped.
+
+    Ranking in the order of the programs makes the choice the same however the work was divided.
+    """
+    ledger = contents.ledger
+    frontier = ledger.done.frontier
+    chosen, dropped = [], []
+    for hit in in_order(
+        [hit for hit in contents.hits if hit.step is Step.WAITING and hit.position < frontier]
+    ):
+        rank = ledger.group_sizes[hit.group] = ledger.group_sizes.get(hit.group, 0) + 1
+        if deserves_shrinking(rank):
+            hit.step = Step.FINAL if hit.harness else Step.CHOSEN
+            chosen.append(hit)
+        else:
+            dropped.append(hit)
+    if dropped:
+        gone = set(map(id, dropped))
+        contents.hits = [hit for hit in contents.hits if id(hit) not in gone]
+    return chosen, dropped
+
+
+def in_order(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (hit.program, hit.seed, hit.ordinal))
+
+
+def collect_findings(contents: Contents, folder: Path) -> list[Finding]:
+    """Corpus cases first. Hits of one signature whose final programs have one shape are one finding."""
+    findings, by_shape = _failing_cases(contents, folder)
+    groups: dict[str, list[Finding]] = {}
+    only_counted = Counter(contents.ledger.group_sizes)
+    for hit in in_order(contents.hits):
+        only_counted[hit.group] -= hit.step is not Step.WAITING
+        if hit.step is Step.WAITING and hit.group in groups:
+            only_counted[hit.group] += 1
+            continue
+        shape = hit.evidence.shape
+        if shape is not None and (finding := by_shape.get((hit.group, shape))):
+            finding.count += 1
+            finding.shrink_cpu_seconds = finding.shrink_cpu_seconds or hit.shrink_cpu_seconds
+        else:
+            findings.append(finding := _finding_of(hit, folder))
+            if shape is not None:
+                by_shape[hit.group, shape] = finding
+        groups.setdefault(hit.group, []).append(finding)
+    for group, members in groups.items():
+        # Only shrinking can show that a failure is known, so the rest go to a new finding if there is one.
+        likeliest = min(members, key=lambda each: (each.known is not None, each.flaky, -each.count))
+        likeliest.count += only_counted[group]
+        likeliest.unshrunk += only_counted[group]
+    return findings
+
+
+def _failing_cases(contents: Contents, folder: Path) -> tuple[list[Finding], dict[tuple[str, str], Finding]]:
+    findings = []
+    by_shape: dict[tuple[str, str], Finding] = {}
+    for case in contents.cases:
+        if (evidence := case.evidence) is None:
+            continue
+        digest = blake2b(ascii(case.path).encode(), digest_size=4).hexdigest()
+        name = f"{slug(evidence.failure.signature)}-corpus-{digest}"
+        marked = evidence.case.known
+        known = marked.reason if marked and case.status is Status.KNOWN else None
+        finding = Finding(name, evidence, Path(case.path), folder / FINDINGS / f"{name}.md", known=known)
+        findings.append(finding)
+        for signature in case.signatures if evidence.shape is not None else ():
+            by_shape.setdefault((group_of(signature), evidence.shape or ""), finding)
+    return findings, by_shape
+
+
+def _finding_of(hit: Hit, folder: Path) -> Finding:
+    own = folder / FINDINGS / f"{hit.name}.mica"
+    # The corpus is elsewhere if the folder was made on another machine.
+    case = Path(hit.corpus_case) if hit.corpus_case and Path(hit.corpus_case).exists() else own
+    return Finding(
+        hit.name,
+        hit.evidence,
+        case,
+        own.with_suffix(".md"),
+        program=hit.program,
+        seconds=hit.seconds,
+        cpu_seconds=hit.cpu_seconds,
+        shrink_cpu_seconds=hit.shrink_cpu_seconds,
+    )

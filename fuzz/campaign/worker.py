@@ -1,0 +1,102 @@
+"""The life of a worker process: one judge, and one task after another until it is told to end."""
+
+import ctypes
+import gc
+import os
+import signal
+import sys
+import traceback
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import NoReturn
+
+from fuzz.campaign import trial
+from fuzz.campaign.investigate import check_corpus_case, investigate
+from fuzz.campaign.plan import Bench
+from fuzz.campaign.tasks import CheckCase, Describe, Improved, JudgeBatch, Result, Shrink, Task
+from fuzz.errors import SetupError
+from fuzz.judge.judge import Judge
+
+GRACE_SECONDS = 2
+"""For closing the targets, which removes their scratch files."""
+_PR_SET_PDEATHSIG = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    result: Result
+    cpu_seconds: float
+    """The worker's total so far."""
+
+
+def live(connection: Connection, parent: int) -> NoReturn:
+    """Receives a `Bench` and then tasks. Sends `Improved`, `Reply` or `SetupError`."""
+    status = 0
+    try:
+        _bind_to(parent)
+        _serve(connection)
+    except (SystemExit, EOFError, ConnectionError):
+        pass
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    finally:
+        # A forked worker must not return into, or clean up after, the process that it is a copy of.
+        os._exit(status)
+
+
+def _bind_to(parent: int) -> None:
+    # In a session of its own it gets no Ctrl-C, and one signal reaches all that it started.
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, _leave)
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
+    if os.getppid() != parent:
+        raise SystemExit
+    # Standard output belongs to the summary.
+    os.dup2(2, 1)
+    gc.freeze()
+
+
+def _leave(*_: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.alarm(GRACE_SECONDS)
+    raise SystemExit
+
+
+def _serve(connection: Connection) -> None:
+    bench: Bench = connection.recv()
+    setting = bench.setting
+    try:
+        with Judge(setting.targets, setting.faults) as judge:
+            versions = {name: target.version for name, target in judge.targets.items()}
+            if versions != setting.target_versions:
+                raise SetupError(f"a worker has the versions {versions}, not {setting.target_versions}")
+            while True:
+                result = _perform(connection.recv(), judge, bench, connection)
+                connection.send(Reply(result, judge.cpu_seconds))
+    except SetupError as error:
+        connection.send(error)
+        # Its end is not to be mistaken for a crash before the message is read.
+        while True:
+            connection.recv()
+
+
+def _perform(task: Task, judge: Judge, bench: Bench, connection: Connection) -> Result:
+    match task:
+        case CheckCase():
+            return check_corpus_case(task, judge)
+        case JudgeBatch():
+            return trial.judge_batch(task, judge, bench.profile)
+        case Describe():
+            return trial.describe(task, judge.faults, bench.profile)
+        case Shrink(name):
+            return investigate(task, judge, bench.profile, lambda best: connection.send(Improved(name, best)))
+
+
+if __name__ == "__main__":
+    # Through the module's real name, so that what it sends can be unpickled.
+    from fuzz.campaign import worker
+
+    worker.live(Connection(int(sys.argv[1])), int(sys.argv[2]))

@@ -1,0 +1,27 @@
+"""`mica-fuzz merge`."""
+
+from pathlib import Path
+
+import click
+
+from fuzz.campaign.merge import merge_campaigns
+from fuzz.cli.options import json_option
+from fuzz.cli.summary import FOLDER, baseline_option, print_summary
+
+
+@click.command("merge")
+@click.argument("folders", nargs=-1, required=True, type=FOLDER, metavar="DIR...")
+@click.option("--out", type=FOLDER, required=True, help="A new folder for the merged campaign.")
+@click.option("--corpus", type=FOLDER, help="Add the findings' cases to this corpus.")
+@baseline_option
+@json_option
+def command(
+    folders: tuple[Path, ...], out: Path, corpus: Path | None, baseline: Path | None, as_json: bool
+) -> None:
+    """Join the folders of a campaign's shards, and write its reports.
+
+    The exit status is that of `run`.
+    """
+    overview = merge_campaigns(list(folders), out, corpus, baseline)
+    print_summary(overview, as_json)
+    raise SystemExit(overview.exit_status)

@@ -1,0 +1,102 @@
+"""`mica-fuzz run`."""
+
+import re
+from pathlib import Path
+
+import click
+
+from fuzz.campaign.plan import DEFAULT_SHRINK_SECONDS, Bounds
+from fuzz.campaign.run import Request, run_campaign
+from fuzz.cli import options
+from fuzz.cli.summary import FOLDER, baseline_option, print_summary
+from fuzz.generate.profile import load_profile
+
+
+def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter(f"'{text}' is not I/N with I from 1 to N, such as 1/4")
+    return int(found[1]), int(found[2])
+
+
+@click.command("run")
+@click.option(
+    "--time",
+    "seconds",
+    type=options.DURATION,
+    help="How long to generate, such as 90s or 8h. Shrinking comes on top.  [default: 1m, without --count]",
+)
+@click.option(
+    "--count", type=click.IntRange(1, 10**15), metavar="N", help="How many programs, over all shards."
+)
+@click.option("--seed", type=int, metavar="N", help="Fixes the programs.  [default: a fresh one]")
+@click.option("--fail-fast", is_flag=True, help="Stop generating at the first new finding.")
+@options.jobs_option
+@click.option(
+    "--corpus",
+    type=FOLDER,
+    help="Is checked first, and gets the shrunk cases.  [default: ./corpus; with --fault, under --out]",
+)
+@click.option(
+    "--out",
+    type=FOLDER,
+    help="The campaign's folder; an unfinished one resumes.  [default: ./campaigns/DATE]",
+)
+@options.targets_option
+@options.faults_option
+@options.profile_options
+@click.option(
+    "--shrink-time",
+    "shrink_seconds",
+    type=options.DURATION,
+    default=DEFAULT_SHRINK_SECONDS,
+    help="The limit for each shrink.  [default: 2m]",
+)
+@click.option("--keep", is_flag=True, help="Save the passing programs too, under --out.")
+@click.option(
+    "--shard", default="1/1", callback=_shard, metavar="I/N", help="Take the Ith of N equal shares."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which you must trust.")
+@baseline_option
+@options.json_option
+def command(
+    seconds: float | None,
+    count: int | None,
+    seed: int | None,
+    fail_fast: bool,
+    jobs: int,
+    corpus: Path | None,
+    out: Path | None,
+    targets: tuple[str, ...],
+    faults: tuple[str, ...],
+    profile: str | None,
+    size: int | None,
+    shrink_seconds: float,
+    keep: bool,
+    shard: tuple[int, int],
+    scheduler: str | None,
+    baseline: Path | None,
+    as_json: bool,
+) -> None:
+    """Check the corpus, then generate, judge and shrink programs.
+
+    The exit status is 0 if all is clean, 1 if there are new findings, and 2 if the set-up is wrong.
+    """
+    request = Request(
+        profile=load_profile(profile).sized(size),
+        bounds=Bounds(seconds, count, fail_fast),
+        seed=seed,
+        shard=shard,
+        targets=targets,
+        faults=faults,
+        jobs=jobs,
+        scheduler=scheduler,
+        out=out,
+        corpus=corpus,
+        baseline=baseline,
+        keep=keep,
+        shrink_seconds=shrink_seconds,
+    )
+    overview = run_campaign(request)
+    print_summary(overview, as_json)
+    raise SystemExit(overview.exit_status)

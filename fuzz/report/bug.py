@@ -1,0 +1,90 @@
+"""The bug report: Markdown that is ready to paste into a tracker."""
+
+import platform
+import shlex
+from collections.abc import Iterator
+
+from fuzz.report.finding import Evidence, Finding, Stage
+from fuzz.report.overview import Setting, counted
+from fuzz.report.text import code, code_block, table, words
+
+
+def bug_report(finding: Finding, setting: Setting) -> str:
+    return "\n\n".join(_paragraphs(finding, setting)) + "\n"
+
+
+def reproducing_command(finding: Finding, setting: Setting) -> str:
+    case = finding.evidence.case
+    if not case.text and case.seed is not None:
+        return f"mica-fuzz gen --seed {case.seed}"
+    command = ["mica-fuzz", "check", str(finding.case)]
+    for fault in setting.faults:
+        command += "--fault", fault
+    for target in setting.targets if setting.targets != ("mica",) else ():
+        command += "--target", target
+    return shlex.join(command)
+
+
+def provenance(finding: Finding) -> str:
+    evidence = finding.evidence
+    parts = [f"{counted(evidence.tokens, 'token')}, {evidence.stage}"]
+    if evidence.stage is not Stage.CORPUS:
+        parts.append(f"from seed {evidence.case.seed}")
+    if finding.count > 1:
+        alike = f" ({finding.unshrunk:,} by signature alone)" if finding.unshrunk else ""
+        parts.append(f"seen {finding.count:,} times{alike}")
+    return "; ".join(parts)
+
+
+def markdown_title(finding: Finding) -> str:
+    signature = finding.signature
+    kind = signature.kind[0].upper() + signature.kind[1:]
+    detail = f": {code(signature.detail)}" if signature.detail else ""
+    return f"{kind} in {words(signature.culprit.name)}{detail}{' (flaky)' if finding.flaky else ''}"
+
+
+def _paragraphs(finding: Finding, setting: Setting) -> Iterator[str]:
+    evidence, signature = finding.evidence, finding.signature
+    witness = evidence.failure.witness
+    yield f"# {markdown_title(finding)}"
+    yield f"{words(str(witness.cell))}: {code(witness.message)}"
+    if finding.known is not None:
+        yield f"Known failure: {words(finding.known)}"
+    yield from map(words, evidence.notes)
+
+    yield "## Program"
+    yield code_block(evidence.case.text, "pascal")
+    yield f"Input:\n\n{code_block(evidence.input)}" if evidence.input.strip() else "It needs no input."
+    if evidence.case.passes:
+        yield f"Order of passes: {code(','.join(evidence.case.passes))}"
+
+    yield "## Expected and actual"
+    yield from _outcomes(evidence)
+
+    yield f"## {'Guilty pass' if signature.culprit.is_pass else 'Culprit'}: {words(signature.culprit.name)}"
+    for exhibit in evidence.exhibits:
+        yield f"{words(exhibit.title)}:"
+        yield code_block(exhibit.text, exhibit.language)
+
+    yield "## To reproduce"
+    yield code_block(reproducing_command(finding, setting), "sh")
+    versions = {"mica-fuzz": setting.version, **setting.target_versions}
+    listed = ", ".join(code(f"{name} {version}") for name, version in versions.items())
+    yield f"Versions: {listed}, Python {platform.python_version()} on {platform.machine()}."
+    yield f"The program: {provenance(finding)}."
+
+
+def _outcomes(evidence: Evidence) -> Iterator[str]:
+    if evidence.expected:
+        yield f"Expected, from the reference:\n\n{code_block(evidence.expected)}"
+    for actual, cells in evidence.actual_outputs.items():
+        yield f"Actual, from {', '.join(map(words, cells))}:\n\n{code_block(actual)}"
+    by_problem: dict[str | None, list[str]] = {}
+    for outcome in evidence.cells:
+        by_problem.setdefault(outcome.problem, []).append(words(str(outcome.cell)))
+    if by_problem:
+        rows: list[tuple[str, ...]] = [
+            (", ".join(cells), "as expected" if problem is None else code(problem))
+            for problem, cells in by_problem.items()
+        ]
+        yield table(("Cells", "Result"), rows)

@@ -1,0 +1,78 @@
+"""The summary as the JSON document that `--json` prints."""
+
+from dataclasses import asdict
+
+from fuzz.corpus.check import Status
+from fuzz.report.finding import Finding
+from fuzz.report.overview import Overview
+
+FORMAT = 1
+
+
+def summary_document(overview: Overview) -> dict[str, object]:
+    tally, usage, baseline = overview.tally, overview.usage, overview.baseline
+    return {
+        "format": FORMAT,
+        "version": overview.setting.version,
+        "verdict": overview.verdict,
+        "finished": overview.finished,
+        "out": str(overview.folder),
+        "seed": overview.shares[0].seed,
+        "shards": [asdict(share) for share in overview.shares],
+        "targets": overview.setting.target_versions,
+        "faults": overview.setting.faults,
+        "programs": tally.programs,
+        "resumed": overview.resumed,
+        "failing": tally.failing,
+        "inconclusive": tally.inconclusive,
+        "trapped": tally.trapped,
+        "statements": tally.statements,
+        "tokens": tally.tokens,
+        "cells": tally.cells,
+        "runs": tally.runs,
+        "executed_share": tally.executed_share,
+        "trap_kinds": dict(sorted(tally.trap_kinds.items())),
+        "executed_before_trap": tally.executed_before_trap,
+        "counter_shares": tally.counter_shares,
+        "with_pass_order": tally.with_pass_order,
+        "with_minimums": tally.with_minimums,
+        "damaged_texts": tally.damaged_texts,
+        "productions": dict(sorted(tally.productions.items())),
+        "seconds": round(usage.seconds, 3),
+        "cpu_seconds": round(usage.cpu_seconds, 3),
+        "shrink_cpu_seconds": round(usage.shrink_cpu_seconds, 3),
+        "coordinator_cpu_seconds": round(usage.coordinator_cpu_seconds, 3),
+        "programs_per_cpu_second": round(overview.programs_per_cpu_second, 3),
+        "peak_worker_bytes": usage.peak_worker_bytes,
+        "lost_workers": usage.lost_workers,
+        "corpus": {status.name.lower(): len(overview.cases_that_are(status)) for status in Status},
+        "baseline": baseline and [asdict(rate) for rate in baseline.rates],
+        "warnings": overview.warnings,
+        "errors": overview.errors,
+        "findings": [_finding(finding) for finding in (*overview.new_findings, *overview.known_findings)],
+    }
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    evidence, signature = finding.evidence, finding.signature
+    return {
+        "kind": signature.kind,
+        "seed": evidence.case.seed,
+        "pass": signature.culprit.name if signature.culprit.is_pass else None,
+        "culprit": signature.culprit.name,
+        "target": signature.target,
+        "detail": signature.detail,
+        "message": evidence.failure.witness.message,
+        "cells": [str(cell) for cell in evidence.failure.cells],
+        "case": str(finding.case),
+        "report": str(finding.report),
+        "count": finding.count,
+        "unshrunk": finding.unshrunk,
+        "tokens": evidence.tokens,
+        "stage": evidence.stage,
+        "flaky": finding.flaky,
+        "known": finding.known is not None,
+        "program": finding.program,
+        "cpu_seconds": round(finding.cpu_seconds, 3),
+        "shrink_cpu_seconds": round(finding.shrink_cpu_seconds, 3),
+    }

@@ -1,0 +1,179 @@
+"""A whole campaign, as every kind of report sees it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fuzz.corpus.check import Status
+from fuzz.failure import Signature
+from fuzz.report.baseline import Baseline
+from fuzz.report.finding import Evidence, Finding
+from fuzz.report.tally import Tally, ratio
+from fuzz.report.timeline import Moment
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """The programs of one seed whose index is `shard - 1` modulo `shards`."""
+
+    seed: int
+    shard: int = 1
+    shards: int = 1
+
+    def __str__(self) -> str:
+        return f"seed {self.seed}" + (f", shard {self.shard}/{self.shards}" if self.shards > 1 else "")
+
+    def difference(self, other: Share) -> str | None:
+        if self.seed != other.seed:
+            return f"seed {self.seed}, not {other.seed}"
+        if self != other:
+            return f"shard {self.shard}/{self.shards}, not {other.shard}/{other.shards}"
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """All that decides which program a seed gives, and what the verdict on it is."""
+
+    version: str
+    targets: tuple[str, ...]
+    """As `--target` gave them."""
+    target_versions: dict[str, str]
+    faults: tuple[str, ...]
+    profile: str
+    """Its fingerprint."""
+
+    def difference(self, other: Setting) -> str | None:
+        """The first, in words."""
+        mine, theirs = self._aspects(), other._aspects()
+        differing = (
+            f"{name} {mine[name]}, not {theirs[name]}" for name in mine if mine[name] != theirs[name]
+        )
+        return next(differing, None)
+
+    def _aspects(self) -> dict[str, str]:
+        versions = [f"{name} {version}" for name, version in self.target_versions.items()]
+        return {
+            "version": self.version,
+            "target": " and ".join(self.target_versions),
+            "target version": " and ".join(versions),
+            "fault": " and ".join(self.faults) or "none",
+            "profile (--profile, --size)": self.profile,
+        }
+
+
+@dataclass(slots=True)
+class Usage:
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    """Of all processes. The next two are parts of it."""
+    shrink_cpu_seconds: float = 0.0
+    coordinator_cpu_seconds: float = 0.0
+    peak_worker_bytes: int = 0
+    """Of one worker together with the processes that it started."""
+    lost_workers: int = 0
+
+    def add_parallel(self, other: Usage) -> None:
+        self.seconds = max(self.seconds, other.seconds)
+        self.cpu_seconds += other.cpu_seconds
+        self.shrink_cpu_seconds += other.shrink_cpu_seconds
+        self.coordinator_cpu_seconds += other.coordinator_cpu_seconds
+        self.peak_worker_bytes = max(self.peak_worker_bytes, other.peak_worker_bytes)
+        self.lost_workers += other.lost_workers
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedCase:
+    path: str
+    status: Status | None = None
+    """None until it has been checked."""
+    problems: tuple[str, ...] = ()
+    evidence: Evidence | None = None
+    """If it fails, whether or not that is known."""
+    signatures: tuple[Signature, ...] = ()
+    """Every way in which it fails."""
+
+
+@dataclass(slots=True)
+class Overview:
+    folder: Path
+    setting: Setting
+    shares: tuple[Share, ...]
+    """More than one after a merge."""
+    started: str
+    finished: bool
+    tally: Tally
+    usage: Usage
+    timeline: list[Moment] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    cases: list[CheckedCase] = field(default_factory=list)
+    resumed: int = 0
+    baseline: Baseline | None = None
+
+    @property
+    def new_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.known is None]
+
+    @property
+    def known_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.known is not None]
+
+    def cases_that_are(self, status: Status) -> list[CheckedCase]:
+        return [case for case in self.cases if case.status is status]
+
+    @property
+    def programs_per_cpu_second(self) -> float:
+        return ratio(self.tally.programs, self.usage.cpu_seconds - self.usage.shrink_cpu_seconds)
+
+    @property
+    def tested_nothing(self) -> bool:
+        return not self.tally.cells and not self.new_findings
+
+    @property
+    def errors(self) -> list[str]:
+        """What keeps a campaign without findings from being clean."""
+        damaged = self.cases_that_are(Status.INVALID)
+        errors = [f"damaged corpus case: {'; '.join(case.problems)}" for case in damaged]
+        if self.tested_nothing:
+            errors.append("nothing was tested: no generated program was compiled")
+        return errors
+
+    @property
+    def warnings(self) -> list[str]:
+        """What deserves a look, but fails nothing."""
+        warnings = (
+            [] if self.finished else ["the campaign did not come to its end; the same command resumes it"]
+        )
+        warnings += [f"{share} is missing" for share in self._missing_shares()]
+        for case in self.cases_that_are(Status.FIXED):
+            warnings.append(f"{case.path} is marked as a known failure, but now passes")
+        if self.baseline:
+            warnings += [str(rate) for rate in self.baseline.rates if rate.dropped]
+        return warnings
+
+    @property
+    def exit_status(self) -> int:
+        if self.new_findings:
+            return 1
+        return 2 if self.errors else 0
+
+    @property
+    def verdict(self) -> str:
+        programs = counted(self.tally.programs, "program")
+        if self.new_findings:
+            return f"{counted(len(self.new_findings), 'new finding')} in {programs}"
+        if self.errors:
+            return f"Not clean: {counted(len(self.errors), 'error')}, no new finding in {programs}"
+        return f"{'Clean' if self.finished else 'Unfinished'}: no new finding in {programs}"
+
+    def _missing_shares(self) -> list[str]:
+        if len(self.shares) == 1:
+            return []
+        present = {(share.shard, share.shards) for share in self.shares}
+        every = {(shard, shards) for _, shards in present for shard in range(1, shards + 1)}
+        return [f"shard {shard}/{shards}" for shard, shards in sorted(every - present)]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

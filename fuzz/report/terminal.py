@@ -1,0 +1,36 @@
+"""The summary at the end of a campaign, as plain text. The verdict comes last, where the eye is."""
+
+from collections.abc import Iterator
+
+from fuzz.report.bug import provenance
+from fuzz.report.facts import facts
+from fuzz.report.overview import Overview
+from fuzz.report.text import one_line
+
+
+def terminal_summary(overview: Overview) -> str:
+    return "\n".join(map(one_line, _lines(overview)))
+
+
+def _lines(overview: Overview) -> Iterator[str]:
+    yield from _aligned(facts(overview))
+    if shares := overview.tally.counter_shares:
+        yield ""
+        yield "Programs in which each counter fired at O3"
+        yield from _aligned({f"  {name}": f"{share:4.0%}" for name, share in shares.items()})
+    for finding in (*overview.known_findings, *overview.new_findings):
+        witness = finding.evidence.failure.witness
+        yield ""
+        yield f"{'NEW' if finding.known is None else 'known'}: {finding.title} [{provenance(finding)}]"
+        yield f"  {witness.cell}: {witness.message}" if finding.known is None else f"  {finding.known}"
+        yield f"  case    {finding.case}"
+        yield f"  report  {finding.report}"
+    yield ""
+    yield from (f"warning: {warning}" for warning in overview.warnings)
+    yield from (f"error: {error}" for error in overview.errors)
+    yield f"{overview.verdict}. See {overview.folder / 'index.html'}"
+
+
+def _aligned(rows: dict[str, str]) -> Iterator[str]:
+    width = max(map(len, rows))
+    return (f"{label:{width}}  {text}" for label, text in rows.items())
