@@ -43,7 +43,7 @@ def _prepared(
     for name in passes or ():
         if name not in toolchain.PASSES:
             raise ValueError(f"there is no LLVM pass '{name}': choose from {', '.join(toolchain.PASSES)}")
-    context = ModuleContext(branches_to_traps=passes is not None)
+    context = ModuleContext()
     with toolchain.parsed(translate(module, context)) as llvm_module:
         if level == "O3" or passes is not None:
             toolchain.optimize(llvm_module, passes)

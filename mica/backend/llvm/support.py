@@ -12,12 +12,11 @@ from mica.runtime.contract import (
     Context,
 )
 
-ROUTINES = ("stop", "trap_if", "check_stack", "record", "record_float", "next_token", "random")
+ROUTINES = ("stop", "check_stack", "record", "record_float", "next_token", "random")
 
-# None of them is `willreturn`, so LLVM moves nothing that may fault above a check. None can see variables.
+# None of them can see the program's variables, and none is `willreturn`, since most can end the run.
 DECLARATIONS = """\
 declare void @mica.stop(i32) cold noreturn #0
-declare void @mica.trap_if(i1, i32) #0
 declare i32 @mica.check_stack(i32) #0
 declare void @mica.record(i32, i64) #0
 declare void @mica.record_float(i32, double) #0
@@ -98,7 +97,7 @@ define void @mica.stop(i32 %ending) nounwind {{
   unreachable
 }}
 
-define void @mica.trap_if(i1 %failed, i32 %ending) nounwind {{
+define void @mica.stop_if(i1 %failed, i32 %ending) nounwind {{
   br i1 %failed, label %stop, label %go
 stop:
   call void @mica.stop(i32 %ending)
@@ -113,7 +112,7 @@ define i32 @mica.check_stack(i32 %depth) nounwind {{
   %too_large = icmp ult ptr %here, %limit
   %too_deep = icmp ugt i32 %depth, {CALL_DEPTH}
   %failed = or i1 %too_large, %too_deep
-  call void @mica.trap_if(i1 %failed, i32 {OUT_OF_STACK})
+  call void @mica.stop_if(i1 %failed, i32 {OUT_OF_STACK})
   %deeper = add i32 %depth, 1
   ret i32 %deeper
 }}
@@ -122,7 +121,7 @@ define void @mica.record(i32 %tag, i64 %bits) nounwind {{
   %event = load ptr, {context(Context.NEXT_EVENT)}
   %end = load ptr, {context(Context.EVENTS_END)}
   %full = icmp uge ptr %event, %end
-  call void @mica.trap_if(i1 %full, i32 {OUT_OF_OUTPUT})
+  call void @mica.stop_if(i1 %full, i32 {OUT_OF_OUTPUT})
   store i32 %tag, ptr %event
   %value = getelementptr i8, ptr %event, i64 4
   store i64 %bits, ptr %value, align 4
@@ -147,7 +146,7 @@ define ptr @mica.next_token(i64 %type, i32 %ending) nounwind {{
   %types = load i64, ptr %token
   %match = and i64 %types, %type
   %failed = icmp eq i64 %match, 0
-  call void @mica.trap_if(i1 %failed, i32 %ending)
+  call void @mica.stop_if(i1 %failed, i32 %ending)
   ret ptr %token
 }}
 

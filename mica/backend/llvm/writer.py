@@ -37,7 +37,6 @@ class ModuleContext:
     """Of the intrinsics in use, in order."""
     globals: dict[Slot, str] = field(default_factory=dict)
     """The symbols of those in use."""
-    branches_to_traps: bool = False
 
 
 class Writer:
@@ -50,6 +49,7 @@ class Writer:
         self.label = ""
         """Of the LLVM block being written."""
         self.traps: dict[int, None] = {}
+        """The endings that checks branch to, in order."""
 
     def name(self, value: Value) -> str:
         known = self.names.get(value)
@@ -97,13 +97,10 @@ class Writer:
 
     def trap_if(self, condition: str, kind: TrapKind, instruction: Instruction) -> None:
         ending = trap_ending(kind, instruction.line)
-        if self.context.branches_to_traps:
-            passed = f"ok{len(self.lines)}"
-            self.traps[ending] = None
-            self.do(f"br i1 {condition}, label %trap{ending}, label %{passed}")
-            self.start_block(passed)
-        else:
-            self.do(f"call void @mica.trap_if(i1 {condition}, i32 {ending})")
+        passed = f"ok{len(self.lines)}"
+        self.traps[ending] = None
+        self.do(f"br i1 {condition}, label %trap{ending}, label %{passed}")
+        self.start_block(passed)
 
     def check_range(
         self, instruction: Instruction, value: Value, low: int, high: int, kind: TrapKind

@@ -26,8 +26,12 @@ _RETURN_ADDRESS_BYTES = 8
 
 def allocate(function: MachineFunction) -> None:
     """Give every virtual register its location, and every operation its moves."""
-    spilled, used = _scan(build_intervals(function))
+    intervals = build_intervals(function)
+    spilled, used = _scan(intervals)
     _assign_spill_slots(function, spilled)
+    for virtual in intervals.virtuals if spilled else ():
+        if virtual.host:
+            virtual.location = virtual.host.location
     for register in REGISTERS:
         if register.bit & used & CALLEE_SAVED and not function.is_main:
             function.saved.append((register, _grow_frame(function)))
@@ -51,6 +55,9 @@ def _scan(intervals: Intervals) -> tuple[list[Virtual], int]:
     spilled = []
     clobbers = list(intervals.clobbers.items())
     for virtual in intervals.virtuals:
+        if virtual.host:
+            virtual.location = virtual.host.location
+            continue
         start, end = virtual.start, virtual.end
         while ends and ends[0][0] < start:
             free |= 1 << heapq.heappop(ends)[1]

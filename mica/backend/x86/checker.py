@@ -102,6 +102,5 @@ class _Checker:
 
     def _error(self, operation: Operation, complaint: str) -> InvalidAllocation:
         block = self.block
-        place = f"{block.label.name or f'an edge of {self.function.label.name}'}"
         step = f"operation {block.operations.index(operation)} ({operation.pattern.__name__})"
-        return InvalidAllocation(f"{place}: {step} {complaint}")
+        return InvalidAllocation(f"{block.label.name}: {step} {complaint}")

@@ -1,7 +1,8 @@
 """Emits an allocated function: its frame, its operations and the jumps between its blocks."""
 
+from mica.backend.x86.arrangement import arrange
 from mica.backend.x86.assembler import Assembler
-from mica.backend.x86.machine import MachineBlock, MachineFunction, Operation
+from mica.backend.x86.machine import MachineFunction, Operation
 from mica.backend.x86.operands import RSP
 from mica.backend.x86.patterns.calls import result_register
 from mica.backend.x86.patterns.conditions import OPPOSITE, set_flags
@@ -17,7 +18,7 @@ def emit_function(code: Assembler, function: MachineFunction) -> None:
         code.branch("jmp", code.out_of_stack)
         return
     _prologue(code, function)
-    blocks = [block for block in function.blocks if not _is_idle_edge(block)]
+    blocks = arrange(function)
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         code.bind(block.label)
         for operation in block.operations:
@@ -25,7 +26,7 @@ def emit_function(code: Assembler, function: MachineFunction) -> None:
                 code.move(target, source)
             operation.pattern(code, operation)
         terminator = block.operations[-1]
-        successors = [each.successors[0] if _is_idle_edge(each) else each for each in block.successors]
+        successors = block.successors
         if not successors:
             _epilogue(code, function, terminator)
             continue
@@ -33,15 +34,10 @@ def emit_function(code: Assembler, function: MachineFunction) -> None:
             condition = set_flags(code, terminator)
             if successors[0] is following:
                 condition = OPPOSITE[condition]
-                successors.reverse()
+                successors = successors[::-1]
             code.branch("j" + condition, successors[0].label)
         if successors[-1] is not following:
             code.branch("jmp", successors[-1].label)
-
-
-def _is_idle_edge(block: MachineBlock) -> bool:
-    """The block of a split edge, where allocation has left nothing to move."""
-    return not block.label.name and len(block.operations) == 1 and not block.operations[0].moves
 
 
 def _prologue(code: Assembler, function: MachineFunction) -> None:

@@ -6,7 +6,7 @@ An operation reads its inputs and clobbers at an even position, and writes its r
 from collections import defaultdict
 from dataclasses import dataclass
 
-from mica.backend.x86.machine import MachineFunction, Virtual
+from mica.backend.x86.machine import MachineBlock, MachineFunction, Virtual
 from mica.graph.liveness import solve_liveness
 
 _ROUNDS_PER_LOOP = 8
@@ -61,12 +61,26 @@ def build_intervals(function: MachineFunction) -> Intervals:
                 result.weight = weight
                 virtuals.append(result)
             position += 2
+        if block.operations[-1].copies:
+            _lend_phis(block)
         exposed.append(used)
         block_ends.append(position - 1)
     if crossing:
         successors = [[following.index for following in block.successors] for block in function.blocks]
         _extend_over_blocks(crossing, solve_liveness(successors, exposed, killed)[1], block_ends)
     return Intervals(virtuals, clobbers)
+
+
+def _lend_phis(block: MachineBlock) -> None:
+    """A loop's phi may be needed after the loop, yet be dead where a latch computes its next value."""
+    if block.successors[0].index > block.index:
+        return
+    for phi, value in block.operations[-1].copies:
+        assert isinstance(phi, Virtual)
+        if type(value) is Virtual and value.block is block and not value.host and phi.end < value.start:
+            value.host = phi
+            phi.end = value.end
+            phi.weight += value.weight
 
 
 def _extend_over_blocks(crossing: list[Virtual], live_out: list[int], block_ends: list[int]) -> None:

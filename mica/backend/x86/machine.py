@@ -25,6 +25,8 @@ class Virtual:
     """What it is computed from. Sharing that one's register saves a move."""
     phi: Virtual | None = None
     """A phi that it flows into, likewise."""
+    host: Virtual | None = None
+    """A phi whose place it takes over, because it is that phi's next value and the last one is dead."""
     location: Place = UNALLOCATED
     start: int = 0
     end: int = 0
@@ -83,6 +85,8 @@ class MachineBlock:
     successors: list[MachineBlock] = field(default_factory=list)
     phis: list[Virtual] = field(default_factory=list)
     index: int = 0
+    is_edge: bool = False
+    """It was made to hold the copies of one edge."""
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -39,10 +39,32 @@ def _arithmetic(builder: Builder, instruction: Instruction) -> Operand:
         return builder.compute(floats.arithmetic, inputs, type, _FLOAT_MNEMONICS[opcode])
     trap = builder.trap(instruction, TrapKind.OVERFLOW)
     if opcode is not opcodes.MUL:
+        if not trap and isinstance(step := inputs[1].location, int):
+            step = step if opcode is opcodes.ADD else -step
+            if fits_32_bits(step) and isinstance(inputs[0], Virtual):
+                width = INT64 if _is_guarded_step(instruction, step) else type
+                return builder.compute(integers.add_immediate, inputs[:1], width, step)
         return builder.compute(integers.add_or_subtract, inputs, type, opcode.name, trap)
     if trap and type is UINT64:
         return builder.compute(integers.multiply_unsigned, inputs, type, None, trap, RAX.bit | RDX.bit)
     return builder.compute(integers.multiply, inputs, type, None, trap)
+
+
+def _is_guarded_step(instruction: Instruction, step: int) -> bool:
+    """Whether it counts by one, just after a test that shows that there is room. Then it cannot wrap."""
+    block = instruction.block
+    if abs(step) != 1 or len(block.predecessors) != 1:
+        return False
+    source = block.predecessors[0]
+    if len(source.successors) != 2 or source.successors[0] is not block:
+        return False
+    test = source.instructions[-1].operands[0]
+    strict = opcodes.LT if step == 1 else opcodes.GT
+    return (
+        isinstance(test, Instruction)
+        and test.opcode is strict
+        and test.operands[0] is instruction.operands[0]
+    )
 
 
 def _sign(builder: Builder, instruction: Instruction) -> Operand:

@@ -123,7 +123,9 @@ class _Selector:
             target = block.successors[side]
             if target in self.phis:
                 depth = min(here.loop_depth, here.successors[side].loop_depth)
-                here.successors[side] = MachineBlock(Label(""), depth)
+                here.successors[side] = MachineBlock(
+                    Label(f"{here.label.name}.to.{target.name}"), depth, is_edge=True
+                )
                 self._start(here.successors[side])
                 self._jump(block, target)
 

@@ -8,6 +8,7 @@ from mica.tree.types import BOOLEAN, FLOAT64
 
 _SIGNED = {EQ: "e", NE: "ne", LT: "l", LE: "le", GT: "g", GE: "ge"}
 _UNSIGNED = {EQ: "e", NE: "ne", LT: "b", LE: "be", GT: "a", GE: "ae"}
+_MIRRORED = {EQ: EQ, NE: NE, LT: GT, LE: GE, GT: LT, GE: LE}
 _PAIRS = (("e", "ne"), ("l", "ge"), ("le", "g"), ("b", "ae"), ("be", "a"))
 OPPOSITE = {**dict(_PAIRS), **{second: first for first, second in _PAIRS}}
 
@@ -25,6 +26,8 @@ def set_flags(code: Assembler, operation: Operation) -> str:
         return "ne"
     right = operation.inputs[1].location
     if operation.type is not FLOAT64:
+        if isinstance(left, int):
+            left, right, opcode = right, left, _MIRRORED[opcode]
         code.emit("cmp", 8, code.in_register(left), code.as_source(right, 8))
         return (_SIGNED if operation.type.signed else _UNSIGNED)[opcode]
     if opcode is EQ or opcode is NE:
@@ -36,7 +39,7 @@ def set_flags(code: Assembler, operation: Operation) -> str:
         return _UNSIGNED[opcode]
     if opcode is LT or opcode is LE:
         # A NaN reads as "below", so every order is asked as "above".
-        left, right, opcode = right, left, GT if opcode is LT else GE
+        left, right, opcode = right, left, _MIRRORED[opcode]
     code.emit("ucomisd", 8, code.in_float_register(left), right)
     return _UNSIGNED[opcode]
 

@@ -49,6 +49,13 @@ def add_or_subtract(code: Assembler, operation: Operation) -> None:
     code.extend(operation.target, work, operation.type)
 
 
+def add_immediate(code: Assembler, operation: Operation) -> None:
+    """The detail is the immediate. Unchecked, so it needs no flags and can leave its input alone."""
+    work = _work_register(operation.target)
+    code.emit("lea", 8, work, Memory(code.in_register(operation.inputs[0].location), operation.detail))
+    code.extend(operation.target, work, operation.type)
+
+
 def bitwise(code: Assembler, operation: Operation) -> None:
     """The detail is the mnemonic. Extended inputs give an extended result."""
     work, right = _two_address(code, operation, commutes=True)
@@ -59,7 +66,10 @@ def bitwise(code: Assembler, operation: Operation) -> None:
 def multiply(code: Assembler, operation: Operation) -> None:
     """Anything but a checked uint64. A product of narrower values is exact in 64 bits."""
     work, right = _two_address(code, operation, commutes=True)
-    code.emit("imul", 8, work, code.as_source(right, 8))
+    if isinstance(right, int) and right > 0 and right.bit_count() == 1 and not operation.trap:
+        code.emit("shl", 8, work, right.bit_length() - 1)
+    else:
+        code.emit("imul", 8, work, code.as_source(right, 8))
     if operation.trap and operation.type.size == 8:
         code.branch("jo", operation.trap)
     elif operation.trap:
