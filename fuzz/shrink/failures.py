@@ -1,0 +1,72 @@
+"""Shrinks a finding while it keeps its signature."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from fuzz.failure import Failure
+from fuzz.judge.judge import Judge
+from fuzz.shrink.schedule import shrink
+from fuzz.shrink.search import Predicate
+from fuzz.subject import Source, Subject
+
+
+@dataclass(frozen=True, slots=True)
+class ShrunkFailure:
+    subject: Subject
+    failure: Failure
+    """As this subject shows it."""
+    predicate_calls: int
+    timed_out: bool
+    confirmed: bool
+    """If not, even the original did not fail again in a thorough run, and it is given back whole."""
+
+
+def shrink_failure(
+    subject: Subject,
+    failure: Failure,
+    judges: Sequence[Judge],
+    *,
+    time_limit: float | None = None,
+    on_improve: Callable[[Subject], None] | None = None,
+) -> ShrunkFailure:
+    """Each judge serves one thread. What `on_improve` gets has failed, but only the result is confirmed."""
+    history = [subject.source]
+
+    def note(better: Subject) -> None:
+        history.append(better.source)
+        if on_improve:
+            on_improve(better)
+
+    def still_fails(judge: Judge) -> Predicate:
+        return lambda candidate: judge.reproduce(candidate, failure) is not None
+
+    predicates = [still_fails(judge) for judge in judges]
+    shrunk = shrink(_witness_first(subject, failure), predicates, time_limit=time_limit, on_improve=note)
+    confirmed = _last_confirmed(history, subject.max_steps, failure, judges[0])
+    best, shown = confirmed or (subject, failure)
+    return ShrunkFailure(best, shown, shrunk.predicate_calls, shrunk.timed_out, confirmed is not None)
+
+
+def _witness_first(subject: Subject, failure: Failure) -> Subject:
+    """The first input is the first to be tried alone."""
+    if not failure.witness.run:
+        return subject
+    inputs = tuple(dict.fromkeys((subject.inputs[failure.witness.run], *subject.inputs)))
+    return Subject(replace(subject.source, inputs=inputs), subject.program, subject.max_steps)
+
+
+def _last_confirmed(
+    history: Sequence[Source], max_steps: int, failure: Failure, judge: Judge
+) -> tuple[Subject, Failure] | None:
+    """Tries the best first. If that does not hold, bisects for the step at which the failure was lost."""
+    found = None
+    low, high = 0, len(history) - 1
+    probe = high
+    while low <= high:
+        subject = Subject.of_any_text(history[probe], max_steps)
+        if shown := judge.reproduce(subject, failure, thorough=True):
+            found, low = (subject, shown), probe + 1
+        else:
+            high = probe - 1
+        probe = (low + high) // 2
+    return found

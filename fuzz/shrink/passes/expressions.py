@@ -1,0 +1,113 @@
+"""Passes that replace an expression by one of its parts or by a literal."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from fuzz.shrink import sketch
+from fuzz.shrink.edit import Edit, Proposal
+from fuzz.shrink.view import View
+from fuzz.subject import FUZZING_STEPS
+from mica.tree import nodes, walk
+from mica.tree.nodes import Expression, Number
+from mica.tree.types import BOOLEAN, FLOAT64, SCALARS
+
+_LARGE = 12
+
+
+def replace_twins(view: View) -> Iterator[Proposal]:
+    """All equal expressions change alike, since an optimizer's bug often needs two that match."""
+    for expression in view.values:
+        twins = view.twins[expression]
+        if expression is twins[0] and not isinstance(expression, nodes.Literal):
+            yield from _replacements(view, twins)
+
+
+def replace_singly(view: View) -> Iterator[Proposal]:
+    for expression in view.values:
+        if isinstance(expression, nodes.Literal):
+            continue
+        if len(view.twins[expression]) > 1:
+            yield from _replacements(view, [expression])
+        seen = view.observed(expression)
+        for value in dict.fromkeys((*seen[-1:], 0, 1) if view.sizes[expression] > 1 else ()):
+            yield Edit(expressions={expression: sketch.literal(value, expression.type)})
+    yield from _hoisted_into_output(view)
+
+
+def narrow_literals(view: View) -> Iterator[Proposal]:
+    for expression in view.values:
+        if isinstance(expression, nodes.Literal) and expression is view.twins[expression][0]:
+            twins = view.twins[expression]
+            values = [*smaller_numbers(expression.value), *[expression.value] * expression.hexadecimal]
+            for group in [twins, *([twin] for twin in twins)] if len(twins) > 1 else [twins]:
+                for value in values if group is twins else values[:2]:
+                    whole = expression.type is FLOAT64 and isinstance(value, int)
+                    literal = sketch.literal(value, SCALARS[0] if whole else expression.type)
+                    yield Edit(expressions=dict.fromkeys(group, literal))
+
+
+def shorten_long_runs(view: View) -> Iterator[Proposal]:
+    """Every candidate costs a run, so first cut down the large literals that may bound the loops."""
+    if any(run.steps > FUZZING_STEPS and not run.outcome.limit for run in view.subject.executions):
+        large = [
+            e for e in view.values if isinstance(e, nodes.Literal) and e.type.is_integer and e.value > 100
+        ]
+        for value in 2, 100:
+            yield [Edit(expressions={old: sketch.literal(value, old.type)}) for old in large]
+
+
+def smaller_numbers(value: Number) -> list[Number]:
+    """The simplest first. An integer in place of a float is simpler than any float."""
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return [0, 1]
+        whole = [int(value)] if abs(value) < 2**63 else []
+        return list(dict.fromkeys([0, 1, *whole, float(f"{value:.0e}") if abs(value) < 1e308 else 1e308]))
+    sign, bits = -1 if value < 0 else 1, abs(value).bit_length()
+    boundaries = [sign << width for width in (8, 16, 32) if width < bits - 1][-1:]
+    simpler = [0, 1, -1 if value < 0 else 2, *boundaries, sign << bits // 2, sign << max(0, bits - 1)]
+    return [new for new in dict.fromkeys(simpler) if (abs(new), new < 0) < (abs(value), value < 0)]
+
+
+def _replacements(view: View, group: Sequence[Expression]) -> Iterator[Edit]:
+    """Each edit does the same to all of the group."""
+    seen = [view.observed(twin) or [0] for twin in group]
+    yield Edit(
+        expressions={twin: sketch.literal(had[0], twin.type) for twin, had in zip(group, seen, strict=True)}
+    )
+    parts = [_parts(view, twin) for twin in group]
+    for position in range(min(map(len, parts))):
+        yield Edit(expressions={twin: own[position] for twin, own in zip(group, parts, strict=True)})
+
+
+def _parts(view: View, whole: Expression) -> list[Expression]:
+    """The nearest parts that can stand in its place, after a distant one if the expression is large."""
+    parts = []
+    if view.sizes[whole] > _LARGE:
+        distant = whole
+        while 2 * view.sizes[distant] > view.sizes[whole]:
+            distant = max(walk.operands(distant), key=view.sizes.__getitem__)
+        parts += [distant] * _fits(distant, whole)
+    pending = list(reversed(walk.operands(whole)))
+    while pending:
+        part = pending.pop()
+        implicit = isinstance(part, nodes.Convert) and part.style is nodes.Conversion.IMPLICIT
+        if _fits(part, whole) and not implicit:
+            parts += [part] * (not isinstance(part, nodes.Literal))
+        else:
+            pending += reversed(walk.operands(part))
+    return parts
+
+
+def _fits(part: Expression, whole: Expression) -> bool:
+    return part.type in SCALARS and (part.type is BOOLEAN) == (whole.type is BOOLEAN)
+
+
+def _hoisted_into_output(view: View) -> Iterator[Edit]:
+    """A `write` takes any scalar, so its item may give way to an operand of another kind."""
+    for statement in view.statements:
+        if isinstance(statement, nodes.Write):
+            for item in walk.own_expressions(statement):
+                for operand in walk.operands(item):
+                    if operand.type in SCALARS and not isinstance(operand, nodes.Literal):
+                        yield Edit(expressions={item: operand})

@@ -1,0 +1,107 @@
+"""Passes that inline routines and trim their headings."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fuzz.shrink import sketch
+from fuzz.shrink.edit import Edit, Proposal
+from fuzz.shrink.view import View
+from mica.semantics import rules
+from mica.tree import nodes, walk
+from mica.tree.nodes import Expression, Routine, Statement, Storage, Variable
+from mica.tree.types import Scalar
+
+
+def remove_parameters(view: View) -> Iterator[Proposal]:
+    """A parameter becomes a local, which goes too if nothing uses it."""
+    parameters = [(one, routine) for routine in view.program.routines for one in routine.parameters]
+    yield [Edit(homes={one: routine}) for one, routine in parameters if not view.mentions[one]]
+
+
+def simplify_signatures(view: View) -> Iterator[Proposal]:
+    for routine, calls in view.calls.items():
+        if routine.result:
+            yield Edit(homes={routine.result: routine})
+            yield from _as_procedure(view, routine, routine.result)
+        for position, parameter in enumerate(routine.parameters):
+            for call in calls[:2]:
+                argument = call.arguments[position]
+                if view.scope_of(call) is not routine and view.sizes[argument] <= sketch.LARGEST_TO_COPY:
+                    value = sketch.substituted(argument, {})
+                    yield Edit(homes={parameter: routine}, substitutions={parameter: value})
+            yield Edit(homes={parameter: None})
+            if parameter.storage is Storage.VAR_PARAMETER:
+                yield Edit(redeclared={parameter: replace(parameter, storage=Storage.VALUE_PARAMETER)})
+
+
+def inline(view: View) -> Iterator[Proposal]:
+    for routine, calls in view.calls.items():
+        if not calls or any(view.scope_of(call) is routine for call in calls):
+            continue
+        formula = _formula(routine)
+        if formula and view.sizes[formula] <= sketch.LARGEST_TO_COPY:
+            yield Edit(
+                expressions={
+                    call: sketch.substituted(
+                        formula, dict(zip(routine.parameters, call.arguments, strict=True))
+                    )
+                    for call in calls
+                },
+                homes=dict.fromkeys(routine.declarations),
+            )
+        yield _spliced(view, routine, calls)
+
+
+def own_variables(routine: Routine) -> list[nodes.Declaration]:
+    """All that must find another home when the routine's body does."""
+    return [*routine.parameters, *routine.declarations, *([routine.result] if routine.result else [])]
+
+
+def _formula(routine: Routine) -> Expression | None:
+    """The one expression that a function consists of."""
+    match routine.body:
+        case [nodes.Exit(value)]:
+            return value
+        case [nodes.Assign(nodes.Name(variable=variable), value)] if variable is routine.result:
+            return value
+    return None
+
+
+def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
+    """The body goes before each statement that calls it."""
+    callers = {view.scope_of(call) for call in calls}
+    edit = Edit(homes=dict.fromkeys(own_variables(routine), callers.pop() if len(callers) == 1 else None))
+    end = nodes.Label("inlined")
+    for leave in walk.statements(routine.body):
+        if isinstance(leave, nodes.Exit):
+            result = [sketch.assign(routine.result, leave.value)] if routine.result and leave.value else []
+            edit.statements[leave] = result if leave is routine.body[-1] else [*result, nodes.Goto(end)]
+    for call in calls:
+        entry: list[Statement] = []
+        for parameter, argument in zip(routine.parameters, call.arguments, strict=True):
+            if parameter.storage is Storage.VAR_PARAMETER:
+                edit.substitutions[parameter] = argument
+            elif view.mentions[parameter]:
+                entry.append(sketch.assign(parameter, argument))
+        caller = view.statement_of[call]
+        if isinstance(caller, nodes.Invoke) and caller.call is call:
+            rest = []
+        else:
+            assert routine.result is not None
+            edit.expressions[call] = rules.name(routine.result)
+            rest = list(edit.statements.get(caller, [caller]))
+        edit.statements[caller] = [*entry, *routine.body, nodes.Mark(end), *rest]
+    return edit
+
+
+def _as_procedure(view: View, routine: Routine, result: Variable) -> Iterator[Edit]:
+    """The routine writes its result, and the statements that used it only call it."""
+    assert isinstance(result.type, Scalar)
+    edit = Edit(homes={result: routine})
+    for call in view.calls[routine]:
+        edit.statements[view.statement_of[call]] = [nodes.Invoke(call)]
+    for name in view.mentions[result]:
+        store = view.statement_of[name]
+        if isinstance(store, nodes.Assign) and store.target is name:
+            edit.statements[store] = [sketch.write(store.value)]
+    yield edit

@@ -1,0 +1,155 @@
+"""Passes that replace a computation by its results.
+
+The values come from the input where they can. As literals they would be folded, and the failure with them.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from fuzz.shrink import sketch
+from fuzz.shrink.edit import Edit, Feed, Proposal
+from fuzz.shrink.passes.routines import own_variables
+from fuzz.shrink.replay import Snapshot
+from fuzz.shrink.view import View, expressions_in
+from fuzz.subject import FUZZING_STEPS
+from mica.semantics import rules
+from mica.tree import nodes, walk
+from mica.tree.nodes import Expression, Place, Statement, Storage, Variable
+from mica.tree.types import BOOLEAN, Array, Record, Scalar
+
+_LARGEST_TO_RESTORE = 2048
+_MOST_BLOCKS_TO_ENTER = 8
+
+
+def read_instead(view: View) -> Iterator[Proposal]:
+    """An assignment becomes a `read` of the values that it stored."""
+    for store in view.statements:
+        if isinstance(store, nodes.Assign) and _readable(view, store.value):
+            feed = _feed(view, store.value)
+            yield Edit(statements={store: [nodes.Read([store.target])]}, feeds={store.target: feed})
+
+
+def read_subexpressions(view: View) -> Iterator[Proposal]:
+    """Equal expressions become one new variable, read before the first of them."""
+    for expression in view.values:
+        twins = view.twins[expression]
+        if expression is not twins[0] or not _readable(view, expression):
+            continue
+        variable = Variable("v", expression.type, Storage.GLOBAL)
+        target = rules.name(variable)
+        first = min(twins, key=lambda twin: (not view.observed(twin), twin.line))
+        holder = view.statement_of[first]
+        yield Edit(
+            expressions=dict.fromkeys(twins, rules.name(variable)),
+            statements={holder: [nodes.Read([target]), holder]},
+            homes={variable: None},
+            feeds={target: _feed(view, first)},
+        )
+
+
+def cut_prefix(view: View) -> Iterator[Proposal]:
+    """The main program starts later, from the state that it had there."""
+    body = view.program.body
+    count = len(body) - 1
+    while count > 0:
+        if not all(isinstance(statement, nodes.Read) for statement in body[:count]):
+            yield from _start_at(view, body[count], body[count:])
+        count = count - 1 if len(body) - count < 3 else count // 2
+
+
+def enter_routine(view: View) -> Iterator[Proposal]:
+    """The body of a routine becomes the main program, and writes what it computes."""
+    for routine in view.program.routines:
+        if routine.body:
+            stored = [
+                e for e in expressions_in(routine.body) if e in view.stored and isinstance(e, nodes.Name)
+            ]
+            lasting = [name.variable for name in stored if name.variable.storage is not Storage.LOCAL]
+            shown = [rules.name(one) for one in dict.fromkeys(lasting) if isinstance(one.type, Scalar)]
+            yield from _start_at(
+                view, routine.body[0], [*routine.body, *([sketch.write(*shown)] if shown else [])]
+            )
+
+
+def enter_block(view: View) -> Iterator[Proposal]:
+    """The main program starts inside a loop or a branch, in its first round or its last."""
+    inner = [block for block in view.blocks if block.parent and block.statements and not block.scope]
+    for block in inner[:_MOST_BLOCKS_TO_ENTER]:
+        rest = list(block.statements)
+        parent = block.parent
+        while parent:
+            outer = view.block_of[parent]
+            rest += outer.statements[outer.statements.index(parent) + 1 :]
+            parent = outer.parent
+        for last in False, True:
+            yield from _start_at(view, rest[0], rest, last=last)
+
+
+def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool = False) -> Iterator[Edit]:
+    if point not in view.executed or view.step_budget > FUZZING_STEPS:
+        return
+    scope = view.block_of[point].scope
+    needed = [variable for variable in _variables_used(body) if view.variables[variable] in (None, scope)]
+    places = [
+        place for one in needed if one.type.size <= _LARGEST_TO_RESTORE for place in _cells(rules.name(one))
+    ]
+    runs = [Snapshot(view.program, text, view.step_budget) for text in view.subject.inputs]
+    for run in runs:
+        run.take(point, places, last=last)
+
+    edit = Edit(homes=dict.fromkeys(own_variables(scope) if scope else ()))
+    for target in view.feeds:
+        edit.feeds[target] = [
+            [token for taker, token in run.consumed[run.reads_before :] if taker is target] for run in runs
+        ]
+    targets: list[Place] = []
+    entry: list[Statement] = []
+    for place in places:
+        values = [run.values.get(place, 0) for run in runs]
+        if not isinstance(place, nodes.Name) and not (
+            any(values) and any(place in run.touched for run in runs)
+        ):
+            continue
+        if place.type is not BOOLEAN:
+            targets.append(place)
+            edit.feeds[place] = [[sketch.token(value)] for value in values]
+        elif values[0]:
+            entry.append(nodes.Assign(place, sketch.literal(1, BOOLEAN)))
+    edit.bodies[None] = [*([nodes.Read(targets)] if targets else []), *entry, *body]
+    yield edit
+
+
+def _variables_used(body: list[Statement]) -> list[Variable]:
+    """By the statements and by the routines that they call."""
+    variables: dict[Variable, None] = {}
+    called: set[nodes.Routine] = set()
+    pending = [body]
+    while pending:
+        for expression in expressions_in(pending.pop()):
+            if isinstance(expression, nodes.Name):
+                variables[expression.variable] = None
+            elif isinstance(expression, nodes.Call) and expression.routine not in called:
+                called.add(expression.routine)
+                pending.append(expression.routine.body)
+    return list(variables)
+
+
+def _cells(place: Place) -> Sequence[Place]:
+    type = place.type
+    parts: list[Place]
+    if isinstance(type, Array):
+        parts = [rules.index(place, rules.integer(index)) for index in range(type.low, type.high + 1)]
+    elif isinstance(type, Record):
+        parts = [nodes.Member(member.type, place, member) for member in type.fields]
+    else:
+        return [place]
+    return [cell for part in parts for cell in _cells(part)]
+
+
+def _readable(view: View, value: Expression) -> bool:
+    """Whether a `read` can give the value, and has something to save."""
+    computed = bool(walk.operands(rules.as_written(value)))
+    return computed and value.type is not BOOLEAN and bool(view.observed(value))
+
+
+def _feed(view: View, value: Expression) -> Feed:
+    return [[sketch.token(one) for one in run.values.get(value, ())] for run in view.subject.executions]

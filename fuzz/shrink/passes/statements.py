@@ -1,0 +1,153 @@
+"""Passes that remove or join statements."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
+
+from fuzz.shrink import sketch
+from fuzz.shrink.edit import Edit, Proposal
+from fuzz.shrink.replay import Replay
+from fuzz.shrink.view import View, expressions_in
+from mica.tree import nodes, walk
+from mica.tree.nodes import Statement
+from mica.tree.types import SCALARS
+
+Item = TypeVar("Item")
+
+_MOST_ITEMS_TO_REMOVE_SINGLY = 64
+_STEPS_FOR_REPLAYS = 100_000
+_STEPS_TO_START_A_REPLAY = 30
+
+
+def remove_unexecuted(view: View) -> Iterator[Proposal]:
+    yield Edit.removing(statement for statement in view.statements if statement not in view.executed)
+    # A failure at compile time may need no call at all.
+    if view.program.routines:
+        yield Edit(bodies={None: ()}, kept=set(view.program.routines))
+
+
+def remove_output(view: View) -> Iterator[Proposal]:
+    """Whatever fed only the output that goes is needless afterwards."""
+    writes = [s for s in walk.program_statements(view.program) if isinstance(s, nodes.Write)]
+    yield [Edit.removing([write]) for write in reversed(writes)]
+
+
+def remove_needless(view: View) -> Iterator[Proposal]:
+    """The statements that the reference can do without, and still come to the same outcomes."""
+    runs = view.subject.executions
+    cost = sum(run.steps + _STEPS_TO_START_A_REPLAY for run in runs)
+    if cost * len(view.block_of) > _STEPS_FOR_REPLAYS:
+        return
+    needless: dict[Statement, None] = {}
+
+    def outcomes_stay() -> bool:
+        for index, run in enumerate(runs):
+            queues = {target: feed[index] for target, feed in view.feeds.items()}
+            replay = Replay(view.program, queues, run.steps)
+            replay.skip(needless)
+            if replay.run().outcome != run.outcome:
+                return False
+        return True
+
+    for scope in (None, *reversed(view.program.routines)):
+        pending = list(view.body(scope))
+        while pending:
+            statement = pending.pop()
+            needless[statement] = None
+            inside = list(walk.statements([statement]))
+            entered = any(isinstance(inner, nodes.Mark) and inner in view.executed for inner in inside)
+            if entered or (statement in view.executed and not outcomes_stay()):
+                del needless[statement]
+                pending += [inner for body in walk.bodies(statement) for inner in body]
+    yield [Edit.removing([statement]) for statement in needless]
+
+
+def remove_statements(view: View) -> Iterator[Proposal]:
+    for block in view.blocks:
+        edits = [Edit.removing([statement]) for statement in reversed(block.statements)]
+        if block.parent is None and block.scope is None:
+            yield from (edits[: len(edits) // 2], edits[len(edits) // 2 :])
+        else:
+            yield edits
+
+
+def remove_calls(view: View) -> Iterator[Proposal]:
+    """Without the routines, which a failure at compile time may need."""
+    for statement in view.statements:
+        if not walk.bodies(statement):
+            calls = [part for part in expressions_in([statement]) if isinstance(part, nodes.Call)]
+            if calls:
+                yield Edit(statements={statement: ()}, kept={call.routine for call in calls})
+            if not isinstance(statement, nodes.Invoke):
+                yield from (Edit(statements={statement: [nodes.Invoke(call)]}) for call in calls)
+
+
+def remove_items(view: View) -> Iterator[Proposal]:
+    """Of a `write` or a `read`."""
+    for statement in view.statements:
+        if isinstance(statement, nodes.Write):
+            for items in _shorter(statement.items):
+                yield Edit(statements={statement: [replace(statement, items=items)]})
+        elif isinstance(statement, nodes.Read):
+            for targets in _shorter(statement.targets):
+                yield Edit(statements={statement: [replace(statement, targets=targets)]})
+
+
+def write_directly(view: View) -> Iterator[Proposal]:
+    """Write a value where it is computed, in place of what stores it or branches on it."""
+    writes = [statement for statement in view.statements if isinstance(statement, nodes.Write)]
+    for statement in view.statements:
+        if isinstance(statement, nodes.Write | nodes.Read):
+            continue
+        shown = (
+            statement.call.arguments
+            if isinstance(statement, nodes.Invoke)
+            else walk.own_expressions(statement)
+        )
+        for value in shown:
+            if value.type in SCALARS and value not in view.stored and not isinstance(value, nodes.Literal):
+                written = Edit(statements={statement: [sketch.write(value)]})
+                yield Edit.merged([written, Edit.removing(writes)])
+
+
+def join_neighbours(view: View) -> Iterator[Proposal]:
+    for block in view.blocks:
+        for first, second in pairwise(block.statements):
+            if isinstance(first, nodes.Read) and isinstance(second, nodes.Read):
+                yield Edit(statements={first: (), second: [nodes.Read([*first.targets, *second.targets])]})
+            elif isinstance(first, nodes.Write) and isinstance(second, nodes.Write):
+                items = [*first.items, *second.items]
+                yield Edit(statements={first: (), second: [replace(second, items=items)]})
+    reads = [statement for statement in view.statements if isinstance(statement, nodes.Read)]
+    if len(reads) > 1:
+        joined = nodes.Read([target for read in reversed(reads) for target in read.targets])
+        yield Edit(statements=dict.fromkeys(reads, ()), bodies={None: [joined, *view.program.body]})
+
+
+def plain_spelling(view: View) -> Iterator[Proposal]:
+    yield [
+        Edit(statements={statement: [replace(statement, newline=False)]})
+        for statement in view.statements
+        if isinstance(statement, nodes.Write | nodes.Read) and statement.newline
+    ]
+    for statement in view.statements:
+        if isinstance(statement, nodes.For) and statement.downward:
+            upward = replace(statement, first=statement.last, last=statement.first, downward=False)
+            yield Edit(statements={statement: [upward]})
+        elif isinstance(statement, nodes.Write) and any(isinstance(item, str) for item in statement.items):
+            items: list[nodes.Expression | str] = [
+                sketch.literal(0, SCALARS[0]) if isinstance(item, str) else item for item in statement.items
+            ]
+            yield Edit(statements={statement: [replace(statement, items=items)]})
+
+
+def _shorter(items: list[Item]) -> Iterator[list[Item]]:
+    """Without a half, then without a quarter, and so on."""
+    length = len(items)
+    while length > 1:
+        length = (length + 1) // 2
+        for start in range(0, len(items), length):
+            yield items[:start] + items[start + length :]
+        if len(items) > _MOST_ITEMS_TO_REMOVE_SINGLY * length:
+            return

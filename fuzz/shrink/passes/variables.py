@@ -1,0 +1,101 @@
+"""Passes over variables and the other declarations."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+
+from fuzz.shrink import sketch
+from fuzz.shrink.edit import Edit, Proposal
+from fuzz.shrink.naming import canonical_names
+from fuzz.shrink.view import View
+from mica.semantics import rules
+from mica.tree import nodes, walk
+from mica.tree.nodes import Storage, Variable
+from mica.tree.types import Scalar
+
+_MOST_TO_PAIR = 12
+_PLAIN = (Storage.GLOBAL, Storage.LOCAL)
+
+
+def remove_unused(view: View) -> Iterator[Proposal]:
+    yield Edit(names={view.program: ""})
+    yield [Edit(removed={unused}) for unused in view.unused if not isinstance(unused, nodes.Label)]
+    yield [Edit(removed={ahead}) for ahead in view.program.declarations if isinstance(ahead, nodes.Forward)]
+
+
+def substitute(view: View) -> Iterator[Proposal]:
+    """An assigned value takes the place of the loads that follow, up to the next assignment."""
+    for scope in (None, *view.program.routines):
+        order = list(walk.statements(view.body(scope)))
+        for position in reversed(range(len(order))):
+            store = order[position]
+            if not isinstance(store, nodes.Assign) or view.sizes[store.value] > sketch.LARGEST_TO_COPY:
+                continue
+            loads = _loads_after(view, store, order[position + 1 :])
+            value = sketch.substituted(store.value, {})
+            if loads:
+                yield Edit(statements={store: ()}, expressions=dict.fromkeys(loads, value))
+            if loads and isinstance(store.target.type, Scalar) and store.target.type.is_integer:
+                cast = nodes.Convert(store.target.type, nodes.Conversion.CAST, value)
+                if rules.as_written(store.value).type is not store.target.type:
+                    yield Edit(statements={store: ()}, expressions=dict.fromkeys(loads, cast))
+
+
+def merge(view: View) -> Iterator[Proposal]:
+    """One variable does the work of two."""
+    if len(view.variables) > _MOST_TO_PAIR:
+        return
+    for gone, staying in permutations(reversed(view.variables), 2):
+        visible = all(view.variables[staying] in (None, view.scope_of(name)) for name in view.mentions[gone])
+        if gone.storage in _PLAIN and view.mentions[gone] and visible and _alike(gone, staying):
+            yield Edit(substitutions={gone: rules.name(staying)})
+
+
+def move(view: View) -> Iterator[Proposal]:
+    """Locals become globals, or the reverse, where that saves a `var` or a type."""
+    yield Edit(regrouped={None, *view.program.routines})
+    for routine in view.program.routines:
+        if routine.declarations:
+            yield Edit(homes=dict.fromkeys(routine.declarations))
+        own = [
+            variable
+            for variable, names in view.mentions.items()
+            if variable.storage is Storage.GLOBAL
+            and not variable.ordering
+            and all(view.scope_of(name) is routine for name in names)
+        ]
+        if own:
+            yield Edit(homes=dict.fromkeys(own, routine))
+    for variable, scope in view.variables.items():
+        if scope and variable.storage is Storage.LOCAL:
+            yield Edit(homes={variable: None})
+
+
+def drop_orderings(view: View) -> Iterator[Proposal]:
+    ordered = [variable for variable in view.variables if variable.ordering]
+    yield [Edit(redeclared={variable: replace(variable, ordering=None)}) for variable in ordered]
+    for variable in ordered:
+        yield Edit(redeclared={variable: replace(variable, ordering=nodes.Ordering.VOLATILE)})
+
+
+def rename(view: View) -> Iterator[Proposal]:
+    names = canonical_names(view.program)
+    yield [Edit(names={named: name}) for named, name in names.items() if named.name != name]
+
+
+def _loads_after(view: View, store: nodes.Assign, later: list[nodes.Statement]) -> list[nodes.Expression]:
+    place = view.fingerprints.of_expression(store.target)
+    loads: list[nodes.Expression] = []
+    for statement in later:
+        parts = walk.expressions(walk.own_expressions(statement))
+        same = [part for part in parts if view.fingerprints.of_expression(part) == place]
+        loads += [part for part in same if isinstance(part, nodes.Place) and part not in view.stored]
+        if not view.stored.isdisjoint(same):
+            break
+    return loads
+
+
+def _alike(one: Variable, other: Variable) -> bool:
+    if isinstance(one.type, Scalar) and isinstance(other.type, Scalar):
+        return one.type is other.type or (one.type.is_integer and other.type.is_integer)
+    return type(one.type) is type(other.type)

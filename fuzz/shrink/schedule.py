@@ -1,0 +1,169 @@
+"""The order of the passes, and the loop that runs them until nothing helps."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from fuzz.shrink.edit import Edit
+from fuzz.shrink.passes import control, expressions, inputs, routines, state, statements, types, variables
+from fuzz.shrink.search import OutOfTime, Predicate, Search
+from fuzz.shrink.sweep import Pass, realize, sweep
+from fuzz.shrink.text import polish, shrink_text
+from fuzz.shrink.view import View
+from fuzz.subject import Subject
+
+# Each tier runs until it stalls. A gain in a later one leads back to the first.
+_OPENING: tuple[Pass, ...] = (
+    inputs.keep_one_input,
+    inputs.drop_passes,
+    expressions.shorten_long_runs,
+    statements.remove_unexecuted,
+    variables.remove_unused,
+    statements.remove_output,
+)
+_TIERS: tuple[tuple[Pass, ...], ...] = (
+    (
+        statements.remove_needless,
+        statements.remove_statements,
+        statements.remove_items,
+        variables.remove_unused,
+        control.flatten,
+    ),
+    (
+        routines.remove_parameters,
+        state.cut_prefix,
+        state.enter_routine,
+        expressions.replace_twins,
+        state.read_instead,
+        routines.inline,
+        types.collapse,
+        types.remove_fields,
+        types.write_out_names,
+    ),
+    (
+        inputs.keep_one_input,
+        inputs.drop_inputs,
+        inputs.drop_passes,
+        variables.substitute,
+        statements.write_directly,
+        control.simplify,
+        expressions.replace_singly,
+        state.read_subexpressions,
+        state.enter_block,
+        routines.simplify_signatures,
+        variables.merge,
+        variables.move,
+        variables.drop_orderings,
+        statements.join_neighbours,
+        statements.remove_calls,
+        types.unify,
+    ),
+)
+_FINISH: tuple[Pass, ...] = (
+    types.simplify,
+    expressions.narrow_literals,
+    inputs.narrow_inputs,
+    statements.plain_spelling,
+    variables.rename,
+)
+# Their edits rest on the whole program as it is, so after a success they look again.
+_ONE_AT_A_TIME = frozenset(
+    {
+        inputs.keep_one_input,
+        state.cut_prefix,
+        state.enter_routine,
+        state.enter_block,
+        routines.inline,
+        routines.simplify_signatures,
+        statements.write_directly,
+        statements.join_neighbours,
+        variables.substitute,
+        variables.merge,
+        variables.move,
+        types.collapse,
+        types.unify,
+        types.simplify,
+    }
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Shrunk:
+    subject: Subject
+    predicate_calls: int
+    timed_out: bool
+
+
+def shrink(
+    subject: Subject,
+    predicates: Sequence[Predicate],
+    *,
+    time_limit: float | None = None,
+    on_improve: Callable[[Subject], None] | None = None,
+) -> Shrunk:
+    """The smallest case found that satisfies the predicate, which the subject must do.
+
+    The predicates are equivalent, one for each thread that may run at once; their number does not change
+    the result. `on_improve` gets each new best case, in the calling thread.
+    """
+    timed_out = False
+    with Search(subject, predicates, time_limit, on_improve) as search:
+        try:
+            if not _survives_printing(search):
+                shrink_text(search)
+            if _survives_printing(search):
+                _TreeShrinker(search).run()
+        except OutOfTime:
+            timed_out = True
+    return Shrunk(replace(search.best, max_steps=subject.max_steps), search.predicate_calls, timed_out)
+
+
+def _survives_printing(search: Search) -> bool:
+    if search.best.program is None:
+        return False
+    source, _ = realize(View(search.best, search.step_budget), Edit())
+    if source is None:
+        return False
+    return source == search.best.source or bool(search.adopt_first([(source, True)])) or search.holds(source)
+
+
+class _TreeShrinker:
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self._view = View(search.best, search.step_budget)
+        self._refused: defaultdict[Pass, set[int]] = defaultdict(set)
+        self._stalled_on: dict[Pass, Subject] = {}
+
+    def run(self) -> None:
+        self._run_all(_OPENING)
+        before = None
+        while self.search.best is not before:
+            before = self.search.best
+            while any(self._run_all(tier) for tier in _TIERS):
+                pass
+            self._run_all(_FINISH)
+            while polish(self.search):
+                pass
+            # An edit that was refused is not tried again until all else is done.
+            self._refused.clear()
+            self._stalled_on.clear()
+
+    def _run_all(self, passes: Sequence[Pass]) -> bool:
+        before = self.search.best
+        for propose in passes:
+            once = propose in _ONE_AT_A_TIME
+            while self._sweep(propose, once) and once:
+                pass
+        return self.search.best is not before
+
+    def _sweep(self, propose: Pass, once: bool) -> bool:
+        search = self.search
+        search.check_time()
+        if self._stalled_on.get(propose) is search.best:
+            return False
+        if self._view.subject is not search.best:
+            self._view = View(search.best, search.step_budget)
+        improved = sweep(search, self._view, propose, self._refused[propose], once=once)
+        if not improved:
+            self._stalled_on[propose] = search.best
+        return improved

@@ -1,0 +1,143 @@
+"""The one owner of the predicate, its cache, the time limit and the best case."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
+from typing import TypeAlias, TypeVar
+
+from fuzz.shrink.order import size_of
+from fuzz.subject import FUZZING_STEPS, Source, Subject
+from mica.syntax.errors import CompileError
+from mica.syntax.lexer import count_tokens
+
+Predicate: TypeAlias = Callable[[Subject], bool]
+Tag = TypeVar("Tag")
+
+_SPARE_STEPS = 1000
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Search:
+    """Use it in a `with` block. The first subject is taken to satisfy the predicate."""
+
+    def __init__(
+        self,
+        subject: Subject,
+        predicates: Sequence[Predicate],
+        time_limit: float | None = None,
+        on_improve: Callable[[Subject], None] | None = None,
+    ) -> None:
+        self._deadline = None if time_limit is None else time.monotonic() + time_limit
+        self.best = subject
+        self.size = size_of(subject)
+        self.rejected: set[Source] = set()
+        """What the predicate refused, not counting speculation, so that threads change no decision."""
+        self._on_improve = on_improve
+        self._most_steps = subject.max_steps
+        self._must_end = bool(subject.executions) and _ends(subject)
+        self._answers: dict[Source, Future[bool]] = {}
+        self._width = len(predicates)
+        self._idle: SimpleQueue[Predicate] = SimpleQueue()
+        for predicate in predicates:
+            self._idle.put(predicate)
+        self._threads = ThreadPoolExecutor(self._width) if self._width > 1 else None
+
+    def __enter__(self) -> Search:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._threads:
+            self._threads.shutdown(cancel_futures=True)
+
+    @property
+    def predicate_calls(self) -> int:
+        return sum(not answer.cancelled() for answer in self._answers.values())
+
+    @property
+    def step_budget(self) -> int:
+        """Near what the best case needs, so that a candidate that never ends costs little."""
+        runs = self.best.executions
+        if not runs or not _ends(self.best):
+            ended = [2 * runs[index].steps for index in self.best.conclusive]
+            return min(self._most_steps, max([FUZZING_STEPS, *ended]))
+        needed = max(run.steps for run in runs)
+        ceiling = self._most_steps if needed > FUZZING_STEPS else min(self._most_steps, FUZZING_STEPS)
+        return min(ceiling, 2 * needed + _SPARE_STEPS)
+
+    def check_time(self) -> None:
+        if self._deadline is not None and time.monotonic() >= self._deadline:
+            raise OutOfTime
+
+    def holds(self, source: Source) -> bool:
+        """Ask about a case of any size, without adopting it."""
+        self.check_time()
+        return self._ask(Subject.of_any_text(source, self.step_budget)).result()
+
+    def adopt_first(
+        self, candidates: Iterable[tuple[Source | None, Tag]], *, any_text: bool = False
+    ) -> Tag | None:
+        """Make the first candidate that is smaller and satisfies the predicate the best, and give its tag.
+
+        With several predicates, later candidates are drawn and tried before the earlier ones are decided.
+        """
+        remaining = iter(candidates)
+        window: deque[tuple[Subject, Tag, Future[bool]]] = deque()
+        while True:
+            while len(window) < self._width and (candidate := next(remaining, None)):
+                self.check_time()
+                source, tag = candidate
+                if source and (subject := self._admit(source, any_text)):
+                    window.append((subject, tag, self._ask(subject)))
+            if not window:
+                return None
+            subject, tag, answer = window.popleft()
+            if answer.result():
+                self.best, self.size = subject, size_of(subject)
+                if self._on_improve:
+                    self._on_improve(subject)
+                return tag
+            self.rejected.add(subject.source)
+
+    def _admit(self, source: Source, any_text: bool) -> Subject | None:
+        """The checks that need no predicate, cheapest first."""
+        if source in self.rejected or source == self.best.source:
+            return None
+        if count_tokens(source.text) > self.size.tokens:
+            return None
+        try:
+            subject = (Subject.of_any_text if any_text else Subject.parse)(source, self.step_budget)
+        except CompileError:
+            return None
+        if size_of(subject) >= self.size or (self._must_end and not _ends(subject)):
+            return None
+        return subject
+
+    def _ask(self, subject: Subject) -> Future[bool]:
+        if subject.source not in self._answers:
+            if self._threads:
+                # The reference changes the recursion limit, which all threads share: run it in this one.
+                _ends(subject)
+                answer = self._threads.submit(self._call, subject)
+            else:
+                answer = Future()
+                answer.set_result(self._call(subject))
+            self._answers[subject.source] = answer
+        return self._answers[subject.source]
+
+    def _call(self, subject: Subject) -> bool:
+        predicate = self._idle.get()
+        try:
+            return predicate(subject)
+        finally:
+            self._idle.put(predicate)
+
+
+def _ends(subject: Subject) -> bool:
+    return len(subject.conclusive) == len(subject.executions)

@@ -1,0 +1,72 @@
+"""Small pieces of program that passes put into their edits."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from mica.semantics import rules
+from mica.tree import nodes
+from mica.tree.nodes import Expression, Function, Number, Operator, Variable
+from mica.tree.types import BOOLEAN, FLOAT64, Type
+
+LARGEST_TO_COPY = 60
+"""The most nodes in an expression that `substituted` is given."""
+
+
+def literal(value: Number, type: Type) -> Expression:
+    if type is BOOLEAN:
+        return nodes.Literal(BOOLEAN, int(value))
+    if type is not FLOAT64:
+        return rules.integer(int(value))
+    if math.isfinite(value):
+        return nodes.Literal(FLOAT64, float(value))
+    dividend = 0 if math.isnan(value) else int(math.copysign(1, value))
+    return rules.binary(Operator.DIVIDE, rules.integer(dividend), rules.integer(0))
+
+
+def token(value: Number) -> str:
+    """The value as an input spells it."""
+    return "0" if repr(value) == "0.0" else repr(value)
+
+
+def write(*items: Expression) -> nodes.Write:
+    return nodes.Write(list(items), newline=False)
+
+
+def assign(variable: Variable, value: Expression) -> nodes.Assign:
+    return nodes.Assign(rules.name(variable), value)
+
+
+def negation(condition: Expression) -> Expression:
+    if isinstance(condition, nodes.Unary) and condition.function is Function.NOT:
+        return condition.operand
+    if isinstance(condition, nodes.Binary) and condition.operator in _OPPOSITES:
+        return replace(condition, operator=_OPPOSITES[condition.operator])
+    return nodes.Unary(BOOLEAN, Function.NOT, condition)
+
+
+def substituted(expression: Expression, values: Mapping[Variable, Expression]) -> Expression:
+    match expression:
+        case nodes.Name():
+            return values.get(expression.variable) or replace(expression)
+        case nodes.Literal():
+            return replace(expression)
+        case nodes.Binary():
+            left, right = substituted(expression.left, values), substituted(expression.right, values)
+            return replace(expression, left=left, right=right)
+        case nodes.Unary() | nodes.Convert():
+            return replace(expression, operand=substituted(expression.operand, values))
+        case nodes.Index():
+            base = rules.place(substituted(expression.base, values))
+            return replace(expression, base=base, index=substituted(expression.index, values))
+        case nodes.Member():
+            return replace(expression, base=rules.place(substituted(expression.base, values)))
+        case nodes.Call():
+            return replace(expression, arguments=[substituted(part, values) for part in expression.arguments])
+
+
+_OPPOSITES = {
+    Operator(one): Operator(other)
+    for pair in (("=", "<>"), ("<", ">="), (">", "<="))
+    for one, other in (pair, pair[::-1])
+}
