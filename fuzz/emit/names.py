@@ -6,8 +6,8 @@ from collections.abc import Hashable, Set
 _LONGEST = 40
 
 SUPPORT = frozenset(
-    "body bad_token bad_tokens bits floats integers main opaque position read_float read_integer run split_mix "  # noqa: SIM905
-    "state stop trap".split()
+    """body bad_token bad_tokens bits floats integers main opaque position read_float read_integer run
+    split_mix state stop trap""".split()  # noqa: SIM905
 )
 """What both printers call their own routines and variables."""
 

@@ -36,7 +36,7 @@ def entered_statements(program: FlatProgram) -> set[Statement]:
             spans[statement.label] = spans.get(statement.label, (position,))[0], position
     # For each statement, the first and the last position of a jump to any label in it.
     jumps: dict[Statement, tuple[int, int]] = {}
-    entered = set()
+    entered: set[Statement] = set()
     for position, statement in reversed(list(enumerate(order))):
         inner = [each for body in walk.bodies(statement) for each in body]
         ends[statement] = ends[inner[-1]] if inner else position

@@ -1,14 +1,65 @@
 """From what `--target` says to a target that is ready to use."""
 
+import importlib
+import os
+import re
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from fuzz.errors import SetupError
 from fuzz.targets.base import Target
+from fuzz.targets.external.description import built_in_descriptions, read_description
+from fuzz.targets.external.target import ExternalTarget
+from fuzz.targets.llvm.target import LlvmTarget
 from fuzz.targets.mica.target import MicaTarget
+from fuzz.targets.proof import prove
+
+_FACTORY = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
 def open_target(name: str, faults: Sequence[str] = ()) -> Target:
     """Raises `SetupError`. The faults are planted in Mica; another compiler is as it is."""
     if name == "mica":
         return MicaTarget(faults)
-    raise SetupError(f"unknown target '{name}'")
+    target = _find(name)
+    try:
+        prove(target)
+    except BaseException:
+        target.close()
+        raise
+    return target
+
+
+def _find(name: str) -> Target:
+    built_in = built_in_descriptions()
+    if name == "llvm":
+        return LlvmTarget()
+    if name in built_in or name.lower().endswith(".toml"):
+        return ExternalTarget(read_description(built_in.get(name) or Path(name)))
+    if factory := _FACTORY.fullmatch(name):
+        return _from_factory(factory[1], factory[2])
+    known = ", ".join(["mica", "llvm", *built_in])
+    raise SetupError(f"unknown target '{name}': give one of {known}, a FILE.toml, or package.module:factory")
+
+
+def _from_factory(module_name: str, factory_name: str) -> Target:
+    spelling = f"{module_name}:{factory_name}"
+    # `python -m fuzz` finds a module in the working folder, and the installed command must do the same.
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        target = getattr(importlib.import_module(module_name), factory_name)()
+    except SetupError:
+        raise
+    except Exception as error:
+        raise SetupError(f"target {spelling} cannot be made: {type(error).__name__}: {error}") from None
+    if not isinstance(target, Target):
+        raise SetupError(
+            f"target {spelling} must return a fuzz.targets.base.Target, not {type(target).__name__}"
+        )
+    for attribute in ("name", "version"):
+        if not isinstance(getattr(target, attribute, None), str):
+            target.close()
+            raise SetupError(f"target {spelling} must have a string as its '{attribute}'")
+    return target

@@ -160,7 +160,7 @@ class ExpressionPrinter:
         return cast(code, type) if operator in _WRAPPING and type.bits < 32 else code
 
     def _unsigned(self, node: Expression) -> Code:
-        """The low bits of the value, in a type that may wrap. A chain of such operations stays in that type."""
+        """The low bits of the value, in a type that may wrap. A chain of such operations stays in it."""
         if not (isinstance(node, nodes.Binary) and _needs_unsigned(node)):
             return cast(self._untyped(node), UINT64 if node.type is INT64 else UINT32)
         as_it_is = node.operator is Operator.SHL or isinstance(node.right, Literal)

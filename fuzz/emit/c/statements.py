@@ -58,6 +58,11 @@ class StatementPrinter(ExpressionPrinter):
             case Define():
                 declaration = self.types.declare(node.target.type, self.code(node.target).text)
                 return f"{declaration} = {self.converted(node.value)};"
+            case nodes.Assign(target=nodes.Name() as target, value=nodes.Name() as value) if (
+                target.variable is value.variable
+            ):
+                # clang warns of `x = x`.
+                return f"(void){self.code(value).text};"
             case nodes.Assign():
                 return f"{self.code(node.target).text} = {self.converted(node.value)};"
             case nodes.Invoke():
@@ -115,7 +120,7 @@ class StatementPrinter(ExpressionPrinter):
 
     def _arm(self, labels: str, body: list[Statement]) -> None:
         # A label needs a statement after it, and a declaration is none.
-        self.page.add(labels + (";" if body and isinstance(body[0], Define) else ""))
+        self.page.add(labels + (";" if body and isinstance(body[0], Define | nodes.Case) else ""))
         self.body(body)
         if not (body and isinstance(body[-1], _JUMPS) and not isinstance(body[-1], Trap)):
             self.page.add("  break;")

@@ -1,5 +1,6 @@
 """The routines that an emitted C program may need, and its entry point. `@` stands for the prefix."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from fuzz.emit import survey
@@ -71,7 +72,7 @@ class Support:
 
     def _reader(self, result: str, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
         width = self._program.inputs.width
-        texts = [_braces(literal(value, type, typed=False).text for value in row) for row in rows]
+        texts = [_braces(_initializer(value, type) for value in row) for row in rows]
         if self._several:
             table = [
                 f"static volatile {result} @{kind}s[][{width}] = {{",
@@ -96,6 +97,11 @@ def _bad_token(inputs: Inputs) -> list[str]:
         f"static volatile int @bad_tokens[] = {_braces(map(str, inputs.bad_tokens))};",
         f"static bool @bad_token(void) {{ return @position == @bad_tokens[{run}]; }}",
     ]
+
+
+def _initializer(value: Number, type: Scalar) -> str:
+    """tcc does not take the C library's NAN for a constant."""
+    return "HUGE_VAL * 0" if math.isnan(value) else literal(value, type, typed=False).text
 
 
 def _braces(items: Iterable[str]) -> str:

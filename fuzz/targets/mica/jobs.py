@@ -19,6 +19,8 @@ from mica.ir.lower import lower
 from mica.ir.model import Module
 from mica.ir.verify import InvalidIR, verify
 from mica.opt.pipeline import Optimizer, PassFailed
+from mica.outcome import Outcome
+from mica.runtime.executable import Executable
 from mica.syntax.errors import CompileError
 from mica.syntax.parser import parse
 
@@ -122,14 +124,20 @@ def _run_cell(watch: Watch, order: Order, cell: Cell, optimizer: Optimizer) -> C
     except Exception as error:
         result.abort = abort_for(error, stage)
         return result
+    result.runs = run_inputs(watch, order, executable)
+    return result
+
+
+def run_inputs(watch: Watch, order: Order, executable: Executable) -> dict[int, Outcome | Abort]:
+    runs: dict[int, Outcome | Abort] = {}
     for run in order.runs:
         watch.running(run.index, run.seconds)
         try:
-            result.runs[run.index] = executable.run(run.input, output_limit=run.output_limit)
+            runs[run.index] = executable.run(run.input, output_limit=run.output_limit)
         except Exception as error:
-            result.runs[run.index] = Abort(Kind.RUN_CRASH, f"the run left nonsense behind: {_summary(error)}")
+            runs[run.index] = Abort(Kind.RUN_CRASH, f"the run left nonsense behind: {_summary(error)}")
             break
-    return result
+    return runs
 
 
 def abort_for(error: BaseException, stage: str) -> Abort:

@@ -1,0 +1,1 @@
+"""Compilers that are commands, each described by a target file."""

@@ -1,0 +1,154 @@
+"""A compiler that is a command, as a target: one cell for each of its levels."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+from fuzz.emit import Language, emit, emit_batch, transcript
+from fuzz.failure import Cell, Culprit, Kind, Mismatch
+from fuzz.subject import FUZZING_STEPS, Subject
+from fuzz.targets.base import CellResult, Exhibit, Target
+from fuzz.targets.external import diagnosis
+from fuzz.targets.external.description import Arguments, Description
+from fuzz.targets.external.results import is_right, result_alone, results_together
+from fuzz.targets.external.sanitizers import sanitizer_verdicts
+from fuzz.targets.external.toolchain import Toolchain
+from fuzz.targets.features import features_of
+from fuzz.version import VERSION
+
+_PATIENCE = 5
+_TEXT_PER_PATIENCE = 20_000
+"""The time limits are for a Mica text of up to this many characters, and grow beyond it."""
+_LONGEST_OUTPUT = 60
+
+
+class ExternalTarget(Target):
+    def __init__(self, description: Description) -> None:
+        self._description = description
+        self._toolchain = Toolchain(description)
+        self._last_guilty: dict[Cell, diagnosis.GuiltyPass] = {}
+        self.name, self.version = description.name, self._toolchain.version()
+        self.omitted_features, self.batch_size = description.omit, description.batch
+
+    def cells(self, subject: Subject) -> list[Cell]:
+        if not subject.conclusive or (self.omitted_features and self.omitted_features & features_of(subject)):
+            return []
+        return [Cell(self.name, self.name, level) for level in self._description.levels]
+
+    def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
+        """Counters are read here and not in a batch, where a program's neighbours could change them."""
+        if not cells:
+            return []
+        source, patience = self._source(subject), _patience([subject]) * (_PATIENCE if thorough else 1)
+        return [
+            result_alone(
+                subject, cell, self._toolchain.attempt(source, cell.level, patience=patience, count=True)
+            )
+            for cell in cells
+        ]
+
+    def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
+        results: dict[Subject, list[CellResult]] = {subject: [] for subject in subjects}
+        taken = [subject for subject in results if self.cells(subject)]
+        source_of = cache(lambda group: emit_batch(group, self._description.language))
+        for start in range(0, len(taken), self.batch_size):
+            group = tuple(taken[start : start + self.batch_size])
+            for cell in self.cells(group[0]):
+                for subject, result in zip(group, self._run_together(group, cell, source_of), strict=True):
+                    results[subject].append(result)
+        return [results[subject] for subject in subjects]
+
+    def _run_together(
+        self, group: tuple[Subject, ...], cell: Cell, source_of: Callable[[tuple[Subject, ...]], str]
+    ) -> list[CellResult]:
+        """A crash spoils the whole group's results, so then each half is tried."""
+        if len(group) == 1:
+            return self.run(group[0], [cell])
+        attempt = self._toolchain.attempt(source_of(group), cell.level, patience=_patience(group))
+        half = len(group) // 2
+        return results_together(group, cell, attempt) or [
+            *self._run_together(group[:half], cell, source_of),
+            *self._run_together(group[half:], cell, source_of),
+        ]
+
+    def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
+        guilty = self._guilty_pass(subject, mismatch)
+        return Culprit(guilty.name, is_pass=True) if guilty else Culprit(self.name)
+
+    def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Exhibit]:
+        toolchain, level, language = self._toolchain, mismatch.cell.level, self._description.language
+        source, expected = self._source(subject), transcript.expected(subject)
+        attempt = toolchain.attempt(source, level, patience=_patience([subject]))
+        found = [
+            Exhibit(f"The standalone program, {toolchain.source_name}", source, language.value),
+            Exhibit("The commands", f"# {self.version}\n{toolchain.script(level)}", "sh"),
+            Exhibit("Expected output", _excerpt(expected)),
+        ]
+        finished = attempt.run or attempt.build
+        ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
+        printed = _excerpt(finished.output) + _excerpt(finished.errors) + (ending if finished.status else "")
+        found.append(Exhibit("Actual output" if attempt.run else "What the compiler prints", printed))
+        if language is Language.C:
+            found.append(Exhibit("Under the sanitizers", sanitizer_verdicts(source, expected), "sh"))
+        return found + list(self._diagnoses(subject, mismatch))
+
+    def _diagnoses(self, subject: Subject, mismatch: Mismatch) -> Iterator[Exhibit]:
+        if guilty := self._guilty_pass(subject, mismatch):
+            right, wrong = (
+                shlex.join(diagnosis.limited(self._toolchain, guilty.limit - back)) for back in (1, 0)
+            )
+            yield Exhibit(
+                "The guilty pass",
+                f"{guilty.name} on {guilty.unit}\nright with: {right}\nwrong with: {wrong}\n",
+            )
+        settings = self._description.diagnosis
+        if (settings.cures or settings.optimizations) and _can_be_diagnosed(mismatch):
+            cures = diagnosis.find_cures(
+                self._toolchain, mismatch.cell.level, self._trial(subject, mismatch.cell)
+            )
+            yield Exhibit("Flags that each cure it", "\n".join(cures or ["No single flag does."]) + "\n")
+
+    def _guilty_pass(self, subject: Subject, mismatch: Mismatch) -> diagnosis.GuiltyPass | None:
+        if not self._description.diagnosis.bisect or not _can_be_diagnosed(mismatch):
+            return None
+        cell = mismatch.cell
+        works, hint = self._trial(subject, cell), self._last_guilty.get(cell)
+        guilty = diagnosis.find_guilty_pass(self._toolchain, self._source(subject), cell.level, works, hint)
+        if guilty:
+            self._last_guilty[cell] = guilty
+        return guilty
+
+    def _trial(self, subject: Subject, cell: Cell) -> Callable[[Arguments], bool]:
+        """Whether the program comes out right when these arguments are added."""
+        source, patience = self._source(subject), _patience([subject])
+
+        def works(extra: Arguments) -> bool:
+            attempt = self._toolchain.attempt(source, cell.level, extra, patience=patience)
+            return is_right(subject, result_alone(subject, cell, attempt))
+
+        return works
+
+    def _source(self, subject: Subject) -> str:
+        seed = "" if subject.source.seed is None else f", from seed {subject.source.seed}"
+        return emit(subject, self._description.language, f"mica-fuzz {VERSION}{seed}")
+
+
+def _can_be_diagnosed(mismatch: Mismatch) -> bool:
+    """With a low counter the program is right anyway, and a compiler that hangs takes hours to search."""
+    return mismatch.kind is not Kind.BELOW_MINIMUM and (mismatch.kind, mismatch.run) != (Kind.HANG, None)
+
+
+def _patience(subjects: Sequence[Subject]) -> int:
+    steps = max(subject.executions[index].steps for subject in subjects for index in subject.conclusive)
+    return (
+        1
+        + sum(len(subject.text) for subject in subjects) // _TEXT_PER_PATIENCE
+        + steps // (50 * FUZZING_STEPS)
+    )
+
+
+def _excerpt(text: str) -> str:
+    lines = [line[:1000] for line in text.splitlines()]
+    if len(lines) > _LONGEST_OUTPUT:
+        lines[_LONGEST_OUTPUT:] = [f"... and {len(lines) - _LONGEST_OUTPUT} more lines"]
+    return "".join(f"{line}\n" for line in lines)

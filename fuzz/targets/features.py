@@ -1,0 +1,63 @@
+"""Which of the generator's features a program has, so that a compiler that lacks one is spared it."""
+
+from fuzz.subject import Subject
+from mica.tree import nodes, walk
+from mica.tree.nodes import Function, Operator, Storage, Variable
+from mica.tree.types import FLOAT64, Array, Record
+
+_OF_CLASS: dict[type, str] = {
+    nodes.For: "loops",
+    nodes.While: "loops",
+    nodes.Repeat: "loops",
+    nodes.Case: "case",
+    nodes.Goto: "goto",
+    nodes.Call: "routines",
+    Array: "arrays",
+    Record: "records",
+}
+_OF_OPERATOR = {
+    Operator.DIV: "division",
+    Operator.MOD: "division",
+    Operator.SHL: "shifts",
+    Operator.SHR: "shifts",
+}
+
+
+def features_of(subject: Subject) -> set[str]:
+    """Only those that leave a trace in an emitted program."""
+    assert subject.program is not None
+    statements = list(walk.program_statements(subject.program))
+    parts = list(walk.expressions(root for each in statements for root in walk.own_expressions(each)))
+    found = {_OF_CLASS.get(type(each)) for each in (*statements, *parts, *(part.type for part in parts))}
+    for part in parts:
+        match part:
+            case nodes.Name(variable=Variable(ordering=ordering)) if ordering:
+                found.add(ordering.value)
+            case nodes.Call() if any(
+                each.storage is Storage.VAR_PARAMETER for each in part.routine.parameters
+            ):
+                found.add("var_parameters")
+            case nodes.Binary():
+                found.add(_OF_OPERATOR.get(part.operator))
+            case nodes.Unary(function=Function.RANDOM):
+                found.add("random")
+        if part.type is FLOAT64:
+            found.add("floats")
+    if _calls_ahead(subject.program):
+        found.add("recursion")
+    if any(subject.outcomes[index].trap for index in subject.conclusive):
+        found.add("traps")
+    return {feature for feature in found if feature}
+
+
+def _calls_ahead(program: nodes.Program) -> bool:
+    """Whether a routine calls itself, or one whose body comes later."""
+    finished: set[nodes.Routine] = set()
+    for routine in program.routines:
+        roots = (root for each in walk.statements(routine.body) for root in walk.own_expressions(each))
+        if any(
+            isinstance(part, nodes.Call) and part.routine not in finished for part in walk.expressions(roots)
+        ):
+            return True
+        finished.add(routine)
+    return False

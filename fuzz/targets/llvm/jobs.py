@@ -1,0 +1,59 @@
+"""Runs inside the sandbox: sends a program's IR through pipelines of LLVM's passes."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import llvmlite.binding
+
+from fuzz.failure import Cell, Kind
+from fuzz.targets.base import Abort, CellResult
+from fuzz.targets.llvm.pipelines import Pipeline
+from fuzz.targets.mica import jobs
+from fuzz.targets.mica.watch import Watch
+from mica.backend import llvm
+from mica.backend.llvm import toolchain
+from mica.ir.lower import lower
+from mica.ir.model import Module
+from mica.opt.pipeline import LEVELS, Optimizer
+from mica.syntax.parser import parse
+
+LLVM = "llvm"
+
+
+def run_pipeline(watch: Watch, order: jobs.Order, cell: Cell, pipeline: Pipeline) -> Iterator[CellResult]:
+    stage = jobs.OPTIMIZER
+    try:
+        watch.compiling(stage, order.compile_seconds)
+        module = _module(order.text, pipeline.mica_level)
+        watch.compiling(stage := LLVM, order.compile_seconds)
+        level = "O3" if pipeline.optimizing_codegen else "O0"
+        executable = llvm.compile_module(module, level, passes=pipeline.passes)
+    except llvm.InvalidModule as error:
+        complaint = str(error).strip().splitlines()[0][:200]
+        yield CellResult(cell, abort=Abort(Kind.INVALID_IR, f"LLVM's verifier says: {complaint}", complaint))
+    except Exception as error:
+        yield CellResult(cell, abort=jobs.abort_for(error, stage))
+    else:
+        yield CellResult(cell, jobs.run_inputs(watch, order, executable))
+
+
+def show_module(watch: Watch, order: jobs.Order, mica_level: str, passes: Sequence[str]) -> Iterator[str]:
+    """LLVM's text of the module after these passes."""
+    watch.compiling(LLVM, order.compile_seconds)
+    try:
+        with toolchain.parsed(llvm.llvm_text(_module(order.text, mica_level))) as module:
+            toolchain.optimize(module, passes)
+            yield str(module)
+    except Exception as error:
+        yield f"; {type(error).__name__}: {error}"
+
+
+def show_version(_: Watch) -> Iterator[str]:
+    yield f"LLVM {'.'.join(map(str, llvmlite.binding.llvm_version_info))} (llvmlite {llvmlite.__version__})"
+
+
+@lru_cache(maxsize=2)
+def _module(text: str, level: str) -> Module:
+    optimizer = Optimizer(lower(parse(text)))
+    optimizer.run(LEVELS[level])
+    return optimizer.module

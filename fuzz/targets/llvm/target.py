@@ -1,0 +1,116 @@
+"""llvmlite's LLVM as a target."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from fuzz.errors import SetupError
+from fuzz.failure import Cell, Culprit, Kind, Mismatch
+from fuzz.subject import Subject
+from fuzz.targets.base import Abort, CellResult, Exhibit, Target
+from fuzz.targets.llvm import jobs
+from fuzz.targets.llvm.pipelines import LEVELS, Pipeline, pipeline_for
+from fuzz.targets.mica.jobs import Order
+from fuzz.targets.mica.sandbox import Sandbox
+from fuzz.targets.mica.target import order_for, result_of_death
+
+_NO_PASS = Culprit("LLVM's code generator, or the IR that it is given")
+
+
+class LlvmTarget(Target):
+    name = "llvm"
+
+    def __init__(self) -> None:
+        self._sandbox = Sandbox()
+        versions, death = self._sandbox.call(jobs.show_version)
+        if death:
+            self._sandbox.close()
+            raise SetupError(f"target llvm cannot load llvmlite: {death.last_words or death.cause}")
+        self.version = versions[0]
+
+    def cells(self, subject: Subject) -> list[Cell]:
+        return [Cell(self.name, self.name, level) for level in LEVELS] if subject.conclusive else []
+
+    def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
+        if thorough:
+            self._sandbox.refresh()
+        order = order_for(subject, thorough=thorough)
+        return [self._run(order, cell, pipeline_for(subject.source.seed, cell.level)) for cell in cells]
+
+    def _run(self, order: Order, cell: Cell, pipeline: Pipeline) -> CellResult:
+        results, death = self._sandbox.call(jobs.run_pipeline, order, cell, pipeline)
+        if death and (death.stage is None or death.cause == "SIGKILL"):
+            # Most likely something outside ended it, and that is not the compiler's doing.
+            results, death = self._sandbox.call(jobs.run_pipeline, order, cell, pipeline)
+        if results or death is None:
+            return results[0]
+        result = result_of_death(cell, death)
+        if result.abort and death.stage == jobs.LLVM:
+            # Which pass it was is for `blame` to find.
+            result.abort = replace(result.abort, culprit=None)
+        return result
+
+    def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
+        passes = self._guilty_prefix(subject, mismatch).passes
+        return Culprit(passes[-1], is_pass=True) if passes else _NO_PASS
+
+    def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Exhibit]:
+        fails, whole = self._trial(subject, mismatch), pipeline_for(subject.source.seed, mismatch.cell.level)
+        pipeline = self._guilty_prefix(subject, mismatch)
+        for position in reversed(range(len(pipeline.passes) - 1)):
+            shorter = replace(pipeline, passes=pipeline.passes[:position] + pipeline.passes[position + 1 :])
+            if fails(shorter) and not fails(replace(shorter, passes=shorter.passes[:-1])):
+                pipeline = shorter
+        other = (
+            "fails too"
+            if fails(replace(pipeline, optimizing_codegen=not pipeline.optimizing_codegen))
+            else "is right"
+        )
+        summary = (
+            f"{self.version}, given Mica's IR at {pipeline.mica_level}\n"
+            f"pipeline drawn:  {','.join(whole.passes)}\n"
+            f"pipeline needed: {','.join(pipeline.passes) or 'none'}\n"
+            f"code generator:  -O{2 if pipeline.optimizing_codegen else 0}; the other {other}\n"
+        )
+        found = [Exhibit("The pipeline", summary)]
+        before = self._module(subject, replace(pipeline, passes=pipeline.passes[:-1]))
+        if not pipeline.passes:
+            return [*found, Exhibit("The module, case.ll", before, "llvm")]
+        guilty = pipeline.passes[-1]
+        found.append(Exhibit(f"The module before {guilty}, case.ll", before, "llvm"))
+        found.append(Exhibit("The command", f"opt -S -passes={guilty} case.ll\n", "sh"))
+        if mismatch.run is not None or mismatch.kind is Kind.INVALID_IR:
+            found.append(Exhibit(f"The module after {guilty}", self._module(subject, pipeline), "llvm"))
+        return found
+
+    def _guilty_prefix(self, subject: Subject, mismatch: Mismatch) -> Pipeline:
+        """A start of the pipeline that fails, and does not without its last pass."""
+        whole, fails = pipeline_for(subject.source.seed, mismatch.cell.level), self._trial(subject, mismatch)
+        prefixes = [replace(whole, passes=whole.passes[:length]) for length in range(len(whole.passes) + 1)]
+        return prefixes[bisect_left(prefixes, True, hi=len(prefixes) - 1, key=fails)]
+
+    def _trial(self, subject: Subject, mismatch: Mismatch) -> Callable[[Pipeline], bool]:
+        order = order_for(subject)
+        if mismatch.run is None:
+            order = replace(order, runs=())
+
+        def fails(pipeline: Pipeline) -> bool:
+            result = self._run(order, mismatch.cell, pipeline)
+            runs = result.runs.items()
+            wrong = any(isinstance(run, Abort) or run != subject.outcomes[index] for index, run in runs)
+            return wrong or result.abort is not None
+
+        return fails
+
+    def _module(self, subject: Subject, pipeline: Pipeline) -> str:
+        texts, death = self._sandbox.call(
+            jobs.show_module, order_for(subject), pipeline.mica_level, pipeline.passes
+        )
+        return texts[0] if texts else f"; LLVM dies of {death and death.cause}\n"
+
+    @property
+    def live_cpu_seconds(self) -> float:
+        return self._sandbox.live_cpu_seconds
+
+    def close(self) -> None:
+        self._sandbox.close()
