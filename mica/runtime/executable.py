@@ -23,17 +23,10 @@ class Code(Protocol):
 
 
 class NativeCode:
-    """Code for this processor. It stays loaded as long as `owner` lives."""
-
-    def __init__(self, entry: int, owner: object) -> None:
-        self._entry = _ENTRY(entry)
-        self._owner = owner
-
-    @classmethod
-    def load(cls, image: bytes) -> "NativeCode":
+    def __init__(self, image: bytes) -> None:
         """`image` is position-independent, and starts with its entry."""
-        area = Area.holding(image, RUNNABLE)
-        return cls(area.address, area)
+        self._area = Area.holding(image, RUNNABLE)
+        self._entry = _ENTRY(self._area.address)
 
     def enter(self, workspace: Workspace, tokens: InputTable) -> None:
         self._entry(workspace.globals_address)

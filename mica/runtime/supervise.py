@@ -2,6 +2,7 @@
 
 import ctypes
 import dataclasses
+import faulthandler
 import os
 import pickle
 import signal
@@ -51,23 +52,24 @@ def _serve(
     def execute() -> None:
         try:
             run.execute()
-        except CodeCrashed as crash:
-            crashes.append(crash)
+        except Exception as error:
+            errors.append(error)
 
-    crashes: list[CodeCrashed] = []
+    errors: list[Exception] = []
     try:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
         if os.getppid() != parent:
             os._exit(1)
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C, by ending this process.
+        faulthandler.disable()  # It reports a crash too.
         with executable.prepared(input_text, OUTPUT_LIMIT) as run:
             # Machine code cannot be interrupted, so it gets a thread that this one can walk away from.
             runner = threading.Thread(target=execute)
             runner.start()
             runner.join(None if timeout is None else min(timeout, threading.TIMEOUT_MAX))
             timed_out = runner.is_alive()
-            if crashes:
-                answer(crashes[0])
+            if errors:
+                answer(errors[0])
             outcome = run.outcome()
             if timed_out and outcome.limit is None:
                 outcome = dataclasses.replace(outcome, trap=None, limit=Limit.TIME)

@@ -12,8 +12,6 @@ from mica.runtime.contract import (
     Context,
 )
 
-ROUTINES = ("stop", "check_stack", "record", "record_float", "next_token", "random")
-
 # None of them can see the program's variables, and none is `willreturn`, since most can end the run.
 DECLARATIONS = """\
 declare void @mica.stop(i32) cold noreturn #0

@@ -62,12 +62,10 @@ def _target() -> Any:
     return binding.Target.from_default_triple()
 
 
-def new_machine(level: int) -> Any:
+@functools.cache
+def machine(level: int) -> Any:
     """For the architecture's baseline processor, so that a finding shows on any host like this one."""
     return _target().create_target_machine(opt=level, reloc="pic", codemodel="small")
-
-
-machine = functools.cache(new_machine)
 
 
 @functools.cache

@@ -33,7 +33,8 @@ def _thread_jumps(blocks: list[MachineBlock]) -> list[MachineBlock]:
 
 def _move_exits_aside(blocks: list[MachineBlock]) -> list[MachineBlock]:
     """The moves on an edge out of a loop go to the end of the function."""
-    inside, aside = blocks[:1], []
+    inside = blocks[:1]
+    aside: list[MachineBlock] = []
     for block, following in zip(blocks[1:], [*blocks[2:], None], strict=False):
         interrupts = block.is_edge and following and block.loop_depth < following.loop_depth
         (aside if interrupts and block.successors[0] is not following else inside).append(block)

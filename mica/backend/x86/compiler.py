@@ -32,7 +32,7 @@ def compile_module(
         from mica.runtime.emulation import EmulatedCode  # unicorn is optional on x86-64.
 
         return Executable(EmulatedCode(image), context.events, globals_size)
-    return Executable(NativeCode.load(image), context.events, globals_size)
+    return Executable(NativeCode(image), context.events, globals_size)
 
 
 def assembly(module: Module) -> str:

@@ -1,0 +1,90 @@
+import gc
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from mica.backend import x86
+from mica.ir.lower import lower
+from mica.outcome import Limit, Outcome, TrapKind
+from mica.syntax.parser import parse
+
+
+def build(text):
+    return x86.compile_module(lower(parse(text)))
+
+
+def echo(type):
+    return build(f"program Echo; var a, b: {type}; begin read(a, b); write(a, ' ', b) end.")
+
+
+@pytest.mark.parametrize(
+    ("type", "text", "output"),
+    [
+        ("int8", "", "0 0"),
+        ("int8", "\r\n\t -128\v\f+127 junk", "-128 127"),
+        ("uint8", "-0 " + "0" * 5000 + "7", "0 7"),
+        ("uint64", "18446744073709551615", "18446744073709551615 0"),
+        ("float64", "-0 1.25E+2", "-0.0 125.0"),
+        ("float64", "-INF NaN", "-inf nan"),
+        ("float64", "9" * 5000, "inf 0.0"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+def test_numbers_of_the_input(type, text, output):
+    assert echo(type).run(text) == Outcome(output)
+
+
+@pytest.mark.parametrize(
+    ("type", "words"),
+    [
+        ("int8", ["128", "-129", "1.0", "1e1", "$7", "1_0", "+", "--1", "\u0663", "1\xa02", "1\x1c2"]),
+        ("uint64", ["-1", "18446744073709551616", "9" * 5000, "nan"]),
+        ("float64", [".5", "5.", "1e", "infinity", "0x10", "1_0", "\u0131nf"]),
+    ],
+)
+def test_any_other_token_is_a_range_trap(type, words):
+    executable = echo(type)
+    assert [executable.run(word).trap.kind for word in words] == [TrapKind.RANGE] * len(words)
+
+
+def test_output_may_reach_its_limit_but_not_pass_it():
+    executable = build("program Three; begin write('a'); write(''); write(1); write('c') end.")
+    assert executable.run("", output_limit=3) == Outcome("a1c")
+    assert executable.run("", output_limit=2).limit is Limit.OUTPUT
+
+
+def test_texts_with_the_same_hash_stay_apart():
+    first, second = "plumless", "buckeroo"
+    assert zlib.crc32(first.encode()) == zlib.crc32(second.encode())
+    for texts in ([first], [second], [first, second], [second, first]):
+        writes = "; ".join(f"write('{text}'); write(0)" for text in texts)
+        assert build(f"program Twins; begin {writes} end.").run("").output == "0".join(texts) + "0"
+
+
+def test_large_globals_and_frames_start_from_zero_each_time():
+    executable = build("""program Large; var far: array[1..100000000] of int8;
+        procedure fill; var near: array[1..3000000] of int8;
+        begin write(near[1], near[3000000]); near[1] := 1; near[3000000] := 1 end;
+        begin write(far[1], far[100000000]); far[1] := 1; far[100000000] := 1; fill; fill end.""")
+    assert [executable.run("").output for _ in range(2)] == ["000000"] * 2
+
+
+def test_threads_take_turns():
+    executable = build("""program Count; var n, i, total: int64;
+        begin read(n); for i := 1 to n do inc(total); write(total) end.""")
+    counts = [str(100_000 + n) for n in range(8)]
+    with ThreadPoolExecutor(4) as pool:
+        assert [outcome.output for outcome in pool.map(executable.run, counts)] == counts
+
+
+def test_a_dropped_executable_unmaps_its_code():
+    def mappings():
+        gc.collect()
+        return len(Path("/proc/self/maps").read_text().splitlines())
+
+    executables = [build("program Empty; begin end.") for _ in range(30)]
+    before = mappings()
+    executables.clear()
+    assert mappings() <= before - 30
