@@ -1,6 +1,7 @@
 """Writing a file so that a reader, or a crash, sees the old text or the new one and nothing between."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -19,3 +20,11 @@ def write_atomically(path: Path, text: str) -> None:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Removes the scratch files of writers that were killed midway."""
+    for scratch in folder.glob(".*.part"):
+        writer = re.fullmatch(r"\.(\d+)-[0-9a-f]{8}\.part", scratch.name)
+        if writer and not Path("/proc", writer[1]).exists():
+            scratch.unlink(missing_ok=True)

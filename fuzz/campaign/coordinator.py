@@ -1,6 +1,5 @@
 """The loop that keeps the workers busy: first the corpus, then shrinking, and otherwise new programs."""
 
-import os
 import time
 from collections import Counter, deque
 from dataclasses import dataclass, replace
@@ -53,8 +52,6 @@ class Coordinator:
         self._recorder, self._schedule, self._pool, self._manner = recorder, schedule, pool, manner
         self._ledger = recorder.ledger
         self._earlier = replace(self._ledger.usage)
-        self._setup_seconds = sum(os.times()[2:4])
-        """What the targets' self-checks cost, in processes that have ended by now."""
         self._started = self._ticked = time.monotonic()
         self._running: set[Task] = set()
         self._losses: Counter[Task] = Counter()
@@ -83,7 +80,7 @@ class Coordinator:
         usage, earlier, own = self._ledger.usage, self._earlier, time.process_time()
         usage.seconds = earlier.seconds + time.monotonic() - self._started
         usage.coordinator_cpu_seconds = earlier.coordinator_cpu_seconds + own
-        usage.cpu_seconds = earlier.cpu_seconds + own + self._setup_seconds + self._pool.cpu_seconds
+        usage.cpu_seconds = earlier.cpu_seconds + own + self._pool.cpu_seconds
         usage.peak_worker_bytes = max(usage.peak_worker_bytes, self._pool.peak_bytes)
 
     def _advance_clock(self) -> None:

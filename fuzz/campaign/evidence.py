@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fuzz.campaign.shape import shape_of
-from fuzz.corpus.case import Case, RecordedRun
+from fuzz.corpus.case import Case
 from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.report.finding import CellOutcome, Evidence, Stage
@@ -57,9 +57,11 @@ def harness_failure(kind: Kind, message: str, detail: str) -> Failure:
 
 def bare_evidence(source: Source, failure: Failure, stage: Stage, faults: tuple[str, ...] = ()) -> Evidence:
     """Without parsing or running anything, since that may be what failed. So the case has no outcomes."""
-    runs = tuple(RecordedRun(text, "", "unknown") for text in source.inputs)
-    case = Case(source.text, runs, {}, source.passes, True, str(failure.signature), source.seed, faults)
-    return Evidence(failure, case, stage, count_tokens(source.text), source.inputs[0])
+    case = Case(source.text, (), {}, source.passes, True, str(failure.signature), source.seed, faults)
+    inputs = tuple(filter(None, source.inputs))
+    return Evidence(
+        failure, case, stage, count_tokens(source.text), source.inputs[0], unrecorded_inputs=inputs
+    )
 
 
 def exception_evidence(source: Source, error: Exception, stage: Stage, faults: tuple[str, ...]) -> Evidence:

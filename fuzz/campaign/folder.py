@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from fuzz.atomic import write_atomically
+from fuzz.atomic import remove_leftovers, write_atomically
 from fuzz.campaign.journal import FILE_NAME, Contents, Journal
 from fuzz.campaign.records import Hit, Step, slug
 from fuzz.campaign.triage import FINDINGS, collect_findings, in_order
@@ -19,6 +19,7 @@ from fuzz.report.bug import bug_report
 from fuzz.report.finding import Finding
 from fuzz.report.overview import Overview
 
+_KEPT = "kept"
 _OWN_NAMES = (FINDINGS, "index.html", "junit.xml", "summary.md")
 
 
@@ -117,8 +118,8 @@ def report_campaign(folder: Path, baseline: Path | None) -> Overview:
 
 
 def keep_case(folder: Path, case: Case) -> None:
-    (folder / "kept").mkdir(exist_ok=True)
-    write_case(folder / "kept" / f"{case.seed}.mica", case)
+    (folder / _KEPT).mkdir(exist_ok=True)
+    write_case(folder / _KEPT / f"{case.seed}.mica", case)
 
 
 class Publisher:
@@ -127,6 +128,8 @@ class Publisher:
     def __init__(self, folder: Path, corpus: Path | None) -> None:
         self._folder, self._corpus = folder, corpus
         self._written: dict[str, Finding] = {}
+        for place in filter(None, (folder, folder / FINDINGS, folder / _KEPT, corpus)):
+            remove_leftovers(place)
 
     def add_to_corpus(self, contents: Contents) -> list[Hit]:
         """Gives the hits that it changed. A hit waits for all that might turn out to be the same bug."""

@@ -97,4 +97,5 @@ def _checked(task: CheckCase, result: CaseResult, judge: Judge) -> CheckedCase:
         failure = harness_failure(Kind.WRONG_OUTPUT, problems[0], "the record and the reference differ")
         evidence = bare_evidence(case.source(), failure, Stage.CORPUS)
     signatures = tuple(each.signature for each in result.failures)
-    return CheckedCase(task.path, result.status, problems, replace(evidence, case=case), signatures)
+    evidence = replace(evidence, case=case, notes=problems if len(problems) > 1 else ())
+    return CheckedCase(task.path, result.status, problems, evidence, signatures)

@@ -57,7 +57,9 @@ def run_campaign(request: Request) -> Overview:
         with disk_errors():
             _check(request)
             baseline = (request.baseline, read_campaign(request.baseline)) if request.baseline else None
+            before = _children_cpu_seconds()
             bench = Bench.of(request.targets, request.faults, request.profile)
+            self_check_seconds = _children_cpu_seconds() - before
             pool = _open_pool(request, bench)
             opened.callback(pool.close)
             folder = request.out.absolute() if request.out else new_dated_folder()
@@ -66,6 +68,7 @@ def run_campaign(request: Request) -> Overview:
             corpus = _corpus_folder(request, folder)
             contents = _resume(journal, request, bench) or _begin(journal, request, bench.setting, corpus)
             ledger, resumed = contents.ledger, contents.ledger.tally.programs
+            ledger.usage.cpu_seconds += self_check_seconds
             recorder = Recorder(journal, contents, corpus)
             manner = Manner(request.keep, request.shrink_seconds)
             coordinator = Coordinator(recorder, Schedule(ledger, bench.batch_size), pool, manner)
@@ -84,6 +87,11 @@ def run_campaign(request: Request) -> Overview:
             coordinator.account()
             recorder.save_totals()
             return overview
+
+
+def _children_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _check(request: Request) -> None:

@@ -1,5 +1,6 @@
 """From many failures to a few findings: which to shrink, which are the same, and which are known."""
 
+import os
 from collections import Counter
 from hashlib import blake2b
 from pathlib import Path
@@ -84,24 +85,27 @@ def _failing_cases(contents: Contents, folder: Path) -> tuple[list[Finding], dic
         name = f"{slug(evidence.failure.signature)}-corpus-{digest}"
         marked = evidence.case.known
         known = marked.reason if marked and case.status is Status.KNOWN else None
-        finding = Finding(name, evidence, Path(case.path), folder / FINDINGS / f"{name}.md", known=known)
+        finding = Finding(name, evidence, *_files(folder, name, case.path), known=known)
         findings.append(finding)
-        for signature in case.signatures if evidence.shape is not None else ():
-            by_shape.setdefault((group_of(signature), evidence.shape or ""), finding)
+        if evidence.shape is not None:
+            for signature in case.signatures:
+                by_shape.setdefault((group_of(signature), evidence.shape), finding)
     return findings, by_shape
 
 
 def _finding_of(hit: Hit, folder: Path) -> Finding:
-    own = folder / FINDINGS / f"{hit.name}.mica"
-    # The corpus is elsewhere if the folder was made on another machine.
-    case = Path(hit.corpus_case) if hit.corpus_case and Path(hit.corpus_case).exists() else own
     return Finding(
         hit.name,
         hit.evidence,
-        case,
-        own.with_suffix(".md"),
+        *_files(folder, hit.name, hit.corpus_case),
         program=hit.program,
         seconds=hit.seconds,
         cpu_seconds=hit.cpu_seconds,
         shrink_cpu_seconds=hit.shrink_cpu_seconds,
     )
+
+
+def _files(folder: Path, name: str, corpus_case: str | None) -> tuple[Path, Path]:
+    """The case and the report. The folder's copy of the case serves if the corpus is on another machine."""
+    copy = folder / FINDINGS / f"{name}.mica"
+    return Path(corpus_case) if corpus_case and os.path.exists(corpus_case) else copy, copy.with_suffix(".md")

@@ -74,7 +74,10 @@ def _conclude(task: JudgeBatch, judge: Judge, position: int, sample: Sample, ver
         subject = Subject.of_any_text(replace(source, seed=seed))
         judged.append((subject, judge.judge(subject)))
     for subject, outcome in judged:
+        # One for each signature, so that a finding's count is a number of programs.
         for failure in outcome.failures:
+            if any(hit.signature == failure.signature for hit in batch.hits):
+                continue
             evidence = sketch(subject, failure, Stage.UNSHRUNK, judge.faults, outcome)
             batch.hits.append(Hit(index, position, seed, len(batch.hits), subject.source, evidence))
     batch.tally.failing = int(bool(batch.hits))

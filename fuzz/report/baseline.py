@@ -25,7 +25,8 @@ class Rate:
     def __str__(self) -> str:
         return (
             f"{self.counter} dropped: it fired in {self.share:.1%} of programs"
-            f" (baseline {self.share_before:.1%}), {self.mean:.2f} times per program (baseline {self.mean_before:.2f})"
+            f" (baseline {self.share_before:.1%}), {self.mean:.2f} times per program"
+            f" (baseline {self.mean_before:.2f})"
         )
 
 

@@ -18,6 +18,7 @@ def reproducing_command(finding: Finding, setting: Setting) -> str:
     if not case.text and case.seed is not None:
         return f"mica-fuzz gen --seed {case.seed}"
     command = ["mica-fuzz", "check", str(finding.case)]
+    command += [f"--input={text}" for text in finding.evidence.unrecorded_inputs]
     for fault in setting.faults:
         command += "--fault", fault
     for target in setting.targets if setting.targets != ("mica",) else ():

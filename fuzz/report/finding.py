@@ -40,6 +40,8 @@ class Evidence:
     cells: tuple[CellOutcome, ...] = ()
     exhibits: tuple[Exhibit, ...] = ()
     notes: tuple[str, ...] = ()
+    unrecorded_inputs: tuple[str, ...] = ()
+    """Those that the case cannot hold, since their outcomes are not known."""
     shape: str | None = None
     """Equal for two programs that differ only in names and literals. Only a final text has one."""
 
@@ -63,7 +65,7 @@ class Finding:
     case: Path
     report: Path
     count: int = 1
-    """How many failures it stands for."""
+    """How many programs and corpus cases it stands for."""
     unshrunk: int = 0
     """How many of those were only counted, and share no more than its signature."""
     known: str | None = None

@@ -33,11 +33,11 @@ def _generated(suite: Element, overview: Overview) -> None:
 
 
 def _corpus(suite: Element, overview: Overview) -> None:
-    findings = {str(finding.case): finding for finding in overview.findings if finding.program is None}
+    findings = {id(finding.evidence): finding for finding in overview.findings if finding.program is None}
     for case in overview.cases:
         test = _test(suite, case.path)
-        if case.path in findings:
-            _finding(test, findings[case.path], overview)
+        if finding := findings.get(id(case.evidence)):
+            _finding(test, finding, overview)
         elif case.status is Status.INVALID:
             _child(test, "error", "; ".join(case.problems))
         elif case.status is Status.FIXED:

@@ -61,7 +61,8 @@ def counter_bars(overview: Overview) -> list[Bar]:
     bars = []
     for name, share in overview.tally.counter_shares.items():
         rate = rates.get(name)
-        bars.append(Bar(name, share, f"{share:.0%}", rate and rate.share_before, bool(rate and rate.dropped)))
+        before = rate.share_before if rate else None
+        bars.append(Bar(name, share, f"{share:.0%}", before, bool(rate and rate.dropped)))
     return bars
 
 
