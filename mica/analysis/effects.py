@@ -18,6 +18,8 @@ from mica.ir.opcodes import CALL
 
 _MOST_PLACES = 64
 """A routine that touches more places than this is taken to touch the whole of each of those variables."""
+_MOST_VARIABLES = 256
+"""And past this many variables, anything. Both limits keep a long chain of calls from taking square time."""
 
 
 class Purity(StrEnum):
@@ -126,7 +128,7 @@ def infer_effects(summaries: Mapping[Function, Summary]) -> dict[Function, Effec
     while pending:
         function = pending.popleft()
         queued.remove(function)
-        found = _with_calls(summaries[function], effects)
+        found = _with_calls(function, summaries[function], effects)
         if found != effects.get(function):
             effects[function] = found
             for caller in callers[function]:
@@ -140,11 +142,13 @@ _RECURSION = Effects(frozenset(), frozenset(), False, False, False, True, inf)
 """Stands in for a callee that is not done yet, which happens only on a cycle. No later round undoes it."""
 
 
-def _with_calls(summary: Summary, effects: dict[Function, Effects]) -> Effects:
+def _with_calls(function: Function, summary: Summary, effects: dict[Function, Effects]) -> Effects:
     own = summary.own
     if not summary.calls:
         return own
-    reads, writes = set(own.reads), set(own.writes)
+    # Starting from the last answer makes each one cover it, so a cycle settles although `_outer` widens.
+    before = effects.get(function, own)
+    reads, writes = set(before.reads), set(before.writes)
     observable, barrier, may_trap, endless = own.observable, own.barrier, own.may_trap, own.may_not_return
     steps = own.steps
     for callee, arguments in summary.calls:
@@ -160,5 +164,10 @@ def _with_calls(summary: Summary, effects: dict[Function, Effects]) -> Effects:
 
 
 def _outer(places: set[Place]) -> frozenset[Place]:
-    shared = [place for place in places if is_shared(place[0])]
-    return frozenset(shared if len(shared) <= _MOST_PLACES else [place[:1] for place in shared])
+    """The places that a caller can see, without those inside a variable that is there as a whole."""
+    shared = {
+        place for place in places if is_shared(place[0]) and (len(place) == 1 or place[:1] not in places)
+    }
+    if len(shared) > _MOST_PLACES:
+        shared = {place[:1] for place in shared}
+    return frozenset([ANYWHERE] if ANYWHERE in shared or len(shared) > _MOST_VARIABLES else shared)

@@ -23,8 +23,12 @@ class Change(IntFlag):
     """It deleted retired instructions, which no analysis looks at."""
     CHECKS = auto()
     """It discharged checks."""
+    UNUSED = auto()
+    """It deleted instructions that were not retired."""
+    REUSED = auto()
+    """It redirected uses to values that numbering knew to be the same."""
     VALUES = auto()
-    """It redirected uses, or deleted instructions that were not retired."""
+    """It redirected uses in a way that numbering has not seen."""
     PLACES = auto()
     """It changed what an address is known to point to."""
     MOTION = auto()
@@ -33,7 +37,7 @@ class Change(IntFlag):
     """The function is as it was, but a routine touches less memory than before."""
 
 
-_CODE = Change.VALUES | Change.PLACES | Change.MOTION | Change.GRAPH
+_CODE = Change.UNUSED | Change.REUSED | Change.VALUES | Change.PLACES | Change.MOTION | Change.GRAPH
 _OUTDATED_BY = {
     "flow": Change.GRAPH,
     "loops": Change.GRAPH,

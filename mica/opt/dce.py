@@ -23,7 +23,7 @@ def run(function: Function, analyses: FunctionAnalyses, log: Log) -> Change:
         log.count(Counter.DEAD_REMOVED, instruction, "was replaced" if instruction.retired else "is unused")
     if not dead:
         return Change.NOTHING
-    return Change.SWEPT if all(instruction.retired for instruction in dead) else Change.VALUES
+    return Change.SWEPT if all(instruction.retired for instruction in dead) else Change.UNUSED
 
 
 def _mark(function: Function, analyses: FunctionAnalyses) -> set[Instruction]:

@@ -11,7 +11,9 @@ from mica.ir.opcodes import ELEMENT, JUMP, PHI
 from mica.tree.types import VOID
 
 
-def replace(function: Function, replacements: dict[Instruction, Value]) -> Change:
+def replace(
+    function: Function, replacements: dict[Instruction, Value], kind: Change = Change.VALUES
+) -> Change:
     """Retire each instruction and redirect its uses, in one sweep. A replacement may be replaced itself."""
     if not replacements:
         return Change.NOTHING
@@ -29,7 +31,7 @@ def replace(function: Function, replacements: dict[Instruction, Value]) -> Chang
                     user.operands = [final.get(each, each) for each in user.operands]
                     new_index |= user.opcode is ELEMENT and type(final[operand]) is Literal
                     break
-    return Change.VALUES | Change.PLACES if new_index else Change.VALUES
+    return kind | Change.PLACES if new_index else kind
 
 
 def move(flow: Flow, targets: Mapping[Instruction, Block]) -> Change:

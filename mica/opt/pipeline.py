@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import takewhile
 
 from mica.analysis.effects import Effects
@@ -18,21 +21,27 @@ from mica.opt.counters import Counter, Log, Remark, totals
 @dataclass(frozen=True, slots=True)
 class Pass:
     run: Callable[[Function, FunctionAnalyses, Log], Change]
+    woken_by: Change
+    """Once it has run on a function, only a change of these kinds can give it new work there."""
     needs_effects: bool = False
 
 
+_USES = Change.REUSED | Change.VALUES
+_KEYS = Change.VALUES | Change.PLACES | Change.CHECKS | Change.MOTION
+_SHAPE = Change.GRAPH | Change.MOTION | Change.SWEPT | Change.UNUSED
+
 PASSES = {
-    "ssa": Pass(ssa.run),
-    "forward": Pass(forward.run, needs_effects=True),
-    "fold": Pass(fold.run),
-    "lvn": Pass(lvn.run, needs_effects=True),
-    "gvn": Pass(gvn.run, needs_effects=True),
-    "branches": Pass(branches.run),
-    "bounds": Pass(bounds.run),
-    "licm": Pass(licm.run, needs_effects=True),
-    "phis": Pass(phis.run),
-    "gcm": Pass(gcm.run, needs_effects=True),
-    "dce": Pass(dce.run, needs_effects=True),
+    "ssa": Pass(ssa.run, Change.VALUES | Change.SWEPT | Change.UNUSED),
+    "forward": Pass(forward.run, _KEYS, needs_effects=True),
+    "fold": Pass(fold.run, _USES),
+    "lvn": Pass(lvn.run, _KEYS | Change.GRAPH, needs_effects=True),
+    "gvn": Pass(gvn.run, _KEYS, needs_effects=True),
+    "branches": Pass(branches.run, _USES | _SHAPE),
+    "bounds": Pass(bounds.run, _USES | Change.MOTION),
+    "licm": Pass(licm.run, _USES | Change.CHECKS, needs_effects=True),
+    "phis": Pass(phis.run, _USES | _SHAPE),
+    "gcm": Pass(gcm.run, _USES | _SHAPE | Change.CHECKS, needs_effects=True),
+    "dce": Pass(dce.run, _USES | Change.CHECKS | Change.MOTION | Change.GRAPH, needs_effects=True),
 }
 
 _ROUND = ("forward", "fold", "gvn", "branches", "bounds", "licm", "dce")
@@ -80,6 +89,23 @@ for _passes in LEVELS.values():
     check_order(_passes)
 
 
+@cache
+def _woken(change: Change) -> list[str]:
+    return [name for name, entry in PASSES.items() if change & entry.woken_by]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Passes leave hardly any cycles, and each collection would walk the whole module again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class PassFailed(Exception):
     """A pass crashed or left invalid IR. The cause says which."""
 
@@ -109,7 +135,7 @@ class Optimizer:
         self._after_pass = after_pass
         self._analyses = Analyses(module)
         self._settled: list[set[str]] = [set() for _ in module.functions]
-        """For each function, the passes that would find nothing to do in it."""
+        """For each function, the passes that have run on it and that no change has woken since."""
         self._effects: list[Effects] = []
         """What the settled passes knew of each routine."""
 
@@ -117,6 +143,7 @@ class Optimizer:
     def counters(self) -> dict[Counter, int]:
         return totals(self.remarks)
 
+    @_collector_paused()
     def run(self, passes: Sequence[str]) -> None:
         for name in passes:
             try:
@@ -146,15 +173,10 @@ class Optimizer:
             if name not in settled:
                 analyses = self._analyses.of(function)
                 change = entry.run(function, analyses, Log(function.name, self.remarks))
+                settled.add(name)
                 if change:
                     analyses.drop(change)
-                    if change is Change.SWEPT:
-                        # All that this can newly allow is to skip the blocks that it emptied.
-                        settled.discard("branches")
-                    else:
-                        settled.clear()
-                if not change or name == "dce":
-                    settled.add(name)
+                    settled.difference_update(_woken(change))
         return True
 
     def _update_effects(self) -> None:

@@ -19,4 +19,4 @@ def reuse(function: Function, twins: Twins, log: Log) -> Change:
             log.count(Counter.BOUNDS_CHECKS_REMOVED, twin, "check repeats one that dominates it")
         else:
             log.count(Counter.REDUNDANCIES_NUMBERED, twin, "reuses an earlier result")
-    return replace(function, replacements)
+    return replace(function, replacements, Change.REUSED)
