@@ -131,7 +131,7 @@ def _checked_output(file: Path, output: Path | None) -> Path:
 
 
 def _handover(file: Path, case: Case, language: str) -> tuple[str, Callable[[Subject], str]]:
-    """The name of a candidate's file, and its text: a case if the original has a record, as that is tested."""
+    """The name of a candidate's file, and its text: which has a record if the original has one."""
     if language != "mica":
         subject_of(file, Case(case.text))
         chosen = Language(language)

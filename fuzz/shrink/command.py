@@ -38,7 +38,7 @@ class CommandTest:
         self._aborted = False
 
     def require(self, subject: Subject) -> None:
-        """Raises `SetupError` unless the subject is interesting. How long that takes sets the default limit."""
+        """Raises `SetupError` unless the subject is interesting. The time it takes sets the default limit."""
         seconds, start = self._seconds or FIRST_CALL_SECONDS, time.monotonic()
         status, said = self._run(subject, seconds)
         if status != 0:

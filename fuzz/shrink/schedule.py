@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from fuzz.shrink.edit import Edit
 from fuzz.shrink.passes import control, expressions, inputs, routines, state, statements, types, variables
@@ -19,6 +20,7 @@ _OPENING: tuple[Pass, ...] = (
     expressions.shorten_long_runs,
     statements.remove_unexecuted,
     variables.remove_unused,
+    control.halve_nesting,
     statements.remove_output,
 )
 _TIERS: tuple[tuple[Pass, ...], ...] = (
@@ -66,10 +68,12 @@ _FINISH: tuple[Pass, ...] = (
     statements.plain_spelling,
     variables.rename,
 )
+PASSES = tuple(dict.fromkeys(chain(_OPENING, *_TIERS, _FINISH)))
 # Their edits rest on the whole program as it is, so after a success they look again.
 _ONE_AT_A_TIME = frozenset(
     {
         inputs.keep_one_input,
+        control.halve_nesting,
         state.cut_prefix,
         state.enter_routine,
         state.enter_block,

@@ -8,6 +8,7 @@ from functools import cached_property
 from fuzz.shrink.declarations import scopes
 from fuzz.shrink.edit import Edit, Feed, Scope
 from fuzz.shrink.fingerprint import Fingerprints
+from fuzz.shrink.halving import halfway_down
 from fuzz.shrink.replay import Replay
 from fuzz.shrink.rewrite import Rewriter
 from fuzz.subject import Subject
@@ -115,6 +116,10 @@ class View:
         for expression in reversed(self.statement_of):
             sizes[expression] = 1 + sum(sizes[operand] for operand in walk.operands(expression))
         return sizes
+
+    @cached_property
+    def halfway(self) -> dict[Expression, Expression]:
+        return halfway_down(list(self.expressions), walk.operands)
 
     @cached_property
     def calls(self) -> dict[nodes.Routine, list[nodes.Call]]:

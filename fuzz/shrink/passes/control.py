@@ -5,10 +5,28 @@ from dataclasses import replace
 
 from fuzz.shrink import sketch
 from fuzz.shrink.edit import Edit, Proposal
+from fuzz.shrink.halving import halfway_down
 from fuzz.shrink.view import View
 from mica.tree import nodes, walk
 from mica.tree.nodes import Operator, Statement
 from mica.tree.types import BOOLEAN
+
+_DEEP = 4
+
+
+def halve_nesting(view: View) -> Iterator[Proposal]:
+    """A deep nest loses its outer half, or its inner one."""
+
+    def inside(statement: Statement) -> list[Statement]:
+        return [inner for body in walk.bodies(statement) for inner in body]
+
+    depths: dict[Statement | None, int] = {None: 0}
+    for statement, block in view.block_of.items():
+        depths[statement] = depths[block.parent] + 1
+    for outer, inner in halfway_down(list(view.statements), inside).items():
+        if depths[inner] - depths[outer] >= _DEEP:
+            yield Edit(statements={outer: [inner]})
+            yield Edit.removing([inner])
 
 
 def flatten(view: View) -> Iterator[Proposal]:

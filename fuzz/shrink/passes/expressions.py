@@ -11,8 +11,6 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Number
 from mica.tree.types import BOOLEAN, FLOAT64, SCALARS
 
-_LARGE = 12
-
 
 def replace_twins(view: View) -> Iterator[Proposal]:
     """All equal expressions change alike, since an optimizer's bug often needs two that match."""
@@ -82,12 +80,8 @@ def _replacements(view: View, group: Sequence[Expression]) -> Iterator[Edit]:
 
 def _parts(view: View, whole: Expression) -> list[Expression]:
     """The nearest parts that can stand in its place, after a distant one if the expression is large."""
-    parts = []
-    if view.sizes[whole] > _LARGE:
-        distant = whole
-        while 2 * view.sizes[distant] > view.sizes[whole]:
-            distant = max(walk.operands(distant), key=view.sizes.__getitem__)
-        parts += [distant] * _fits(distant, whole)
+    distant = view.halfway.get(whole)
+    parts = [distant] if distant and _fits(distant, whole) else []
     pending = list(reversed(walk.operands(whole)))
     while pending:
         part = pending.pop()

@@ -85,7 +85,7 @@ def enter_block(view: View) -> Iterator[Proposal]:
 
 
 def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool = False) -> Iterator[Edit]:
-    if point not in view.executed or view.step_budget > FUZZING_STEPS:
+    if view.step_budget > FUZZING_STEPS:
         return
     scope = view.block_of[point].scope
     needed = [variable for variable in _variables_used(body) if view.variables[variable] in (None, scope)]
@@ -96,7 +96,7 @@ def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool
     for run in runs:
         run.take(point, places, last=last)
 
-    edit = Edit(homes=dict.fromkeys(own_variables(scope) if scope else ()))
+    edit = Edit(homes=dict.fromkeys(own_variables(scope)), removed={scope}) if scope else Edit()
     for target in view.feeds:
         edit.feeds[target] = [
             [token for taker, token in run.consumed[run.reads_before :] if taker is target] for run in runs

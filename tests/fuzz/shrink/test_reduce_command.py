@@ -1,0 +1,142 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from fuzz.cli import _group
+from fuzz.corpus.files import read_case
+
+PROGRAM = """program Sample;
+var n, total: int32;
+begin
+  read(n);
+  total := 5;
+  if n > 3 then writeln(total div n);
+  writeln(total)
+end.
+"""
+SMALLEST = "begin\n  write(0 div 0)\nend.\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("p.mica").write_text(PROGRAM)
+    script("named.sh", "grep -q div p.mica")
+    script("argument.sh", 'grep -q div "$1"')
+
+
+def script(name, body):
+    Path(name).write_text(f"#!/bin/sh\n{body}\n")
+    Path(name).chmod(0o755)
+
+
+def reduce(*arguments):
+    return CliRunner().invoke(_group, ["reduce", *arguments], catch_exceptions=False)
+
+
+def is_running(process_id):
+    try:
+        return Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never happened")
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "./named.sh",
+        "named.sh",
+        "sh argument.sh",
+        "grep -q div",
+        "grep -q 'div\\|no such word'",
+        "grep -q div p.mica",
+        'cat "$MICA_FILE" | grep -q div',
+        "grep -q div {folder}/p.mica",
+    ],
+)
+def test_each_way_to_write_a_test_sees_the_candidate(test):
+    result = reduce("p.mica", "--test", test.format(folder=Path.cwd()), "--json")
+    assert result.exit_code == 0
+    assert json.loads(result.stdout)["text"] == read_case(Path("p.reduced.mica")).text == SMALLEST
+    assert Path("p.mica").read_text() == PROGRAM
+
+
+def test_the_input_reaches_the_test_and_the_record():
+    test = 'grep -qw 77 && grep -qw 77 "$MICA_INPUT"'
+    assert reduce("p.mica", "--input", "1", "--input", "77 5", "--test", test).exit_code == 2
+    assert reduce("p.mica", "--input", "77 5", "--test", test).exit_code == 0
+    assert [run.input for run in read_case(Path("p.reduced.mica")).runs] == ["77"]
+
+
+def test_a_file_as_people_save_it():
+    Path("é b.mica").write_bytes(b"\xef\xbb\xbf" + PROGRAM.replace("\n", "\r\n").encode())
+    script("my test.sh", 'grep -q div "$1"')
+    assert reduce("é b.mica", "--test", "./my test.sh").exit_code == 0
+    assert read_case(Path("é b.reduced.mica")).text == SMALLEST
+
+
+def test_a_candidate_can_be_handed_over_as_c():
+    result = reduce("p.mica", "--lang", "c", "--test", "grep -q '#include' p.c", "--json")
+    assert json.loads(result.stdout)["text"] == "begin\nend.\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["p.mica"], "does not fail"),
+        (["p.mica", "--test", "echo no luck; false"], "no luck"),
+        (["p.mica", "--test", "sleep 60; true", "--test-time", "0.1s"], "did not end within 0.1 s"),
+        (["p.mica", "--test", " "], "needs a command"),
+        (["p.mica", "--test", "true", "--output", "./p.mica"], "is the input"),
+        (["p.mica", "--test", "true", "--output", "none/q.mica"], "no folder"),
+        (["p.mica", "--test", "true", "--fault", "x"], "takes the place of"),
+        (["p.mica", "--lang", "c"], "need --test"),
+        (["absent.mica"], "cannot read"),
+        (["named.sh"], "named.sh:1:1: error"),
+    ],
+)
+def test_a_refusal_says_why_and_writes_nothing(arguments, message):
+    result = reduce(*arguments)
+    assert result.exit_code == 2
+    assert message in result.stderr
+    assert sorted(os.listdir()) == ["argument.sh", "named.sh", "p.mica"]
+    assert Path("p.mica").read_text() == PROGRAM
+
+
+@pytest.mark.parametrize(
+    ("ending", "jobs"), [("interrupted", "1"), ("interrupted", "2"), ("time limit", "2")]
+)
+def test_stopping_leaves_the_best_case_and_no_process(ending, jobs):
+    sleepers = Path("sleepers").absolute()
+    script("slow.sh", f'grep -q total "$1" && exit 0\nsleep 600 &\necho $! >> "{sleepers}"\nwait')
+    limit = ["--time", "3s"] if ending == "time limit" else []
+    arguments = ["p.mica", "--test", "./slow.sh", "--test-time", "10m", "--jobs", jobs, "--json", *limit]
+    with subprocess.Popen(
+        [sys.executable, "-m", "fuzz", "reduce", *arguments], stdout=subprocess.PIPE
+    ) as process:
+        try:
+            if not limit:
+                wait_until(sleepers.exists)
+                process.send_signal(signal.SIGINT)
+            document = json.loads(process.communicate(timeout=60)[0])
+        finally:
+            process.terminate()
+    assert (process.returncode, document["stopped"]) == (0, ending)
+    assert read_case(Path("p.reduced.mica")).text == document["text"]
+    assert "total" in document["text"]
+    wait_until(lambda: not any(map(is_running, sleepers.read_text().split())))
