@@ -1,10 +1,12 @@
 """Workers on a Dask cluster. The journal, the corpus and the reports stay with the coordinator."""
 
+import logging
 import pickle
 import time
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 from uuid import uuid4
 
@@ -40,6 +42,8 @@ class ClusterPool:
         self._futures: dict[Task, Any] = {}
         self._counted = self._last_worker_seen = time.monotonic()
         self._closed = False
+        # Whatever goes wrong reaches the user as one message, and not also as the client's tracebacks.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
         client_type: Any = distributed.Client
         try:
             self._client = client_type(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -87,11 +91,17 @@ class ClusterPool:
         if self._closed:
             return
         self._closed = True
-        # If the cluster cannot be told, its idle processes end by themselves.
+        # One frozen machine must not hold up the summary. Processes that are not told end by themselves.
+        telling = Thread(target=self._release_workers, daemon=True)
+        telling.start()
+        telling.join(_CONNECT_SECONDS)
+        with suppress(TimeoutError):
+            self._client.close(timeout=_CONNECT_SECONDS)
+
+    def _release_workers(self) -> None:
         with suppress(Exception):
             if self._client.status == "running":
                 self._client.run(remote.release, self._campaign, on_error="ignore")
-        self._client.close()
 
     def _meet_workers(self) -> None:
         try:

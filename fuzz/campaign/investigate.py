@@ -83,7 +83,8 @@ def check_corpus_case(task: CheckCase, judge: Judge) -> CheckedCase:
 
 
 def _checked(task: CheckCase, result: CaseResult, judge: Judge) -> CheckedCase:
-    problems = tuple(problem.replace(str(result.path), task.path) for problem in result.problems)
+    # A diagnostic goes on to show the source line, which a summary has no room for.
+    problems = tuple(each.replace(str(result.path), task.path).partition("\n")[0] for each in result.problems)
     case = result.case
     if case is None or result.status not in (Status.FAILED, Status.KNOWN):
         return CheckedCase(task.path, result.status, problems)

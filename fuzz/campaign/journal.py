@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -42,8 +43,12 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
+        address = self.path.absolute().as_uri()
+        if not os.access(folder, os.W_OK) and not (folder / f"{FILE_NAME}-wal").exists():
+            # Even a reader would have to create the log. With none there, no campaign is writing.
+            address += "?immutable=1"
         with self._plain_errors():
-            self._database = sqlite3.connect(self.path, isolation_level=None)
+            self._database = sqlite3.connect(address, isolation_level=None, uri=True)
 
     def close(self) -> None:
         self._database.close()

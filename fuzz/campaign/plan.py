@@ -1,8 +1,10 @@
 """Which programs a campaign tests, against what, and for how long."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from pathlib import Path
 
 from fuzz.generate.profile import Profile
 from fuzz.judge.judge import Judge
@@ -25,13 +27,27 @@ class Bench:
     @staticmethod
     def of(targets: Sequence[str], faults: Sequence[str], profile: Profile) -> "Bench":
         """Opens the targets, so a wrong name or a missing compiler raises `SetupError` before any work."""
-        targets, faults = tuple(dict.fromkeys(targets)), tuple(sorted(set(faults)))
+        # Whole paths, so that a report's command works in any folder.
+        targets = tuple(
+            sorted({os.path.abspath(name) if _is_description(name) else name for name in targets})
+        )
+        faults = tuple(sorted(set(faults)))
         with Judge(targets, faults) as judge:
             opened = judge.targets.values()
             profile = profile.without(frozenset().union(*(target.omitted_features for target in opened)))
             versions = {target.name: target.version for target in opened}
-            setting = Setting(VERSION, targets, versions, faults, profile.fingerprint)
+            setting = Setting(VERSION, targets, versions, faults, profile.fingerprint, _digest(targets))
             return Bench(setting, profile, max(target.batch_size for target in opened))
+
+
+def _is_description(target: str) -> bool:
+    return target.lower().endswith(".toml")
+
+
+def _digest(targets: Sequence[str]) -> str:
+    """Of the lines of the targets' files: their flags can change while the compiler's version stays."""
+    files = sorted(Path(name).read_bytes().splitlines() for name in targets if _is_description(name))
+    return blake2b(repr(files).encode(), digest_size=6).hexdigest() if files else "none"
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,6 +41,9 @@ def live(connection: Connection, parent: int) -> NoReturn:
         traceback.print_exc()
         status = 1
     finally:
+        if os.getppid() != parent and os.getpgrp() == os.getpid():
+            # Nobody else is left to end what the targets have started.
+            os.killpg(0, signal.SIGKILL)
         # A forked worker must not return into, or clean up after, the process that it is a copy of.
         os._exit(status)
 

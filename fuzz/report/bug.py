@@ -69,8 +69,7 @@ def _paragraphs(finding: Finding, setting: Setting) -> Iterator[str]:
 
     yield "## To reproduce"
     yield code_block(reproducing_command(finding, setting), "sh")
-    versions = {"mica-fuzz": setting.version, **setting.target_versions}
-    listed = ", ".join(code(f"{name} {version}") for name, version in versions.items())
+    listed = ", ".join(map(code, (f"mica-fuzz {setting.version}", *setting.compilers)))
     yield f"Versions: {listed}, Python {platform.python_version()} on {platform.machine()}."
     yield f"The program: {provenance(finding)}."
 

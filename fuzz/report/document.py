@@ -73,6 +73,6 @@ def _finding(finding: Finding) -> dict[str, object]:
         "flaky": finding.flaky,
         "known": finding.known is not None,
         "program": finding.program,
-        "cpu_seconds": round(finding.cpu_seconds, 3),
+        "cpu_seconds": None if finding.program is None else round(finding.cpu_seconds, 3),
         "shrink_cpu_seconds": round(finding.shrink_cpu_seconds, 3),
     }

@@ -18,7 +18,7 @@ def facts(overview: Overview) -> dict[str, str]:
     used = sum(name in tally.productions for name in PRODUCTION_NAMES)
     lines = {
         "Campaign": "; ".join(map(str, overview.shares)),
-        "Targets": ", ".join(f"{name} {version}" for name, version in setting.target_versions.items()),
+        "Targets": ", ".join(setting.compilers),
         "Planted faults": ", ".join(setting.faults),
         "Corpus": _corpus(overview),
         "Programs": f"{tally.programs:,}{resumed}, of {statements:.0f} statements and {tokens:.0f} tokens"

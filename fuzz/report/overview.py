@@ -43,6 +43,16 @@ class Setting:
     faults: tuple[str, ...]
     profile: str
     """Its fingerprint."""
+    target_files: str = "none"
+    """The fingerprint of the files that describe targets."""
+
+    @property
+    def compilers(self) -> list[str]:
+        """Each target's name and version. A compiler's own version line may already start with its name."""
+        versions = sorted(self.target_versions.items())
+        return [
+            version if version.startswith(f"{name} ") else f"{name} {version}" for name, version in versions
+        ]
 
     def difference(self, other: Setting) -> str | None:
         """The first, in words."""
@@ -53,11 +63,11 @@ class Setting:
         return next(differing, None)
 
     def _aspects(self) -> dict[str, str]:
-        versions = [f"{name} {version}" for name, version in self.target_versions.items()]
         return {
             "version": self.version,
-            "target": " and ".join(self.target_versions),
-            "target version": " and ".join(versions),
+            "target": " and ".join(sorted(self.target_versions)),
+            "target version": " and ".join(self.compilers),
+            "a target file with the fingerprint": self.target_files,
             "fault": " and ".join(self.faults) or "none",
             "profile (--profile, --size)": self.profile,
         }

@@ -1,0 +1,87 @@
+"""Times resuming and reporting a large journal.
+
+A short real campaign with a planted fault supplies the figures and the findings. They are then recorded over
+and over, batch by batch and under new seeds, by the code that records a real campaign.
+"""
+
+import json
+import subprocess
+import sys
+import time
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from fuzz.campaign.folder import hold
+from fuzz.campaign.plan import program_seed
+from fuzz.campaign.recorder import Recorder
+from fuzz.campaign.records import Step
+from fuzz.campaign.tasks import Batch
+from fuzz.faults.catalog import all_faults
+
+SEED = 1
+BATCH = 8
+BATCHES_PER_FAILURE = 12
+SECONDS_PER_PROGRAM = 0.03
+
+
+def mica_fuzz(*arguments: str) -> tuple[str, float]:
+    started = time.monotonic()
+    done = subprocess.run([sys.executable, "-m", "fuzz", *arguments], capture_output=True, text=True)
+    if done.returncode not in (0, 1):
+        raise click.ClickException(done.stderr)
+    return done.stdout, time.monotonic() - started
+
+
+def inflate(folder: Path, programs: int) -> None:
+    with hold(folder) as journal:
+        contents = journal.load()
+        if not contents or not contents.hits:
+            raise click.ClickException(f"the fault was not found in {BATCH} programs; give another --fault")
+        recorder, ledger, model = Recorder(journal, contents, None), contents.ledger, contents.hits[0]
+        tally = deepcopy(ledger.tally)
+        for number, start in enumerate(range(BATCH, programs, BATCH)):
+            batch = Batch(range(start, start + BATCH), replace(tally, failing=0))
+            if number % BATCHES_PER_FAILURE == 0:
+                seed = program_seed(ledger.shares[0], start)
+                hit = replace(model, program=start, position=start, seed=seed, step=Step.WAITING, best=None)
+                batch.hits, batch.tally.failing = [hit], 1
+            ledger.usage.seconds += BATCH * SECONDS_PER_PROGRAM
+            for chosen in recorder.record_batch(batch):
+                recorder.record_shrunk(chosen.name, model.evidence, 0.0)
+
+
+@click.command(help=__doc__)
+@click.option("--programs", default=1_000_000, show_default=True)
+@click.option("--fault", help="By default the first of the catalog.")
+def main(programs: int, fault: str | None) -> None:
+    programs -= programs % BATCH
+    with TemporaryDirectory() as scratch:
+        run = (
+            "run",
+            "--json",
+            f"--seed={SEED}",
+            f"--fault={fault or all_faults()[0].name}",
+            f"--out={scratch}",
+        )
+        mica_fuzz(*run, f"--count={BATCH}")
+        started = time.process_time()
+        inflate(Path(scratch), programs)
+        recording = (time.process_time() - started) / (programs / BATCH)
+        _, reporting = mica_fuzz("report", scratch)
+        output, resuming = mica_fuzz(*run, f"--count={programs + 1}")
+        summary = json.loads(output)
+        size = Path(scratch, "journal.sqlite").stat().st_size
+    click.echo(
+        f"{summary['resumed']:,} programs, {summary['failing']:,} failing: a journal of {size / 1e6:.2f} MB"
+    )
+    click.echo(f"recording a batch of {BATCH}: {1000 * recording:.2f} ms of CPU")
+    click.echo(f"report: {reporting:.2f} s")
+    click.echo(f"resume, judge one more program and report: {resuming:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""One job against two: throughput, the coordinator's share of the CPU, and memory over time."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from fuzz.campaign.census import Census
+from fuzz.cli.options import DURATION
+
+PERIODS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    coordinator_bytes: int
+    worker_bytes: float
+    """With the processes that it started; the mean over the workers."""
+
+
+def resident_bytes(pid: int) -> int:
+    with suppress(OSError):
+        if found := re.search(r"^VmRSS:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE):
+            return int(found[1]) << 10
+    return 0
+
+
+def watch(jobs: int, seconds: float, seed: int) -> tuple[dict[str, Any], list[Sample]]:
+    with TemporaryDirectory() as scratch, Path(scratch, "summary.json").open("w+") as output:
+        command = [sys.executable, "-m", "fuzz", "run", "--json", f"--seed={seed}", f"--jobs={jobs}"]
+        command += [f"--time={seconds}s", f"--out={scratch}/out", f"--corpus={scratch}/corpus"]
+        campaign = subprocess.Popen(command, stdout=output)
+        samples = []
+        while campaign.poll() is None:
+            own, *others = map(resident_bytes, Census().family(campaign.pid).members)
+            samples.append(Sample(own, sum(others) / jobs))
+            time.sleep(min(2.0, seconds / (4 * PERIODS)))
+        if campaign.returncode:
+            raise click.ClickException(f"the campaign was not clean; repeat it with --seed {seed}")
+        output.seek(0)
+        return json.load(output), samples
+
+
+@click.command(help=__doc__)
+@click.option(
+    "--time", "seconds", type=DURATION, default="2m", show_default=True, help="Of the run with two jobs."
+)
+@click.option("--seed", default=1, show_default=True)
+def main(seconds: float, seed: int) -> None:
+    rates = []
+    for jobs, length in ((1, min(seconds, 120)), (2, seconds)):
+        summary, samples = watch(jobs, length, seed)
+        rates.append(summary["programs"] / summary["seconds"])
+        click.echo(
+            f"--jobs {jobs}: {summary['programs']:,} programs in {summary['seconds']:.0f} s,"
+            f" {rates[-1]:.2f} a second, {summary['programs_per_cpu_second']:.2f} per CPU second;"
+            f" coordinator {summary['coordinator_cpu_seconds'] / summary['cpu_seconds']:.2%} of the CPU;"
+            f" worker peak {summary['peak_worker_bytes'] / 1e6:.0f} MB"
+        )
+    click.echo(f"two jobs against one: {rates[1] / rates[0]:.2f} times the throughput")
+    click.echo("period   coordinator MB   worker MB   (largest resident size, with two jobs)")
+    for period in range(PERIODS):
+        part = samples[period * len(samples) // PERIODS : (period + 1) * len(samples) // PERIODS]
+        coordinator = max(sample.coordinator_bytes for sample in part) / 1e6
+        worker = max(sample.worker_bytes for sample in part) / 1e6
+        click.echo(f"{period + 1}/{PERIODS}   {coordinator:17.0f}   {worker:9.0f}")
+
+
+if __name__ == "__main__":
+    main()
