@@ -68,6 +68,15 @@ def test_phis_are_repaired_and_straight_lines_merged():
 
 
 def test_an_endless_loop_of_empty_blocks_stays_endless():
-    before = "function program()\n entry:\n jump one\n one:\n jump two\n two:\n branch true, one, end\n end:\n return"
+    before = """
+        function program()
+        entry:
+          jump one
+        one:
+          jump two
+        two:
+          branch true, one, end
+        end:
+          return"""
     after = "function program()\n entry:\n jump two\n two:\n jump two"
     transforms(before, "branches,dce,branches,licm,dce", after)

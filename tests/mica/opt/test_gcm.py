@@ -25,7 +25,7 @@ STAYS = {
     "a guarded division, up": "ok := b > 0; write(ok); for i := 1 to 3 do if ok then write(a div b)",
     "a load": "x := g; g := 1; if c > 0 then write(x)",
     "a volatile read": "x := port; if c > 0 then write(x)",
-    "calls that read, trap or print": "x := getG; y := trapping(a); j := noisy(a); if c > 0 then write(x, y, j)",
+    "calls with effects": "x := getG; y := trapping(a); j := noisy(a); if c > 0 then write(x, y, j)",
     "a call given a copy": "x := first(row1); y := first(row2); if c > 0 then write(x)",
 }
 

@@ -58,7 +58,7 @@ STAYS = {
     "a load across a barrier": f"{FOR} write(g); x := flag end",
     "ordered reads": f"{FOR} write(port, flag) end",
     "an irreducible loop": "if a > 0 then goto l2; l1: write(a *% b); l2: inc(i); if i < 3 then goto l1",
-    "a loop entered in its middle": "if a > 0 then goto l2; while i < 3 do begin write(a *% b); l2: inc(i) end",
+    "a jump into the body": "if a > 0 then goto l2; while i < 3 do begin write(a *% b); l2: inc(i) end",
 }
 
 
