@@ -12,6 +12,7 @@ from mica.backend.x86.listing import listing
 from mica.backend.x86.operands import Label
 from mica.backend.x86.selection import select
 from mica.backend.x86.support import emit_support
+from mica.collector import collector_paused
 from mica.ir.model import Module
 from mica.runtime.events import EventTable
 from mica.runtime.executable import Executable, NativeCode
@@ -39,6 +40,7 @@ def assembly(module: Module) -> str:
     return listing(_assemble(module, check_allocation=False)[0].code)
 
 
+@collector_paused()
 def _assemble(module: Module, check_allocation: bool) -> tuple[ModuleContext, int]:
     offsets, globals_size = place_globals(module)
     entries = {function: Label(function.name) for function in module.functions}

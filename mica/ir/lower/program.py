@@ -1,5 +1,6 @@
 """Lowering of declarations: variables become slots, and routines functions."""
 
+from mica.collector import collector_paused
 from mica.ir.lower.builder import Builder
 from mica.ir.lower.expressions import Expressions
 from mica.ir.lower.statements import Statements
@@ -12,6 +13,7 @@ from mica.tree.types import VOID, Scalar
 _MAIN = "program"
 
 
+@collector_paused()
 def lower(program: nodes.Program) -> Module:
     globals = {
         variable: Slot(variable.name.lower(), variable.type, True, variable.ordering)
