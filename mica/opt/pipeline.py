@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
 
 from mica.analysis.effects import Effects
 from mica.analysis.owner import Analyses, Change, FunctionAnalyses
+from mica.collector import collector_paused
 from mica.ir.clone import clone
 from mica.ir.model import Function, Module
 from mica.ir.verify import verify
@@ -94,18 +93,6 @@ def _woken(change: Change) -> list[str]:
     return [name for name, entry in PASSES.items() if change & entry.woken_by]
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Passes leave hardly any cycles, and each collection would walk the whole module again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 class PassFailed(Exception):
     """A pass crashed or left invalid IR. The cause says which."""
 
@@ -143,7 +130,7 @@ class Optimizer:
     def counters(self) -> dict[Counter, int]:
         return totals(self.remarks)
 
-    @_collector_paused()
+    @collector_paused()
     def run(self, passes: Sequence[str]) -> None:
         for name in passes:
             try:
