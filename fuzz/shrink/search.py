@@ -6,11 +6,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from queue import SimpleQueue
 from typing import TypeAlias, TypeVar
 
 from fuzz.shrink.order import size_of
 from fuzz.subject import FUZZING_STEPS, Source, Subject
+from mica.limits import deep_recursion
 from mica.syntax.errors import CompileError
 from mica.syntax.lexer import count_tokens
 
@@ -48,13 +50,17 @@ class Search:
         for predicate in predicates:
             self._idle.put(predicate)
         self._threads = ThreadPoolExecutor(self._width) if self._width > 1 else None
+        self._opened = ExitStack()
 
     def __enter__(self) -> Search:
+        if self._threads:
+            # Threads share the recursion limit, so none may lower it again while another is deep in a tree.
+            self._opened.enter_context(deep_recursion())
+            self._opened.callback(self._threads.shutdown, cancel_futures=True)
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._threads:
-            self._threads.shutdown(cancel_futures=True)
+        self._opened.close()
 
     @property
     def predicate_calls(self) -> int:
@@ -122,7 +128,7 @@ class Search:
     def _ask(self, subject: Subject) -> Future[bool]:
         if subject.source not in self._answers:
             if self._threads:
-                # The reference changes the recursion limit, which all threads share: run it in this one.
+                # Run the reference here, so that the other threads only read the subject.
                 _ends(subject)
                 answer = self._threads.submit(self._call, subject)
             else:

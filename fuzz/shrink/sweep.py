@@ -16,17 +16,18 @@ from mica.tree import nodes
 from mica.tree.nodes import Expression, Place, Statement
 
 Pass: TypeAlias = Callable[[View], Iterable[Proposal]]
-_Agenda: TypeAlias = "tuple[list[Edit], _Agenda] | None"
-"""A linked list, so that each attempt can keep what was still to do when it was made."""
 
 _SMALLEST_TO_HALVE = 4
 
 
 @dataclass(frozen=True, slots=True)
 class _Attempt:
+    """It keeps what was still to do, since speculation may have gone further by the time it succeeds."""
+
     edit: Edit
     survivors: set[Statement | Expression]
-    rest: _Agenda
+    halves: tuple[list[Edit], ...]
+    position: int
     earlier_singles: int
 
 
@@ -35,31 +36,40 @@ def sweep(search: Search, view: View, propose: Pass, refused: set[int], *, once:
 
     Edits whose fingerprints are in `refused` are skipped, and those that the predicate refuses are added.
     """
-    agenda: _Agenda = None
-    for proposal in reversed(list(propose(view))):
-        agenda = proposal if isinstance(proposal, list) else [proposal], agenda
+    proposals = iter(propose(view))
+    drawn: list[list[Edit]] = []
     accepted: _Attempt | None = None
     singles: list[tuple[Edit, Source]] = []
 
-    def attempts(agenda: _Agenda) -> Iterator[tuple[Source | None, _Attempt]]:
-        while agenda:
-            batch, agenda = agenda
+    def attempts(halves: tuple[list[Edit], ...], position: int) -> Iterator[tuple[Source | None, _Attempt]]:
+        while True:
+            search.check_time()
+            if halves:
+                batch, halves = halves[0], halves[1:]
+            else:
+                if position == len(drawn):
+                    if (proposal := next(proposals, None)) is None:
+                        return
+                    drawn.append(proposal if isinstance(proposal, list) else [proposal])
+                batch, position = drawn[position], position + 1
             edits = [edit for edit in batch if not accepted or _applies(edit, accepted.survivors)]
             edits = [edit for edit in edits if view.fingerprints.of_edit(edit) not in refused]
             if not edits:
                 continue
             whole = Edit.merged([accepted.edit, *edits] if accepted else edits)
             source, survivors = realize(view, whole)
-            yield source, _Attempt(whole, survivors, agenda, len(singles))
+            yield source, _Attempt(whole, survivors, halves, position, len(singles))
             if len(edits) > 1:
-                for part in reversed(_split(edits)):
-                    agenda = part, agenda
+                halves = *_split(edits), *halves
             elif source:
                 singles.append((edits[0], source))
 
-    while success := search.adopt_first(attempts(agenda)):
-        accepted, agenda = success, None if once else success.rest
+    remaining = attempts((), 0)
+    while success := search.adopt_first(remaining):
+        accepted, remaining = success, attempts(success.halves, success.position)
         del singles[success.earlier_singles :]
+        if once:
+            break
     refused.update(view.fingerprints.of_edit(edit) for edit, source in singles if source in search.rejected)
     return accepted is not None
 

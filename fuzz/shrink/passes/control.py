@@ -7,6 +7,7 @@ from fuzz.shrink import sketch
 from fuzz.shrink.edit import Edit, Proposal
 from fuzz.shrink.halving import halfway_down
 from fuzz.shrink.view import View
+from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Operator, Statement
 from mica.tree.types import BOOLEAN
@@ -80,6 +81,8 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
             yield [nodes.While(sketch.negation(statement.condition), statement.body)]
         case nodes.For():
             yield [nodes.Assign(statement.target, statement.last)]
+            for last in 0, 1:
+                yield [replace(statement, first=rules.integer(0), last=rules.integer(last), downward=False)]
             yield [nodes.Repeat(statement.body, sketch.literal(1, BOOLEAN))]
             yield [nodes.While(sketch.literal(0, BOOLEAN), statement.body)]
             operator = Operator.GREATER_EQUAL if statement.downward else Operator.LESS_EQUAL

@@ -38,7 +38,7 @@ def inline(view: View) -> Iterator[Proposal]:
     for routine, calls in view.calls.items():
         if not calls or any(view.scope_of(call) is routine for call in calls):
             continue
-        formula = _formula(routine)
+        formula, called = _formula(routine), set(calls)
         if formula and view.sizes[formula] <= sketch.LARGEST_TO_COPY:
             yield Edit(
                 expressions={
@@ -46,6 +46,8 @@ def inline(view: View) -> Iterator[Proposal]:
                         formula, dict(zip(routine.parameters, call.arguments, strict=True))
                     )
                     for call in calls
+                    # In `f(f(f(x)))` each level could double the text.
+                    if called.isdisjoint(walk.expressions(call.arguments))
                 },
                 homes=dict.fromkeys(routine.declarations),
             )

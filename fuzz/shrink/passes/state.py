@@ -4,6 +4,7 @@ The values come from the input where they can. As literals they would be folded,
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from fuzz.shrink import sketch
 from fuzz.shrink.edit import Edit, Feed, Proposal
@@ -12,9 +13,9 @@ from fuzz.shrink.replay import Snapshot
 from fuzz.shrink.view import View, expressions_in
 from fuzz.subject import FUZZING_STEPS
 from mica.semantics import rules
-from mica.tree import nodes, walk
+from mica.tree import nodes
 from mica.tree.nodes import Expression, Place, Statement, Storage, Variable
-from mica.tree.types import BOOLEAN, Array, Record, Scalar
+from mica.tree.types import BOOLEAN, SCALARS, Array, Record, Scalar
 
 _LARGEST_TO_RESTORE = 2048
 _MOST_BLOCKS_TO_ENTER = 8
@@ -23,7 +24,7 @@ _MOST_BLOCKS_TO_ENTER = 8
 def read_instead(view: View) -> Iterator[Proposal]:
     """An assignment becomes a `read` of the values that it stored."""
     for store in view.statements:
-        if isinstance(store, nodes.Assign) and _readable(view, store.value):
+        if isinstance(store, nodes.Assign) and _readable(store.value):
             feed = _feed(view, store.value)
             yield Edit(statements={store: [nodes.Read([store.target])]}, feeds={store.target: feed})
 
@@ -32,18 +33,19 @@ def read_subexpressions(view: View) -> Iterator[Proposal]:
     """Equal expressions become one new variable, read before the first of them."""
     for expression in view.values:
         twins = view.twins[expression]
-        if expression is not twins[0] or not _readable(view, expression):
+        if expression is not twins[0] or not _readable(expression):
             continue
         variable = Variable("v", expression.type, Storage.GLOBAL)
         target = rules.name(variable)
         first = min(twins, key=lambda twin: (not view.observed(twin), twin.line))
         holder = view.statement_of[first]
-        yield Edit(
-            expressions=dict.fromkeys(twins, rules.name(variable)),
-            statements={holder: [nodes.Read([target]), holder]},
-            homes={variable: None},
-            feeds={target: _feed(view, first)},
+        bare = Edit(expressions=dict.fromkeys(twins, rules.name(variable)), homes={variable: None})
+        yield replace(
+            bare, statements={holder: [nodes.Read([target]), holder]}, feeds={target: _feed(view, first)}
         )
+        # Inside a routine, a global is unknown even without a `read`.
+        if view.scope_of(expression):
+            yield bare
 
 
 def cut_prefix(view: View) -> Iterator[Proposal]:
@@ -65,9 +67,9 @@ def enter_routine(view: View) -> Iterator[Proposal]:
             ]
             lasting = [name.variable for name in stored if name.variable.storage is not Storage.LOCAL]
             shown = [rules.name(one) for one in dict.fromkeys(lasting) if isinstance(one.type, Scalar)]
-            yield from _start_at(
-                view, routine.body[0], [*routine.body, *([sketch.write(*shown)] if shown else [])]
-            )
+            if shown:
+                yield from _start_at(view, routine.body[0], [*routine.body, sketch.write(*shown)])
+            yield from _start_at(view, routine.body[0], routine.body)
 
 
 def enter_block(view: View) -> Iterator[Proposal]:
@@ -88,7 +90,7 @@ def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool
     if view.step_budget > FUZZING_STEPS:
         return
     scope = view.block_of[point].scope
-    needed = [variable for variable in _variables_used(body) if view.variables[variable] in (None, scope)]
+    needed = [variable for variable in _variables_needed(body) if view.variables[variable] in (None, scope)]
     places = [
         place for one in needed if one.type.size <= _LARGEST_TO_RESTORE for place in _cells(rules.name(one))
     ]
@@ -118,19 +120,23 @@ def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool
     yield edit
 
 
-def _variables_used(body: list[Statement]) -> list[Variable]:
-    """By the statements and by the routines that they call."""
-    variables: dict[Variable, None] = {}
+def _variables_needed(body: list[Statement]) -> list[Variable]:
+    """Those that the statements and their callees use, unless one of the statements assigns them first."""
+    needed: dict[Variable, bool] = {}
     called: set[nodes.Routine] = set()
-    pending = [body]
-    while pending:
-        for expression in expressions_in(pending.pop()):
-            if isinstance(expression, nodes.Name):
-                variables[expression.variable] = None
-            elif isinstance(expression, nodes.Call) and expression.routine not in called:
-                called.add(expression.routine)
-                pending.append(expression.routine.body)
-    return list(variables)
+    for statement in body:
+        whole = statement.target if isinstance(statement, nodes.Assign) else None
+        pending = [[statement]]
+        while pending:
+            for expression in expressions_in(pending.pop()):
+                if isinstance(expression, nodes.Name) and expression is not whole:
+                    needed.setdefault(expression.variable, True)
+                elif isinstance(expression, nodes.Call) and expression.routine not in called:
+                    called.add(expression.routine)
+                    pending.append(expression.routine.body)
+        if isinstance(whole, nodes.Name):
+            needed.setdefault(whole.variable, False)
+    return [variable for variable in needed if needed[variable]]
 
 
 def _cells(place: Place) -> Sequence[Place]:
@@ -145,10 +151,10 @@ def _cells(place: Place) -> Sequence[Place]:
     return [cell for part in parts for cell in _cells(part)]
 
 
-def _readable(view: View, value: Expression) -> bool:
+def _readable(value: Expression) -> bool:
     """Whether a `read` can give the value, and has something to save."""
-    computed = bool(walk.operands(rules.as_written(value)))
-    return computed and value.type is not BOOLEAN and bool(view.observed(value))
+    computed = not isinstance(rules.as_written(value), nodes.Name | nodes.Literal)
+    return computed and value.type in SCALARS and value.type is not BOOLEAN
 
 
 def _feed(view: View, value: Expression) -> Feed:
