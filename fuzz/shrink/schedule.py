@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from fuzz.shrink.edit import Edit
 from fuzz.shrink.passes import control, expressions, inputs, routines, state, statements, types, variables
@@ -14,7 +13,7 @@ from fuzz.shrink.view import View
 from fuzz.subject import Subject
 
 # Each tier runs until it stalls. A gain in a later one leads back to the first.
-_OPENING: tuple[Pass, ...] = (
+OPENING: tuple[Pass, ...] = (
     inputs.keep_one_input,
     inputs.drop_passes,
     expressions.shorten_long_runs,
@@ -23,7 +22,7 @@ _OPENING: tuple[Pass, ...] = (
     control.halve_nesting,
     statements.remove_output,
 )
-_TIERS: tuple[tuple[Pass, ...], ...] = (
+TIERS: tuple[tuple[Pass, ...], ...] = (
     (
         statements.remove_needless,
         statements.remove_statements,
@@ -61,14 +60,13 @@ _TIERS: tuple[tuple[Pass, ...], ...] = (
         types.unify,
     ),
 )
-_FINISH: tuple[Pass, ...] = (
+FINISH: tuple[Pass, ...] = (
     types.simplify,
     expressions.narrow_literals,
     inputs.narrow_inputs,
     statements.plain_spelling,
     variables.rename,
 )
-PASSES = tuple(dict.fromkeys(chain(_OPENING, *_TIERS, _FINISH)))
 # Their edits rest on the whole program as it is, so after a success they look again.
 _ONE_AT_A_TIME = frozenset(
     {
@@ -139,13 +137,13 @@ class _TreeShrinker:
         self._stalled_on: dict[Pass, Subject] = {}
 
     def run(self) -> None:
-        self._run_all(_OPENING)
+        self._run_all(OPENING)
         before = None
         while self.search.best is not before:
             before = self.search.best
-            while any(self._run_all(tier) for tier in _TIERS):
+            while any(self._run_all(tier) for tier in TIERS):
                 pass
-            self._run_all(_FINISH)
+            self._run_all(FINISH)
             while polish(self.search):
                 pass
             # An edit that was refused is not tried again until all else is done.

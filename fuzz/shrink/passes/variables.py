@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations
 
 from fuzz.shrink import sketch
 from fuzz.shrink.edit import Edit, Proposal
@@ -13,7 +12,7 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Storage, Variable
 from mica.tree.types import Scalar
 
-_MOST_TO_PAIR = 12
+_MOST_PARTNERS = 3
 _PLAIN = (Storage.GLOBAL, Storage.LOCAL)
 
 
@@ -43,12 +42,17 @@ def substitute(view: View) -> Iterator[Proposal]:
 
 def merge(view: View) -> Iterator[Proposal]:
     """One variable does the work of two."""
-    if len(view.variables) > _MOST_TO_PAIR:
-        return
-    for gone, staying in permutations(reversed(view.variables), 2):
-        visible = all(view.variables[staying] in (None, view.scope_of(name)) for name in view.mentions[gone])
-        if gone.storage in _PLAIN and view.mentions[gone] and visible and _alike(gone, staying):
-            yield Edit(substitutions={gone: rules.name(staying)})
+    for gone in reversed(view.variables):
+        if gone.storage in _PLAIN and view.mentions[gone]:
+            users = {view.scope_of(name) for name in view.mentions[gone]}
+            partners = [
+                other
+                for other, scope in view.variables.items()
+                if other is not gone and _alike(gone, other) and (scope is None or users == {scope})
+            ]
+            partners.sort(key=lambda other: other.type != gone.type)
+            for staying in partners[:_MOST_PARTNERS]:
+                yield Edit(substitutions={gone: rules.name(staying)})
 
 
 def move(view: View) -> Iterator[Proposal]:

@@ -1,5 +1,7 @@
 """Each pass, alone, must propose the text that it exists for."""
 
+from itertools import chain
+
 import pytest
 
 from fuzz.generate import generate
@@ -185,6 +187,6 @@ def test_no_pass_crashes_on_a_whole_program_or_changes_it(seed):
     sample = generate(seed)
     view = view_of(sample.text, sample.inputs[:2])
     untouched = realize(view, Edit())[0]
-    for propose in schedule.PASSES:
+    for propose in chain(schedule.OPENING, *schedule.TIERS, schedule.FINISH):
         next(proposed(view, propose), None)
     assert realize(view, Edit())[0] == untouched
