@@ -78,5 +78,5 @@ class Subject:
 
     @cached_property
     def conclusive(self) -> list[int]:
-        """The indices of the inputs on which the reference came to an end. Only those are run and compared."""
+        """The indices of the inputs on which the reference ended. Only those are run and compared."""
         return [index for index, run in enumerate(self.executions) if run.outcome.limit is None]

@@ -46,7 +46,9 @@ class Profile:
         return replace(self, never=tuple(sorted({*self.never, *features})))
 
     def sized(self, statements: int | None) -> Profile:
-        return self if statements is None else replace(self, size=statements)
+        if statements is not None and not 1 <= statements <= MAX_SIZE:
+            raise SetupError(f"a program's size must be from 1 to {MAX_SIZE} statements, not {statements}")
+        return replace(self, size=statements or self.size)
 
 
 def built_in_profiles() -> list[str]:

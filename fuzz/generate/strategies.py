@@ -3,7 +3,7 @@
 from hypothesis import strategies
 
 from fuzz.generate.choices import Choices
-from fuzz.generate.profile import Profile
+from fuzz.generate.profile import load_profile
 from fuzz.generate.program import Sample, build_sample
 
 
@@ -15,9 +15,9 @@ class _DrawnChoices(Choices):
         return self._draw(strategies.integers(0, limit - 1)) if limit > 1 else 0
 
 
-def programs(size: int = 12, profile: Profile | None = None) -> strategies.SearchStrategy[Sample]:
+def programs(*, size: int = 12, profile: str | None = None) -> strategies.SearchStrategy[Sample]:
     """Valid programs of about `size` statements that end. Each has `.text`, `.inputs` and `.outcomes`."""
-    chosen = (profile or Profile()).sized(size)
+    chosen = load_profile(profile).sized(size)
 
     @strategies.composite
     def sample(draw: strategies.DrawFn) -> Sample:

@@ -49,6 +49,9 @@ class Judge:
         """The CPU time of this process and of all that it started, so far."""
         return sum(os.times()[:4]) + sum(target.live_cpu_seconds for target in self.targets.values())
 
+    def check(self, subject: Subject) -> list[Failure]:
+        return self.judge(subject).failures
+
     def judge(self, subject: Subject, *, thorough: bool = False) -> Verdict:
         """The whole matrix of every target."""
         verdict = Verdict()

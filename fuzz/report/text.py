@@ -32,7 +32,7 @@ def code_block(text: str, language: str = "text") -> str:
 
 def words(text: str) -> str:
     """Plain words as they are, and anything else as a code span."""
-    return text if re.fullmatch(r"[A-Za-z](?:[A-Za-z0-9 ,;()'-]|[.:](?= |$))*", text) else code(text)
+    return text if re.fullmatch(r"(?!.*www\.)[A-Za-z](?:[A-Za-z0-9 .,;()'-]|: )*", text) else code(text)
 
 
 def table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:

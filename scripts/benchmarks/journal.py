@@ -1,7 +1,7 @@
 """Times resuming and reporting a large journal.
 
-A short real campaign with a planted fault supplies the figures and the findings. They are then recorded over
-and over, batch by batch and under new seeds, by the code that records a real campaign.
+Two short real campaigns with a planted fault supply a batch's figures and a finding. These are then recorded
+over and over, under new seeds, by the code that records a real campaign.
 """
 
 import json
@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from fuzz.campaign.folder import hold
+from fuzz.campaign.folder import hold, read_campaign
 from fuzz.campaign.plan import program_seed
 from fuzz.campaign.recorder import Recorder
-from fuzz.campaign.records import Step
+from fuzz.campaign.records import Hit, Step
 from fuzz.campaign.tasks import Batch
 from fuzz.faults.catalog import all_faults
 
@@ -36,12 +36,11 @@ def mica_fuzz(*arguments: str) -> tuple[str, float]:
     return done.stdout, time.monotonic() - started
 
 
-def inflate(folder: Path, programs: int) -> None:
+def inflate(folder: Path, programs: int, model: Hit) -> None:
     with hold(folder) as journal:
         contents = journal.load()
-        if not contents or not contents.hits:
-            raise click.ClickException(f"the fault was not found in {BATCH} programs; give another --fault")
-        recorder, ledger, model = Recorder(journal, contents, None), contents.ledger, contents.hits[0]
+        assert contents is not None
+        recorder, ledger = Recorder(journal, contents, None), contents.ledger
         tally = deepcopy(ledger.tally)
         for number, start in enumerate(range(BATCH, programs, BATCH)):
             batch = Batch(range(start, start + BATCH), replace(tally, failing=0))
@@ -59,17 +58,13 @@ def inflate(folder: Path, programs: int) -> None:
 @click.option("--fault", help="By default the first of the catalog.")
 def main(programs: int, fault: str | None) -> None:
     programs -= programs % BATCH
-    with TemporaryDirectory() as scratch:
-        run = (
-            "run",
-            "--json",
-            f"--seed={SEED}",
-            f"--fault={fault or all_faults()[0].name}",
-            f"--out={scratch}",
-        )
+    with TemporaryDirectory() as scratch, TemporaryDirectory() as other:
+        faulty = ("run", "--json", f"--seed={SEED}", f"--fault={fault or all_faults()[0].name}")
+        mica_fuzz(*faulty, f"--out={other}", "--fail-fast", "--time=1h")
+        run = (*faulty, f"--out={scratch}")
         mica_fuzz(*run, f"--count={BATCH}")
         started = time.process_time()
-        inflate(Path(scratch), programs)
+        inflate(Path(scratch), programs, read_campaign(Path(other)).hits[0])
         recording = (time.process_time() - started) / (programs / BATCH)
         _, reporting = mica_fuzz("report", scratch)
         output, resuming = mica_fuzz(*run, f"--count={programs + 1}")

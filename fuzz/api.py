@@ -1,0 +1,66 @@
+"""The public Python interface, which docs/python.md describes. Every other module may change."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import fuzz.generate
+import fuzz.shrink
+from fuzz.errors import SetupError
+from fuzz.failure import Cell, Failure, Kind
+from fuzz.generate.profile import load_profile
+from fuzz.generate.strategies import programs
+from fuzz.judge.judge import Judge
+from fuzz.subject import CORPUS_STEPS, Source, Subject
+from fuzz.targets.base import Abort, CellResult, Target
+from mica.outcome import Access, Outcome, Trap, TrapKind
+from mica.syntax.errors import CompileError
+
+__all__ = [
+    "Abort",
+    "Access",
+    "Cell",
+    "CellResult",
+    "CompileError",
+    "Failure",
+    "Judge",
+    "Kind",
+    "Outcome",
+    "SetupError",
+    "Subject",
+    "Target",
+    "Trap",
+    "TrapKind",
+    "check",
+    "generate",
+    "load",
+    "programs",
+    "shrink",
+]
+
+
+def generate(seed: int, *, size: int | None = None, profile: str | None = None) -> Subject:
+    """The program that `mica-fuzz gen` gives for the same seed, size and profile."""
+    return fuzz.generate.generate(seed, load_profile(profile).sized(size))
+
+
+def load(text: str, inputs: Iterable[str] = ("",)) -> Subject:
+    """A program of your own, with standard input for each of its runs. Raises `CompileError`."""
+    return Subject.parse(Source(text, tuple(inputs)), CORPUS_STEPS)
+
+
+def check(
+    subject: Subject, *, targets: Sequence[str | Target] = ("mica",), faults: Sequence[str] = ()
+) -> list[Failure]:
+    """The failures in the whole matrix. This starts the compilers anew: for many programs, keep a `Judge`."""
+    with Judge(targets, faults) as judge:
+        return judge.check(subject)
+
+
+def shrink(
+    subject: Subject, still_fails: Callable[[Subject], object], *, time_limit: float | None = None
+) -> Subject:
+    """The smallest program found for which `still_fails` is true."""
+    if not still_fails(subject):
+        raise ValueError("the program does not fail, so there is nothing to shrink")
+    return fuzz.shrink.shrink(
+        subject, [lambda candidate: bool(still_fails(candidate))], time_limit=time_limit
+    ).subject

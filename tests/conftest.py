@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=20, derandomize=True, **_COMMON)
+settings.register_profile("long", max_examples=2000, derandomize=False, print_blob=True, **_COMMON)
+
+
+def pytest_configure(config):
+    if not config.getoption("--hypothesis-profile"):
+        settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def clean_judge():
+    """A judge of Mica with no fault in it."""
+    from fuzz.judge.judge import Judge
+
+    with Judge() as judge:
+        yield judge
+
+
+@pytest.fixture
+def mica_fuzz(tmp_path):
+    """Runs the real command in the test's own folder."""
+
+    def run(*arguments, **environment):
+        command = [sys.executable, "-m", "fuzz", *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run

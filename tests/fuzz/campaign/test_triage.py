@@ -1,0 +1,173 @@
+import os
+import signal
+import time
+from dataclasses import replace
+
+import pytest
+
+from fuzz.campaign import investigate
+from fuzz.campaign.shape import shape_of
+from fuzz.campaign.triage import deserves_shrinking
+from fuzz.corpus.case import KnownFailure
+from fuzz.corpus.check import Status
+from fuzz.corpus.files import read_case, write_case
+from fuzz.generate import generate
+from fuzz.generate.profile import Profile
+from fuzz.report.finding import Stage
+from fuzz.subject import Subject
+from mica.syntax.lexer import count_tokens
+
+
+def test_few_of_a_large_group_are_shrunk():
+    assert list(filter(deserves_shrinking, range(1, 2000))) == [1, 2, 3, 16, 64, 256, 1024]
+
+
+@pytest.mark.parametrize(
+    ("other", "same"),
+    [
+        ("var Y: int8; { hi } begin y := $FF + y end.", True),
+        ("var x: uint8; begin x := 1 + x end.", False),
+        ("var x: int8; begin x := 1 - x end.", False),
+        ("var x: int8; begin x := 1 + y end.", False),
+        ("var x: int8; begin x := x + x end.", False),
+    ],
+)
+def test_shapes_ignore_only_names_and_literals(other, same):
+    assert (shape_of("var x: int8; begin x := 1 + x end.") == shape_of(other)) is same
+
+
+def test_a_bug_in_every_program_is_one_finding_with_a_count(campaign, toy, tmp_path):
+    toy.bugs = {"begin": "fold"}
+    overview = campaign(count=40)
+    (finding,) = overview.findings
+    assert (finding.count, finding.unshrunk, finding.program) == (40, 36, 0)
+    assert (overview.tally.failing, overview.exit_status) == (40, 1)
+    assert finding.evidence.stage is Stage.SHRUNK
+    assert list((tmp_path / "out-corpus").iterdir()) == [finding.case]
+    assert sorted((tmp_path / "out/findings").iterdir()) == [
+        finding.report,
+        finding.report.with_suffix(".mica"),
+    ]
+    case = read_case(finding.case)
+    whole = generate(case.seed, Profile(size=3, inputs=1))
+    assert count_tokens(case.text) == finding.evidence.tokens < 10 < count_tokens(whole.text)
+
+
+def test_two_bugs_in_one_pass_are_both_reported(campaign, toy):
+    toy.bugs = {" xor ": "fold", " div ": "fold"}
+    texts = [finding.evidence.case.text for finding in campaign(count=40).findings]
+    assert all(any(bug in text for text in texts) for bug in toy.bugs)
+
+
+def test_findings_do_not_depend_on_the_number_of_jobs(campaign, toy):
+    toy.bugs = {" xor ": "fold", " div ": "gvn"}
+    one, three = campaign(out="one", jobs=1), campaign(out="three", jobs=3)
+    assert one.tally == three.tally
+    assert {finding.signature.culprit.name for finding in one.findings} == {"fold", "gvn"}
+    assert [(each.name, each.count, each.evidence) for each in one.findings] == [
+        (each.name, each.count, each.evidence) for each in three.findings
+    ]
+
+
+def test_a_failure_that_does_not_repeat_is_kept_whole(campaign, toy):
+    toy.is_wrong = lambda subject, thorough: not thorough
+    (finding,) = campaign(count=1).findings
+    case = read_case(finding.case)
+    assert finding.flaky
+    assert case.text == generate(case.seed, Profile(size=3, inputs=1)).text
+    assert "(flaky)" in finding.report.read_text()
+
+
+def test_a_failure_of_the_generators_tree_alone_blames_the_parser(campaign, toy):
+    toy.is_wrong = lambda subject, thorough: hasattr(subject, "productions")
+    (finding,) = campaign(count=1).findings
+    assert finding.evidence.stage is Stage.WHOLE
+    assert "parser" in finding.report.read_text()
+
+
+def test_a_crash_of_the_shrinker_loses_nothing(campaign, toy, monkeypatch):
+    toy.bugs = {"begin": "fold"}
+    monkeypatch.setattr(investigate, "shrink_failure", lambda *_, **__: 1 // 0)
+    (finding,) = campaign(count=1).findings
+    assert read_case(finding.case).runs
+    assert "ZeroDivisionError" in finding.report.read_text()
+
+
+def test_an_interrupted_shrink_leaves_its_best_case_outside_the_corpus(campaign, toy, tmp_path, monkeypatch):
+    toy.bugs = {"begin": "fold"}
+    smaller = "begin write(1) end.\n"
+
+    def shrink_until_interrupted(subject, *_, on_improve, **__):
+        on_improve(Subject.parse(replace(subject.source, text=smaller)))
+        (case,) = (tmp_path / "out/findings").glob("*.mica")
+        while read_case(case).text != smaller:
+            time.sleep(0.02)
+        os.kill(os.getppid(), signal.SIGINT)
+        time.sleep(60)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(investigate, "shrink_failure", shrink_until_interrupted)
+        (finding,) = campaign(count=1).findings
+    assert (finding.evidence.stage, read_case(finding.case).text) == (Stage.PARTLY_SHRUNK, smaller)
+    assert not (tmp_path / "out-corpus").exists()
+    (finding,) = campaign(count=1).findings
+    assert (finding.evidence.stage, finding.case.parent.name) == (Stage.SHRUNK, "out-corpus")
+
+
+def test_fail_fast_stops_at_the_first_finding(campaign, toy):
+    toy.bugs = {" div ": "fold"}
+    overview = campaign(count=1000, fail_fast=True)
+    (finding,) = overview.findings
+    assert overview.finished
+    assert overview.tally.programs == finding.program + 1
+    assert finding.evidence.stage is Stage.SHRUNK
+
+
+def mark_as_known(finding):
+    known = KnownFailure("reported upstream", (finding.signature,))
+    write_case(finding.case, replace(read_case(finding.case), known=known))
+    return finding.case
+
+
+@pytest.fixture
+def known_case(campaign, toy):
+    toy.bugs = {"begin": "fold"}
+    return mark_as_known(campaign(count=1, out="first").findings[0])
+
+
+def test_a_known_failure_fails_nothing_and_does_not_stop_fail_fast(campaign, known_case):
+    overview = campaign(count=5, corpus=known_case.parent, fail_fast=True)
+    (finding,) = overview.findings
+    assert (finding.known, finding.case, finding.count) == ("reported upstream", known_case, 6)
+    assert (overview.exit_status, overview.tally.programs) == (0, 5)
+    assert list(known_case.parent.iterdir()) == [known_case]
+
+
+def test_a_known_signature_does_not_hide_another_bug(campaign, toy):
+    toy.bugs = {" xor ": "fold"}
+    case = mark_as_known(campaign(count=100, out="first", fail_fast=True).findings[0])
+    toy.bugs[" div "] = "fold"
+    overview = campaign(count=40, corpus=case.parent)
+    (known,) = overview.known_findings
+    assert (known.case, known.unshrunk, overview.exit_status) == (case, 0, 1)
+    assert {finding.signature for finding in overview.new_findings} == {known.signature}
+    assert any(" div " in finding.evidence.case.text for finding in overview.new_findings)
+
+
+def test_a_known_failure_that_passes_is_flagged(campaign, toy, known_case):
+    toy.bugs = {}
+    overview = campaign(count=1, corpus=known_case.parent)
+    assert overview.warnings == [f"{known_case} is marked as a known failure, but now passes"]
+    assert overview.exit_status == 0
+
+
+def test_a_damaged_case_does_not_hide_a_failing_one(campaign, toy):
+    toy.bugs = {" div ": "fold"}
+    failing = campaign(count=100, out="first", fail_fast=True).findings[0].case
+    (failing.parent / "a.mica").write_text("program broken; begin x end.")
+    overview = campaign(count=100, corpus=failing.parent, fail_fast=True)
+    assert [case.status for case in overview.cases] == [Status.INVALID, Status.FAILED]
+    assert [finding.case for finding in overview.findings] == [failing]
+    assert "a.mica:1" in overview.errors[0]
+    toy.bugs = {}
+    assert campaign(count=1, out="last", corpus=failing.parent).exit_status == 2

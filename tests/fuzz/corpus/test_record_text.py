@@ -1,0 +1,115 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzz.corpus.case import Case, KnownFailure, RecordedRun
+from fuzz.corpus.files import add_case, find_cases, read_case
+from fuzz.corpus.record_text import HEADING, format_case, parse_case
+from fuzz.errors import BadCase
+from fuzz.failure import Culprit, Kind, Signature
+
+FORMAT_1 = """begin writeln(1) end.
+
+// ---- mica-fuzz record ----
+// format = 1
+// origin = "a test"
+// seed = 0
+// faults = ["some-fault"]
+// passes = ["ssa", "dce"]
+//
+// [known]
+// reason = "reported"
+// version = "12.2"
+// [[known.failure]]
+// kind = "wrong output"
+// target = "gcc"
+// pass = "fre"
+// detail = "x"
+//
+// [[run]]
+// input = ""
+// output = ["1\\n"]
+// end = "normal end"
+//
+// [minimums.gcc."O2 -fno-inline"]
+// "fre: Eliminated" = 2
+"""
+CASE = Case(
+    "begin writeln(1) end.\n",
+    (RecordedRun("", "1\n", "normal end"),),
+    {"gcc": {"O2 -fno-inline": {"fre: Eliminated": 2}}},
+    ("ssa", "dce"),
+    origin="a test",
+    seed=0,
+    faults=("some-fault",),
+    known=KnownFailure("reported", (Signature(Kind.WRONG_OUTPUT, "gcc", Culprit("fre", True), "x"),), "12.2"),
+)
+
+
+def test_format_1_reads_and_writes_exactly():
+    assert parse_case(FORMAT_1) == CASE
+    assert format_case(CASE) == FORMAT_1
+
+
+@given(st.text(), st.text(), st.text())
+def test_any_input_output_or_refused_text_survives(given_input, output, text):
+    case = Case("begin end.\n", (RecordedRun(given_input + "\x7f\u2028", output, "normal end"),), origin=text)
+    assert parse_case(format_case(case)) == case
+    refused = Case(f"{{ {text}\r\n{HEADING}", valid=False)
+    assert parse_case(format_case(refused)) == refused
+
+
+def test_a_case_as_windows_saves_it_is_the_same(tmp_path):
+    (path := tmp_path / "my cäse.mica").write_text(FORMAT_1, encoding="utf-8-sig", newline="\r\n")
+    assert read_case(path) == CASE
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("format = 1", "format = 2", "this version of mica-fuzz reads format 1"),
+        ("// format = 1\n", "", "has no `format`"),
+        ('// end = "normal end"', "", "run 1 has no `end`"),
+        ('"normal end"', '"fine"', "`end` in run 1 must be like"),
+        ('input = ""', "input = 5", "must be text in quotes"),
+        ('input = ""', 'input = "', "line 20"),
+        ("// seed", "seed", "line 6 does not begin with //"),
+        ("seed =", "sead =", "unknown key `sead`"),
+        ('Eliminated" = 2', 'Eliminated" = "2"', "must be a whole number"),
+        ('Eliminated" = 2', 'Eliminated" = -2', "negative"),
+        ('"dce"', '"cse"', "no pass 'cse'"),
+        ("wrong output", "wrong", "'wrong'"),
+        (HEADING, "", "heading is missing"),
+    ],
+)
+def test_a_damaged_record_says_what_is_wrong(tmp_path, old, new, complaint):
+    (path := tmp_path / "case.mica").write_text(FORMAT_1.replace(old, new))
+    with pytest.raises(BadCase) as raised:
+        read_case(path)
+    assert str(raised.value).startswith(f"{path}: damaged record: ")
+    assert complaint in str(raised.value)
+
+
+def test_a_case_is_named_by_its_content_and_keeps_its_record(tmp_path):
+    path = add_case(tmp_path / "new", CASE, "Wrong output / gvn")
+    assert path.name.startswith("wrong-output-gvn-")
+    assert (
+        add_case(tmp_path / "new", Case(CASE.text, CASE.runs, passes=CASE.passes), "Wrong output / gvn")
+        == path
+    )
+    assert read_case(path) == CASE
+    assert add_case(tmp_path / "new", Case("begin end.\n"), "Wrong output / gvn") != path
+    assert len(list(path.parent.iterdir())) == 2
+
+
+def test_folders_give_their_cases_and_no_hidden_twins(tmp_path):
+    (tmp_path / "sub").mkdir()
+    for name in "a.mica", "sub/B.MICA", "._a.mica", "notes.md":
+        (tmp_path / name).touch()
+    assert find_cases([tmp_path, Path("gone")]) == [
+        tmp_path / "a.mica",
+        tmp_path / "sub/B.MICA",
+        Path("gone"),
+    ]

@@ -1,0 +1,161 @@
+"""What a population of generated programs contains."""
+
+import re
+import typing
+from collections import Counter
+
+import pytest
+
+from fuzz.generate import generate
+from fuzz.generate.grammar import FEATURES, PRODUCTIONS
+from fuzz.generate.profile import Profile
+from mica.analysis.owner import Analyses
+from mica.ir.lower import lower
+from mica.opt.pipeline import check_order
+from mica.outcome import TrapKind
+from mica.tree import nodes, walk
+from mica.tree.types import SCALARS, Array, Record
+
+COUNT = 250
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return [generate(seed) for seed in range(COUNT)]
+
+
+def constructs(program):
+    """Everything in a program that the language has a name for."""
+    statements = list(walk.program_statements(program))
+    expressions = list(walk.expressions(part for node in statements for part in walk.own_expressions(node)))
+    declarations = [*program.declarations]
+    for routine in program.routines:
+        declarations += [*routine.declarations, *routine.parameters, routine.result]
+    found = {type(node) for node in (*statements, *expressions, *declarations)}
+    for node in (*statements, *expressions, *declarations):
+        for field in ("operator", "function", "style", "storage", "ordering"):
+            found.add((field, getattr(node, field, None)))
+        if isinstance(node, nodes.Variable):
+            found.add(node.type if node.type in SCALARS else type(node.type))
+        if isinstance(node, nodes.For):
+            found.add(("downward", node.downward))
+    return found
+
+
+def test_every_construct_of_the_language_has_a_production(samples):
+    # Taken from the tree's own definition, so a new kind of node or operator fails here until it is generated.
+    language = {
+        *typing.get_args(nodes.Statement),
+        *typing.get_args(nodes.Expression),
+        *typing.get_args(nodes.Declaration),
+        *(("operator", operator) for operator in nodes.Operator),
+        *(("function", function) for function in nodes.Function),
+        *(("style", style) for style in nodes.Conversion),
+        *(("storage", storage) for storage in nodes.Storage),
+        *(("ordering", ordering) for ordering in nodes.Ordering),
+        *(("downward", downward) for downward in (False, True)),
+        *SCALARS,
+        Array,
+        Record,
+    }
+    assert language - set().union(*(constructs(sample.program) for sample in samples)) == set()
+
+
+def test_every_production_is_used(samples):
+    assert PRODUCTIONS.keys() - {name for sample in samples for name in sample.productions} == set()
+
+
+def test_programs_are_large_end_and_mostly_run(samples):
+    sizes = [sum(1 for _ in walk.program_statements(sample.program)) for sample in samples]
+    executed = [len(set().union(*(run.executed for run in sample.executions))) for sample in samples]
+    assert sum(sizes) / COUNT >= 50
+    assert sum(executed) / sum(sizes) >= 0.6
+    assert sum(len(sample.conclusive) < len(sample.inputs) for sample in samples) <= COUNT // 100
+
+
+def test_a_share_of_programs_trap_in_every_way_and_after_printing_their_state(samples):
+    trapped = [outcome for sample in samples for outcome in sample.outcomes if outcome.trap]
+    share = sum(any(outcome.trap for outcome in sample.outcomes) for sample in samples) / COUNT
+    assert 0.1 <= share <= 0.6
+    assert {outcome.trap.kind for outcome in trapped} == set(TrapKind)
+    assert sum(bool(outcome.output) for outcome in trapped) >= 0.98 * len(trapped)
+
+
+def test_outcomes_depend_on_the_input(samples):
+    assert sum(len(set(sample.outcomes)) > 1 for sample in samples) >= 0.98 * COUNT
+
+
+def test_awkward_shapes_occur(samples):
+    shapes = Counter()
+    for sample in samples:
+        module = lower(sample.program)
+        analyses = Analyses(module)
+        loops = [loop for function in module.functions for loop in analyses.of(function).loops.all]
+        shapes["irreducible loop"] += any(len(loop.entries) > 1 for loop in loops)
+        shapes["nested loop"] += any(loop.depth > 1 for loop in loops)
+        for routine in sample.program.routines:
+            roots = [part for node in walk.statements(routine.body) for part in walk.own_expressions(node)]
+            calls = [node for node in walk.expressions(roots) if isinstance(node, nodes.Call)]
+            shapes["recursion"] += any(call.routine is routine for call in calls)
+        roots = [
+            part for node in walk.program_statements(sample.program) for part in walk.own_expressions(node)
+        ]
+        for call in (node for node in walk.expressions(roots) if isinstance(node, nodes.Call)):
+            pairs = zip(call.routine.parameters, call.arguments, strict=True)
+            passed = [
+                walk.root_variable(place)
+                for formal, place in pairs
+                if formal.storage is nodes.Storage.VAR_PARAMETER
+            ]
+            shapes["aliasing arguments"] += len(set(passed)) < len(passed)
+    assert all(
+        shapes[name] >= 5 for name in ("irreducible loop", "nested loop", "recursion", "aliasing arguments")
+    ), shapes
+
+
+def test_a_share_has_a_legal_order_of_passes(samples):
+    orders = [sample.source.passes for sample in samples if sample.source.passes]
+    assert len(set(orders)) >= 10
+    for order in orders:
+        check_order(order)
+
+
+SIGNS = {
+    "floats": r"float64|\d\.\d|trunc|round",
+    "arrays": r"array",
+    "records": r"record",
+    "routines": r"procedure|function",
+    "recursion": r"depth|forward",
+    "var_parameters": r"[(;] ?var ",
+    "volatile": r"volatile",
+    "atomic": r"atomic",
+    "loops": r"\b(for|while|repeat)\b",
+    "case": r"\bcase\b",
+    "goto": r"goto",
+    "division": r"\b(div|mod)\b",
+    "shifts": r"\bsh[lr]\b",
+    "random": r"random",
+    "constants": r"\bconst\b",
+}
+
+
+@pytest.mark.parametrize("feature", SIGNS)
+def test_a_feature_can_be_left_out(feature):
+    everything = tuple(name for name in FEATURES if name != "layout")
+    profile = Profile(always=everything, never=("layout",))
+    assert any(re.search(SIGNS[feature], generate(seed, profile).text) for seed in range(12))
+    assert not any(
+        re.search(SIGNS[feature], generate(seed, profile.without([feature])).text) for seed in range(12)
+    )
+
+
+def test_without_traps_no_run_traps():
+    profile = Profile(size=25).without(["traps"])
+    assert not any(outcome.trap for seed in range(40) for outcome in generate(seed, profile).outcomes)
+
+
+@pytest.mark.parametrize("size", [1, 400])
+def test_size_follows_the_profile(size):
+    sample = generate(3, Profile(size=size))
+    assert 0.9 * size <= sum(1 for _ in walk.program_statements(sample.program)) <= 1.3 * size + 40
+    assert len(sample.conclusive) == len(sample.inputs)
