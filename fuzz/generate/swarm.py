@@ -23,7 +23,7 @@ _PERCENT = {
     "records": 50,
     "traps": 52,
     "goto": 40,
-    "case": 40,
+    "case": 55,
     "volatile": 35,
     "atomic": 25,
     "recursion": 30,

@@ -182,3 +182,19 @@ def early_exit(b: Builder) -> list[Statement] | None:
     b.seldom.update(exits)
     b.budget -= count
     return list(exits)
+
+
+@production(STATEMENT, 24, "routines", "case")
+def lookup(b: Builder) -> list[Statement] | None:
+    """A `case` gives a routine's variable one literal on several arms, which so share a phi input."""
+    if b.scope.callee is None:
+        return None
+    target = rules.name(b.declare(type := b.integer_type(), hidden=True))
+    usual = rules.integer(b.numbers.integer(type))
+    with b.shallow(1):
+        other = b.value(type)
+    values = b.choices.sample([usual, usual, other, b.pick((usual, other))], 4)
+    *bodies, otherwise = ([rules.assign(copy_place(target), copy(value))] for value in values)
+    arms = [nodes.Arm([(label, label)], list(body)) for label, body in enumerate(bodies)]
+    b.budget -= len(values)
+    return [nodes.Case(b.ranged(0, 3), arms, list(otherwise)), b.use(target)]

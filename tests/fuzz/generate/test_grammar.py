@@ -43,7 +43,7 @@ def constructs(program):
 
 
 def test_every_construct_of_the_language_has_a_production(samples):
-    # Taken from the tree's own definition, so a new kind of node or operator fails here until it is generated.
+    # Taken from the tree itself, so a new kind of node or operator fails here until it is generated.
     language = {
         *typing.get_args(nodes.Statement),
         *typing.get_args(nodes.Expression),
@@ -90,7 +90,7 @@ def test_awkward_shapes_occur(samples):
     for sample in samples:
         module = lower(sample.program)
         analyses = Analyses(module)
-        loops = [loop for function in module.functions for loop in analyses.of(function).loops.all]
+        loops = [loop for function in module.functions for loop in analyses.of(function).loops.inner_first]
         shapes["irreducible loop"] += any(len(loop.entries) > 1 for loop in loops)
         shapes["nested loop"] += any(loop.depth > 1 for loop in loops)
         for routine in sample.program.routines:
