@@ -1,6 +1,7 @@
 """One job against two: throughput, the coordinator's share of the CPU, and memory over time."""
 
 import json
+import random
 import re
 import subprocess
 import sys
@@ -50,14 +51,15 @@ def watch(jobs: int, seconds: float, seed: int) -> tuple[dict[str, Any], list[Sa
 
 
 @click.command(help=__doc__)
-@click.option(
-    "--time", "seconds", type=DURATION, default="2m", show_default=True, help="Of the run with two jobs."
-)
-@click.option("--seed", default=1, show_default=True)
-def main(seconds: float, seed: int) -> None:
+@click.option("--time", "seconds", type=DURATION, default="2m", show_default=True, help="Of each run.")
+@click.option("--jobs", "runs", multiple=True, default=(1, 2), help="Once for each run. By default 1 and 2.")
+@click.option("--seed", type=int, help="By default a fresh one.")
+def main(seconds: float, runs: tuple[int, ...], seed: int | None) -> None:
+    seed = random.getrandbits(32) if seed is None else seed
+    click.echo(f"seed {seed}")
     rates = []
-    for jobs, length in ((1, min(seconds, 120)), (2, seconds)):
-        summary, samples = watch(jobs, length, seed)
+    for jobs in runs:
+        summary, samples = watch(jobs, seconds, seed)
         rates.append(summary["programs"] / summary["seconds"])
         click.echo(
             f"--jobs {jobs}: {summary['programs']:,} programs in {summary['seconds']:.0f} s,"
@@ -65,8 +67,9 @@ def main(seconds: float, seed: int) -> None:
             f" coordinator {summary['coordinator_cpu_seconds'] / summary['cpu_seconds']:.2%} of the CPU;"
             f" worker peak {summary['peak_worker_bytes'] / 1e6:.0f} MB"
         )
-    click.echo(f"two jobs against one: {rates[1] / rates[0]:.2f} times the throughput")
-    click.echo("period   coordinator MB   worker MB   (largest resident size, with two jobs)")
+    if len(runs) > 1:
+        click.echo(f"{runs[-1]} jobs against {runs[0]}: {rates[-1] / rates[0]:.2f} times the throughput")
+    click.echo("period   coordinator MB   worker MB   (largest resident size, in the last run)")
     for period in range(PERIODS):
         part = samples[period * len(samples) // PERIODS : (period + 1) * len(samples) // PERIODS]
         coordinator = max(sample.coordinator_bytes for sample in part) / 1e6
