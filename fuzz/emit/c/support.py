@@ -100,8 +100,10 @@ def _bad_token(inputs: Inputs) -> list[str]:
 
 
 def _initializer(value: Number, type: Scalar) -> str:
-    """tcc does not take the C library's NAN for a constant."""
-    return "HUGE_VAL * 0" if math.isnan(value) else literal(value, type, typed=False).text
+    """tcc takes no arithmetic on HUGE_VAL for a constant, not even a minus sign."""
+    if math.isnan(value):
+        return "0.0 / 0.0"
+    return "-1.0 / 0.0" if value == -math.inf else literal(value, type, typed=False).text
 
 
 def _braces(items: Iterable[str]) -> str:
