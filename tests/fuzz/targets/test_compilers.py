@@ -1,0 +1,70 @@
+"""Real compilers do what the reference does, on a small sample. This tests the emitters and the targets."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from fuzz.generate import generate
+from fuzz.generate.profile import Profile
+from fuzz.judge.judge import Judge
+from fuzz.subject import Source, Subject
+from fuzz.targets.external.description import built_in_descriptions, read_description
+from fuzz.targets.external.target import ExternalTarget
+from fuzz.targets.external.toolchain import Toolchain
+
+EXAMPLE = Path(__file__).parents[3] / "docs" / "examples" / "aarch64-gcc.toml"
+FILES = built_in_descriptions() | {EXAMPLE.stem: EXAMPLE}
+ODD_FLOATS = Source(
+    "program p; var x: float64; begin read(x); writeln(x) end.", ("nan", "inf", "-inf", "-0.0")
+)
+
+
+@pytest.fixture(scope="module")
+def samples():
+    profiles = (Profile(size=25, never=("traps",)), Profile(size=25, swarm=False, always=("traps",)))
+    samples = [generate(seed, profiles[seed % 2]) for seed in range(3)]
+    assert {bool(outcome.trap) for sample in samples for outcome in sample.outcomes} == {False, True}
+    odd = Subject.parse(ODD_FLOATS)
+    assert tuple(outcome.output.strip() for outcome in odd.outcomes) == odd.inputs
+    return [*samples, odd]
+
+
+def installed(path):
+    description = read_description(path)
+    for program in (description.compile[0][0], description.run[0]):
+        if program != "{program}" and not shutil.which(program):
+            pytest.skip(f"{program} is missing: {description.install}")
+    return description
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_compiler_agrees_with_the_reference(name, samples):
+    description = installed(FILES[name])
+    target = ExternalTarget(description)
+    # Not through the judge, which would hide a wrong batch by building its programs again one by one.
+    batch = target.run_batch(samples)
+    if batch[0][0].abort:
+        level = next(iter(description.levels))
+        empty = "int main(void) { return 0; }" if description.language == "c" else "begin end."
+        if Toolchain(description).attempt(empty, level).run is None:
+            pytest.skip(f"{name} cannot build an empty program: {description.install}")
+    for sample, results in zip(samples, batch, strict=True):
+        assert [result.cell.level for result in results] == list(description.levels)
+        for result in results:
+            assert (result.abort, result.runs) == (None, dict(enumerate(sample.outcomes))), result.cell
+
+
+@pytest.mark.parametrize("name", ["gcc", "fpc"])
+def test_a_standalone_program_agrees_with_the_reference(name, samples):
+    target, sample = ExternalTarget(installed(FILES[name])), samples[1]
+    (result,) = target.run(sample, target.cells(sample)[2:3])
+    assert result.runs == dict(enumerate(sample.outcomes))
+    assert bool(result.counters) == (name == "gcc")
+
+
+def test_llvm_agrees_with_the_reference(samples):
+    with Judge(["llvm"]) as judge:
+        for verdict in judge.judge_batch(samples):
+            assert len(verdict.results) == 4
+            assert verdict.failures == []
