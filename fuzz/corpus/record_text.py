@@ -12,6 +12,7 @@ FORMAT = 1
 HEADING = "// ---- mica-fuzz record ----"
 _HEADING = re.compile(r"^[ \t]*//[ \t]*-+ mica-fuzz record -+[ \t]*$", re.MULTILINE)
 _ORPHAN = re.compile(r"^[ \t]*//[ \t]*(\[\[run\]\]|\[minimums\.)", re.MULTILINE)
+_LINE_END = re.compile(r"\r\n?")
 _END = re.compile(r"normal end|trap (overflow|divide|bounds|range) at line \d+")
 Value = TypeVar("Value")
 
@@ -52,7 +53,9 @@ def format_case(case: Case) -> str:
                 lines += ["", f"[minimums.{_key(target)}.{_key(level)}]"]
                 lines += [f"{_key(name)} = {count}" for name, count in counters.items()]
     record = "".join(f"// {line}".rstrip() + "\n" for line in lines)
-    return f"{case.text.rstrip()}\n\n{HEADING}\n{record}"
+    # The record holds refused text exactly, so the copy above it can do without what looks like a heading.
+    shown = case.text if case.valid else _HEADING.sub("//", _LINE_END.sub("\n", case.text))
+    return f"{shown.rstrip()}\n\n{HEADING}\n{record}"
 
 
 def _toml(value: object) -> str:
@@ -75,7 +78,7 @@ def _key(name: str) -> str:
 
 def parse_case(text: str) -> Case:
     """A plain program is a case with nothing recorded. Raises `DamagedRecord`."""
-    text = re.sub(r"\r\n?", "\n", text)
+    text = _LINE_END.sub("\n", text)
     headings = list(_HEADING.finditer(text))
     if not headings:
         if _ORPHAN.search(text):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from mica.analysis.owner import Change
 from mica.cli import main
 from mica.ir.parser import parse_module
 from mica.opt import pipeline
@@ -161,7 +162,11 @@ def test_bad_ir(mica):
 
 
 def test_a_faulty_pass_is_named(mica, monkeypatch):
-    monkeypatch.setitem(pipeline.PASSES, "fold", pipeline.Pass(lambda function, *_: function.blocks.clear()))
+    def run(function, *_):
+        function.blocks.clear()
+        return Change.GRAPH
+
+    monkeypatch.setitem(pipeline.PASSES, "fold", pipeline.Pass(run, Change.VALUES))
     result = mica("compile --verify")
     assert result.exit_code == 70 and "internal error in the pass 'fold': InvalidIR" in result.stderr
 
