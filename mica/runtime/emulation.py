@@ -40,7 +40,10 @@ class EmulatedCode:
         processor.reg_write(x86_const.UC_X86_REG_RDI, workspace.globals_address)
         try:
             processor.emu_start(self._area.address, _RETURN_ADDRESS)
+            return
         except unicorn.UcError as error:
-            raise CodeCrashed(f"compiled code crashed under emulation: {error}") from None
+            cause = str(error)
         finally:
             processor.mem_unmap(tokens.area.address, tokens.area.size)
+        # Not in the handler: with Dask imported, pickle takes the context along and cannot load a UcError.
+        raise CodeCrashed(f"compiled code crashed under emulation: {cause}")
