@@ -29,6 +29,13 @@ _TASKS_PER_THREAD = 2
 _VERSION_QUERY = "__import__('importlib').import_module('fuzz.version').VERSION"
 
 
+class _Client(distributed.Client):
+    def __del__(self) -> None:
+        # A client whose constructor failed raises the same error again here, which Python would print.
+        with suppress(Exception):
+            super().__del__()  # type: ignore[no-untyped-call]
+
+
 class ClusterPool:
     remote = True
 
@@ -44,7 +51,7 @@ class ClusterPool:
         self._closed = False
         # Whatever goes wrong reaches the user as one message, and not also as the client's tracebacks.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        client_type: Any = distributed.Client
+        client_type: Any = _Client
         try:
             self._client = client_type(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -77,11 +77,13 @@ def test_a_cluster_gives_a_local_runs_results(
             client.submit(cluster.remote.perform, "99", "campaign", b"").result()
 
 
-def test_an_unreachable_scheduler_is_a_clear_error(start, tmp_path):
+@pytest.mark.parametrize("scheme", ["tcp", "tls", "tpc"])
+def test_an_unreachable_scheduler_is_a_clear_error(scheme, start, tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        address = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
         command = start("run", "--scheduler", address, "--out", tmp_path / "out")
         assert command.finish() == 2
     assert f"cannot reach the Dask scheduler at {address}" in command.errors
+    assert "Traceback" not in command.errors
     assert not (tmp_path / "out").exists()
