@@ -1,5 +1,6 @@
 """Takes a case through the matrix, and holds it to its record."""
 
+import difflib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -52,7 +53,11 @@ def check_subject(path: Path, case: Case, subject: Subject, judge: Judge) -> Cas
     result.failures = verdict.failures + list(_below_recorded_minimums(case, subject, verdict, judge))
     stale = list(stale_outcomes(case, subject))
     result.problems = stale + [_describe(failure, subject) for failure in result.failures]
-    result.notes = [*_inconclusive(subject), *_could_rise(case, result.counters)]
+    result.notes = [
+        *_inconclusive(subject),
+        *_misspelt_targets(case, judge),
+        *_could_rise(case, result.counters),
+    ]
     if result.problems:
         result.status = Status.FAILED
     if case.known and not stale:
@@ -93,6 +98,14 @@ def _check_names(path: Path, case: Case, subject: Subject, judge: Judge) -> None
                 raise BadCase(f"{path}: damaged record: {name} has no level '{level}'")
             if target.counter_names and (unknown := minimums.keys() - target.counter_names):
                 raise BadCase(f"{path}: damaged record: {name} has no counter '{min(unknown)}'")
+
+
+def _misspelt_targets(case: Case, judge: Judge) -> Iterator[str]:
+    """Only a note, since any name may be that of a target which is not being checked."""
+    for name in case.minimums:
+        close = difflib.get_close_matches(name.lower(), judge.targets, 1, cutoff=0.7)
+        if close and name not in judge.targets:
+            yield f"the minimums for '{name}' were not checked; did you mean '{close[0]}'?"
 
 
 def _below_recorded_minimums(

@@ -58,8 +58,8 @@ def subject_of(path: Path, case: Case, extra_inputs: Iterable[str] = ()) -> Subj
         raise BadCase(error.render(str(path), case.text)) from None
 
 
-def write_case(path: Path, case: Case) -> None:
-    write_atomically(path, format_case(case))
+def write_case(path: Path, case: Case, line_end: str = "\n") -> None:
+    write_atomically(path, format_case(case).replace("\n", line_end))
 
 
 def add_case(folder: Path, case: Case, prefix: str) -> Path:

@@ -75,7 +75,7 @@ def mark_case(path: Path, judge: Judge, reason: str | None, extra_inputs: Iterab
 def _save(path: Path, old: Case, new: Case) -> None:
     try:
         if new != old:
-            write_case(path, new)
+            write_case(path, new, "\r\n" if b"\r\n" in path.read_bytes() else "\n")
     except OSError as error:
         raise BadCase(f"{path}: cannot write it: {error.strerror}") from None
 

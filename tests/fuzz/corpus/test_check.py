@@ -84,6 +84,21 @@ def test_a_misspelt_minimum_is_damage_and_not_a_pass(case, clean_judge, old, new
     assert check_case(case, clean_judge).status is Status.INVALID
 
 
+@pytest.mark.parametrize(
+    ("name", "notes"),
+    [("mcia", ["the minimums for 'mcia' were not checked; did you mean 'mica'?"]), ("gcc", [])],
+)
+def test_a_misspelt_target_is_mentioned_and_another_target_is_not(case, clean_judge, name, notes):
+    edit(case, r"minimums\.mica", f"minimums.{name}")
+    assert check_case(case, clean_judge).notes == notes
+
+
+def test_recording_keeps_windows_line_ends(case, clean_judge):
+    (windows := case.with_name("windows.mica")).write_text(PROGRAM, newline="\r\n")
+    record_case(windows, clean_judge, ["7 2", "1 0"])
+    assert windows.read_bytes() == case.read_bytes().replace(b"\n", b"\r\n")
+
+
 def test_an_endless_program_is_not_recorded(tmp_path, clean_judge):
     (path := tmp_path / "deep.mica").write_text(text := "procedure p; begin p end; begin p end.")
     result = record_case(path, clean_judge)
