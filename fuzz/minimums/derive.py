@@ -1,20 +1,41 @@
 """What the optimizer's rules guarantee for a program. Nothing here runs or imports the optimizer."""
 
-from dataclasses import dataclass
-
+from fuzz.minimums.expressions import Expressions
+from fuzz.minimums.footprints import Footprints
+from fuzz.minimums.invariants import owe_invariants
+from fuzz.minimums.ledger import Ledger, Minimum
+from fuzz.minimums.phis import owe_merged_inputs
+from fuzz.minimums.statements import Statements
+from fuzz.minimums.witness import Witness
 from fuzz.subject import Subject
+from mica.limits import deep_recursion
+from mica.tree import nodes
 
+__all__ = ["Minimum", "derive_minimums"]
 
-@dataclass(frozen=True, slots=True)
-class Minimum:
-    """The changes that a counter counts on these lines number at least `count`."""
-
-    counter: str
-    lines: tuple[int, ...]
-    count: int
-    reason: str
+LONGEST_TEXT = 50_000
+"""What is known is copied at each branch, which is quadratic in a long routine."""
+MOST_VARIABLES = 256
+"""Past this many globals and parameters, a call's effects may name all of memory."""
 
 
 def derive_minimums(subject: Subject) -> dict[str, list[Minimum]]:
     """By level. Two minimums of one counter and level share no line, so their counts add up."""
-    return {}
+    program = subject.program
+    if program is None or len(subject.text) > LONGEST_TEXT or _shared_variables(program) >= MOST_VARIABLES:
+        return {}
+    routines = [*program.routines, nodes.Routine(program.name, [], None, [], program.body)]
+    witness, ledger = Witness(subject.executions), Ledger()
+    with deep_recursion():
+        footprints = Footprints(routines)
+        for routine in routines:
+            expressions = Expressions(routine, footprints, witness, ledger)
+            Statements(expressions, footprints).follow(routine)
+            owe_invariants(routine, expressions.pioneers, footprints, witness, ledger)
+            owe_merged_inputs(routine, footprints, witness, ledger)
+    return ledger.by_level()
+
+
+def _shared_variables(program: nodes.Program) -> int:
+    parameters = max((len(routine.parameters) for routine in program.routines), default=0)
+    return parameters + sum(isinstance(declared, nodes.Variable) for declared in program.declarations)

@@ -1,0 +1,72 @@
+"""Holds the optimizer to the derived minimums of fresh programs, and counts the false alarms."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Iterator
+
+import click
+
+from fuzz.faults.patching import plant
+from fuzz.minimums.derive import Minimum, derive_minimums
+from mica.syntax.parser import parse
+
+LEVELS = ("O1", "O2", "O3")
+
+
+def unmet(text: str, minimums: dict[str, list[Minimum]]) -> Iterator[str]:
+    # Imported late, so that a fault can be planted first.
+    from mica.ir.lower import lower
+    from mica.opt.pipeline import optimize_levels
+
+    for level, optimizer in optimize_levels(lower(parse(text)), LEVELS):
+        counted = Counter((remark.counter.value, remark.line) for remark in optimizer.remarks)
+        for minimum in minimums.get(level, ()):
+            count = sum(counted[minimum.counter, line] for line in minimum.lines)
+            if count < minimum.count:
+                yield f"{level} counts {count} for {minimum}"
+
+
+@click.command(help=__doc__)
+@click.option("--count", default=3000, show_default=True, help="Programs to generate.")
+@click.option("--seed", type=int, help="That of the first program. By default a fresh one.")
+@click.option("--fault", help="Plant this fault, and stop at the first program that reveals it.")
+def main(count: int, seed: int | None, fault: str | None) -> None:
+    seed = random.getrandbits(32) if seed is None else seed
+    if fault:
+        plant([fault])
+    # The generator imports the table of passes.
+    from fuzz.generate.program import generate
+
+    programs: Counter[str] = Counter()
+    changes: Counter[str] = Counter()
+    alarms, seconds = 0, 0.0
+    for index in range(count):
+        sample = generate(seed + index)
+        # A campaign runs the reference anyway, so that is kept out of the time.
+        _ = sample.executions
+        start = time.process_time()
+        minimums = derive_minimums(sample)
+        seconds += time.process_time() - start
+        owed = minimums.get(LEVELS[-1], [])
+        programs.update({name for minimum in owed for name in (minimum.counter, "any")})
+        for minimum in owed:
+            changes.update({minimum.counter: minimum.count, "any": minimum.count})
+        if alarm := next(unmet(sample.text, minimums), None):
+            click.echo(f"seed {seed + index}: {alarm}")
+            if fault:
+                click.echo(f"{fault} is revealed by program {index + 1}")
+                return
+            alarms += 1
+    if fault:
+        raise click.ClickException(f"none of {count} programs from seed {seed} reveals {fault}")
+    click.echo(f"{count} programs from seed {seed}; {1000 * seconds / count:.1f} ms each to derive")
+    for name, number in programs.most_common():
+        click.echo(f"{name:<22} {number / count:6.1%} of programs, {changes[name]} changes owed at O3")
+    if alarms:
+        raise click.ClickException(f"{alarms} programs gave a false alarm")
+    click.echo("no false alarm")
+
+
+if __name__ == "__main__":
+    main()
