@@ -1,0 +1,18 @@
+"""Each case in `corpus/planted/` passes as a test of its own. Here it must fail, with its fault on."""
+
+from pathlib import Path
+
+import pytest
+
+from fuzz.corpus.check import Status, check_case
+from fuzz.corpus.files import find_cases, read_case
+from fuzz.judge.judge import Judge
+
+CASES = find_cases([Path(__file__).parents[3] / "corpus" / "planted"])
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_the_case_catches_its_fault(path):
+    assert read_case(path).faults == (path.stem,)
+    with Judge(faults=[path.stem]) as judge:
+        assert check_case(path, judge).status is Status.FAILED
