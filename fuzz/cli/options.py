@@ -44,8 +44,8 @@ targets_option = click.option(
     multiple=True,
     default=("mica",),
     metavar="TARGET",
-    help="The compiler: mica (the default), llvm, gcc, clang, tcc, fpc, gcc-sanitized, clang-sanitized, a TOML"
-    " file, or MODULE:FACTORY for one in Python. May be repeated.",
+    help="The compiler: mica (the default), llvm, gcc, clang, tcc, fpc, gcc-sanitized, clang-sanitized,"
+    " a TOML file, or MODULE:FACTORY for one in Python. May be repeated.",
 )
 inputs_option = click.option(
     "--input",

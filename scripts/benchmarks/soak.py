@@ -16,6 +16,8 @@ from typing import Any
 import click
 
 from fuzz.campaign.census import Census
+from fuzz.campaign.folder import read_campaign
+from fuzz.errors import SetupError
 from fuzz.faults.catalog import all_faults
 
 TOTALS = ("programs", "failing", "inconclusive", "trapped", "statements", "tokens", "runs", "productions")
@@ -30,6 +32,21 @@ def essence(summary: dict[str, Any], folder: Path) -> dict[str, object]:
     ]
     files = sorted(str(path.relative_to(folder)) for path in folder.glob("*/[!.]*"))
     return {**{key: summary[key] for key in TOTALS}, "findings": findings, "files": files}
+
+
+def summary_of(campaign: subprocess.Popen[str]) -> dict[str, Any]:
+    output, errors = campaign.communicate()
+    if not output:
+        raise click.ClickException(
+            f"the campaign gave status {campaign.returncode} and no summary:\n{errors}"
+        )
+    return json.loads(output)
+
+
+def programs_judged(folder: Path) -> int:
+    with suppress(SetupError, OSError):
+        return read_campaign(folder).ledger.tally.programs
+    return 0
 
 
 def is_running(pid: int) -> bool:
@@ -66,30 +83,34 @@ def kill(campaign: subprocess.Popen[str], how: str, chance: random.Random) -> bo
 def main(kills: int, count: int, seed: int | None, fault: str | None) -> None:
     seed = random.getrandbits(32) if seed is None else seed
     chance = random.Random(seed)
+    # A shell's background job ignores SIGINT, and the campaigns would too until they have started.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     command = [sys.executable, "-m", "fuzz", "run", "--json", f"--seed={seed}", f"--count={count}"]
     command += [f"--fault={fault or all_faults()[0].name}", "--shrink-time=1h"]
 
     def start(folder: Path, jobs: int) -> subprocess.Popen[str]:
         arguments = [*command, f"--out={folder}", f"--jobs={jobs}"]
-        return subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        return subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     with TemporaryDirectory() as scratch:
         calm, stormy = Path(scratch, "calm"), Path(scratch, "stormy")
-        summary = json.loads(start(calm, 2).communicate()[0])
-        expected = essence(summary, calm)
-        # The kills are spread over most of the work; each start also needs a moment to come up.
-        longest = 0.8 + 1.2 * summary["seconds"] / kills
+        expected = essence(summary_of(start(calm, 2)), calm)
         done: Counter[str] = Counter()
         campaign = start(stormy, 2)
         while done.total() < kills:
-            time.sleep(chance.uniform(0.1, longest))
+            # Spread over most of the programs. A kill that is overdue often hits a campaign as it starts.
+            due = 0.8 * count * done.total() / kills
+            while programs_judged(stormy) < due and campaign.poll() is None:
+                time.sleep(0.1)
+            time.sleep(chance.uniform(0.05, 0.6))
             if campaign.poll() is not None:
+                summary_of(campaign)
                 raise click.ClickException(f"the campaign ended after {done.total()} kills; raise --count")
             how = chance.choice(KILLS)
             done[how] += kill(campaign, how, chance)
             if campaign.returncode is not None:
                 campaign = start(stormy, chance.randint(1, 3))
-        summary = json.loads(campaign.communicate()[0])
+        summary = summary_of(campaign)
         actual = essence(summary, stormy)
 
     click.echo(f"seed {seed}; kills: {', '.join(f'{number} {how}' for how, number in sorted(done.items()))}")

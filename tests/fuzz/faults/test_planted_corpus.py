@@ -6,6 +6,7 @@ import pytest
 
 from fuzz.corpus.check import Status, check_case
 from fuzz.corpus.files import find_cases, read_case
+from fuzz.faults.catalog import all_faults
 from fuzz.judge.judge import Judge
 
 CASES = find_cases([Path(__file__).parents[3] / "corpus" / "planted"])
@@ -16,3 +17,7 @@ def test_the_case_catches_its_fault(path):
     assert read_case(path).faults == (path.stem,)
     with Judge(faults=[path.stem]) as judge:
         assert check_case(path, judge).status is Status.FAILED
+
+
+def test_every_fault_has_a_case():
+    assert {path.stem for path in CASES} == {fault.name for fault in all_faults()}
