@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -69,12 +70,14 @@ def main(seconds: float, runs: tuple[int, ...], seed: int | None) -> None:
         )
     if len(runs) > 1:
         click.echo(f"{runs[-1]} jobs against {runs[0]}: {rates[-1] / rates[0]:.2f} times the throughput")
-    click.echo("period   coordinator MB   worker MB   (largest resident size, in the last run)")
+    click.echo("period   coordinator MB   worker MB   its largest   (median resident size, in the last run)")
     for period in range(PERIODS):
         part = samples[period * len(samples) // PERIODS : (period + 1) * len(samples) // PERIODS]
-        coordinator = max(sample.coordinator_bytes for sample in part) / 1e6
-        worker = max(sample.worker_bytes for sample in part) / 1e6
-        click.echo(f"{period + 1}/{PERIODS}   {coordinator:17.0f}   {worker:9.0f}")
+        coordinator = median(sample.coordinator_bytes for sample in part) / 1e6
+        workers = [sample.worker_bytes / 1e6 for sample in part]
+        click.echo(
+            f"{period + 1}/{PERIODS}   {coordinator:17.0f}   {median(workers):9.0f}   {max(workers):11.0f}"
+        )
 
 
 if __name__ == "__main__":
