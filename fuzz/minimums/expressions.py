@@ -10,14 +10,20 @@ from typing import NamedTuple
 from fuzz.minimums.footprints import Footprint, Footprints
 from fuzz.minimums.knowledge import Knowledge
 from fuzz.minimums.ledger import GLOBAL, LOCAL, Ledger
-from fuzz.minimums.operators import COMMUTATIVE, MIRRORS, is_always_reused, short_circuits
+from fuzz.minimums.operators import (
+    COMMUTATIVE,
+    MIRRORS,
+    conversion_can_trap,
+    is_always_reused,
+    short_circuits,
+)
 from fuzz.minimums.regions import Region, may_overlap, region_of
 from fuzz.minimums.spans import fitted, span_of_result
 from fuzz.minimums.values import Value, either, fresh, literal, survives_folding
 from fuzz.minimums.witness import Witness
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Expression, Function, Operator, Ordering, Storage
-from mica.tree.types import BOOLEAN, FLOAT64, Array, Field, Scalar
+from mica.tree.types import BOOLEAN, Array, Field, Scalar
 
 _BARRIER = Footprint(barrier=True)
 
@@ -122,7 +128,7 @@ class Expressions:
         if source is target:
             return value
         assert isinstance(source, Scalar)
-        checked = target is not FLOAT64 and not wraps and not target.holds(source)
+        checked = conversion_can_trap(source, target, wraps)
         return self._transformed((target, checked), target, value)._replace(span=fitted(value.span, target))
 
     def operate(self, operator: Operator, type: Scalar, left: Value, right: Value, line: int) -> Value:

@@ -8,12 +8,12 @@ from collections.abc import Set
 
 from fuzz.minimums.footprints import Footprint, Footprints
 from fuzz.minimums.ledger import GLOBAL, Ledger
-from fuzz.minimums.operators import can_trap, short_circuits
+from fuzz.minimums.operators import can_trap, conversion_can_trap, short_circuits
 from fuzz.minimums.regions import region_of
 from fuzz.minimums.witness import Witness
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Statement
-from mica.tree.types import FLOAT64, Scalar
+from mica.tree.types import Scalar
 
 
 def owe_invariants(
@@ -105,4 +105,4 @@ def _is_plain(place: nodes.Place) -> bool:
 def _is_safe(node: nodes.Convert) -> bool:
     source = node.operand.type
     assert isinstance(source, Scalar)
-    return node.style is nodes.Conversion.CAST or node.type is FLOAT64 or node.type.holds(source)
+    return not conversion_can_trap(source, node.type, node.style is nodes.Conversion.CAST)

@@ -1,7 +1,7 @@
-"""What the rules say of each binary operator."""
+"""What the rules say of each binary operator and conversion."""
 
 from mica.tree.nodes import Binary, Operator
-from mica.tree.types import BOOLEAN, Scalar
+from mica.tree.types import BOOLEAN, FLOAT64, Scalar
 
 COMMUTATIVE = frozenset(map(Operator, ("+", "*", "+%", "*%", "and", "or", "xor", "=", "<>")))
 MIRRORS = {Operator.GREATER: Operator.LESS, Operator.GREATER_EQUAL: Operator.LESS_EQUAL}
@@ -15,6 +15,10 @@ def short_circuits(node: Binary) -> bool:
 
 def can_trap(operator: Operator, type: Scalar) -> bool:
     return type.is_integer and operator in _CHECKED
+
+
+def conversion_can_trap(source: Scalar, target: Scalar, wraps: bool) -> bool:
+    return target is not FLOAT64 and not wraps and not target.holds(source)
 
 
 def is_always_reused(operator: Operator, type: Scalar) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mica.tree import nodes
 from mica.tree.nodes import Storage, Variable
-from mica.tree.types import Array, Field, Record, Type
+from mica.tree.types import Field, contained_types
 
 SHARED = (Storage.GLOBAL, Storage.VAR_PARAMETER)
 
@@ -41,19 +41,4 @@ def may_overlap(first: Region, second: Region) -> bool:
         one, other = other, one
     if one.storage is not Storage.VAR_PARAMETER or other.storage not in SHARED:
         return False
-    return _contains(one.type, other.type) or _contains(other.type, one.type)
-
-
-def _contains(whole: Type, part: Type) -> bool:
-    parts, pending = {whole}, [whole]
-    while pending:
-        match pending.pop():
-            case Array(element=element):
-                inner = {element}
-            case Record(fields=fields):
-                inner = {member.type for member in fields}
-            case _:
-                continue
-        pending += inner - parts
-        parts |= inner
-    return part in parts
+    return other.type in contained_types(one.type) or one.type in contained_types(other.type)

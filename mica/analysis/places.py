@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from mica.ir.model import Instruction, Literal, Parameter, Slot, Value
 from mica.ir.opcodes import ELEMENT, FIELD
-from mica.tree.types import Array, Field, Record, Type
+from mica.tree.types import Field, Type, contained_types
 
 Place: TypeAlias = tuple[Any, ...]
 
@@ -134,20 +134,8 @@ class Aliases:
         return views + [(part, ()) for part in self._parts_of(shape)]
 
     def _parts_of(self, shape: Type) -> set[Type]:
-        """The type and all that it contains."""
         if shape not in self._parts:
-            parts = self._parts[shape] = {shape}
-            pending = [shape]
-            while pending:
-                match pending.pop():
-                    case Array(element=element):
-                        inner = {element}
-                    case Record(fields=fields):
-                        inner = {member.type for member in fields}
-                    case _:
-                        continue
-                pending += inner - parts
-                parts |= inner
+            self._parts[shape] = contained_types(shape)
         return self._parts[shape]
 
 

@@ -102,6 +102,22 @@ def align(offset: int, alignment: int) -> int:
     return -(-offset // alignment) * alignment
 
 
+def contained_types(whole: Type) -> set[Type]:
+    """The type and all that it contains."""
+    parts, pending = {whole}, [whole]
+    while pending:
+        match pending.pop():
+            case Array(element=element):
+                inner = {element}
+            case Record(fields=fields):
+                inner = {member.type for member in fields}
+            case _:
+                continue
+        pending += inner - parts
+        parts |= inner
+    return parts
+
+
 def describe(type: Type) -> str:
     """The type as a message names it."""
     if isinstance(type, Array) and type.name is None:
