@@ -29,13 +29,25 @@ def outlined(
     for store in first:
         signature.adopt_store(store)
     signature.adopt(value)
-    result = Variable("result", value.type, Storage.RESULT)
-    value = rules.coerce(value, value.type)
-    last = nodes.Exit(value) if b.chance(25) else rules.assign(rules.name(result), value)
-    routine = nodes.Routine(b.fresh_name("f"), signature.parameters, result, [], [*first, last])
-    b.outermost.append(routine)
+    routine = new_function(b, signature.parameters, value.type, first, value, by_exit=b.chance(25))
     b.budget -= len(routine.body)
     return rules.call(routine, signature.arguments)
+
+
+def new_function(
+    b: Builder,
+    parameters: list[Variable],
+    type: Scalar,
+    first: Sequence[nodes.Statement],
+    value: Expression,
+    *,
+    by_exit: bool = False,
+) -> nodes.Routine:
+    """Declares a function that runs the statements `first`, and returns the value as the type."""
+    result = Variable("result", type, Storage.RESULT)
+    last = nodes.Exit(rules.coerce(value, type)) if by_exit else rules.assign(rules.name(result), value)
+    b.outermost.append(routine := nodes.Routine(b.fresh_name("f"), parameters, result, [], [*first, last]))
+    return routine
 
 
 def _can_leave(b: Builder, moved: set[Expression], stored: set[Variable]) -> bool:

@@ -4,11 +4,12 @@ from fuzz.generate.builder import Builder
 from fuzz.generate.grammar import Symbol, production
 from fuzz.generate.operands import mix
 from fuzz.generate.outline import outlined
+from fuzz.generate.productions.places import IN_MEMORY
 from fuzz.generate.productions.redundancy import disturbance
 from fuzz.generate.twins import copy, copy_place
 from mica.semantics import rules
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Literal, Operator, Place, Statement, Storage
+from mica.tree.nodes import Expression, Literal, Operator, Place, Statement
 from mica.tree.types import BOOLEAN, FLOAT64, Scalar
 
 STATEMENT = Symbol.STATEMENT
@@ -22,7 +23,7 @@ def _stored_place(b: Builder, *, part_only: bool = False) -> Place | None:
         if isinstance(type, Scalar)
         for variable, path in found
         if not variable.ordering
-        if path or (not part_only and variable.storage in (Storage.GLOBAL, Storage.VAR_PARAMETER))
+        if path or (not part_only and variable.storage in IN_MEMORY)
     ]
     with b.shallow(-1):
         return b.reach(b.pick(pool)) if pool else None

@@ -9,10 +9,17 @@ from fuzz.generate.grammar import Symbol, production
 from fuzz.generate.operands import cast, typed, with_sign
 from fuzz.generate.productions.floats import ARITHMETIC, near_float_identity
 from fuzz.generate.productions.hazards import hazard_type
-from fuzz.generate.productions.integers import BITWISE, constant_operation, near_identity, operand, operators
-from fuzz.generate.productions.loop_forms import inside_loop, may_loop
+from fuzz.generate.productions.integers import (
+    BITWISE,
+    WRAPPING,
+    constant_operation,
+    near_identity,
+    operand,
+    operators,
+)
+from fuzz.generate.productions.loop_forms import inside_loop, literal_for, may_loop
 from fuzz.generate.scope import Effects
-from fuzz.generate.twins import WRAPPING, commuted, copy, near_twin
+from fuzz.generate.twins import commuted, copy, near_twin
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Conversion, Expression, Function, Literal, Operator, Statement
@@ -37,14 +44,13 @@ def exercise(b: Builder) -> list[Statement] | None:
                 built += b.expand(EXERCISE, False, type)
         return built
 
-    if not (b.scope.effects is Effects.ANY and "loops" in b.features and may_loop(b) and b.chance(60)):
+    if not (b.scope.effects is Effects.ANY and may_loop(b) and b.chance(60)):
         return b.pay_for(work([b.supplied(type, values).variable for _ in range(2)]), budget)
     operands = [b.declare(type, "x", hidden=True) for _ in range(2)]
     b.wishes.update(dict.fromkeys(operands, values))
     with b.counter(INT32) as counter, inside_loop(b, counter, 1, _ROUNDS):
         body = [nodes.Read([rules.name(variable) for variable in operands]), *work(operands)]
-    loop = rules.for_loop(rules.name(counter), rules.integer(1), rules.integer(_ROUNDS), False, body)
-    return b.pay_for([loop], budget)
+    return b.pay_for([literal_for(counter, 1, _ROUNDS, body)], budget)
 
 
 def _variable(b: Builder, type: Scalar) -> Expression:
@@ -87,9 +93,7 @@ def immediates(b: Builder, type: Scalar) -> list[Statement] | None:
     """Literal operands, which a backend folds into its instructions if they fit."""
     if type is FLOAT64:
         return None
-    chosen = b.choices.sample(
-        [*WRAPPING.values(), *BITWISE, *BITWISE, b.pick(COMPARISONS), b.pick(operators(b))], 4
-    )
+    chosen = b.choices.sample([*WRAPPING, *BITWISE, *BITWISE, b.pick(COMPARISONS), b.pick(operators(b))], 4)
     return b.use_all(
         [rules.binary(each, _variable(b, type), rules.integer(b.numbers.immediate(type))) for each in chosen]
     )
@@ -120,9 +124,7 @@ def nested_operators(b: Builder, type: Scalar) -> list[Statement]:
 
     def outer() -> Expression:
         operands = (_variable(b, type), inner()) if b.chance(65) else (inner(), _variable(b, type))
-        return rules.binary(
-            b.pick(ARITHMETIC if type is FLOAT64 else (*WRAPPING.values(), *operators(b))), *operands
-        )
+        return rules.binary(b.pick(ARITHMETIC if type is FLOAT64 else (*WRAPPING, *operators(b))), *operands)
 
     return b.use_all([outer() for _ in range(3)])
 
@@ -151,7 +153,7 @@ def twin_family(b: Builder, type: Scalar) -> list[Statement]:
     value = _binary(b, type) if b.chance(75) else b.operation(type)
     family = b.choices.sample([value, commuted(value), near_twin(b, value), near_twin(b, value)], 3)
     if b.chance(30):
-        operator = Operator.MULTIPLY if type is FLOAT64 else b.pick((*WRAPPING.values(), Operator.XOR))
+        operator = Operator.MULTIPLY if type is FLOAT64 else b.pick((*WRAPPING, Operator.XOR))
         family = [
             member if member.type is BOOLEAN else rules.binary(operator, member, rules.integer(3))
             for member in family

@@ -3,9 +3,10 @@
 from fuzz.generate.builder import Builder
 from fuzz.generate.grammar import Symbol, production
 from fuzz.generate.operands import typed
-from fuzz.generate.productions.hazards import exactly, integer_within, some_array
+from fuzz.generate.productions.hazards import exactly
 from fuzz.generate.productions.integers import DIVISIONS, SHIFTS, operand
 from fuzz.generate.productions.loop_forms import counted, may_loop
+from fuzz.generate.productions.places import integer_within, some_array
 from fuzz.generate.scope import Effects
 from mica.semantics import rules
 from mica.tree import nodes
@@ -72,7 +73,7 @@ def _guarded(b: Builder, slack: int) -> list[Statement] | None:
             return [nodes.If(rules.unary(nodes.Function.NOT, guard), [], [use])]
         return [nodes.If(guard, [use], [])]
 
-    looped = "loops" in b.features and may_loop(b) and b.chance(70)
+    looped = may_loop(b) and b.chance(70)
     return [rules.assign(rules.name(variable), value), *(counted(b, body) if looped else body())]
 
 

@@ -7,11 +7,11 @@ from fuzz.generate.grammar import Symbol, production
 from fuzz.generate.operands import cast, typed, with_sign
 from fuzz.generate.outline import outlined
 from fuzz.generate.productions.floats import non_finite
-from fuzz.generate.productions.integers import DIVISIONS, SHIFTS, operand
+from fuzz.generate.productions.integers import DIVISIONS, SHIFTS, either_way, operand
+from fuzz.generate.productions.places import integer_within, some_array
 from fuzz.generate.productions.ranges import confined, types_for
 from fuzz.generate.scope import Effects
 from mica.semantics import rules
-from mica.tree import nodes
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator
 from mica.tree.types import FLOAT64, INT8, INT32, INT64, INTEGERS, UINT8, UINT64, Array, Scalar
 
@@ -39,10 +39,6 @@ def hazard_type(b: Builder) -> Scalar:
     return b.pick((*INTEGERS, INT64, INT64, UINT64)) if b.chance(60) else b.integer_type()
 
 
-def _either_way(b: Builder, operator: Operator, left: Expression, right: Expression) -> Expression:
-    return rules.binary(operator, right, left) if b.chance(25) else rules.binary(operator, left, right)
-
-
 @production(HAZARD, 18, leaf=True)
 def edge_of_sum(b: Builder) -> Expression:
     type = hazard_type(b)
@@ -52,7 +48,7 @@ def edge_of_sum(b: Builder) -> Expression:
     left = near(b, type, safe + (1 if upward else -1), safe)
     right = exactly(b, type, -amount if negated else amount)
     if upward != negated:
-        return _either_way(b, Operator.ADD, left, right)
+        return either_way(b, Operator.ADD, left, right)
     return rules.binary(Operator.SUBTRACT, left, right)
 
 
@@ -68,7 +64,7 @@ def edge_of_product(b: Builder) -> Expression:
     sign = -1 if (end < 0) != (factor < 0) else 1
     safe = abs(end) // abs(factor)
     left = near(b, type, sign * (safe + 1), sign * safe)
-    return _either_way(b, Operator.MULTIPLY, left, exactly(b, type, factor))
+    return either_way(b, Operator.MULTIPLY, left, exactly(b, type, factor))
 
 
 @production(HAZARD, 8, leaf=True)
@@ -78,7 +74,7 @@ def edge_of_negation(b: Builder) -> Expression:
         return rules.unary(Function.NEGATE, near(b, type, 1, 0))
     value = near(b, type, type.low, type.low + 1)
     if b.chance(25):
-        return _either_way(b, Operator.MULTIPLY, value, exactly(b, type, -1))
+        return either_way(b, Operator.MULTIPLY, value, exactly(b, type, -1))
     return rules.unary(b.pick((Function.NEGATE, Function.ABS)), value)
 
 
@@ -140,24 +136,6 @@ def _wrapped(b: Builder, type: Scalar, high: int) -> Expression:
         return rules.binary(Operator.WRAPPING_SUBTRACT, small, rules.integer(1))
     operator = b.pick((Operator.WRAPPING_ADD, Operator.WRAPPING_MULTIPLY))
     return rules.binary(operator, small, rules.integer(type.high))
-
-
-def some_array(b: Builder) -> nodes.Place | None:
-    arrays = [type for type in b.scope.readable if isinstance(type, Array)]
-    return b.place(b.pick(arrays)) if arrays else None
-
-
-def integer_within(b: Builder, place: nodes.Place) -> Expression:
-    """An integer that comes from the place, whatever its type."""
-    while not isinstance(place.type, Scalar):
-        if isinstance(place.type, Array):
-            place = rules.index(place, b.index(place.type))
-        else:
-            place = rules.member(place, b.pick(place.type.fields).name)
-    if place.type.is_integer:
-        return place
-    truth = rules.binary(Operator.LESS, place, rules.integer(1)) if place.type is FLOAT64 else place
-    return rules.unary(Function.ORD, truth)
 
 
 @production(HAZARD, 20, "arrays", leaf=True)

@@ -29,9 +29,16 @@ def operand(b: Builder, type: Scalar) -> Expression:
     return (b.place(type) or typed(built, type)) if isinstance(built, Literal) else built
 
 
+def either_way(
+    b: Builder, operator: Operator, left: Expression, right: Expression, swapped_percent: int = 25
+) -> Expression:
+    if b.chance(swapped_percent):
+        left, right = right, left
+    return rules.binary(operator, left, right)
+
+
 def _operation(b: Builder, operator: Operator, type: Scalar) -> Expression:
-    left, right = operand(b, type), b.integer(type)
-    return rules.binary(operator, right, left) if b.chance(20) else rules.binary(operator, left, right)
+    return either_way(b, operator, operand(b, type), b.integer(type), swapped_percent=20)
 
 
 @production(INTEGER, 20, leaf=True)
@@ -129,7 +136,7 @@ def constant_operation(b: Builder, type: Scalar) -> Expression:
     left, right = (rules.integer(b.numbers.integer(type, 70)) for _ in range(2))
     if b.chance(20):
         return rules.unary(b.pick((Function.NOT, Function.NEGATE, Function.ABS)), cast(left, type))
-    operator = b.pick(WRAPPING[:2] + operators(b))
+    operator = b.pick((Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, *operators(b)))
     if operator in SHIFTS:
         right = rules.integer(b.choices.below(type.bits))
     return rules.binary(operator, cast(left, type), right)
@@ -142,7 +149,7 @@ def near_identity(b: Builder, type: Scalar) -> Expression:
     assert isinstance(value.type, Scalar)
     ones = -1 if value.type.signed else value.type.high
     other = copy(value) if b.chance(20) else rules.integer(b.pick((0, 0, 1, 1, ones, 2, 8)))
-    return rules.binary(operator, other, value) if b.chance(25) else rules.binary(operator, value, other)
+    return either_way(b, operator, value, other)
 
 
 @production(INTEGER, 4)

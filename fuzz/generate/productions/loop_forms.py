@@ -22,7 +22,7 @@ _MOST_ROUNDS = 24
 
 
 def may_loop(b: Builder) -> bool:
-    return b.scope.rounds * 3 <= _MOST_ROUNDS
+    return "loops" in b.features and b.scope.rounds * 3 <= _MOST_ROUNDS
 
 
 @contextmanager
@@ -37,9 +37,19 @@ def inside_loop(b: Builder, variable: Variable, low: int, high: int) -> Iterator
     scope.rounds = rounds
 
 
+def literal_for(
+    counter: Variable, low: int, high: int, body: list[Statement], *, downward: bool = False
+) -> Statement:
+    """A `for` between two literals, around a body that was built `inside_loop`."""
+    first, last = (high, low) if downward else (low, high)
+    return rules.for_loop(rules.name(counter), rules.integer(first), rules.integer(last), downward, body)
+
+
 def counted(b: Builder, make_body: Callable[[], list[Statement]]) -> list[Statement]:
     """A loop of any kind around the body. It may have no round at all."""
-    return for_form(b, make_body) if b.chance(50) else conditional_form(b, make_body, b.chance(30))[0]
+    if b.chance(50):
+        return for_form(b, make_body)
+    return conditional_form(b, make_body, at_bottom=b.chance(30))[0]
 
 
 def for_form(b: Builder, make_body: Callable[[], list[Statement]]) -> list[Statement]:
@@ -72,7 +82,7 @@ def for_form(b: Builder, make_body: Callable[[], list[Statement]]) -> list[State
 
 
 def conditional_form(
-    b: Builder, make_body: Callable[[], list[Statement]], at_bottom: bool, *, enterable: bool = False
+    b: Builder, make_body: Callable[[], list[Statement]], *, at_bottom: bool, enterable: bool = False
 ) -> tuple[list[Statement], Variable]:
     """A `while` or a `repeat`, and its counter. That stays small, so a jump may enter unless it is sealed."""
     type, most = b.integer_type(), b.between(2, 3)
@@ -116,12 +126,12 @@ def _test(
     inclusive: bool,
 ) -> Expression:
     mirrored = b.chance(20)
-    below = (
-        (Operator.LESS_EQUAL, Operator.LESS)
-        if rising != mirrored
-        else (Operator.GREATER_EQUAL, Operator.GREATER)
-    )
-    goes_on = Operator.NOT_EQUAL if exact else below[0 if inclusive else 1]
+    if exact:
+        goes_on = Operator.NOT_EQUAL
+    elif rising != mirrored:
+        goes_on = Operator.LESS_EQUAL if inclusive else Operator.LESS
+    else:
+        goes_on = Operator.GREATER_EQUAL if inclusive else Operator.GREATER
     operands = (limit, counter) if mirrored else (counter, limit)
     test: Expression = rules.binary(_OPPOSITE[goes_on] if at_bottom else goes_on, *operands)
     if b.chance(25):

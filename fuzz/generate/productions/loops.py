@@ -2,15 +2,22 @@
 
 from fuzz.generate.builder import Builder
 from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.productions.hazards import integer_within, some_array
 from fuzz.generate.productions.integers import operand
-from fuzz.generate.productions.loop_forms import conditional_form, counted, for_form, inside_loop, may_loop
+from fuzz.generate.productions.loop_forms import (
+    conditional_form,
+    counted,
+    for_form,
+    inside_loop,
+    literal_for,
+    may_loop,
+)
+from fuzz.generate.productions.places import integer_within, some_array
 from fuzz.generate.productions.redundancy import disturbance
 from fuzz.generate.twins import copy
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Operator, Statement
-from mica.tree.types import INTEGERS, Array, Scalar
+from mica.tree.types import INTEGERS, Array
 
 STATEMENT = Symbol.STATEMENT
 
@@ -22,12 +29,12 @@ def for_loop(b: Builder) -> list[Statement] | None:
 
 @production(STATEMENT, 6, "loops")
 def while_loop(b: Builder) -> list[Statement] | None:
-    return conditional_form(b, b.body, False)[0] if may_loop(b) else None
+    return conditional_form(b, b.body, at_bottom=False)[0] if may_loop(b) else None
 
 
 @production(STATEMENT, 4, "loops")
 def repeat_loop(b: Builder) -> list[Statement] | None:
-    return conditional_form(b, b.body, True)[0] if may_loop(b) else None
+    return conditional_form(b, b.body, at_bottom=True)[0] if may_loop(b) else None
 
 
 @production(STATEMENT, 14, "loops", leaf=True)
@@ -54,9 +61,7 @@ def over_array(b: Builder, base: nodes.Place, low: int, high: int) -> list[State
         b.budget -= 1
         if b.chance(30):
             body += b.body(1)
-    downward = b.chance(25)
-    first, last = (high, low) if downward else (low, high)
-    return [rules.for_loop(rules.name(counter), rules.integer(first), rules.integer(last), downward, body)]
+    return [literal_for(counter, low, high, body, downward=b.chance(25))]
 
 
 @production(STATEMENT, 5, "loops", "arrays")
@@ -115,7 +120,7 @@ def rotation(b: Builder) -> list[Statement] | None:
         names = [rules.name(variable) for variable in ring]
         moves: list[Statement] = [rules.assign(names[at], copy(names[at + 1])) for at in range(len(ring) - 1)]
         last: Expression = copy(names[0])
-        if isinstance(type, Scalar) and type.is_integer and b.chance(40):
+        if type.is_integer and b.chance(40):
             last = rules.binary(Operator.WRAPPING_ADD, last, rules.integer(b.between(1, 9)))
         b.budget -= len(ring)
         return [*moves, rules.assign(names[-1], last), *(b.body(1) if b.chance(30) else ())]

@@ -6,8 +6,9 @@ where the code around an opportunity may have spoiled it.
 
 from fuzz.generate.builder import Builder
 from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.productions.hazards import integer_within, some_array
-from fuzz.generate.productions.loop_forms import conditional_form, counted, inside_loop, may_loop
+from fuzz.generate.outline import new_function
+from fuzz.generate.productions.loop_forms import conditional_form, counted, inside_loop, literal_for, may_loop
+from fuzz.generate.productions.places import integer_within, some_array
 from fuzz.generate.scope import Effects
 from fuzz.generate.twins import commuted, copy
 from mica.semantics import rules
@@ -68,18 +69,9 @@ def pure_call_twins(b: Builder) -> list[Statement]:
     type = b.integer_type()
     parameter = Variable(b.fresh_name("p"), type, Storage.VALUE_PARAMETER)
     value = rules.binary(b.pick(_ALWAYS_REUSED), rules.name(parameter), rules.integer(b.between(2, 9)))
-    function = _function(b, parameter, type, [], value)
+    function = new_function(b, [parameter], type, [], value)
     call = rules.call(function, [_unknown(b, type)])
     return [b.use(call), _dominated(b, copy(call))]
-
-
-def _function(
-    b: Builder, parameter: Variable, type: Scalar, body: list[Statement], value: Expression
-) -> nodes.Routine:
-    result = Variable("result", type, Storage.RESULT)
-    body = [*body, rules.assign(rules.name(result), value)]
-    b.outermost.append(function := nodes.Routine(b.fresh_name("f"), [parameter], result, [], body))
-    return function
 
 
 @production(OPPORTUNITY, 14)
@@ -114,9 +106,7 @@ def provable_index(b: Builder) -> list[Statement] | None:
     with b.counter(INT32) as counter, inside_loop(b, counter, low, high):
         shifted = rules.binary(Operator.ADD, rules.name(counter), rules.integer(array.low - low))
         use = b.use(integer_within(b, rules.index(base, shifted)))
-    downward = b.chance(50)
-    first, last = (high, low) if downward else (low, high)
-    return [rules.for_loop(rules.name(counter), rules.integer(first), rules.integer(last), downward, [use])]
+    return [literal_for(counter, low, high, [use], downward=b.chance(50))]
 
 
 @production(OPPORTUNITY, 60, "loops")
@@ -129,7 +119,7 @@ def plain_invariant(b: Builder) -> list[Statement] | None:
     value = rules.binary(b.pick((*_ALWAYS_REUSED, *_CHEAP)), left, right)
     # The body of a `while` may never run, so only what is harmless can leave it.
     if b.chance(50):
-        return conditional_form(b, lambda: [b.use(value)], False)[0]
+        return conditional_form(b, lambda: [b.use(value)], at_bottom=False)[0]
     return counted(b, lambda: [b.use(value)])
 
 
@@ -157,7 +147,7 @@ def duplicate_returns(b: Builder) -> list[Statement]:
     other: Expression = rules.name(parameter)
     if type is BOOLEAN:
         other = rules.binary(Operator.LESS, other, rules.integer(9))
-    function = _function(b, parameter, type, exits, other)
+    function = new_function(b, [parameter], type, exits, other)
     return b.use_all([rules.call(function, [rules.integer(number)]) for number in range(count + 1)])
 
 

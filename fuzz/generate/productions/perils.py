@@ -3,16 +3,17 @@
 from fuzz.generate.builder import Builder
 from fuzz.generate.grammar import Symbol, production
 from fuzz.generate.operands import typed
-from fuzz.generate.productions.hazards import exactly, integer_within, near, some_array
+from fuzz.generate.productions.hazards import exactly, near
 from fuzz.generate.productions.loop_forms import counted, may_loop
 from fuzz.generate.productions.loops import over_array
+from fuzz.generate.productions.places import input_target, integer_within, some_array
 from fuzz.generate.productions.statements import discard
 from fuzz.generate.scope import Effects
 from fuzz.generate.twins import WRAPPING, copy, twin
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Operator, Statement
-from mica.tree.types import BOOLEAN, INT32, Array, Scalar
+from mica.tree.types import INT32, Array, Scalar
 
 PERIL, STATEMENT = Symbol.PERIL, Symbol.STATEMENT
 
@@ -132,8 +133,7 @@ def edge_of_increment(b: Builder) -> list[Statement]:
 def bad_input(b: Builder) -> list[Statement] | None:
     if b.scope.effects is not Effects.ANY:
         return None
-    type = b.scalar_type()
-    read = nodes.Read([b.target(b.integer_type() if type is BOOLEAN else type)])
+    read = nodes.Read([input_target(b)])
     b.hazards.add(read)
     return [read]
 
@@ -148,8 +148,9 @@ def dormant_hazard(b: Builder) -> list[Statement] | None:
         use = b.use(b.hazard())
     b.perilous = perilous
     never = rules.binary(Operator.GREATER, zero := b.supplied(INT32, (0,)), rules.integer(0))
-    built: list[Statement] = [nodes.If(never, [use], [])]
-    if "loops" in b.features and may_loop(b):
+    guarded = nodes.If(never, [use], [])
+    built: list[Statement] = [guarded]
+    if may_loop(b):
         match b.choices.below(6):
             case 0 | 1:
                 with b.counter(INT32, "j") as counter:
@@ -160,7 +161,7 @@ def dormant_hazard(b: Builder) -> list[Statement] | None:
                 skip = nodes.If(rules.unary(nodes.Function.NOT, never), [nodes.Break()], [])
                 built = counted(b, lambda: [skip, use])
             case 3 | 4:
-                built = counted(b, built.copy)
+                built = counted(b, lambda: [guarded])
     b.sealed.update(walk.statements(built))
     return b.pay_for(built, budget)
 

@@ -3,9 +3,9 @@
 from fuzz.generate.builder import Builder
 from fuzz.generate.grammar import Symbol, production
 from fuzz.generate.operands import mix, typed
-from fuzz.generate.productions.hazards import integer_within
-from fuzz.generate.productions.integers import BITWISE, WRAPPING, operand
+from fuzz.generate.productions.integers import WRAPPING, operand
 from fuzz.generate.productions.loop_forms import counted, may_loop
+from fuzz.generate.productions.places import integer_within
 from fuzz.generate.productions.ranges import confined
 from fuzz.generate.scope import Effects
 from fuzz.generate.twins import copy
@@ -13,6 +13,9 @@ from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal, Operator, Statement, Storage, Variable
 from mica.tree.types import FLOAT64, Array, Scalar
+
+_LOSSLESS = (Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, Operator.XOR)
+"""They cannot trap, and a change in either operand shows in the result."""
 
 
 def _distinct(b: Builder, type: Scalar, number: int) -> Expression:
@@ -32,7 +35,7 @@ def _tower(b: Builder, type: Scalar) -> Expression | None:
     waiting = [_distinct(b, type, number) for number in range(b.between(4, 17))]
     total = b.real() if type is FLOAT64 else b.integer(type)
     for value in reversed(waiting):
-        operator = Operator.SUBTRACT if type is FLOAT64 else b.pick((*WRAPPING[:2], BITWISE[2]))
+        operator = Operator.SUBTRACT if type is FLOAT64 else b.pick(_LOSSLESS)
         total = rules.binary(operator, value, total)
     return total
 
@@ -67,7 +70,7 @@ def long_lived_values(b: Builder) -> list[Statement] | None:
         steps = [rules.assign(copy(name), mix(copy(name), copy(b.pick(held)))) for name in changed]
         return [*steps, *b.body(2)]
 
-    built += counted(b, body) if "loops" in b.features and may_loop(b) and b.chance(50) else body()
+    built += counted(b, body) if may_loop(b) and b.chance(50) else body()
     total: Expression = copy(held[0])
     for name in b.choices.sample(held[1:], count):
         total = mix(total, copy(name))
@@ -76,7 +79,10 @@ def long_lived_values(b: Builder) -> list[Statement] | None:
 
 
 def _waiting_element(b: Builder, built: list[Statement]) -> list[Expression]:
-    """An element of a new parameter, to load later. Both parts of its address have to wait too."""
+    """An element of a new parameter, to load later. Both parts of its address have to wait too.
+
+    The statement that computes its index is put first in `built`.
+    """
     callee = b.scope.callee
     assert callee
     arrays = [

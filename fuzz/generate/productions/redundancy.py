@@ -4,6 +4,7 @@ from fuzz.generate.builder import Builder
 from fuzz.generate.grammar import Symbol, production
 from fuzz.generate.productions import calls
 from fuzz.generate.productions.integers import operand, operators
+from fuzz.generate.productions.places import IN_MEMORY
 from fuzz.generate.productions.statements import ordered_access, whole_copy
 from fuzz.generate.scope import Effects, parts
 from fuzz.generate.twins import copy, copy_place, twin
@@ -79,7 +80,7 @@ def disturbance(b: Builder, value: Expression) -> list[Statement]:
 
 def _may_alias(first: nodes.Variable, second: nodes.Variable) -> bool:
     storages = {first.storage, second.storage}
-    return Storage.VAR_PARAMETER in storages and storages <= {Storage.VAR_PARAMETER, Storage.GLOBAL}
+    return Storage.VAR_PARAMETER in storages and storages.issubset(IN_MEMORY)
 
 
 def _around(
@@ -145,7 +146,7 @@ def repeated_random(b: Builder) -> list[Statement] | None:
 def reload(b: Builder) -> list[Statement] | None:
     """A load or a store, something in between, and a load of the same place."""
     type = b.scalar_type()
-    pool = [part for part in b.scope.readable.get(type, ()) if part[1] or part[0].storage in _IN_MEMORY]
+    pool = [part for part in b.scope.readable.get(type, ()) if part[1] or part[0].storage in IN_MEMORY]
     if not pool:
         return None
     with b.shallow():
@@ -155,9 +156,6 @@ def reload(b: Builder) -> list[Statement] | None:
     else:
         first = b.use(place)
     return _around(b, first, place, copy(place), 90)
-
-
-_IN_MEMORY = (Storage.GLOBAL, Storage.VAR_PARAMETER)
 
 
 @production(STATEMENT, 5, "twins")

@@ -23,7 +23,7 @@ from mica.tree.types import INT32, INT64, Scalar
 PERIL = Symbol.PERIL
 
 
-def snare(b: Builder, value: Expression, upper: bool | None) -> Statement:
+def _snare(b: Builder, value: Expression, upper: bool | None) -> Statement:
     moved = rules.binary(Operator.WRAPPING_ADD, typed(value, INT64), rules.integer(0))
     check = rules.convert(Conversion.AS, moved, INT32)
     b.snares[check] = upper
@@ -66,7 +66,7 @@ def snared_operation(b: Builder) -> list[Statement] | None:
         value = rules.binary(
             b.pick([*operators(b), *(DIVISIONS if "division" in b.features else ())]), left, right
         )
-    return [snare(b, value, None)]
+    return [_snare(b, value, None)]
 
 
 @production(PERIL, 14, "loops")
@@ -74,11 +74,11 @@ def snared_counter(b: Builder) -> list[Statement] | None:
     """After its loop, a counter has gone as far as it can."""
     if not may_loop(b):
         return None
-    loop, counter = conditional_form(b, list, b.chance(30))
+    loop, counter = conditional_form(b, list, at_bottom=b.chance(30))
     start = loop[0]
     assert isinstance(start, nodes.Assign)
     rising = isinstance(start.value, Literal) and start.value.value == 0
-    return [*loop, snare(b, rules.name(counter), rising)]
+    return [*loop, _snare(b, rules.name(counter), rising)]
 
 
 @production(PERIL, 8)
@@ -93,8 +93,8 @@ def snared_variable(b: Builder) -> list[Statement]:
     change: list[Statement] = [
         rules.assign(copy(variable), rules.binary(operator, copy(variable), typed(b.ranged(1, 2), type)))
     ]
-    if "loops" in b.features and may_loop(b) and b.chance(60):
+    if may_loop(b) and b.chance(60):
         changing = counted(b, lambda: change)
     else:
         changing = [nodes.If(b.condition(), change, [])]
-    return [start, *changing, snare(b, copy(variable), upward)]
+    return [start, *changing, _snare(b, copy(variable), upward)]

@@ -38,7 +38,7 @@ def side_entrance(b: Builder) -> list[Statement] | None:
     def nest(level: int) -> list[Statement]:
         if level == depth:
             return [*b.choices.sample([nodes.Mark(label), b.use(b.operation(b.scalar_type()))], 2)]
-        built = conditional_form(b, lambda: nest(level + 1), b.chance(35), enterable=True)[0]
+        built = conditional_form(b, lambda: nest(level + 1), at_bottom=b.chance(35), enterable=True)[0]
         if level == source:
             backward = b.chance(20)
             built.insert(len(built) if backward else 0, jump_to(b, label, backward))
