@@ -86,10 +86,12 @@ def _smaller_arrays(view: View, array: Array) -> Iterator[Edit]:
     fixed = [index for index in indices if isinstance(index, nodes.Literal)]
     values = sorted({int(index.value) for index in fixed})
     packed: dict[Expression, Expression] = {
-        i: sketch.literal(values.index(int(i.value)), INT64) for i in fixed
+        index: sketch.literal(values.index(int(index.value)), INT64) for index in fixed
     }
     shifted: dict[Expression, Expression] = {
-        index: sketch.literal(index.value - array.low, INT64) for index in fixed if abs(index.value) < 2**62
+        index: sketch.literal(offset, INT64)
+        for index in fixed
+        if INT64.low <= (offset := index.value - array.low) <= INT64.high
     }
     for high, moved in (max(0, len(values) - 1), packed), (1, {}), (array.length - 1, shifted):
         yield Edit(types={array: Array(0, high, array.element)}, expressions=moved)

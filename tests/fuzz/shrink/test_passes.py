@@ -165,6 +165,16 @@ CASES = [
         "var a: array[0..1] of int8; begin a[0] := a[1] end.",
     ),
     case(
+        types.simplify,
+        "var a: array[$7FFFFFFFFFFFFFF0..$7FFFFFFFFFFFFFFF] of int8; begin a[$7FFFFFFFFFFFFFF5] := 1 end.",
+        "var a: array[0..15] of int8; begin a[5] := 1 end.",
+    ),
+    case(
+        types.simplify,
+        "var a: array[$7FFFFFFFFFFFFFF0..$7FFFFFFFFFFFFFFF] of int8; begin a[-100] := 1 end.",
+        "var a: array[0..15] of int8; begin a[-100] := 1 end.",
+    ),
+    case(
         variables.substitute,
         "var a, b: int8; begin b := a + 1; write(b, b) end.",
         "var a: int8; begin write(a + 1, a + 1) end.",
