@@ -175,10 +175,17 @@ def _counters(outer: Table) -> Counters:
         patterns.append(pattern)
     if not patterns:
         raise Mistake("[counters] needs 'patterns', a list of regular expressions")
+    return Counters(table.arguments("arguments", _FILES), _counter_files(table), tuple(patterns))
+
+
+def _counter_files(table: Table) -> str:
     files = table.text("files", "")
-    if Path(files).is_absolute() or ".." in Path(files).parts:
+    parts = Path(files).parts
+    if Path(files).is_absolute() or ".." in parts:
         raise Mistake(f"'files' in [counters] must lie in the folder where the compiler runs, not '{files}'")
-    return Counters(table.arguments("arguments", _FILES), files, tuple(patterns))
+    if files and (not parts or any("**" in part and part != "**" for part in parts)):
+        raise Mistake(f"'files' in [counters] must match files, as '*.log' or '**/*.log' does, not '{files}'")
+    return files
 
 
 def _diagnosis(table: Table) -> Diagnosis:
@@ -211,5 +218,5 @@ def _bug(table: Table) -> Bug:
 def _pattern(text: str) -> re.Pattern[str]:
     try:
         return re.compile(text, re.MULTILINE)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise Mistake(f"the pattern '{text}' is no regular expression: {error}") from None
