@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from fuzz.failure import Failure
 from fuzz.judge.judge import Judge
-from fuzz.shrink.schedule import shrink
 from fuzz.shrink.search import Predicate
+from fuzz.shrink.strategy import shrink
 from fuzz.subject import Source, Subject
 
 

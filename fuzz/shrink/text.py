@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fuzz.shrink.realize import printed
 from fuzz.shrink.search import Search
-from fuzz.shrink.sweep import printed
 from fuzz.subject import Source
 from mica.syntax.errors import CompileError
 from mica.syntax.lexer import scan, tokens

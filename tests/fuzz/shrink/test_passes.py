@@ -8,7 +8,7 @@ from fuzz.generate import generate
 from fuzz.shrink import schedule
 from fuzz.shrink.edit import Edit
 from fuzz.shrink.passes import control, expressions, inputs, routines, state, statements, types, variables
-from fuzz.shrink.sweep import realize
+from fuzz.shrink.realize import realize
 from fuzz.shrink.view import View
 from fuzz.subject import FUZZING_STEPS, Source, Subject
 from mica.syntax.lexer import scan

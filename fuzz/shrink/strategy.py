@@ -1,0 +1,96 @@
+"""Chooses what to shrink a case by: its tree, its tree with some of its layout, or its bare text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from fuzz.shrink.damage import isolate
+from fuzz.shrink.layout import Layout
+from fuzz.shrink.search import OutOfTime, Predicate, Search
+from fuzz.shrink.text import shrink_text
+from fuzz.shrink.tree import TreeShrinker, printed_afresh
+from fuzz.subject import Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Shrunk:
+    subject: Subject
+    predicate_calls: int
+    timed_out: bool
+
+
+def shrink(
+    subject: Subject,
+    predicates: Sequence[Predicate],
+    *,
+    time_limit: float | None = None,
+    on_improve: Callable[[Subject], None] | None = None,
+) -> Shrunk:
+    """The smallest case found that satisfies the predicate, which the subject must do.
+
+    The predicates are equivalent, one for each thread that may run at once; their number does not change
+    the result. `on_improve` gets each new best case, in the calling thread.
+    """
+    timed_out = False
+    with Search(subject, predicates, time_limit, on_improve) as search:
+        try:
+            _shrink(search)
+        except OutOfTime:
+            timed_out = True
+    return Shrunk(replace(search.smallest, max_steps=subject.max_steps), search.predicate_calls, timed_out)
+
+
+def _shrink(search: Search) -> None:
+    """By the tree wherever there is one. Deleting text takes far more calls, so it gets the least to do."""
+    if search.best.program is None:
+        _shrink_around_damage(search)
+        shrink_text(search)
+    if search.best.program and not _survives_printing(search):
+        if _keep_needed_layout(search):
+            TreeShrinker(search, keeps_layout=True).run()
+        if not _survives_printing(search):
+            shrink_text(search)
+    if _survives_printing(search):
+        TreeShrinker(search, keeps_layout=False).run()
+
+
+def _shrink_around_damage(search: Search) -> None:
+    """A search of its own shrinks the valid part, and each candidate is tested with the damage put back."""
+    damage = isolate(search.best.text)
+    if damage is None:
+        return
+
+    def still_fails(valid: Subject) -> bool:
+        text = damage.restored(valid.text)
+        if text is None:
+            return False
+        source = replace(valid.source, text=text)
+        return bool(search.adopt_first([(source, True)], any_text=True)) or search.holds(source)
+
+    start = Subject.parse(replace(search.best.source, text=damage.program), search.step_budget)
+    with Search(start, [still_fails]) as inner:
+        if _keep_needed_layout(inner):
+            TreeShrinker(inner, keeps_layout=True).run()
+
+
+def _survives_printing(search: Search) -> bool:
+    source = printed_afresh(search)
+    if source is None:
+        return False
+    return source == search.best.source or bool(search.adopt_first([(source, True)])) or search.holds(source)
+
+
+def _keep_needed_layout(search: Search) -> bool:
+    """Prints the best case afresh, but for the few quirks that the failure needs. Whether it could."""
+    written, plain = search.best.source, printed_afresh(search)
+    if plain is None:
+        return False
+
+    def holds(text: str) -> bool:
+        source = replace(written, text=text)
+        return Subject.of_any_text(source).program is not None and search.holds(source)
+
+    # Spare brackets can go only in pairs, so first try without any of them.
+    layout = Layout.between(plain.text, written.text, same_tokens=True)
+    if not holds(layout.text):
+        layout = Layout.between(plain.text, written.text)
+    return search.move_to(replace(written, text=layout.reduced(holds).text))
