@@ -14,7 +14,8 @@ def statements(program: FlatProgram) -> Iterator[Statement]:
 
 
 def expressions(program: FlatProgram) -> Iterator[Expression]:
-    return walk.expressions(root for each in statements(program) for root in walk.own_expressions(each))
+    for routine in program.routines:
+        yield from walk.expressions_in(routine.body)
 
 
 def labels(routine: FlatRoutine) -> list[Label]:

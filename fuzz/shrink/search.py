@@ -89,6 +89,10 @@ class Search:
         self.check_time()
         return self._ask(Subject.of_any_text(source, self.step_budget)).result()
 
+    def accepts(self, source: Source, *, any_text: bool = False) -> bool:
+        """As `holds`, but the case becomes the best if it is smaller."""
+        return self.adopt_any([source], any_text=any_text) or self.holds(source)
+
     def move_to(self, source: Source) -> bool:
         """Go on from a valid case of any size, if it satisfies the predicate. `smallest` is not lost."""
         self.check_time()
@@ -101,6 +105,10 @@ class Search:
 
     def return_to_smallest(self) -> None:
         self._take(self.smallest)
+
+    def adopt_any(self, sources: Iterable[Source], *, any_text: bool = False) -> bool:
+        """Whether `adopt_first` takes one of them."""
+        return bool(self.adopt_first(((source, True) for source in sources), any_text=any_text))
 
     def adopt_first(
         self, candidates: Iterable[tuple[Source | None, Tag]], *, any_text: bool = False

@@ -11,6 +11,11 @@ from mica.tree.types import BOOLEAN, FLOAT64, Type
 
 LARGEST_TO_COPY = 60
 """The most nodes in an expression that `substituted` is given."""
+_OPPOSITES = {
+    Operator(one): Operator(other)
+    for pair in (("=", "<>"), ("<", ">="), (">", "<="))
+    for one, other in (pair, pair[::-1])
+}
 
 
 def literal(value: Number, type: Type) -> Expression:
@@ -46,6 +51,7 @@ def negation(condition: Expression) -> Expression:
 
 
 def substituted(expression: Expression, values: Mapping[Variable, Expression]) -> Expression:
+    """A copy in new nodes, so that what an edit does to the old ones does not reach it."""
     match expression:
         case nodes.Name():
             return values.get(expression.variable) or replace(expression)
@@ -63,10 +69,3 @@ def substituted(expression: Expression, values: Mapping[Variable, Expression]) -
             return replace(expression, base=rules.place(substituted(expression.base, values)))
         case nodes.Call():
             return replace(expression, arguments=[substituted(part, values) for part in expression.arguments])
-
-
-_OPPOSITES = {
-    Operator(one): Operator(other)
-    for pair in (("=", "<>"), ("<", ">="), (">", "<="))
-    for one, other in (pair, pair[::-1])
-}

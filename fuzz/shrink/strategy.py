@@ -61,10 +61,7 @@ def _shrink_around_damage(search: Search) -> None:
 
     def still_fails(valid: Subject) -> bool:
         text = damage.restored(valid.text)
-        if text is None:
-            return False
-        source = replace(valid.source, text=text)
-        return bool(search.adopt_first([(source, True)], any_text=True)) or search.holds(source)
+        return text is not None and search.accepts(replace(valid.source, text=text), any_text=True)
 
     start = Subject.parse(replace(search.best.source, text=damage.program), search.step_budget)
     with Search(start, [still_fails]) as inner:
@@ -74,9 +71,7 @@ def _shrink_around_damage(search: Search) -> None:
 
 def _survives_printing(search: Search) -> bool:
     source = printed_afresh(search)
-    if source is None:
-        return False
-    return source == search.best.source or bool(search.adopt_first([(source, True)])) or search.holds(source)
+    return source is not None and (source == search.best.source or search.accepts(source))
 
 
 def _keep_needed_layout(search: Search) -> bool:

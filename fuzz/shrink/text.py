@@ -23,10 +23,10 @@ def shrink_text(search: Search) -> None:
     before = None
     while search.best is not before:
         before = search.best
-        while search.adopt_first(((source, True) for source in _plainer(search.best.source)), any_text=True):
+        while search.adopt_any(_plainer(search.best.source), any_text=True):
             pass
         for unit in _LINES, _WORDS, _CHARACTERS:
-            while unit is _WORDS and search.adopt_first(_unbracketed(search.best.source), any_text=True):
+            while unit is _WORDS and search.adopt_any(_unbracketed(search.best.source), any_text=True):
                 pass
             _delete_pieces(search, unit.findall(search.best.text))
             # Characters are many: turn to them only when the larger pieces are all needed.
@@ -39,16 +39,16 @@ def polish(search: Search) -> bool:
     source = search.best.source
     words, _ = scan(source.text)
 
-    def candidates() -> Iterator[tuple[Source | None, bool]]:
+    def candidates() -> Iterator[Source]:
         for length in range(2 * _LONGEST_RUN, 0, -1):
             for start in range(len(words) - length + 1):
                 try:
                     program = parse(" ".join(words[:start] + words[start + length :]))
                 except CompileError:
                     continue
-                yield replace(source, text=printed(program, headed=words[0].lower() == "program")), True
+                yield replace(source, text=printed(program, headed=words[0].lower() == "program"))
 
-    return len(words) <= _MOST_TOKENS_TO_POLISH and bool(search.adopt_first(candidates()))
+    return len(words) <= _MOST_TOKENS_TO_POLISH and search.adopt_any(candidates())
 
 
 def _plainer(source: Source) -> Iterator[Source]:
@@ -57,7 +57,7 @@ def _plainer(source: Source) -> Iterator[Source]:
         yield replace(source, inputs=(text,))
 
 
-def _unbracketed(source: Source) -> Iterator[tuple[Source, bool]]:
+def _unbracketed(source: Source) -> Iterator[Source]:
     """A pair of brackets goes, or what is in it becomes `0`. Outer pairs come first."""
     text, opened, pairs = source.text, [], []
     for token in tokens(text):
@@ -66,8 +66,8 @@ def _unbracketed(source: Source) -> Iterator[tuple[Source, bool]]:
         elif token.text in (")", "]") and opened:
             pairs.append((opened.pop(), token.start))
     for start, end in sorted(pairs):
-        yield replace(source, text=f"{text[: start + 1]}0{text[end:]}"), True
-        yield replace(source, text=f"{text[:start]} {text[start + 1 : end]} {text[end + 1 :]}"), True
+        yield replace(source, text=f"{text[: start + 1]}0{text[end:]}")
+        yield replace(source, text=f"{text[:start]} {text[start + 1 : end]} {text[end + 1 :]}")
 
 
 def _delete_pieces(search: Search, pieces: list[str]) -> None:

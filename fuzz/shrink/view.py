@@ -1,7 +1,7 @@
 """What the passes know about a case: its parts, who uses them, and what the reference saw."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -98,11 +98,14 @@ class View:
             for expression in self.expressions
             if expression.type in SCALARS
             and expression not in self.stored
-            and not (isinstance(expression, nodes.Convert) and expression.style is nodes.Conversion.IMPLICIT)
-            and not (
-                isinstance(held := self.statement_of[expression], nodes.Invoke) and held.call is expression
-            )
+            and not is_implicit(expression)
+            and not self.is_invoked(expression)
         ]
+
+    def is_invoked(self, expression: Expression) -> bool:
+        """Whether it is a call that makes up a whole statement."""
+        holder = self.statement_of[expression]
+        return isinstance(holder, nodes.Invoke) and holder.call is expression
 
     @cached_property
     def twins(self) -> dict[Expression, list[Expression]]:
@@ -160,7 +163,7 @@ class View:
         return {statement for run in self.subject.executions for statement in run.executed}
 
     def observed(self, expression: Expression) -> list[Number]:
-        """Every value that it had, input by input. None is known for a long run."""
+        """Every value that it had, input by input. Those of a long run are not kept."""
         return [value for run in self.subject.executions for value in run.values.get(expression, ())]
 
     @cached_property
@@ -179,6 +182,5 @@ class View:
         return dict(feeds)
 
 
-def expressions_in(statements: list[Statement]) -> Iterator[Expression]:
-    for statement in walk.statements(statements):
-        yield from walk.expressions(walk.own_expressions(statement))
+def is_implicit(expression: Expression) -> bool:
+    return isinstance(expression, nodes.Convert) and expression.style is nodes.Conversion.IMPLICIT

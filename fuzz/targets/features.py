@@ -26,8 +26,9 @@ _OF_OPERATOR = {
 def features_of(subject: Subject) -> set[str]:
     """Only those that leave a trace in an emitted program."""
     assert subject.program is not None
-    statements = list(walk.program_statements(subject.program))
-    parts = list(walk.expressions(root for each in statements for root in walk.own_expressions(each)))
+    bodies = [*(routine.body for routine in subject.program.routines), subject.program.body]
+    statements = walk.program_statements(subject.program)
+    parts = [part for body in bodies for part in walk.expressions_in(body)]
     found = {_OF_CLASS.get(type(each)) for each in (*statements, *parts, *(part.type for part in parts))}
     for part in parts:
         match part:
@@ -54,10 +55,8 @@ def _calls_ahead(program: nodes.Program) -> bool:
     """Whether a routine calls itself, or one whose body comes later."""
     finished: set[nodes.Routine] = set()
     for routine in program.routines:
-        roots = (root for each in walk.statements(routine.body) for root in walk.own_expressions(each))
-        if any(
-            isinstance(part, nodes.Call) and part.routine not in finished for part in walk.expressions(roots)
-        ):
+        parts = walk.expressions_in(routine.body)
+        if any(isinstance(part, nodes.Call) and part.routine not in finished for part in parts):
             return True
         finished.add(routine)
     return False

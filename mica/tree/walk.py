@@ -83,6 +83,11 @@ def expressions(roots: Iterable[Expression]) -> Iterator[Expression]:
         pending.extend(reversed(operands(expression)))
 
 
+def expressions_in(body: Sequence[Statement]) -> Iterator[Expression]:
+    """Every expression in a list of statements, at any depth."""
+    return expressions(root for statement in statements(body) for root in own_expressions(statement))
+
+
 def root_variable(place: nodes.Place) -> nodes.Variable:
     while not isinstance(place, nodes.Name):
         place = place.base

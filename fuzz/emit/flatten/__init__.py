@@ -43,10 +43,9 @@ def _flatten(program: nodes.Program, runs: list[Execution]) -> FlatProgram:
             continue
         flattener = StatementFlattener(routine, evidence, effects)
         body = flattener.routine_body()
-        statements = list(walk.statements(body))
-        parts = list(walk.expressions(root for each in statements for root in walk.own_expressions(each)))
+        parts = list(walk.expressions_in(body))
         used.update(part.variable for part in parts if isinstance(part, nodes.Name))
-        traps = traps or any(isinstance(each, Trap) for each in statements)
+        traps = traps or any(isinstance(each, Trap) for each in walk.statements(body))
         declared = (*routine.declarations, routine.result)
         variables = [each for each in declared if isinstance(each, Variable) and each in used]
         flat[routine] = FlatRoutine(routine, body, variables, flattener.temporaries)
@@ -68,6 +67,7 @@ def _flatten(program: nodes.Program, runs: list[Execution]) -> FlatProgram:
 
 
 def _inputs(runs: list[Execution]) -> Inputs:
+    # The tables end with the last number that is not zero. Comparing the text keeps -0.0.
     positions = (at for run in runs for at, number in enumerate(run.reads) if str(number) not in ("0", "0.0"))
     width = max(positions, default=0) + 1
     rows = [[*run.reads, *[0] * width][:width] for run in runs]

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from fuzz.shrink import sketch
 from fuzz.shrink.edit import Edit, Proposal
-from fuzz.shrink.view import View
+from fuzz.shrink.view import View, is_implicit
 from fuzz.subject import FUZZING_STEPS
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Number, Operator
-from mica.tree.types import BOOLEAN, FLOAT64, SCALARS
+from mica.tree.types import BOOLEAN, FLOAT64, INT64, SCALARS
 
 
 def replace_twins(view: View) -> Iterator[Proposal]:
@@ -27,22 +27,21 @@ def replace_singly(view: View) -> Iterator[Proposal]:
             continue
         if len(view.twins[expression]) > 1:
             yield from _replacements(view, [expression])
-        seen = view.observed(expression)
-        for value in dict.fromkeys((*seen[-1:], 0, 1) if view.sizes[expression] > 1 else ()):
-            yield Edit(expressions={expression: sketch.literal(value, expression.type)})
+        if view.sizes[expression] > 1:
+            for value in dict.fromkeys((*view.observed(expression)[-1:], 0, 1)):
+                yield Edit(expressions={expression: sketch.literal(value, expression.type)})
     yield from _hoisted_into_output(view)
 
 
 def narrow_literals(view: View) -> Iterator[Proposal]:
+    """Equal literals change together, and then each alone."""
     for expression in view.values:
-        if isinstance(expression, nodes.Literal) and expression is view.twins[expression][0]:
-            twins = view.twins[expression]
-            values = [*smaller_numbers(expression.value), *[expression.value] * expression.hexadecimal]
-            for group in [twins, *([twin] for twin in twins)] if len(twins) > 1 else [twins]:
-                for value in values if group is twins else values[:2]:
-                    whole = expression.type is FLOAT64 and isinstance(value, int)
-                    literal = sketch.literal(value, SCALARS[0] if whole else expression.type)
-                    yield Edit(expressions=dict.fromkeys(group, literal))
+        twins = view.twins[expression]
+        if isinstance(expression, nodes.Literal) and expression is twins[0]:
+            plainer = _plainer_literals(expression)
+            yield from (Edit(expressions=dict.fromkeys(twins, new)) for new in plainer)
+            if len(twins) > 1:
+                yield from (Edit(expressions={twin: new}) for twin in twins for new in plainer[:2])
 
 
 def plain_operators(view: View) -> Iterator[Proposal]:
@@ -86,6 +85,17 @@ def smaller_numbers(value: Number) -> list[Number]:
     return [new for new in dict.fromkeys(simpler) if (abs(new), new < 0) < (abs(value), value < 0)]
 
 
+def _plainer_literals(old: nodes.Literal) -> list[Expression]:
+    """The smaller ones, and then a hexadecimal one in decimal."""
+    values = smaller_numbers(old.value)
+    if old.hexadecimal:
+        values.append(old.value)
+    return [
+        sketch.literal(value, INT64 if old.type is FLOAT64 and isinstance(value, int) else old.type)
+        for value in values
+    ]
+
+
 def _replacements(view: View, group: Sequence[Expression]) -> Iterator[Edit]:
     """Each edit does the same to all of the group."""
     seen = [view.observed(twin) or [0] for twin in group]
@@ -104,11 +114,10 @@ def _parts(view: View, whole: Expression) -> list[Expression]:
     pending = list(reversed(walk.operands(whole)))
     while pending:
         part = pending.pop()
-        implicit = isinstance(part, nodes.Convert) and part.style is nodes.Conversion.IMPLICIT
-        if _fits(part, whole) and not implicit:
-            parts += [part] * (not isinstance(part, nodes.Literal))
-        else:
+        if is_implicit(part) or not _fits(part, whole):
             pending += reversed(walk.operands(part))
+        elif not isinstance(part, nodes.Literal):
+            parts.append(part)
     return parts
 
 

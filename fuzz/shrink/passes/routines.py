@@ -9,7 +9,6 @@ from fuzz.shrink.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Routine, Statement, Storage, Variable
-from mica.tree.types import Scalar
 
 
 def remove_parameters(view: View) -> Iterator[Proposal]:
@@ -37,8 +36,10 @@ def simplify_signatures(view: View) -> Iterator[Proposal]:
 def promote_locals(view: View) -> Iterator[Proposal]:
     """In a routine that nothing calls, a parameter is the cheapest value that no optimizer knows."""
     for routine, calls in view.calls.items():
+        if calls:
+            continue
         stores: dict[Variable, Statement] = {}
-        for statement in () if calls else walk.statements(routine.body):
+        for statement in walk.statements(routine.body):
             match statement:
                 case nodes.Assign(nodes.Name(variable=local)) | nodes.Read([nodes.Name(variable=local)]):
                     if local.storage is Storage.LOCAL:
@@ -66,7 +67,7 @@ def inline(view: View) -> Iterator[Proposal]:
         yield _spliced(view, routine, calls)
 
 
-def own_variables(routine: Routine) -> list[nodes.Declaration]:
+def own_declarations(routine: Routine) -> list[nodes.Declaration]:
     """All that must find another home when the routine's body does."""
     return [*routine.parameters, *routine.declarations, *([routine.result] if routine.result else [])]
 
@@ -84,7 +85,7 @@ def _formula(routine: Routine) -> Expression | None:
 def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
     """The body goes before each statement that calls it."""
     callers = {view.scope_of(call) for call in calls}
-    edit = Edit(homes=dict.fromkeys(own_variables(routine), callers.pop() if len(callers) == 1 else None))
+    edit = Edit(homes=dict.fromkeys(own_declarations(routine), callers.pop() if len(callers) == 1 else None))
     end = nodes.Label("inlined")
     for leave in walk.statements(routine.body):
         if isinstance(leave, nodes.Exit):
@@ -98,7 +99,7 @@ def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
             elif view.mentions[parameter]:
                 entry.append(sketch.assign(parameter, argument))
         caller = view.statement_of[call]
-        if isinstance(caller, nodes.Invoke) and caller.call is call:
+        if view.is_invoked(call):
             rest = []
         else:
             assert routine.result is not None
@@ -110,7 +111,6 @@ def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
 
 def _as_procedure(view: View, routine: Routine, result: Variable) -> Iterator[Edit]:
     """The routine writes its result, and the statements that used it only call it."""
-    assert isinstance(result.type, Scalar)
     edit = Edit(homes={result: routine})
     for call in view.calls[routine]:
         edit.statements[view.statement_of[call]] = [nodes.Invoke(call)]

@@ -10,12 +10,12 @@ from typing import TypeGuard
 
 from fuzz.shrink import sketch
 from fuzz.shrink.edit import Edit, Feed, Proposal
-from fuzz.shrink.passes.routines import own_variables
+from fuzz.shrink.passes.routines import own_declarations
 from fuzz.shrink.replay import Snapshot
-from fuzz.shrink.view import View, expressions_in
+from fuzz.shrink.view import View
 from fuzz.subject import FUZZING_STEPS
 from mica.semantics import rules
-from mica.tree import nodes
+from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Place, Statement, Storage, Variable
 from mica.tree.types import BOOLEAN, SCALARS, Array, Record, Scalar
 
@@ -77,9 +77,8 @@ def enter_routine(view: View) -> Iterator[Proposal]:
     """The body of a routine becomes the main program, and writes what it computes."""
     for routine in view.program.routines:
         if routine.body:
-            stored = [
-                e for e in expressions_in(routine.body) if e in view.stored and isinstance(e, nodes.Name)
-            ]
+            names = [part for part in walk.expressions_in(routine.body) if isinstance(part, nodes.Name)]
+            stored = [name for name in names if name in view.stored]
             lasting = [name.variable for name in stored if name.variable.storage is not Storage.LOCAL]
             shown = [rules.name(one) for one in dict.fromkeys(lasting) if isinstance(one.type, Scalar)]
             if shown:
@@ -102,6 +101,7 @@ def enter_block(view: View) -> Iterator[Proposal]:
 
 
 def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool = False) -> Iterator[Edit]:
+    """`body` becomes the main program, and first reads the state of an arrival at `point`."""
     if view.step_budget > FUZZING_STEPS:
         return
     scope = view.block_of[point].scope
@@ -113,7 +113,7 @@ def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool
     for run in runs:
         run.take(point, places, last=last)
 
-    edit = Edit(homes=dict.fromkeys(own_variables(scope)), removed={scope}) if scope else Edit()
+    edit = Edit(homes=dict.fromkeys(own_declarations(scope)), removed={scope}) if scope else Edit()
     for target in view.feeds:
         edit.feeds[target] = [
             [token for taker, token in run.consumed[run.reads_before :] if taker is target] for run in runs
@@ -122,9 +122,9 @@ def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool
     entry: list[Statement] = []
     for place in places:
         values = [run.values.get(place, 0) for run in runs]
-        if not isinstance(place, nodes.Name) and not (
-            any(values) and any(place in run.touched for run in runs)
-        ):
+        # An element or a field is restored only if that makes a difference.
+        matters = isinstance(place, nodes.Name) or (any(values) and any(place in run.touched for run in runs))
+        if not matters:
             continue
         if place.type is not BOOLEAN:
             targets.append(place)
@@ -143,7 +143,7 @@ def _variables_needed(body: list[Statement]) -> list[Variable]:
         whole = statement.target if isinstance(statement, nodes.Assign) else None
         pending = [[statement]]
         while pending:
-            for expression in expressions_in(pending.pop()):
+            for expression in walk.expressions_in(pending.pop()):
                 if isinstance(expression, nodes.Name) and expression is not whole:
                     needed.setdefault(expression.variable, True)
                 elif isinstance(expression, nodes.Call) and expression.routine not in called:
@@ -169,13 +169,15 @@ def _cells(place: Place) -> Sequence[Place]:
 def _readable(value: Expression) -> bool:
     """Whether a `read` can give the value, and has something to save."""
     computed = not isinstance(rules.as_written(value), nodes.Name | nodes.Literal)
-    return computed and value.type in SCALARS and value.type is not BOOLEAN
+    return computed and _is_number(value)
 
 
 def _is_readable_store(statement: Statement) -> TypeGuard[nodes.Assign]:
-    if not isinstance(statement, nodes.Assign):
-        return False
-    return statement.target.type in SCALARS and statement.target.type is not BOOLEAN
+    return isinstance(statement, nodes.Assign) and _is_number(statement.target)
+
+
+def _is_number(expression: Expression) -> bool:
+    return expression.type in SCALARS and expression.type is not BOOLEAN
 
 
 def _feed(view: View, value: Expression) -> Feed:

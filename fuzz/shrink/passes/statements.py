@@ -8,7 +8,7 @@ from typing import TypeVar
 from fuzz.shrink import sketch
 from fuzz.shrink.edit import Edit, Proposal
 from fuzz.shrink.replay import Replay
-from fuzz.shrink.view import View, expressions_in
+from fuzz.shrink.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Statement
@@ -77,7 +77,7 @@ def remove_calls(view: View) -> Iterator[Proposal]:
     """Without the routines, which a failure at compile time may need."""
     for statement in view.statements:
         if not walk.bodies(statement):
-            calls = [part for part in expressions_in([statement]) if isinstance(part, nodes.Call)]
+            calls = [part for part in walk.expressions_in([statement]) if isinstance(part, nodes.Call)]
             if calls:
                 yield Edit(statements={statement: ()}, kept={call.routine for call in calls})
             if not isinstance(statement, nodes.Invoke):
@@ -152,7 +152,7 @@ def plain_spelling(view: View) -> Iterator[Proposal]:
             yield Edit(statements={statement: [upward]})
         elif isinstance(statement, nodes.Write) and any(isinstance(item, str) for item in statement.items):
             items: list[nodes.Expression | str] = [
-                sketch.literal(0, SCALARS[0]) if isinstance(item, str) else item for item in statement.items
+                rules.integer(0) if isinstance(item, str) else item for item in statement.items
             ]
             yield Edit(statements={statement: [replace(statement, items=items)]})
 

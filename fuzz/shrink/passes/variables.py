@@ -31,13 +31,13 @@ def substitute(view: View) -> Iterator[Proposal]:
             if not isinstance(store, nodes.Assign) or view.sizes[store.value] > sketch.LARGEST_TO_COPY:
                 continue
             loads = _loads_after(view, store, order[position + 1 :])
-            value = sketch.substituted(store.value, {})
-            if loads:
-                yield Edit(statements={store: ()}, expressions=dict.fromkeys(loads, value))
-            if loads and isinstance(store.target.type, Scalar) and store.target.type.is_integer:
-                cast = nodes.Convert(store.target.type, nodes.Conversion.CAST, value)
-                if rules.as_written(store.value).type is not store.target.type:
-                    yield Edit(statements={store: ()}, expressions=dict.fromkeys(loads, cast))
+            if not loads:
+                continue
+            value, type = sketch.substituted(store.value, {}), store.target.type
+            yield Edit(statements={store: ()}, expressions=dict.fromkeys(loads, value))
+            if isinstance(type, Scalar) and type.is_integer and rules.as_written(value).type is not type:
+                cast = nodes.Convert(type, nodes.Conversion.CAST, value)
+                yield Edit(statements={store: ()}, expressions=dict.fromkeys(loads, cast))
 
 
 def merge(view: View) -> Iterator[Proposal]:
