@@ -10,12 +10,14 @@ from fuzz.shrink.edit import Edit
 from fuzz.shrink.passes import control, expressions, inputs, routines, state, statements, types, variables
 from fuzz.shrink.realize import realize
 from fuzz.shrink.view import View
-from fuzz.subject import FUZZING_STEPS, Source, Subject
+from fuzz.subject import CORPUS_STEPS, FUZZING_STEPS, Source, Subject
 from mica.syntax.lexer import scan
 
+SCHEDULED = list(dict.fromkeys(chain(schedule.OPENING, *schedule.TIERS, schedule.FINISH)))
 
-def view_of(text, given=("",)):
-    return View(Subject.parse(Source(text, given)), FUZZING_STEPS)
+
+def view_of(text, given=("",), passes=(), steps=FUZZING_STEPS):
+    return View(Subject.parse(Source(text, given, passes), steps), steps)
 
 
 def proposed(view, propose):
@@ -198,6 +200,55 @@ CASES = [
         "99 5",
         "1",
     ),
+    case(variables.remove_unused, "var a, b: int8; begin write(a) end.", "var a: int8; begin write(a) end."),
+    case(variables.remove_unused, "program p; begin end.", "begin end."),
+    case(
+        control.halve_nesting,
+        f"begin {'if true then ' * 15} write(1) end.",
+        f"begin {'if true then ' * 7} write(1) end.",
+    ),
+    case(
+        statements.remove_output, "var a: int8; begin a := 1; write(a) end.", "var a: int8; begin a := 1 end."
+    ),
+    case(
+        statements.remove_calls,
+        "function f: int8; begin exit(1) end; begin write(f + 1) end.",
+        "function f: int8; begin exit(1) end; begin end.",
+    ),
+    case(statements.join_neighbours, "begin write(1); write(2) end.", "begin write(1, 2) end."),
+    case(statements.plain_spelling, "begin writeln(1) end.", "begin write(1) end."),
+    case(
+        expressions.replace_singly,
+        "var a: int8; begin write(a + 1, a + 1) end.",
+        "var a: int8; begin write(a + 1, a) end.",
+    ),
+    case(
+        state.read_subexpressions,
+        "var a: int64; begin write((a + 3) * (a + 3)) end.",
+        "var v: int64; begin read(v); write(v * v) end.",
+        then="3",
+    ),
+    case(
+        state.enter_block,
+        "var i: int8; begin for i := 1 to 3 do write(i) end.",
+        "var i: int8; begin read(i); write(i) end.",
+        then="3",
+    ),
+    case(
+        routines.simplify_signatures,
+        "function f(n: int8): int8; begin f := n end; begin write(f(2)) end.",
+        "procedure f(n: int8); begin write(n) end; begin f(2) end.",
+    ),
+    case(
+        types.unify,
+        "var a: int8; b: int32; begin write(a, b) end.",
+        "var a, b: int32; begin write(a, b) end.",
+    ),
+]
+BESIDE_THE_TEXT = [
+    (inputs.keep_one_input, ("2",), ("fold", "dce")),
+    (inputs.drop_inputs, ("1", "3"), ("fold", "dce")),
+    (inputs.drop_passes, ("1", "2", "3"), ("dce",)),
 ]
 
 
@@ -205,6 +256,24 @@ CASES = [
 def test_a_pass_proposes(propose, before, after, given, then):
     found = [(scan(source.text)[0], source.inputs) for source in proposed(view_of(before, (given,)), propose)]
     assert (scan(after)[0], (then,)) in found
+
+
+@pytest.mark.parametrize(("propose", "given", "passes"), BESIDE_THE_TEXT)
+def test_a_pass_drops_inputs_or_passes(propose, given, passes):
+    view = view_of("var a: int8; begin read(a) end.", ("1", "2", "3"), ("fold", "dce"))
+    assert (given, passes) in [(source.inputs, source.passes) for source in proposed(view, propose)]
+
+
+@pytest.mark.parametrize(("rounds", "bounds"), [(500, set()), (25_000, {"2", "100"})])
+def test_only_a_long_run_has_its_bounds_cut(rounds, bounds):
+    view = view_of(f"var i: int32; begin for i := 1 to {rounds} do end.", steps=CORPUS_STEPS)
+    texts = [scan(source.text)[0] for source in proposed(view, expressions.shorten_long_runs)]
+    assert {words[words.index("to") + 1] for words in texts} == bounds
+
+
+def test_every_scheduled_pass_has_a_case_here():
+    tested = {each.values[0] for each in CASES} | {propose for propose, *_ in BESIDE_THE_TEXT}
+    assert tested | {expressions.shorten_long_runs} == set(SCHEDULED)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -223,6 +292,6 @@ def test_no_pass_crashes_on_a_whole_program_or_changes_it(seed):
     sample = generate(seed)
     view = view_of(sample.text, sample.inputs[:2])
     untouched = realize(view, Edit())[0]
-    for propose in chain(schedule.OPENING, *schedule.TIERS, schedule.FINISH):
+    for propose in SCHEDULED:
         next(proposed(view, propose), None)
     assert realize(view, Edit())[0] == untouched

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from fuzz.campaign.census import is_running
 from fuzz.cli import _group
 from fuzz.corpus.files import read_case
 
@@ -39,13 +40,6 @@ def script(name, body):
 
 def reduce(*arguments):
     return CliRunner().invoke(_group, ["reduce", *arguments], catch_exceptions=False)
-
-
-def is_running(process_id):
-    try:
-        return Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 def wait_until(condition):
@@ -139,4 +133,4 @@ def test_stopping_leaves_the_best_case_and_no_process(ending, jobs):
     assert (process.returncode, document["stopped"]) == (0, ending)
     assert read_case(Path("p.reduced.mica")).text == document["text"]
     assert "total" in document["text"]
-    wait_until(lambda: not any(map(is_running, sleepers.read_text().split())))
+    wait_until(lambda: not any(is_running(int(pid)) for pid in sleepers.read_text().split()))
