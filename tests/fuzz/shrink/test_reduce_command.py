@@ -112,6 +112,13 @@ def test_a_refusal_says_why_and_writes_nothing(arguments, message):
     assert Path("p.mica").read_text() == PROGRAM
 
 
+def test_a_planted_case_that_passes_names_its_fault():
+    planted = Path(__file__).parents[3] / "corpus/planted/subtraction-commutes.mica"
+    result = reduce(str(planted), "--output", "q.mica")
+    assert result.exit_code == 2
+    assert "it was found with --fault subtraction-commutes" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("ending", "jobs"), [("interrupted", "1"), ("interrupted", "2"), ("time limit", "2")]
 )

@@ -1,0 +1,157 @@
+"""Shrinks one file, under the targets or a user's command, and keeps the best case on disk all the while."""
+
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from enum import StrEnum
+from pathlib import Path
+
+from fuzz.corpus.case import Case
+from fuzz.corpus.files import SUFFIX, read_case, subject_of, write_case
+from fuzz.corpus.record_text import format_case
+from fuzz.emit import Language, emit
+from fuzz.errors import SetupError
+from fuzz.failure import Failure
+from fuzz.judge.judge import Judge
+from fuzz.shrink import shrink, shrink_failure
+from fuzz.shrink.command import CommandTest
+from fuzz.subject import CORPUS_STEPS, FUZZING_STEPS, Subject
+
+_STEPS_UNDER_A_TEST = 10 * FUZZING_STEPS
+"""There the reference only gives hints, so it does not wait long for a program that may never end."""
+
+
+class Stop(StrEnum):
+    """Why the shrinker did not come to its own end."""
+
+    INTERRUPTED = "interrupted"
+    TIME_LIMIT = "time limit"
+    FLAKY = "flaky"
+
+
+class Reduction:
+    """The best case is in `output` from the moment that the original is known to fail.
+
+    Use it in the main thread: from that moment, Ctrl-C and SIGTERM only end the search.
+    """
+
+    def __init__(
+        self,
+        file: Path,
+        inputs: Sequence[str],
+        output: Path | None,
+        *,
+        jobs: int,
+        time_limit: float | None,
+        on_improve: Callable[[Subject], None],
+    ) -> None:
+        self.original = read_case(file)
+        self.output = _checked_output(file, output)
+        self.best: Subject | None = None
+        self.failure: Failure | None = None
+        self.predicate_calls: int | None = None
+        self.stopped: Stop | None = None
+        self._file, self._source = file, self.original.source(tuple(inputs))
+        self._jobs, self._time_limit, self._on_improve = jobs, time_limit, on_improve
+        self._faults: tuple[str, ...] = ()
+
+    def under_targets(self, targets: Sequence[str], faults: Sequence[str]) -> None:
+        """Keeps the signature of the first failure. Raises `SetupError` if there is none."""
+        self._faults = tuple(faults)
+        subject = Subject.of_any_text(self._source, CORPUS_STEPS)
+        with self._stoppable(), ExitStack() as opened:
+            judges = [opened.enter_context(Judge(targets, faults))]
+            failures = judges[0].judge(subject, thorough=True).failures
+            if not failures:
+                raise SetupError(self._why_not(subject))
+            self.failure = failures[0]
+            self._keep(subject)
+            judges += [opened.enter_context(Judge(targets, faults)) for _ in range(self._jobs - 1)]
+            shrunk = shrink_failure(
+                subject, self.failure, judges, time_limit=self._time_limit, on_improve=self._keep
+            )
+            self.failure, self.predicate_calls = shrunk.failure, shrunk.predicate_calls
+            if not shrunk.confirmed:
+                self.stopped = Stop.FLAKY
+            elif shrunk.timed_out:
+                self.stopped = Stop.TIME_LIMIT
+            self._keep(shrunk.subject)
+
+    def under_test(self, command: str, language: Language | None, seconds: float | None) -> None:
+        """The command gets each candidate in `language`, or else as Mica, and `seconds` for each call."""
+        subject = Subject.of_any_text(self._source, _STEPS_UNDER_A_TEST)
+        test = CommandTest(command, self._file, *self._handover(language), seconds)
+        with self._stoppable(test.abort):
+            test.require(subject)
+            self._keep(subject)
+            if self._time_limit is not None:
+                test.deadline = time.monotonic() + self._time_limit
+            shrunk = shrink(subject, [test] * self._jobs, time_limit=self._time_limit, on_improve=self._keep)
+            self.predicate_calls = shrunk.predicate_calls + 1
+            self.stopped = Stop.TIME_LIMIT if shrunk.timed_out else None
+            self._keep(shrunk.subject)
+
+    def _keep(self, subject: Subject) -> None:
+        origin = f"reduced: {self.failure.signature}" if self.failure else "reduced under a test command"
+        if len(subject.conclusive) < len(subject.executions) and any(subject.inputs):
+            origin += f"; the reference does not end on all of its inputs, {list(subject.inputs)}"
+        write_case(self.output, Case.of(subject, origin, self._faults))
+        self.best = subject
+        self._on_improve(subject)
+
+    def _handover(self, language: Language | None) -> tuple[str, Callable[[Subject], str]]:
+        """The name of a candidate's file, and its text: which has a record if the original has one."""
+        file, bare = self._file, Case(self.original.text)
+        if language:
+            # Only a valid program can be translated, and this raises the diagnostic of any other.
+            subject_of(file, bare)
+            name = file.stem + language.suffix
+            return name, lambda subject: emit(subject, language) if subject.program else ""
+        if self.original != bare:
+            return file.name, lambda subject: format_case(Case.of(subject))
+        return file.name, lambda subject: subject.text
+
+    def _why_not(self, subject: Subject) -> str:
+        """Raises `BadCase`, with the diagnostic, if the program is simply not valid."""
+        subject_of(self._file, self.original)
+        reason = f"{self._file} does not fail, so there is nothing to reduce"
+        if len(subject.conclusive) < len(subject.executions):
+            return f"{reason}; the reference does not end on it, so only --test can judge it"
+        if missing := [fault for fault in self.original.faults if fault not in self._faults]:
+            return f"{reason}; it was found with --fault {' --fault '.join(missing)}"
+        hint = f"{reason}; does it need --input, --fault or --target?"
+        if self.original.minimums:
+            return f"{hint} Its recorded minimums are not checked here, since they hold for no other text."
+        return hint
+
+    @contextmanager
+    def _stoppable(self, abort: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """SIGTERM is taken as Ctrl-C. A test's processes are in other groups, and hear of neither."""
+
+        def stop(*_: object) -> None:
+            abort()
+            raise KeyboardInterrupt
+
+        try:
+            with ExitStack() as restore:
+                for number in signal.SIGINT, signal.SIGTERM:
+                    restore.callback(signal.signal, number, signal.signal(number, stop))
+                yield
+        except KeyboardInterrupt:
+            if self.best is None:
+                raise
+            self.stopped = Stop.INTERRUPTED
+            # It may have come between writing a better case and noting it.
+            self._keep(self.best)
+
+
+def _checked_output(file: Path, output: Path | None) -> Path:
+    output = output or file.with_name(f"{file.stem}.reduced{SUFFIX}")
+    if output.exists() and output.samefile(file):
+        raise SetupError(f"{output} is the input, which stays as it is; choose another --output")
+    if output.exists() and not output.is_file():
+        raise SetupError(f"{output} is not a regular file; choose another --output")
+    if not output.parent.is_dir():
+        raise SetupError(f"there is no folder {output.parent} for the output")
+    return output
