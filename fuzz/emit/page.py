@@ -1,6 +1,6 @@
 """Indented lines of text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 _DEEPEST = 40
@@ -20,6 +20,10 @@ class Page:
         self._depth += 1
         yield
         self._depth -= 1
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
 
 
 def paragraphs(*groups: list[str]) -> str:

@@ -4,32 +4,31 @@ from collections.abc import Iterator
 
 from fuzz.emit.flat import FlatProgram, FlatRoutine
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Label, Statement
+from mica.tree.nodes import Expression, Label, Operator, Statement
 from mica.tree.types import FLOAT64
-
-
-def statements(program: FlatProgram) -> Iterator[Statement]:
-    for routine in program.routines:
-        yield from walk.statements(routine.body)
-
-
-def expressions(program: FlatProgram) -> Iterator[Expression]:
-    for routine in program.routines:
-        yield from walk.expressions_in(routine.body)
 
 
 def labels(routine: FlatRoutine) -> list[Label]:
     return [each.label for each in walk.statements(routine.body) if isinstance(each, nodes.Mark)]
 
 
+def uses_floats(program: FlatProgram) -> bool:
+    return any(part.type is FLOAT64 for part in _expressions(program))
+
+
+def multiplies_floats(program: FlatProgram) -> bool:
+    operations = (part for part in _expressions(program) if isinstance(part, nodes.Binary))
+    return any(each.type is FLOAT64 and each.operator is Operator.MULTIPLY for each in operations)
+
+
 def writes_floats(program: FlatProgram) -> bool:
-    writes = (each for each in statements(program) if isinstance(each, nodes.Write))
+    writes = (each for each in _statements(program) if isinstance(each, nodes.Write))
     return any(item.type is FLOAT64 for each in writes for item in walk.own_expressions(each))
 
 
 def entered_statements(program: FlatProgram) -> set[Statement]:
     """The statements with a label in one of their bodies that a `goto` from outside that body names."""
-    order = list(statements(program))
+    order = list(_statements(program))
     starts = {statement: position for position, statement in enumerate(order)}
     ends: dict[Statement, int] = {}
     spans: dict[Label, tuple[int, int]] = {}
@@ -51,3 +50,13 @@ def entered_statements(program: FlatProgram) -> set[Statement]:
         if reaching:
             jumps[statement] = min(reaching), max(reaching)
     return entered
+
+
+def _statements(program: FlatProgram) -> Iterator[Statement]:
+    for routine in program.routines:
+        yield from walk.statements(routine.body)
+
+
+def _expressions(program: FlatProgram) -> Iterator[Expression]:
+    for routine in program.routines:
+        yield from walk.expressions_in(routine.body)

@@ -1,35 +1,14 @@
 """Prints expressions. Each has Mica's value, in the type to which C promotes Mica's type."""
 
 import math
-from enum import IntEnum
-from typing import NamedTuple
 
 from fuzz.emit.build import scalar_type
 from fuzz.emit.c.types import Types, scalar_name
+from fuzz.emit.code import Binding, Code, left_associative
 from fuzz.emit.names import Names
 from mica.tree import nodes
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Number, Operator, Storage
 from mica.tree.types import BOOLEAN, FLOAT64, INT32, INT64, UINT16, UINT32, UINT64, Array, Scalar
-
-
-class Binding(IntEnum):
-    """Coarser than C's precedence, so that parentheses appear wherever a reader or `-Wall` wants them."""
-
-    LOOSE = 0
-    COMPARISON = 1
-    SUM = 2
-    PRODUCT = 3
-    PREFIX = 4
-    ATOM = 5
-
-
-class Code(NamedTuple):
-    text: str
-    binding: Binding = Binding.ATOM
-
-    def at(self, binding: Binding) -> str:
-        return self.text if self.binding >= binding else f"({self.text})"
-
 
 _SPELLINGS = {"div": "/", "mod": "%", "and": "&", "or": "|", "xor": "^", "=": "==", "<>": "!="}
 _SPELLINGS |= {"shl": "<<", "shr": ">>", "+%": "+", "-%": "-", "*%": "*"}
@@ -44,9 +23,9 @@ def literal(value: Number, type: Scalar, *, typed: bool = True) -> Code:
     if type is BOOLEAN:
         return Code("true" if value else "false")
     if type is FLOAT64:
-        text = repr(float(value)).replace("inf", "HUGE_VAL")
         if math.isnan(value):
             return Code("(double)NAN", Binding.PREFIX)
+        text = repr(float(value)).replace("inf", "HUGE_VAL")
     elif value == type.low and type.signed and type.bits >= 32:
         return Code(f"INT{type.bits}_MIN")
     else:
@@ -150,10 +129,8 @@ class ExpressionPrinter:
         if _needs_unsigned(node):
             return cast(self._unsigned(node), type)
         typed_left = shifts or isinstance(node.right, Literal)
-        left, right = (
-            self.code(node.left) if typed_left else self._untyped(node.left),
-            self._untyped(node.right),
-        )
+        left = self.code(node.left) if typed_left else self._untyped(node.left)
+        right = self._untyped(node.right)
         if type is BOOLEAN:
             return self._logical(node, left, _ON_BOOLEANS.get(sign, sign), right)
         code = _infix(left, sign, right)
@@ -189,5 +166,4 @@ def _infix(left: Code, sign: str, right: Code) -> Code:
         return Code(f"{left.at(Binding.SUM)} {sign} {right.at(Binding.SUM)}", Binding.COMPARISON)
     if sign not in _BINDINGS:
         return Code(f"{left.at(Binding.PREFIX)} {sign} {right.at(Binding.PREFIX)}", Binding.LOOSE)
-    binding = _BINDINGS[sign]
-    return Code(f"{left.at(binding)} {sign} {right.at(Binding(binding + 1))}", binding)
+    return left_associative(left, sign, right, _BINDINGS[sign])

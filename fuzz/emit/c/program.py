@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from fuzz.emit import survey
 from fuzz.emit.c.statements import StatementPrinter
-from fuzz.emit.c.support import Support
+from fuzz.emit.c.support import CSupport
 from fuzz.emit.c.types import Types
 from fuzz.emit.flat import FlatProgram, FlatRoutine
 from fuzz.emit.names import Names
 from fuzz.emit.page import paragraphs
 from mica.tree import nodes, walk
-from mica.tree.nodes import Operator, Ordering, Routine, Storage, Variable
-from mica.tree.types import FLOAT64, VOID, Scalar
+from mica.tree.nodes import Ordering, Routine, Storage, Variable
+from mica.tree.types import VOID, Scalar
 
 _RESERVED = frozenset(
     """alignas alignof asm auto bool break case char const constexpr continue default do double else enum
@@ -56,10 +56,7 @@ def batch(programs: Sequence[FlatProgram]) -> str:
 
 def _with_headers(comment: list[str], programs: Sequence[FlatProgram], text: str) -> str:
     lines = [f"#include <{header}>" for header, use in _HEADERS.items() if use.search(text)]
-    parts = (part for program in programs for part in survey.expressions(program))
-    if any(
-        isinstance(p, nodes.Binary) and p.type is FLOAT64 and p.operator is Operator.MULTIPLY for p in parts
-    ):
+    if any(map(survey.multiplies_floats, programs)):
         lines += _NO_FUSING
     return "\n".join([*comment, *lines, "", text])
 
@@ -82,7 +79,7 @@ class _Unit:
             self._names.declare(thing, thing.name if safe else f"{thing.name[:30]}_")
 
     def text(self) -> str:
-        program, support = self._program, Support(self._program, self._prefix)
+        program, support = self._program, CSupport(self._program, self._prefix)
         variables = [
             f"static {_QUALIFIERS[each.ordering]}{self._types.declare(each.type, self._names[each])};"
             for each in program.globals

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from fuzz.emit import build
-from fuzz.emit.c.expressions import Binding, ExpressionPrinter, literal
+from fuzz.emit.c.expressions import ExpressionPrinter, literal
 from fuzz.emit.c.types import Types, scalar_name
+from fuzz.emit.code import Binding
 from fuzz.emit.flat import Count, Define, Trap
 from fuzz.emit.names import Names
 from fuzz.emit.page import Page

@@ -1,11 +1,13 @@
-"""The routines that an emitted C program may need, and its entry point. `@` stands for the prefix."""
+"""The routines that an emitted C program may need, and its entry point."""
 
 import math
 from collections.abc import Iterable, Sequence
 
 from fuzz.emit import survey
 from fuzz.emit.c.expressions import literal
-from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, FlatProgram, Inputs
+from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, Inputs
+from fuzz.emit.page import indented
+from fuzz.emit.support import Support
 from fuzz.emit.transcript import END, NAN_BITS
 from mica.tree.nodes import Number
 from mica.tree.types import FLOAT64, INT64, Scalar
@@ -26,14 +28,7 @@ static int64_t @split_mix(int64_t n) {
 }"""
 
 
-class Support:
-    def __init__(self, program: FlatProgram, prefix: str) -> None:
-        self._program, self._prefix = program, prefix
-        self._several = program.inputs.runs > 1
-        self._reads = READ_INTEGER in program.built_ins or READ_FLOAT in program.built_ins
-        # A lone run can simply end the process at a trap.
-        self._jumps = program.traps and (self._several or bool(prefix))
-
+class CSupport(Support):
     def routines(self) -> list[str]:
         program, inputs = self._program, self._program.inputs
         lines = ["static int @run;"] if self._several else []
@@ -61,14 +56,14 @@ class Support:
         """`clearing` sets the program's globals to zero."""
         run = ["@body();", f'puts("{END}");'] if self._program.inputs.runs else []
         if self._jumps:
-            run = ["if (setjmp(@stop) == 0) {", *_indented(run), "}"]
+            run = ["if (setjmp(@stop) == 0) {", *indented(run), "}"]
         if self._several:
             own = ["@position = 0;"] * self._reads + ["@state = 0;"] * (RANDOM in self._program.built_ins)
             # If a later run crashes, what the earlier ones printed shows which it was.
-            steps = _indented([*own, *clearing, *run, "fflush(stdout);"])
+            steps = indented([*own, *clearing, *run, "fflush(stdout);"])
             run = [f"for (@run = 0; @run < {self._program.inputs.runs}; @run++) {{", *steps, "}"]
         heading = "void @main(void) {" if self._prefix else "int main(void) {"
-        return self._prefixed([heading, *_indented(run), "}"])
+        return self._prefixed([heading, *indented(run), "}"])
 
     def _reader(self, result: str, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
         width = self._program.inputs.width
@@ -86,9 +81,6 @@ class Support:
             *table,
             f"static {result} @read_{kind}(void) {{ return @position++ < {width} ? {element} : 0; }}",
         ]
-
-    def _prefixed(self, lines: list[str]) -> list[str]:
-        return [line.replace("@", self._prefix) for line in lines]
 
 
 def _bad_token(inputs: Inputs) -> list[str]:
@@ -108,7 +100,3 @@ def _initializer(value: Number, type: Scalar) -> str:
 
 def _braces(items: Iterable[str]) -> str:
     return f"{{{', '.join(items)}}}"
-
-
-def _indented(lines: Iterable[str]) -> list[str]:
-    return [f"  {line}" for line in lines]

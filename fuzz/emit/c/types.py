@@ -19,7 +19,7 @@ class Types:
     def __init__(self, program: FlatProgram, tags: Names) -> None:
         self.definitions: list[str] = []
         self.wrapped: set[Type] = set()
-        self.fields: dict[Record, Names] = {}
+        self._fields: dict[Record, Names] = {}
         self._tags = tags
         self._structs: dict[Type, str] = {}
         for routine in program.routines:
@@ -38,7 +38,7 @@ class Types:
     def field(self, node: nodes.Member) -> str:
         assert isinstance(node.base.type, Record)
         self._struct(node.base.type)
-        return self.fields[node.base.type][node.field]
+        return self._fields[node.base.type][node.field]
 
     def _array(self, type: Array, declarator: str) -> str:
         return self.declare(type.element, f"{declarator}[{type.length}]")
@@ -48,7 +48,7 @@ class Types:
             if isinstance(type, Array):
                 members = [self._array(type, "at")]
             else:
-                names = self.fields[type] = self._tags.inner()
+                names = self._fields[type] = self._tags.inner()
                 members = [self.declare(each.type, names.declare(each, each.name)) for each in type.fields]
             tag = self._tags.declare(type, f"{type.name or 'shape'}_s")
             self._structs[type] = f"struct {tag}"

@@ -72,9 +72,8 @@ class Effects:
     def _seen_by_callers(self, node: Expression) -> int:
         """The effects of the node itself, without those of its parts or of a routine that it calls."""
         if isinstance(node, nodes.Name):
-            return (READS if node.variable.storage in _SHARED else 0) | (
-                ACTS if node.variable.ordering else 0
-            )
+            variable = node.variable
+            return (READS if variable.storage in _SHARED else 0) | (ACTS if variable.ordering else 0)
         draws = isinstance(node, nodes.Unary) and node.function is Function.RANDOM
         return ACTS if draws or node in self._traps else 0
 

@@ -101,6 +101,7 @@ class ExpressionFlattener:
         return replace(node, base=base, index=self.before(index, later))
 
     def call(self, node: nodes.Call) -> nodes.Call:
+        # For each argument, from the last to the first, the effects of those after it.
         laters = [0]
         for argument in reversed(node.arguments[1:]):
             laters.append(laters[-1] | self.effects.of(argument))

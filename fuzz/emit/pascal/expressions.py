@@ -6,33 +6,16 @@ extended precision, so every constant expression is printed as its value.
 """
 
 import math
-from enum import IntEnum
 from fractions import Fraction
-from typing import NamedTuple
 
 from fuzz.emit.build import scalar_type
+from fuzz.emit.code import Binding, Code, left_associative
 from fuzz.emit.constants import Constants
 from fuzz.emit.names import Names
 from fuzz.emit.pascal.types import Types, first_index, scalar_name
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Conversion, Expression, Function, Number, Operator
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, UINT64, Array, Scalar
-
-
-class Binding(IntEnum):
-    LOOSE = 0
-    SUM = 1
-    PRODUCT = 2
-    ATOM = 3
-
-
-class Code(NamedTuple):
-    text: str
-    binding: Binding = Binding.ATOM
-
-    def at(self, binding: Binding) -> str:
-        return self.text if self.binding >= binding else f"({self.text})"
-
 
 _ARITHMETIC_SHIFTS = {8: "SarShortint", 16: "SarSmallint", 32: "SarLongint", 64: "SarInt64"}
 
@@ -138,8 +121,7 @@ class ExpressionPrinter:
 def _infix(left: Code, sign: str, right: Code) -> Code:
     if sign in COMPARISONS:
         return Code(f"{left.at(Binding.SUM)} {sign} {right.at(Binding.SUM)}", Binding.LOOSE)
-    binding = Binding.SUM if sign in "+-" else Binding.PRODUCT
     if sign.isalpha() and sign not in ("div", "mod"):
         # Few readers know where these stand among the arithmetic operators.
         return Code(f"{left.at(Binding.ATOM)} {sign} {right.at(Binding.ATOM)}", Binding.LOOSE)
-    return Code(f"{left.at(binding)} {sign} {right.at(Binding(binding + 1))}", binding)
+    return left_associative(left, sign, right, Binding.SUM if sign in ("+", "-") else Binding.PRODUCT)

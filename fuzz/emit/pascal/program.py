@@ -8,10 +8,10 @@ from fuzz.emit.names import Names
 from fuzz.emit.page import paragraphs
 from fuzz.emit.pascal.expressions import number
 from fuzz.emit.pascal.statements import StatementPrinter
-from fuzz.emit.pascal.support import Support
+from fuzz.emit.pascal.support import PascalSupport
 from fuzz.emit.pascal.types import Types
 from mica.tree.nodes import Routine, Storage, Variable
-from mica.tree.types import FLOAT64, Scalar
+from mica.tree.types import Scalar
 
 _RESERVED = frozenset(
     """absolute and array as asm begin bitpacked case class const constref constructor cppclass destructor
@@ -46,7 +46,7 @@ def batch(programs: Sequence[FlatProgram]) -> str:
 def _file(
     comment: list[str], programs: Sequence[FlatProgram], declarations: list[list[str]], runs: list[str]
 ) -> str:
-    floats = any(part.type is FLOAT64 for program in programs for part in survey.expressions(program))
+    floats = any(map(survey.uses_floats, programs))
     opening = [*comment, _SETTINGS, *["uses math;"] * floats]
     return paragraphs(opening, *declarations, ["begin", *[_QUIET_FLOATS] * floats, *runs, "end."])
 
@@ -66,13 +66,15 @@ class _Unit:
         for each in program.routines[:-1]:
             self._names.declare(each.heading, each.heading.name)
         # Types share the scope of variables, so they too are named before any local is.
-        own = [v for r in program.routines for v in (*r.heading.parameters, *r.locals, *r.temporaries)]
-        for variable in (*program.globals, *own):
+        variables = list(program.globals)
+        for each in program.routines:
+            variables += *each.heading.parameters, *each.locals, *each.temporaries
+        for variable in variables:
             self._types.name(variable.type)
 
     def parts(self) -> tuple[list[list[str]], list[str]]:
         """The groups of declarations, and the statements that make the runs."""
-        program, support = self._program, Support(self._program, self._prefix)
+        program, support = self._program, PascalSupport(self._program, self._prefix)
         declarations = [
             *_section("type", self._types.definitions),
             *self._variables(program.globals, self._names),

@@ -4,10 +4,11 @@ import re
 from collections.abc import Set
 
 from fuzz.emit.build import scalar_type
+from fuzz.emit.code import Code
 from fuzz.emit.flat import Trap
 from fuzz.emit.names import Names
 from fuzz.emit.page import Page
-from fuzz.emit.pascal.expressions import Code, ExpressionPrinter, cast, number
+from fuzz.emit.pascal.expressions import ExpressionPrinter, cast, number
 from fuzz.emit.pascal.types import Types
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Statement

@@ -1,11 +1,13 @@
-"""The routines that an emitted Pascal program may need, and its runs. `@` stands for the prefix."""
+"""The routines that an emitted Pascal program may need, and its runs."""
 
 from collections.abc import Iterable, Sequence
 
 from fuzz.emit import survey
-from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, FlatProgram
+from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER
+from fuzz.emit.page import indented
 from fuzz.emit.pascal.expressions import number
 from fuzz.emit.pascal.types import scalar_name
+from fuzz.emit.support import Support
 from fuzz.emit.transcript import END, NAN_BITS
 from mica.tree.nodes import Number
 from mica.tree.types import FLOAT64, INT64, Scalar
@@ -26,14 +28,7 @@ begin
 end;"""
 
 
-class Support:
-    def __init__(self, program: FlatProgram, prefix: str) -> None:
-        self._program, self._prefix = program, prefix
-        self._several = program.inputs.runs > 1
-        self._reads = READ_INTEGER in program.built_ins or READ_FLOAT in program.built_ins
-        # A lone run can simply end the process at a trap.
-        self._jumps = program.traps and (self._several or bool(prefix))
-
+class PascalSupport(Support):
     def routines(self, *, opaque: bool) -> list[str]:
         program, inputs = self._program, self._program.inputs
         lines = ["var @run: int32;"] if self._several else []
@@ -69,13 +64,13 @@ class Support:
         """The statements that make every run. `clearing` sets the program's globals to zero."""
         run = ["@body;", f"writeln('{END}');"] if self._program.inputs.runs else []
         if self._jumps:
-            run = ["if setjmp(@stop) = 0 then begin", *_indented(run), "end;"]
+            run = ["if setjmp(@stop) = 0 then begin", *indented(run), "end;"]
         if self._several:
             own = ["@position := 0;"] * self._reads + ["@state := 0;"] * (RANDOM in self._program.built_ins)
             # If a later run hangs, what the earlier ones printed shows which it was.
-            steps = _indented([*own, *clearing, *run, "flush(output);"])
+            steps = indented([*own, *clearing, *run, "flush(output);"])
             run = [f"for @run := 1 to {self._program.inputs.runs} do begin", *steps, "end;"]
-        return self._prefixed(_indented(run))
+        return self._prefixed(indented(run))
 
     def _reader(self, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
         """The table is a variable, whose contents Free Pascal does not assume."""
@@ -93,13 +88,6 @@ class Support:
             f"begin inc(@position); if @position <= {width} then result := {element} else result := 0 end;",
         ]
 
-    def _prefixed(self, lines: list[str]) -> list[str]:
-        return [line.replace("@", self._prefix) for line in lines]
-
 
 def _list(items: Iterable[str]) -> str:
     return f"({', '.join(items)})"
-
-
-def _indented(lines: Iterable[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
