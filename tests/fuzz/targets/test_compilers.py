@@ -5,13 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from fuzz.emit import emit_batch, transcript
 from fuzz.generate import generate
 from fuzz.generate.profile import Profile
 from fuzz.judge.judge import Judge
-from fuzz.subject import Source, Subject
+from fuzz.subject import CORPUS_STEPS, Source, Subject
 from fuzz.targets.external.description import built_in_descriptions, read_description
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.external.toolchain import Toolchain
+from tests.mica.language_cases import CASES
 
 EXAMPLE = Path(__file__).parents[3] / "docs" / "examples" / "aarch64-gcc.toml"
 FILES = built_in_descriptions() | {EXAMPLE.stem: EXAMPLE}
@@ -39,6 +41,12 @@ def installed(path):
     return description
 
 
+def skip_if_nothing_builds(description):
+    empty = "int main(void) { return 0; }" if description.language == "c" else "begin end."
+    if Toolchain(description).attempt(empty, next(iter(description.levels))).run is None:
+        pytest.skip(f"{description.name} cannot build an empty program: {description.install}")
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_a_compiler_agrees_with_the_reference(name, samples):
     description = installed(FILES[name])
@@ -46,10 +54,7 @@ def test_a_compiler_agrees_with_the_reference(name, samples):
     # Not through the judge, which would hide a wrong batch by building its programs again one by one.
     batch = target.run_batch(samples)
     if batch[0][0].abort:
-        level = next(iter(description.levels))
-        empty = "int main(void) { return 0; }" if description.language == "c" else "begin end."
-        if Toolchain(description).attempt(empty, level).run is None:
-            pytest.skip(f"{name} cannot build an empty program: {description.install}")
+        skip_if_nothing_builds(description)
     for sample, results in zip(samples, batch, strict=True):
         assert [result.cell.level for result in results] == list(description.levels)
         for result in results:
@@ -62,6 +67,21 @@ def test_a_standalone_program_agrees_with_the_reference(name, samples):
     (result,) = target.run(sample, target.cells(sample)[2:3])
     assert result.runs == dict(enumerate(sample.outcomes))
     assert bool(result.counters) == (name == "gcc")
+
+
+@pytest.mark.parametrize(("name", "level"), [("gcc-sanitized", "default"), ("fpc", "O0")])
+def test_every_rule_of_the_language_holds_in_an_emitted_program(name, level):
+    description = installed(FILES[name])
+    every = {case.name: Subject.parse(Source(case.source, (case.input,)), CORPUS_STEPS) for case in CASES}
+    ending = {title: subject for title, subject in every.items() if subject.conclusive}
+    source = emit_batch(list(ending.values()), description.language)
+    attempt = Toolchain(description).attempt(source, level, patience=5)
+    if attempt.run is None:
+        skip_if_nothing_builds(description)
+        pytest.fail(attempt.build.output + attempt.build.errors)
+    assert (attempt.run.status, attempt.run.errors) == (0, "")
+    outcomes = dict(zip(ending, transcript.parse(attempt.run.output)[0], strict=True))
+    assert outcomes == {title: subject.outcomes[0] for title, subject in ending.items()}
 
 
 def test_llvm_agrees_with_the_reference(samples):

@@ -1,7 +1,6 @@
 """A bug that is marked as known stays known in new programs, and hides no other."""
 
 import json
-import shutil
 
 import pytest
 
@@ -16,7 +15,7 @@ WRAPPER = """\
 if [ "$3" != careful ] && grep -q ' % ' "$1"; then echo 'case.c:3:1: error: no remainders' >&2; exit 1; fi
 [ "$3" = careful ] || sed -i 's/ & / | /g' "$1"
 sed -i 's/ ^ / | /g' "$1"
-exec COMPILER -w -D_Atomic=volatile "$1" -o "$2" -lm
+exec COMPILER "$1" -o "$2" -lm
 """
 BUGS = """
 [[bug]]
@@ -31,11 +30,8 @@ arguments = ["careful"]
 
 
 @pytest.fixture
-def target(tmp_path):
-    compiler = shutil.which("tcc") or shutil.which("cc")
-    if not compiler:
-        pytest.skip("a C compiler is missing: apt install tcc")
-    (tmp_path / "wrapper.sh").write_text(WRAPPER.replace("COMPILER", compiler))
+def target(tmp_path, c_compiler):
+    (tmp_path / "wrapper.sh").write_text(WRAPPER.replace("COMPILER", c_compiler))
     path = tmp_path / "buggy.toml"
     path.write_text(
         'format = 1\nlanguage = "c"\n'
@@ -84,11 +80,6 @@ def test_a_program_with_two_old_bugs_is_not_new(target):
 
 
 def test_one_mark_covers_every_program_with_that_bug_and_no_other(target, mica_fuzz, tmp_path):
-    def findings(out):
-        done = mica_fuzz("run", *options, "--corpus", "corpus", "--count", 1, "--size", 1, "--seed", 1, *out)
-        listed = json.loads(done.stdout)["findings"]
-        return [each for each in listed if each["program"] is None]
-
     def add(name, statements):
         (tmp_path / "corpus" / name).write_text(program(statements))
         assert mica_fuzz("record", f"corpus/{name}", "--input", "6 3").returncode == 0
@@ -99,7 +90,9 @@ def test_one_mark_covers_every_program_with_that_bug_and_no_other(target, mica_f
     add("b.mica", "write(a xor b)")
     add("c.mica", "write(a and b)")
     assert mica_fuzz("known", "corpus/b.mica", "--reason", "filed", *options).returncode == 0
-    found = findings(("--jobs", 1, "--json", "--out", "out"))
+    campaign = ("--corpus", "corpus", "--count", 1, "--size", 1, "--seed", 1, "--jobs", 1, "--json")
+    findings = json.loads(mica_fuzz("run", *options, *campaign, "--out", "out").stdout)["findings"]
+    found = [each for each in findings if each["program"] is None]
     assert {each["case"].rpartition("/")[2]: each["known"] for each in found} == {
         "b.mica": True,
         "c.mica": False,

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -85,13 +84,9 @@ def test_the_manual_has_a_valid_file(tmp_path):
     assert (list(description.levels), len(description.bugs)) == (["O0", "O2"], 1)
 
 
-def test_a_miscompiling_wrapper_is_caught_and_shrunk(mica_fuzz, tmp_path):
-    compiler = shutil.which("tcc") or shutil.which("cc")
-    if not compiler:
-        pytest.skip("a C compiler is missing: apt install tcc")
+def test_a_miscompiling_wrapper_is_caught_and_shrunk(mica_fuzz, tmp_path, c_compiler):
     (tmp_path / "wrapper.sh").write_text(
-        'if [ "$1" = fast ]; then sed -i "s/ ^ / | /g" "$2"; fi\n'
-        f'exec {compiler} -w -D_Atomic=volatile "$2" -o "$3" -lm\n'
+        f'if [ "$1" = fast ]; then sed -i "s/ ^ / | /g" "$2"; fi\nexec {c_compiler} "$2" -o "$3" -lm\n'
     )
     (tmp_path / "wrong.toml").write_text(
         HEAD + 'compile = ["sh", "{here}/wrapper.sh", "{level}", "{source}", "{program}"]\n'
