@@ -20,7 +20,7 @@ def suspects(bugs: Sequence[Bug], mismatch: Mismatch) -> list[Bug]:
 
 
 def find_guilty(source: str, bugs: Sequence[Bug], cured: Callable[[str, Arguments], bool]) -> list[Bug]:
-    """The suspects whose workarounds a failing program needs. None if it still fails with them all."""
+    """The suspects whose workarounds a failing program needs. Empty if it still fails with them all."""
     if by_message := [bug for bug in bugs if not bug.replace and not bug.arguments]:
         return by_message[:1]
     needed = [bug for bug in bugs if _worked_around(source, [bug]) != (source, ())]

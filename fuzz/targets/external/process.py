@@ -94,8 +94,11 @@ def _wait(process: subprocess.Popen[bytes], seconds: int) -> tuple[int, bool]:
 
 
 def _ulimits(caps: Caps) -> str:
-    wanted = [("c", resource.RLIMIT_CORE, 0, 1), ("t", resource.RLIMIT_CPU, caps.seconds, 1)]
-    wanted.append(("f", resource.RLIMIT_FSIZE, caps.file_bytes, 512))
+    wanted = [
+        ("c", resource.RLIMIT_CORE, 0, 1),
+        ("t", resource.RLIMIT_CPU, caps.seconds, 1),
+        ("f", resource.RLIMIT_FSIZE, caps.file_bytes, 512),
+    ]
     if caps.memory_bytes:
         wanted.append(("v", resource.RLIMIT_AS, caps.memory_bytes, 1024))
     if caps.deep_stack:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 from fuzz.emit import Language, emit, emit_batch, transcript
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
@@ -17,9 +17,11 @@ from fuzz.targets.external.toolchain import Toolchain
 from fuzz.targets.features import features_of
 from fuzz.version import VERSION
 
-_PATIENCE = 5
+_THOROUGH_PATIENCE = 5
 _TEXT_PER_PATIENCE = 20_000
 """The time limits are for a Mica text of up to this many characters, and grow beyond it."""
+_STEPS_PER_PATIENCE = 50 * FUZZING_STEPS
+"""Likewise for the steps that the reference takes in one run."""
 _LONGEST_OUTPUT = 60
 
 
@@ -40,13 +42,9 @@ class ExternalTarget(Target):
         """Counters are read here and not in a batch, where a program's neighbours could change them."""
         if not cells:
             return []
-        source, patience = self._source(subject), _patience([subject]) * (_PATIENCE if thorough else 1)
-        return [
-            result_alone(
-                subject, cell, self._toolchain.attempt(source, cell.level, patience=patience, count=True)
-            )
-            for cell in cells
-        ]
+        patience = _patience([subject]) * (_THOROUGH_PATIENCE if thorough else 1)
+        attempt = partial(self._toolchain.attempt, self._source(subject), patience=patience, count=True)
+        return [result_alone(subject, cell, attempt(cell.level)) for cell in cells]
 
     def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
         results: dict[Subject, list[CellResult]] = {subject: [] for subject in subjects}
@@ -164,11 +162,8 @@ def _can_be_diagnosed(mismatch: Mismatch) -> bool:
 
 def _patience(subjects: Sequence[Subject]) -> int:
     steps = max(subject.executions[index].steps for subject in subjects for index in subject.conclusive)
-    return (
-        1
-        + sum(len(subject.text) for subject in subjects) // _TEXT_PER_PATIENCE
-        + steps // (50 * FUZZING_STEPS)
-    )
+    length = sum(len(subject.text) for subject in subjects)
+    return 1 + length // _TEXT_PER_PATIENCE + steps // _STEPS_PER_PATIENCE
 
 
 def _excerpt(text: str) -> str:

@@ -20,17 +20,9 @@ LEVELS = {"O0-fast": ("O0", False), "O3-fast": ("O3", False), "O0-opt": ("O0", T
 """A cell is named for Mica's level and for LLVM's code generator."""
 
 _OFTEN = (
-    *(
-        "newgvn",
-        "newgvn",
-        "instcombine",
-        "instcombine",
-        "simplifycfg",
-        "jump-threading",
-        "reassociate",
-        "sccp",
-    ),
-    *("loop-rotate", "loop-unroll", "loop-unroll-and-jam", "loop-reduce", "loop-deletion", "dse", "sroa"),
+    *("newgvn", "newgvn", "instcombine", "instcombine", "simplifycfg", "jump-threading", "reassociate"),
+    *("sccp", "loop-rotate", "loop-unroll", "loop-unroll-and-jam", "loop-reduce", "loop-deletion", "dse"),
+    "sroa",
 )
 _SELDOM = (
     *("adce", "aggressive-instcombine", "argpromotion", "break-crit-edges", "dce", "deadargelim"),

@@ -80,24 +80,8 @@ class LlvmTarget(Target):
         )
 
     def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Exhibit]:
-        fails, whole = self._trial(subject, mismatch), pipeline_for(subject.source.seed, mismatch.cell.level)
-        pipeline = self._guilty_prefix(subject, mismatch)
-        for position in reversed(range(len(pipeline.passes) - 1)):
-            shorter = replace(pipeline, passes=pipeline.passes[:position] + pipeline.passes[position + 1 :])
-            if fails(shorter) and not fails(replace(shorter, passes=shorter.passes[:-1])):
-                pipeline = shorter
-        other = (
-            "fails too"
-            if fails(replace(pipeline, optimizing_codegen=not pipeline.optimizing_codegen))
-            else "is right"
-        )
-        summary = (
-            f"{self.version}, given Mica's IR at {pipeline.mica_level}\n"
-            f"pipeline drawn:  {','.join(whole.passes)}\n"
-            f"pipeline needed: {','.join(pipeline.passes) or 'none'}\n"
-            f"code generator:  -O{2 if pipeline.optimizing_codegen else 0}; the other {other}\n"
-        )
-        found = [Exhibit("The pipeline", summary)]
+        pipeline = self._needed_pipeline(subject, mismatch)
+        found = [Exhibit("The pipeline", self._summary(subject, mismatch, pipeline))]
         before = self._module(subject, replace(pipeline, passes=pipeline.passes[:-1]))
         if not pipeline.passes:
             return [*found, Exhibit("The module, case.ll", before, "llvm")]
@@ -107,19 +91,34 @@ class LlvmTarget(Target):
             if not death:
                 # It depends on what earlier passes leave outside the IR, such as cached analyses.
                 first = self._module(subject, replace(pipeline, passes=()))
-                return [
-                    *found,
-                    Exhibit(
-                        f"The module before any pass, case.ll; {guilty} alone does not fail", first, "llvm"
-                    ),
-                    Exhibit("The command", _opt_command(pipeline.passes), "sh"),
-                ]
+                title = f"The module before any pass, case.ll; {guilty} alone does not fail"
+                return [*found, Exhibit(title, first, "llvm"), _opt_command(pipeline.passes)]
         found.append(Exhibit(f"The module before {guilty}, case.ll", before, "llvm"))
-        found.append(Exhibit("The command", _opt_command([guilty]), "sh"))
+        found.append(_opt_command([guilty]))
         if mismatch.run is not None or mismatch.kind is Kind.INVALID_IR:
             change = evidence.difference(before, self._module(subject, pipeline))
             found.append(Exhibit(f"What {guilty} does to it", change, "diff"))
         return found
+
+    def _summary(self, subject: Subject, mismatch: Mismatch, needed: Pipeline) -> str:
+        drawn = pipeline_for(subject.source.seed, mismatch.cell.level)
+        switched = replace(needed, optimizing_codegen=not needed.optimizing_codegen)
+        other = "fails too" if self._trial(subject, mismatch)(switched) else "is right"
+        return (
+            f"{self.version}, given Mica's IR at {needed.mica_level}\n"
+            f"pipeline drawn:  {','.join(drawn.passes)}\n"
+            f"pipeline needed: {','.join(needed.passes) or 'none'}\n"
+            f"code generator:  -O{2 if needed.optimizing_codegen else 0}; the other {other}\n"
+        )
+
+    def _needed_pipeline(self, subject: Subject, mismatch: Mismatch) -> Pipeline:
+        """The guilty prefix, without the earlier passes that its last one does not need in order to fail."""
+        pipeline, fails = self._guilty_prefix(subject, mismatch), self._trial(subject, mismatch)
+        for position in reversed(range(len(pipeline.passes) - 1)):
+            shorter = replace(pipeline, passes=pipeline.passes[:position] + pipeline.passes[position + 1 :])
+            if fails(shorter) and not fails(replace(shorter, passes=shorter.passes[:-1])):
+                pipeline = shorter
+        return pipeline
 
     def _guilty_prefix(self, subject: Subject, mismatch: Mismatch) -> Pipeline:
         """A start of the pipeline that fails, and does not without its last pass."""
@@ -154,6 +153,7 @@ class LlvmTarget(Target):
         self._sandbox.close()
 
 
-def _opt_command(passes: Sequence[str]) -> str:
+def _opt_command(passes: Sequence[str]) -> Exhibit:
     """`opt` takes the whole list to be of its first pass's sort, so a list starts with a module pass."""
-    return f"opt -S -passes={','.join(['no-op-module'] * (len(passes) > 1) + list(passes))} case.ll\n"
+    listed = ["no-op-module", *passes] if len(passes) > 1 else passes
+    return Exhibit("The command", f"opt -S -passes={','.join(listed)} case.ll\n", "sh")
