@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -44,3 +46,34 @@ def test_shrink_counts_the_calls_that_reach_its_judge():
     before = int(re.search(r"; ([\d,]+) tokens", done.stdout)[1].replace(",", ""))
     calls, after = map(int, re.search(r"--test +(\d+) calls +(\d+) tokens", done.stdout).groups())
     assert calls > 1 and after < before / 4
+
+
+def test_minimums_counts_what_the_programs_owe():
+    done = bench("minimums", "--count=5", "--seed=1")
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"^any +[\d.]+% of programs, [1-9]\d* changes owed", done.stdout, re.MULTILINE)
+
+
+def test_backends_times_every_cell():
+    done = bench("backends", "cells", "--count=1")
+    assert done.returncode == 0, done.stderr
+    assert len(re.findall(r"^(?:x86 |llvm) O[0-3] +[\d.]+ ms$", done.stdout, re.MULTILINE)) == 8
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("backends cells --count=0", "'--count'"),
+        ("faults no-such-fault", "no planted fault is named"),
+        ("journal --programs=1", "'--programs'"),
+        ("minimums --count=0", "'--count'"),
+        ("minimums --fault=no-such-fault", "no planted fault is named"),
+        ("minimums --fault=comments-do-not-nest", "a fault of the front end"),
+        ("scaling --jobs=0", "'--jobs'"),
+        ("soak --fault=no-such-fault", "no planted fault is named"),
+    ],
+)
+def test_a_wrong_option_is_refused_in_plain_words(command, message):
+    done = bench(*command.split())
+    assert done.returncode != 0
+    assert message in done.stderr and "Traceback" not in done.stderr

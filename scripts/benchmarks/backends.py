@@ -1,13 +1,13 @@
 """The backends: how fast their code runs, how long they take, and how that grows with a routine's length."""
 
 import gc
-import math
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import click
 
@@ -114,22 +114,22 @@ def code() -> None:
         click.echo(
             f"{name:15} O0 {before * 1000:6.1f} ms   O2 {after * 1000:6.1f} ms   {ratios[-1]:.2f} times"
         )
-    click.echo(f"geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f} times")
+    click.echo(f"geometric mean {geometric_mean(ratios):.2f} times")
 
 
 @main.command()
-@click.option("--count", default=100, help="How many generated programs.")
+@click.option("--count", type=click.IntRange(1), default=100, help="How many generated programs.")
 def cells(count: int) -> None:
     """Time to build and load a generated program, by backend and level."""
-    totals: Counter[str] = Counter()
-    for seed in range(-1, count):
-        for level, optimizer in driver.optimized(lower(parse(generate(seed + 1).text)), "x86", list(LEVELS)):
+    totals: defaultdict[str, float] = defaultdict(float)
+    for seed in range(count + 1):
+        for level, optimizer in driver.optimized(lower(parse(generate(seed).text)), "x86", list(LEVELS)):
             for backend in driver.BACKENDS:
                 seconds = cpu_seconds(partial(driver.build, optimizer.module, backend, level))
-                if seed >= 0:  # The first program pays for loading the backends.
-                    totals[f"{backend:5}{level}"] += round(seconds * 1e6)
-    for cell, microseconds in sorted(totals.items()):
-        click.echo(f"{cell} {microseconds / count / 1000:6.1f} ms")
+                if seed > 0:  # The first program pays for loading the backends.
+                    totals[f"{backend:5}{level}"] += seconds
+    for cell, seconds in sorted(totals.items()):
+        click.echo(f"{cell} {1000 * seconds / count:6.1f} ms")
 
 
 @main.command()

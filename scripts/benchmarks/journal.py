@@ -54,7 +54,7 @@ def inflate(folder: Path, programs: int, model: Hit) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--programs", default=1_000_000, show_default=True)
+@click.option("--programs", type=click.IntRange(BATCH), default=1_000_000, show_default=True)
 @click.option("--fault", help="By default the first of the catalog.")
 def main(programs: int, fault: str | None) -> None:
     programs -= programs % BATCH

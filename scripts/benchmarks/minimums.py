@@ -1,14 +1,16 @@
 """Holds the optimizer to the derived minimums of fresh programs, and counts the false alarms."""
 
 import random
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
 
 import click
 
+from fuzz.errors import SetupError
 from fuzz.failure import Cell, Mismatch
-from fuzz.faults.patching import plant
+from fuzz.faults.patching import patched_sources, plant
 from fuzz.minimums.derive import derive_minimums
 from fuzz.subject import Subject
 from mica.syntax.parser import parse
@@ -30,14 +32,27 @@ def unmet(subject: Subject) -> Iterator[Mismatch]:
         yield from below_derived_minimums(subject, [result])
 
 
+def plant_behind_the_parser(fault: str) -> None:
+    """The minimums are derived in this process, so its front end must stay sound."""
+    try:
+        modules = patched_sources([fault])
+    except SetupError as error:
+        raise click.BadParameter(str(error), param_hint="--fault") from None
+    if modules.keys() & sys.modules.keys():
+        raise click.BadParameter(f"{fault} is a fault of the front end, not of a pass", param_hint="--fault")
+    plant([fault])
+
+
 @click.command(help=__doc__)
-@click.option("--count", default=3000, show_default=True, help="Programs to generate.")
-@click.option("--seed", type=int, help="That of the first program. By default a fresh one.")
+@click.option(
+    "--count", type=click.IntRange(1), default=3000, show_default=True, help="Programs to generate."
+)
+@click.option("--seed", type=click.IntRange(0), help="That of the first program. By default a fresh one.")
 @click.option("--fault", help="Plant this fault, and stop at the first program that reveals it.")
 def main(count: int, seed: int | None, fault: str | None) -> None:
     seed = random.getrandbits(32) if seed is None else seed
     if fault:
-        plant([fault])
+        plant_behind_the_parser(fault)
     # The generator imports the table of passes.
     from fuzz.generate.program import generate
 

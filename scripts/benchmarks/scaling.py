@@ -53,7 +53,14 @@ def watch(jobs: int, seconds: float, seed: int) -> tuple[dict[str, Any], list[Sa
 
 @click.command(help=__doc__)
 @click.option("--time", "seconds", type=DURATION, default="2m", show_default=True, help="Of each run.")
-@click.option("--jobs", "runs", multiple=True, default=(1, 2), help="Once for each run. By default 1 and 2.")
+@click.option(
+    "--jobs",
+    "runs",
+    type=click.IntRange(1),
+    multiple=True,
+    default=(1, 2),
+    help="Once for each run. By default 1 and 2.",
+)
 @click.option("--seed", type=int, help="By default a fresh one.")
 def main(seconds: float, runs: tuple[int, ...], seed: int | None) -> None:
     seed = random.getrandbits(32) if seed is None else seed
