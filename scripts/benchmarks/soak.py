@@ -40,7 +40,8 @@ def summary_of(campaign: subprocess.Popen[str]) -> dict[str, Any]:
         raise click.ClickException(
             f"the campaign gave status {campaign.returncode} and no summary:\n{errors}"
         )
-    return json.loads(output)
+    summary: dict[str, Any] = json.loads(output)
+    return summary
 
 
 def programs_judged(folder: Path) -> int:
