@@ -1,6 +1,8 @@
 """The public Python interface, which docs/python.md describes. Every other module may change."""
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 import fuzz.generate
 import fuzz.shrink
@@ -39,16 +41,19 @@ __all__ = [
 
 def generate(seed: int, *, size: int | None = None, profile: str | None = None) -> Subject:
     """The program that `mica-fuzz gen` gives for the same seed, size and profile."""
-    return fuzz.generate.generate(seed, load_profile(profile).sized(size))
+    return fuzz.generate.generate(operator.index(seed), load_profile(profile).sized(size))
 
 
 def load(text: str, inputs: Iterable[str] = ("",)) -> Subject:
     """A program of your own, with standard input for each of its runs. Raises `CompileError`."""
-    return Subject.parse(Source(text, tuple(inputs)), CORPUS_STEPS)
+    runs = tuple(inputs)
+    if isinstance(inputs, str) or not all(isinstance(each, str) for each in (text, *runs)):
+        raise TypeError('load takes the text of a program and a list of strings, as in load(text, ["3 4"])')
+    return Subject.parse(Source(text, runs or ("",)), CORPUS_STEPS)
 
 
 def check(
-    subject: Subject, *, targets: Sequence[str | Target] = ("mica",), faults: Sequence[str] = ()
+    subject: Subject, *, targets: Sequence[str | Path | Target] = ("mica",), faults: Sequence[str] = ()
 ) -> list[Failure]:
     """The failures in the whole matrix. This starts the compilers anew: for many programs, keep a `Judge`."""
     with Judge(targets, faults) as judge:

@@ -6,12 +6,14 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
 from fuzz.judge import compare
 from fuzz.subject import Subject
 from fuzz.targets.base import CellResult, Exhibit, Target
-from fuzz.targets.registry import open_target
+from fuzz.targets.registry import check_choice, open_target
 
 
 @dataclass(slots=True)
@@ -25,13 +27,20 @@ class Verdict:
 class Judge:
     """Use it in a `with` block, from one thread at a time. No compiler's code runs in the calling process."""
 
-    def __init__(self, targets: Sequence[str | Target] = ("mica",), faults: Sequence[str] = ()) -> None:
+    def __init__(
+        self, targets: Sequence[str | Path | Target] = ("mica",), faults: Sequence[str] = ()
+    ) -> None:
+        check_choice(targets, faults)
         self.faults = tuple(faults)
         self.targets: dict[str, Target] = {}
         with ExitStack() as opened:
-            for given in targets:
-                target = open_target(given, faults) if isinstance(given, str) else given
+            for index, given in enumerate(targets):
+                if given in targets[:index]:
+                    continue
+                target = open_target(str(given), faults) if isinstance(given, str | Path) else given
                 opened.callback(target.close)
+                if target.name in self.targets:
+                    raise SetupError(f"two targets are named '{target.name}'; give one another 'name'")
                 self.targets[target.name] = target
             self._opened = opened.pop_all()
 

@@ -17,6 +17,16 @@ from fuzz.targets.proof import prove
 _FACTORY = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
+def check_choice(targets: Sequence[object], faults: Sequence[str]) -> None:
+    """Refuses a choice that would pass without testing what it names."""
+    if isinstance(targets, str) or isinstance(faults, str):
+        raise TypeError("targets and faults must be lists, even of one name")
+    if not targets:
+        raise SetupError("there is no target to test")
+    if faults and "mica" not in targets:
+        raise SetupError("a fault can only be planted in the target mica, which is not among those chosen")
+
+
 def open_target(name: str, faults: Sequence[str] = ()) -> Target:
     """Raises `SetupError`. The faults are planted in Mica; another compiler is as it is."""
     if name == "mica":
@@ -57,9 +67,7 @@ def _from_factory(module_name: str, factory_name: str) -> Target:
     except Exception as error:
         raise SetupError(f"target {spelling} cannot be made: {type(error).__name__}: {error}") from None
     if not isinstance(target, Target):
-        raise SetupError(
-            f"target {spelling} must return a fuzz.targets.base.Target, not {type(target).__name__}"
-        )
+        raise SetupError(f"target {spelling} must return a fuzz.api.Target, not {type(target).__name__}")
     for attribute in ("name", "version"):
         if not isinstance(getattr(target, attribute, None), str):
             target.close()
