@@ -1,6 +1,8 @@
 """A generated program as a file that says how to make it again."""
 
 import shlex
+from collections.abc import Iterable
+from pathlib import Path
 
 from fuzz.corpus.case import Case
 from fuzz.corpus.record_text import format_case
@@ -26,3 +28,9 @@ def export(seed: int, profile: Profile, language: str) -> str:
     ]
     origin = f"mica-fuzz {VERSION}: gen {shlex.join(options)}"
     return format_case(Case.of(sample, origin)) if language == "mica" else emit(sample, language, origin)
+
+
+def export_all(seeds: Iterable[int], profile: Profile, language: str, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for seed in seeds:
+        (folder / f"seed-{seed}{SUFFIXES[language]}").write_bytes(export(seed, profile, language).encode())

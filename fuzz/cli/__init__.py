@@ -19,6 +19,10 @@ class _Refusal(click.ClickException):
 class _Commands(click.Group):
     """Imports a subcommand only when it is used."""
 
+    def __init__(self, **settings: Any) -> None:
+        # Click takes its "Did you mean" from these, so stand-ins hold the names.
+        super().__init__(commands=[click.Command(name) for name in _COMMANDS], **settings)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 

@@ -26,9 +26,9 @@ def command(
     jobs: int,
     as_json: bool,
 ) -> None:
-    """Check programs, or folders of them, in every cell.
+    """Check Mica programs, or folders of them, at every level.
 
-    Each cell must do what the reference interpreter does. A file with a record must also give the recorded
+    Each build must do what the reference interpreter does. A file with a record must also give the recorded
     outcomes and meet its counter minimums.
 
     Exit status: 0 if all pass, 1 if one fails, 2 if one is not a valid case.

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from fuzz.cli import options
-from fuzz.export import SUFFIXES, export
+from fuzz.export import SUFFIXES, export, export_all
 from fuzz.generate.profile import load_profile
 
 
@@ -23,9 +23,9 @@ from fuzz.generate.profile import load_profile
 )
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=options.FOLDER,
     metavar="DIR",
-    help="Write a file for each program here.",
+    help="Write a file for each program in this folder.",
 )
 @click.option(
     "--lang", type=click.Choice(list(SUFFIXES)), default="mica", show_default=True, help="The language."
@@ -46,11 +46,11 @@ def command(
     """
     if count > 1 and out is None:
         raise click.UsageError("several programs need --out DIR")
+    if out is not None and out.suffix in SUFFIXES.values() and not out.is_dir():
+        raise click.UsageError(f"--out is a folder; for one file, use `mica-fuzz gen > {out}`")
     chosen = load_profile(profile).sized(size)
     first = secrets.randbits(48) if seed is None else seed
     if out is None:
         click.echo(export(first, chosen, lang).encode(), nl=False)
-        return
-    out.mkdir(parents=True, exist_ok=True)
-    for number in range(first, first + count):
-        (out / f"seed-{number}{SUFFIXES[lang]}").write_bytes(export(number, chosen, lang).encode())
+    else:
+        export_all(range(first, first + count), chosen, lang, out)

@@ -5,16 +5,18 @@ from pathlib import Path
 import click
 
 from fuzz.campaign.merge import merge_campaigns
-from fuzz.cli.options import json_option
-from fuzz.cli.summary import FOLDER, baseline_option, print_summary
+from fuzz.cli import options
+from fuzz.cli.summary import print_summary
 
 
 @click.command("merge")
-@click.argument("folders", nargs=-1, required=True, type=FOLDER, metavar="DIR...")
-@click.option("--out", type=FOLDER, required=True, help="A new folder for the merged campaign.")
-@click.option("--corpus", type=FOLDER, help="Add the findings' cases to this corpus.")
-@baseline_option
-@json_option
+@click.argument("folders", nargs=-1, required=True, type=options.FOLDER, metavar="DIR...")
+@click.option(
+    "--out", type=options.FOLDER, metavar="DIR", required=True, help="A new folder for the merged campaign."
+)
+@click.option("--corpus", type=options.FOLDER, metavar="DIR", help="Add the findings' cases to this corpus.")
+@options.baseline_option
+@options.json_option
 def command(
     folders: tuple[Path, ...], out: Path, corpus: Path | None, baseline: Path | None, as_json: bool
 ) -> None:

@@ -11,7 +11,8 @@ import click
 from fuzz.generate.profile import MAX_SIZE, built_in_profiles
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_NUMBER = r"\d+(?:\.\d+)?"
+_SECONDS = {"s": 1, "min": 60, "m": 60, "h": 3600, "d": 86400}
 
 
 class _Duration(click.ParamType):  # type: ignore[type-arg]
@@ -19,7 +20,9 @@ class _Duration(click.ParamType):  # type: ignore[type-arg]
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         text = str(value).lower().replace(" ", "")
-        parts = re.findall(r"(\d+(?:\.\d+)?)(min|[smhd]|$)", text)
+        # Only a number on its own is seconds: the 30 of 1h30 is more likely to mean minutes.
+        text += "s" if re.fullmatch(_NUMBER, text) else ""
+        parts = re.findall(rf"({_NUMBER})({'|'.join(_SECONDS)})", text)
         seconds = sum(float(number) * _SECONDS[unit] for number, unit in parts)
         if "".join(map("".join, parts)) != text or seconds <= 0:
             self.fail(f"'{value}' is not a length of time such as 90s, 10m, 8h or 1h30m", param, ctx)
@@ -32,13 +35,19 @@ class Whole(click.ParamType):  # type: ignore[type-arg]
     name = "integer"
 
     def __init__(self, least: int, most: int | None = None) -> None:
-        self._range = click.IntRange(least, most)
+        self._least, self._most = least, most
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        return int(self._range.convert(click.INT.convert(value, param, ctx), param, ctx))
+        number = int(click.INT.convert(value, param, ctx))
+        if number < self._least:
+            self.fail(f"it must be at least {self._least}, not {number}", param, ctx)
+        if self._most is not None and number > self._most:
+            self.fail(f"it must be at most {self._most}, not {number}", param, ctx)
+        return number
 
 
 DURATION = _Duration()
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 paths_argument = click.argument(
     "paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH..."
@@ -74,6 +83,12 @@ jobs_option = click.option(
     metavar="N",
     help="How many cores to use.  [default: all]",
 )
+baseline_option = click.option(
+    "--baseline",
+    type=FOLDER,
+    metavar="DIR",
+    help="An earlier campaign; counters that have dropped since are flagged.",
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."
 )
@@ -90,6 +105,6 @@ def profile_options(command: Command) -> Command:
     profile = click.option(
         "--profile",
         metavar="NAME|FILE",
-        help=f"What programs contain: {', '.join(built_in_profiles())} or a TOML file.",
+        help=f"What programs contain: {', '.join(built_in_profiles())}, or a TOML file.",
     )
     return profile(size(command))

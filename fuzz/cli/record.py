@@ -8,6 +8,7 @@ import click
 from fuzz.cli import options
 from fuzz.cli.results import show_and_exit
 from fuzz.corpus.batch import for_each_case
+from fuzz.corpus.check import Status
 from fuzz.corpus.record import record_case
 
 
@@ -29,7 +30,7 @@ def command(
     """Record outcomes and counter minimums, in place.
 
     The reference interpreter's outcomes and today's counters go into comments after each program. A program
-    that fails in some cell, or whose counters have fallen, is left as it is.
+    that fails the check, or whose counters have fallen, is left as it is.
 
     Exit status: 0 if all were recorded, 1 if one fails, 2 if one is not a valid case.
 
@@ -38,4 +39,4 @@ def command(
       mica-fuzz record sum.mica --input "3 4" --input "2147483647 1"
     """
     action = partial(record_case, extra_inputs=inputs, lower=lower)
-    show_and_exit(for_each_case(action, paths, targets, (), jobs), as_json, "recorded")
+    show_and_exit(for_each_case(action, paths, targets, (), jobs), as_json, {Status.PASSED: "recorded"})

@@ -3,25 +3,26 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 import click
 
 from fuzz.corpus.check import CaseResult, Status
+from fuzz.report.overview import counted
 
 _EXIT_STATUS = {Status.INVALID: 2, Status.FAILED: 1}
 
 
-def show_and_exit(results: Iterable[CaseResult], as_json: bool, success: str = "passed") -> NoReturn:
+def show_and_exit(results: Iterable[CaseResult], as_json: bool, words: Mapping[Status, str] = {}) -> NoReturn:
+    """`words` has the command's own names for statuses."""
     seen = []
     for result in results:
         seen.append(result)
         if result.status is Status.INVALID:
             click.echo("\n".join(result.problems), err=True)
         elif not as_json and (result.problems or result.notes):
-            word = success if result.status is Status.PASSED else result.status
-            click.echo(f"{result.path}: {word}")
+            click.echo(f"{result.path}: {words.get(result.status, result.status)}")
             for line in result.notes + result.problems:
                 click.echo(f"  {line}")
     counts = Counter(result.status for result in seen)
@@ -29,12 +30,8 @@ def show_and_exit(results: Iterable[CaseResult], as_json: bool, success: str = "
         totals = {status.name.lower(): counts[status] for status in Status}
         click.echo(json.dumps(totals | {"cases": [_document(result) for result in seen]}, indent=2))
     else:
-        words = (
-            f"{counts[status]} {success if status is Status.PASSED else status}"
-            for status in Status
-            if counts[status]
-        )
-        click.echo(f"{len(seen)} case{'' if len(seen) == 1 else 's'}: {', '.join(words)}")
+        parts = (f"{counts[status]} {words.get(status, status)}" for status in Status if counts[status])
+        click.echo(f"{counted(len(seen), 'case')}: {', '.join(parts)}")
     sys.exit(max(_EXIT_STATUS.get(status, 0) for status in counts))
 
 

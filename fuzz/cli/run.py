@@ -8,7 +8,7 @@ import click
 from fuzz.campaign.plan import DEFAULT_SHRINK_SECONDS, Bounds
 from fuzz.campaign.run import Request, run_campaign
 from fuzz.cli import options
-from fuzz.cli.summary import FOLDER, baseline_option, print_summary
+from fuzz.cli.summary import print_summary
 from fuzz.generate.profile import load_profile
 
 
@@ -36,13 +36,15 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @options.jobs_option
 @click.option(
     "--corpus",
-    type=FOLDER,
+    type=options.FOLDER,
+    metavar="DIR",
     help="The cases to check first; shrunk findings join them."
     "  [default: ./corpus; with --fault, under --out]",
 )
 @click.option(
     "--out",
-    type=FOLDER,
+    type=options.FOLDER,
+    metavar="DIR",
     help="The campaign's folder; an unfinished one resumes.  [default: ./campaigns/DATE]",
 )
 @options.targets_option
@@ -60,7 +62,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
     "--shard", default="1/1", callback=_shard, metavar="I/N", help="Take the Ith of N equal shares."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which you must trust.")
-@baseline_option
+@options.baseline_option
 @options.json_option
 def command(
     seconds: float | None,
@@ -84,7 +86,7 @@ def command(
     """Check the corpus, then generate, judge and shrink programs.
 
     The campaign's folder gets a bug report for each finding, and a page, index.html. Ctrl-C stops in good
-    order, and the same --out goes on from there.
+    order; to go on from there, give the same options and that folder as --out.
 
     Exit status: 0 if all is clean, 1 if there are new findings, 2 if the set-up is wrong.
 

@@ -20,6 +20,7 @@ __all__ = ["FEATURES", "MAX_SIZE", "Profile", "built_in_profiles", "load_profile
 
 FORMAT = 1
 MAX_SIZE = 5_000
+_KEYS = ("format", "size", "inputs", "swarm", "always", "never", "integer_types", "weights")
 _TYPE_NAMES = tuple(type.name for type in INTEGERS)
 _BUILT_IN = resources.files(__package__) / "profiles"
 
@@ -71,11 +72,7 @@ def load_profile(name_or_path: str | None) -> Profile:
 
 
 def _from_table(name: str, table: dict[str, Any]) -> Profile:
-    _names(
-        list(table),
-        "key",
-        ("format", "size", "inputs", "swarm", "always", "never", "integer_types", "weights"),
-    )
+    _names(list(table), "key", _KEYS)
     if table.get("format", FORMAT) != FORMAT:
         raise ValueError(f"it has format {table['format']!r}, and this version reads format {FORMAT}")
     default = Profile()
@@ -84,6 +81,8 @@ def _from_table(name: str, table: dict[str, Any]) -> Profile:
         raise ValueError("swarm must be true or false")
     if not isinstance(weights, dict):
         raise ValueError("weights must be a table, as in [weights]")
+    if astray := [key for key in weights if key in _KEYS]:
+        raise ValueError(f"'{astray[0]}' stands below [weights], which makes it a weight; move it above")
     productions = _names(list(weights), "production", PRODUCTION_NAMES)
     profile = Profile(
         name,

@@ -17,6 +17,7 @@ FIRST_CALL_SECONDS = 300.0
 _LEAST_SECONDS = 5.0
 _SLOWDOWN = 10
 _SHOWN_BYTES = 2000
+_SHELL_CANNOT_START = (126, 127)
 
 
 class CommandTest:
@@ -39,6 +40,8 @@ class CommandTest:
         status, said = self._run(subject, seconds)
         if status != 0:
             ending = f"did not end within {seconds:g} s" if status is None else f"exits with status {status}"
+            if status in _SHELL_CANNOT_START:
+                said += "A script must be executable, and have Unix line ends."
             raise SetupError(
                 f"the test does not find the program interesting: `{self.command}` {ending}, in a scratch "
                 f"folder that holds {self._name}. It must exit with 0.\n{said}".rstrip()

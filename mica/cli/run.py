@@ -84,6 +84,8 @@ def _reads(module: Module) -> bool:
 
 def _standard_input() -> str:
     """Bytes that are not UTF-8 make a token that is no number, so reading it traps."""
+    if sys.stdin and sys.stdin.isatty():
+        show("mica: type all of the program's input, then Ctrl-D\n", aside=True)
     try:
         return sys.stdin.buffer.read().decode("utf-8-sig", "replace") if sys.stdin else ""
     except OSError as error:

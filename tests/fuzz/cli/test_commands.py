@@ -40,6 +40,8 @@ def test_one_bad_case_does_not_hide_the_others(mica_fuzz, tmp_path):
     assert "broken.mica:2:3: error:" in done.stderr
     assert "gone.mica: cannot read it" in done.stderr
 
+    refused = mica_fuzz("known", "good.mica", "--reason", "reported")
+    assert (refused.returncode, refused.stdout) == (2, "1 case: 1 refused\n")
     assert mica_fuzz("known", "lost.mica", "--reason", "reported").returncode == 0
     excused = mica_fuzz("check", "lost.mica")
     assert (excused.returncode, "reported" in excused.stdout) == (0, True)
@@ -60,7 +62,11 @@ def test_faults_are_listed_with_their_areas(mica_fuzz):
         (["gen", "--count", "2"], "--out"),
         (["gen", "--size", "9999999"], "5000"),
         (["gen", "--out", "/proc/nowhere"], "/proc/nowhere"),
+        (["gen", "--out", "p.mica"], "gen > p.mica"),
+        (["gen", "--count", "0"], "at least 1, not 0"),
         (["known", "x.mica"], "--reason"),
+        (["run", "--count", "1", "--target", "llvm", "--fault", "subtraction-commutes"], "only be planted"),
+        (["chek"], "Did you mean 'check'?"),
     ],
 )
 def test_bad_usage_is_one_message_and_status_2(mica_fuzz, arguments, words):
@@ -70,13 +76,14 @@ def test_bad_usage_is_one_message_and_status_2(mica_fuzz, arguments, words):
 
 
 @pytest.mark.parametrize(
-    ("text", "seconds"), [("90", 90), ("90s", 90), ("1.5m", 90), ("8H", 28800), ("1h 30m", 5400)]
+    ("text", "seconds"),
+    [("90", 90), ("90s", 90), ("1.5m", 90), ("8H", 28800), ("1h 30m", 5400), ("5 min", 300)],
 )
 def test_durations(text, seconds):
     assert DURATION.convert(text, None, None) == seconds
 
 
-@pytest.mark.parametrize("text", ["", "0", "-5s", "soon", "5ms", "1,5h", "nan"])
+@pytest.mark.parametrize("text", ["", "0", "-5s", "soon", "5ms", "1,5h", "nan", "1h30"])
 def test_what_is_no_duration(text):
     with pytest.raises(click.BadParameter):
         DURATION.convert(text, None, None)

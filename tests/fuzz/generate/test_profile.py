@@ -37,6 +37,7 @@ def test_a_file_as_windows_saves_it_is_the_same_profile(tmp_path):
         ("integer_types = []", "at least one type"),
         ("[weights]\nbranche = 1", "did you mean 'branch'?"),
         ("[weights]\nbranch = -1", "the weight of branch"),
+        ("[weights]\nswarm = false", "'swarm' stands below [weights]"),
         ("format = 2", "this version reads format 1"),
         ("size 50", "line 1"),
     ],

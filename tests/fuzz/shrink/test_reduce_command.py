@@ -112,6 +112,11 @@ def test_a_refusal_says_why_and_writes_nothing(arguments, message):
     assert Path("p.mica").read_text() == PROGRAM
 
 
+def test_a_script_with_windows_line_ends_gets_a_hint():
+    Path("argument.sh").write_bytes(b"#!/bin/sh\r\ntrue\r\n")
+    assert "Unix line ends" in reduce("p.mica", "--test", "./argument.sh").stderr
+
+
 def test_a_planted_case_that_passes_names_its_fault():
     planted = Path(__file__).parents[3] / "corpus/planted/subtraction-commutes.mica"
     result = reduce(str(planted), "--output", "q.mica")

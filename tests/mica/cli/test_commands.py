@@ -233,3 +233,13 @@ def test_ctrl_c(tmp_path):
         process.stdin.close()
         os.killpg(process.pid, signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"mica: interrupted\n", 130)
+
+
+def test_a_program_that_reads_from_a_terminal_says_how_to_end_the_input(tmp_path):
+    (tmp_path / "p.mica").write_text(DIVIDE, encoding="utf-8")
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "wb", buffering=0) as keys, open(terminal) as standard_input:
+        keys.write(b"50\n\x04")
+        command = [sys.executable, "-m", "mica", "run", tmp_path / "p.mica"]
+        done = subprocess.run(command, cwd=ROOT, stdin=standard_input, capture_output=True, timeout=60)
+    assert done.stdout.decode() == "é 4\n" and b"Ctrl-D" in done.stderr
