@@ -1,0 +1,58 @@
+"""The manual names only pages, headings, files and options that exist."""
+
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+import fuzz.cli
+import mica.cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def options_of(program, name):
+    group = {"mica": mica.cli.main, "mica-fuzz": fuzz.cli._group}[program]
+    command = group.get_command(click.Context(group), name)
+    return command and {spelling for parameter in command.params for spelling in parameter.opts}
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", read(page)):
+        linked = page.parent / path if path else page
+        assert linked.exists()
+        assert not anchor or anchor in anchors(linked)
+
+
+@each_page
+def test_named_files_exist(page):
+    paths = re.findall(r"`((?:fuzz|mica|tests|corpus|scripts)/[a-z0-9_./-]*)[` ]", read(page))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+@each_page
+def test_commands_have_the_options_that_they_are_shown_with(page):
+    text = read(page).replace("scripts/fuzz ", "mica-fuzz run ")
+    for program, name, rest in re.findall(
+        r"(?:^|`|\$ )(mica|mica-fuzz) ([a-z]+)([^`\n]*)", text, re.MULTILINE
+    ):
+        if shown := set(re.findall(r"--[a-z-]+", rest)):
+            assert shown <= options_of(program, name)
+
+
+def test_every_option_of_a_campaign_is_in_its_table():
+    table = set(re.findall(r"`(--[a-z-]+)", read(ROOT / "docs/nightly.md")))
+    assert options_of("mica-fuzz", "run") - table == {"-j"}
