@@ -88,6 +88,7 @@ def overview_of(contents: Contents, folder: Path, baseline: tuple[Path, Contents
         contents.timeline,
         collect_findings(contents, folder),
         contents.cases,
+        merged=ledger.merged,
     )
     if baseline:
         before = baseline[1].ledger

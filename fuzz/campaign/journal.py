@@ -129,6 +129,7 @@ class Journal:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode & 0xFF in _DAMAGE:
+            # Text that is not UTF-8 is refused by Python's module, and so has no code from SQLite.
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE:
                 raise SetupError(f"{self.path} is damaged: {error}") from error
             raise OSError(None, str(error), str(self.path)) from error

@@ -120,6 +120,7 @@ class Overview:
     cases: list[CheckedCase] = field(default_factory=list)
     resumed: int = 0
     baseline: Baseline | None = None
+    merged: bool = False
 
     @property
     def new_findings(self) -> list[Finding]:
@@ -152,9 +153,11 @@ class Overview:
     @property
     def warnings(self) -> list[str]:
         """What deserves a look, but fails nothing."""
-        warnings = (
-            [] if self.finished else ["the campaign did not come to its end; the same command resumes it"]
-        )
+        warnings = []
+        if self.merged and not self.finished:
+            warnings.append("a shard did not come to its end; resume it, and merge again")
+        elif not self.finished:
+            warnings.append("the campaign did not come to its end; the same command resumes it")
         warnings += [f"{share} is missing" for share in self._missing_shares()]
         for case in self.cases_that_are(Status.FIXED):
             warnings.append(f"{case.path} is marked as a known failure, but now passes")
@@ -178,7 +181,7 @@ class Overview:
         return f"{'Clean' if self.finished else 'Unfinished'}: no new finding in {programs}"
 
     def _missing_shares(self) -> list[str]:
-        if len(self.shares) == 1:
+        if not self.merged:
             return []
         present = {(share.shard, share.shards) for share in self.shares}
         every = {(shard, shards) for _, shards in present for shard in range(1, shards + 1)}

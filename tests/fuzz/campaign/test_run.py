@@ -90,6 +90,7 @@ def test_another_target_or_version_is_refused(campaign, toy, monkeypatch):
         ("PRAGMA user_version = 7", "format version 7"),
         ("PRAGMA application_id = 0", "not a campaign's journal"),
         ("UPDATE ledger SET json = '{}'", "damaged"),
+        ("UPDATE ledger SET json = CAST(x'ff' AS TEXT)", "damaged"),
         ("DROP TABLE hits", "damaged"),
     ],
 )
@@ -250,6 +251,26 @@ def test_merged_shards_equal_the_whole(campaign, toy, tmp_path):
     assert merge_campaigns(shards[:2], tmp_path / "part", None, None).warnings == ["shard 2/3 is missing"]
     with pytest.raises(SetupError, match="cannot be resumed"):
         campaign(out="night")
+
+
+def test_a_merge_of_one_shard_warns_of_the_other(campaign, tmp_path):
+    shard = campaign(count=2, shard=(1, 2))
+    assert shard.warnings == []
+    assert merge_campaigns([shard.folder], tmp_path / "night", None, None).warnings == [
+        "shard 2/2 is missing"
+    ]
+
+
+def test_an_unfinished_merge_does_not_offer_to_resume(campaign, toy, tmp_path):
+    def interrupt(subject, thorough):
+        if subject.source.seed == THIRD:
+            os.kill(os.getppid(), signal.SIGINT)
+
+    toy.before_run = interrupt
+    stopped = campaign(count=1000)
+    assert stopped.warnings == ["the campaign did not come to its end; the same command resumes it"]
+    merged = merge_campaigns([stopped.folder], tmp_path / "night", None, None)
+    assert merged.warnings == ["a shard did not come to its end; resume it, and merge again"]
 
 
 def test_merge_refuses_what_does_not_fit(campaign, tmp_path):
