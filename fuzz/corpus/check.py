@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from fuzz.corpus.case import Case, Minimums
+from fuzz.corpus.case import Case, KnownFailure, Minimums
 from fuzz.corpus.files import read_case, subject_of
 from fuzz.errors import BadCase
-from fuzz.failure import Cell, Failure, Kind, Mismatch, Signature
+from fuzz.failure import Failure, Kind, Mismatch, Signature
 from fuzz.judge.compare import first_different_line
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.subject import Subject
@@ -35,6 +35,8 @@ class CaseResult:
     """What the compilers did wrong. A record that the reference contradicts is not among these."""
     counters: Minimums = field(default_factory=dict)
     """Today's: the least that any backend counted."""
+    below_record: bool = False
+    """Some counter is below the minimum that the case records."""
 
 
 def check_case(path: Path, judge: Judge, extra_inputs: Iterable[str] = ()) -> CaseResult:
@@ -50,27 +52,28 @@ def check_subject(path: Path, case: Case, subject: Subject, judge: Judge) -> Cas
     verdict = judge.judge(subject)
     result = CaseResult(path, Status.PASSED, case, counters=_counters(verdict))
     _check_names(path, case, subject, judge)
-    result.failures = verdict.failures + list(_below_recorded_minimums(case, subject, verdict, judge))
+    losses = list(_below_recorded_minimums(case, subject, verdict, judge))
+    result.failures, result.below_record = verdict.failures + losses, bool(losses)
     stale = list(stale_outcomes(case, subject))
     result.problems = stale + [_describe(failure, subject) for failure in result.failures]
     result.notes = [
-        *_inconclusive(subject),
+        *inconclusive_runs(subject),
         *_misspelt_targets(case, judge),
         *_could_rise(case, result.counters),
     ]
     if result.problems:
         result.status = Status.FAILED
     if case.known and not stale:
-        _excuse(result, case, judge)
+        _excuse(result, case.known, judge)
     return result
 
 
-def stale_outcomes(case: Case, subject: Subject) -> Iterator[str]:
+def stale_outcomes(case: Case, subject: Subject, verb: str = "differs from the record") -> Iterator[str]:
     if not case.valid and subject.program:
         yield "the record says that this text is refused, and now it is accepted"
     for run in case.runs if subject.program else ():
         outcome = subject.executions[subject.inputs.index(run.input)].outcome
-        start = f"outcome differs from the record on input {run.input!r}"
+        start = f"outcome {verb} on input {run.input!r}"
         if outcome.transcript() != run.output:
             yield f"{start}: {first_different_line(run.output, outcome.transcript())}"
         elif outcome.ending() != run.end:
@@ -129,14 +132,11 @@ def _below_recorded_minimums(
 def _describe(failure: Failure, subject: Subject) -> str:
     witness = failure.witness
     given = "" if witness.run is None else f" on input {subject.inputs[witness.run]!r}"
-    return f"{failure.signature}, at {_list(failure.cells)}{given}: {witness.message}"
+    cells = ", ".join(map(str, failure.cells))
+    return f"{failure.signature}, at {cells}{given}: {witness.message}"
 
 
-def _list(cells: Iterable[Cell]) -> str:
-    return ", ".join(map(str, cells))
-
-
-def _inconclusive(subject: Subject) -> Iterator[str]:
+def inconclusive_runs(subject: Subject) -> Iterator[str]:
     for text, execution in zip(subject.inputs, subject.executions, strict=False):
         if execution.outcome.limit:
             yield f"inconclusive on input {text!r}: the reference ran {execution.outcome.ending()}"
@@ -155,10 +155,8 @@ def _could_rise(case: Case, counters: Minimums) -> Iterator[str]:
                 yield f"minimums could rise at {target} {level}: {', '.join(higher)}"
 
 
-def _excuse(result: CaseResult, case: Case, judge: Judge) -> None:
+def _excuse(result: CaseResult, known: KnownFailure, judge: Judge) -> None:
     """A mark covers only the failures that it names, in the compiler version that it names."""
-    assert case.known
-    known = case.known
     targets = {signature.target for signature in known.signatures} or set(judge.targets)
     applies = any(
         name in targets and known.version in ("", target.version) for name, target in judge.targets.items()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fuzz.corpus.case import Case, KnownFailure, Minimums
-from fuzz.corpus.check import CaseResult, Status, check_subject, stale_outcomes
+from fuzz.corpus.check import CaseResult, Status, check_subject, inconclusive_runs, stale_outcomes
 from fuzz.corpus.files import read_case, subject_of, write_case
 from fuzz.errors import BadCase
 from fuzz.judge.judge import Judge
@@ -21,21 +21,16 @@ def record_case(
         fresh = Case.of(subject)
         case = replace(old, runs=fresh.runs, valid=fresh.valid, minimums={} if lower else old.minimums)
         result = check_subject(path, case, subject, judge)
-        if len(subject.conclusive) < len(subject.executions):
-            return CaseResult(
-                path, Status.FAILED, old, [note for note in result.notes if "inconclusive" in note]
-            )
+        if endless := list(inconclusive_runs(subject)):
+            return CaseResult(path, Status.FAILED, old, endless)
         if result.status is Status.FAILED:
-            if any("recorded minimum" in problem for problem in result.problems):
+            if result.below_record:
                 result.problems.append("nothing was written; if the loss is meant, record it with --lower")
             return result
         measured = {} if result.status is Status.KNOWN else result.counters
         minimums = old.minimums | {target: _nonzero(levels) for target, levels in measured.items()}
         result.case = replace(case, minimums=minimums)
-        changed = [
-            problem.replace("differs from the record", "replaced") for problem in stale_outcomes(old, subject)
-        ]
-        result.notes = changed + _lowered(old.minimums, minimums)
+        result.notes = [*stale_outcomes(old, subject, "replaced"), *_lowered(old.minimums, minimums)]
         _save(path, old, result.case)
     except BadCase as error:
         return CaseResult(path, Status.INVALID, problems=[str(error)])

@@ -14,6 +14,13 @@ _HEADING = re.compile(r"^[ \t]*//[ \t]*-+ mica-fuzz record -+[ \t]*$", re.MULTIL
 _ORPHAN = re.compile(r"^[ \t]*//[ \t]*(\[\[run\]\]|\[minimums\.)", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n?")
 _END = re.compile(r"normal end|trap (overflow|divide|bounds|range) at line \d+")
+_KIND_NAMES = {
+    int: "a whole number",
+    str: "text in quotes",
+    list: "a list",
+    dict: "a table",
+    bool: "true or false",
+}
 Value = TypeVar("Value")
 
 
@@ -61,14 +68,12 @@ def format_case(case: Case) -> str:
 def _toml(value: object) -> str:
     """JSON's strings, numbers and lists are TOML's too. What would not show in an editor is escaped."""
     text = json.dumps(value, ensure_ascii=False)
-    return (
-        text
-        if text.isprintable()
-        else "".join(char if char.isprintable() else _escape(char) for char in text)
-    )
+    return text if text.isprintable() else "".join(map(_shown, text))
 
 
-def _escape(char: str) -> str:
+def _shown(char: str) -> str:
+    if char.isprintable():
+        return char
     return "\\uFFFD" if "\ud800" <= char <= "\udfff" else f"\\U{ord(char):08X}"
 
 
@@ -100,6 +105,8 @@ def parse_case(text: str) -> Case:
         raise DamagedRecord(f"{error}{quoted}") from None
     except ValueError as error:
         raise DamagedRecord(str(error)) from None
+    except RecursionError:
+        raise DamagedRecord("its brackets nest too deeply") from None
 
 
 class _Table:
@@ -115,14 +122,7 @@ class _Table:
         if value is None:
             raise ValueError(f"{self.where} has no `{key}`")
         if type(value) is not kind:
-            names = {
-                int: "a whole number",
-                str: "text in quotes",
-                list: "a list",
-                dict: "a table",
-                bool: "true or false",
-            }
-            raise ValueError(f"`{key}` in {self.where} must be {names[kind]}, not {value!r}")
+            raise ValueError(f"`{key}` in {self.where} must be {_KIND_NAMES[kind]}, not {value!r}")
         return value
 
     def texts(self, key: str, default: list[str] | None = None) -> tuple[str, ...]:

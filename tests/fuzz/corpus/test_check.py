@@ -51,7 +51,9 @@ def test_a_counter_below_its_minimum_says_which_where_and_by_how_much(case, clea
 def test_only_lower_lowers_a_minimum_and_it_says_so(case, clean_judge):
     edit(case, "redundancies_numbered = 1", "redundancies_numbered = 4")
     text = case.read_text()
-    assert record_case(case, clean_judge).status is Status.FAILED
+    refused = record_case(case, clean_judge)
+    assert refused.status is Status.FAILED
+    assert "record it with --lower" in refused.problems[-1]
     assert case.read_text() == text
     notes = record_case(case, clean_judge, lower=True).notes
     assert notes == [f"lowered redundancies_numbered at mica O{level} from 4 to 1" for level in (1, 2, 3)]
@@ -74,6 +76,8 @@ def test_an_outcome_that_differs_from_the_record_fails(case, clean_judge, old, n
     result = check_case(case, clean_judge)
     assert result.status is Status.FAILED
     assert words in result.problems[0]
+    (note,) = record_case(case, clean_judge).notes
+    assert note.startswith("outcome replaced on input") and words in note
 
 
 @pytest.mark.parametrize(

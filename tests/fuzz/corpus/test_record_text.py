@@ -76,6 +76,7 @@ def test_a_case_as_windows_saves_it_is_the_same(tmp_path):
         ('input = ""', "input = 5", "must be text in quotes"),
         ('input = ""', 'input = "', "line 20"),
         ("seed =", "seed\N{NO-BREAK SPACE}=", r"'seed\xa0="),
+        pytest.param("seed = 0", "seed = " + "[" * 5000, "nest too deeply", id="deep"),
         ("// seed", "seed", "line 6 does not begin with //"),
         ("seed =", "sead =", "unknown key `sead`"),
         ('Eliminated" = 2', 'Eliminated" = "2"', "must be a whole number"),
