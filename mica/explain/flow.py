@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TypeAlias
@@ -104,3 +104,10 @@ def locate(address: Operand) -> tuple[Variable | None, int | None]:
         offset = None if offset is None or address.offset is None else offset + address.offset
         address = address.operands[0]
     return (address, offset) if isinstance(address, Variable) else (None, None)
+
+
+def share(escaping: Iterable[Operand]) -> None:
+    """Marks the variables that these operands point into as reachable through unknown pointers."""
+    for operand in escaping:
+        if variable := locate(operand)[0]:
+            variable.shared = True

@@ -136,10 +136,10 @@ class _Solver:
 
     def _names(self) -> list[str]:
         """A global that a local hides is marked with @."""
-        globals = {item for item in self._bits if isinstance(item, Variable) and item.is_global}
-        hiding = {item.name for item in self._bits if item not in globals}
+        global_items = {item for item in self._bits if isinstance(item, Variable) and item.is_global}
+        hiding = {item.name for item in self._bits if item not in global_items}
         return [
-            f"@{item.name}" if item in globals and item.name in hiding else str(item.name)
+            f"@{item.name}" if item in global_items and item.name in hiding else str(item.name)
             for item in self._bits
         ]
 

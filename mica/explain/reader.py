@@ -6,7 +6,7 @@ What may overlap and what a call may do come from the optimizer's own analyses.
 from mica.analysis.effects import Effects, Purity, arguments_of, at_call
 from mica.analysis.places import Aliases, is_shared
 from mica.explain.effects import module_effects
-from mica.explain.flow import Given, Kind, Node, Operand, Routine, Step, Variable, locate
+from mica.explain.flow import Given, Kind, Node, Operand, Routine, Step, Variable, share
 from mica.ir import opcodes
 from mica.ir.model import Function, Instruction, Literal, Module, Parameter, Slot, Value
 from mica.ir.printer import Printer, ValueNames
@@ -53,13 +53,10 @@ class _Reader:
         for instruction, step in live:
             step.operands = [self._operand(operand) for operand in instruction.operands]
             self._describe(instruction, step)
-        for block in nodes:
-            for phi in block.phis:
-                if not phi.retired:
-                    self._steps[phi].sources = [nodes[source] for source in block.predecessors]
-                    for operand in self._steps[phi].operands:
-                        if variable := locate(operand)[0]:
-                            variable.shared = True
+        for instruction, step in live:
+            if step.kind is Kind.PHI:
+                step.sources = [nodes[source] for source in instruction.block.predecessors]
+                share(step.operands)
         self._link_aliases(function, [step for _, step in live])
         return Routine(function.name, list(nodes.values()))
 

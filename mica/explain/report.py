@@ -23,7 +23,7 @@ class Report:
         functions = [
             {"name": name, self.row_kind: [_columns(row) for row in rows]} for name, rows in self.tables
         ]
-        return {"format": FORMAT_VERSION, "analysis": self.analysis, "functions": functions}
+        return _document(self.analysis, functions)
 
     def text(self) -> str:
         sections = [
@@ -41,11 +41,14 @@ class Summary:
     rows: Sequence[Any]
 
     def document(self) -> dict[str, object]:
-        functions = [_columns(row) for row in self.rows]
-        return {"format": FORMAT_VERSION, "analysis": self.analysis, "functions": functions}
+        return _document(self.analysis, [_columns(row) for row in self.rows])
 
     def text(self) -> str:
         return _table(self.rows, "") + "\n"
+
+
+def _document(analysis: str, functions: Sequence[object]) -> dict[str, object]:
+    return {"format": FORMAT_VERSION, "analysis": analysis, "functions": functions}
 
 
 def _columns(row: Any) -> dict[str, object]:

@@ -45,14 +45,14 @@ class Definition:
 
 def definitions(printed: str) -> list[Definition]:
     """The functions that have a body, in the module's order."""
-    locals, locations = dict(_LOCAL.findall(printed)), dict(_LOCATION.findall(printed))
+    variables, locations = dict(_LOCAL.findall(printed)), dict(_LOCATION.findall(printed))
     return [
-        _definition(found[0], locals, locations)
+        _definition(found[0], variables, locations)
         for found in re.finditer(r"^define .*?^}$", printed, re.MULTILINE | re.DOTALL)
     ]
 
 
-def _definition(text: str, locals: dict[str, str], locations: dict[str, str]) -> Definition:
+def _definition(text: str, variables: dict[str, str], locations: dict[str, str]) -> Definition:
     heading, *lines = text.split("\n")
     opening = _OPENING.search(heading)
     assert opening
@@ -60,8 +60,8 @@ def _definition(text: str, locals: dict[str, str], locations: dict[str, str]) ->
     instructions: list[list[str]] = []
     for line in lines:
         if line.startswith("    #dbg_"):
-            if (declared := _DECLARE.search(line)) and declared[2] in locals:
-                definition.source_names[declared[1]] = readable(locals[declared[2]])
+            if (declared := _DECLARE.search(line)) and declared[2] in variables:
+                definition.source_names[declared[1]] = readable(variables[declared[2]])
         elif line.startswith(("   ", "  ]")):
             instructions[-1].append(line.strip())
         elif line.startswith("  "):

@@ -11,7 +11,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from mica.explain.flow import Given, Kind, Node, Operand, Routine, Step, Variable, locate
+from mica.explain.flow import Given, Kind, Node, Operand, Routine, Step, Variable, share
 from mica.explain.llvm.layout import Layout
 from mica.explain.llvm.listing import NAME, Definition, Text, definitions, readable, split_list
 from mica.syntax.errors import CompileError
@@ -31,6 +31,7 @@ _WRITERS = frozenset({"atomicrmw", "cmpxchg", "fence", "va_arg"})
 _COPIES = ("llvm.memcpy.", "llvm.memmove.", "llvm.memset.")
 _MARKERS = ("llvm.lifetime.", "llvm.dbg.")
 _ADDRESS_OPERANDS = {Kind.ADDRESS: 1, Kind.LOAD: 1, Kind.STORE: 1, Kind.COPY: 2}
+"""So many operands come first that only find a place. An address among the others escapes."""
 
 _PARSE_ERROR = re.compile(r"<string>:(\d+):(\d+): error: (.*)")
 _GLOBAL = re.compile(rf'^(@{NAME}) = [^"\n]*?\b(global|constant|alias|ifunc) ', re.MULTILINE)
@@ -79,7 +80,7 @@ class _Reader:
         # The variables are printed first, and in the module's order.
         for value, (name, kind) in zip(module.global_variables, _GLOBAL.findall(self._printed), strict=False):
             size = self._layout.size(str(value.global_value_type))
-            variable = Variable(_plain(name), size, True, True, temporary=kind == "constant")
+            variable = Variable(_plain(name), size, is_global=True, shared=True, temporary=kind == "constant")
             self._operands[value] = self._globals[name] = variable
 
     def routines(self) -> list[Routine]:
@@ -111,7 +112,8 @@ class _Reader:
             elif instruction.opcode == "phi":
                 step.kind, step.sources = Kind.PHI, [nodes[block] for block in instruction.incoming_blocks]
             self._describe(step, instruction, text, operands)
-        _share_escaped(steps)
+        for step in steps:
+            share(step.operands[_ADDRESS_OPERANDS.get(step.kind, 0) :])
         _give_source_names(variables, definition)
         return Routine(_plain(definition.name), list(nodes.values()))
 
@@ -189,13 +191,6 @@ class _Reader:
             step.kind = Kind.WRITING_CALL
         elif step.name:
             step.kind = Kind.READING_CALL if b"read" in memory else Kind.COMPUTE
-
-
-def _share_escaped(steps: list[Step]) -> None:
-    for step in steps:
-        for operand in step.operands[_ADDRESS_OPERANDS.get(step.kind, 0) :]:
-            if variable := locate(operand)[0]:
-                variable.shared = True
 
 
 def _plain(name: str) -> str:
