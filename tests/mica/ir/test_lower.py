@@ -2,11 +2,13 @@ import re
 
 import pytest
 
+from mica.backend import x86
 from mica.ir.lower import lower
 from mica.ir.model import Literal
 from mica.ir.parser import parse_module
 from mica.ir.printer import print_module
 from mica.ir.verify import verify
+from mica.reference.interpreter import interpret
 from mica.syntax.parser import parse
 
 DECLARATIONS = """program p; label 1, 2; type Three = array[1..3] of int8;
@@ -134,8 +136,14 @@ def test_no_literal_has_two_uses():
         "case b of true: ; false: exit end",
     ],
 )
-def test_awkward_control_flow_gives_valid_ir(statements):
-    assert main_of(statements).blocks
+def test_awkward_control_flow_gives_valid_ir_that_ends_as_the_reference_does(statements):
+    # Alone as well, since a label may then mark the entry.
+    lowered(f"{DECLARATIONS}begin {statements} end.")
+    source = f"{DECLARATIONS}begin read(i); b := odd(i); c := i > 1; n := i; {statements}; write(n) end."
+    executable = x86.compile_module(lowered(source))
+    for input in "0123":
+        expected = interpret(parse(source), input, max_steps=200).outcome
+        assert expected.limit or executable.run(input) == expected
 
 
 @pytest.mark.parametrize(

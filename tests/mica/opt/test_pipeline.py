@@ -115,9 +115,8 @@ def test_the_result_does_not_depend_on_the_hash_seed(tmp_path):
     path.write_text(generate(3).text)
     command = [sys.executable, "-m", "mica", "compile", str(path), "-O3", "--remarks", "--emit", "ir"]
     first, second = (
-        subprocess.run(
-            command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True, check=True
-        ).stdout
+        subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True, check=True)
         for seed in "12"
     )
-    assert first == second
+    assert b"remark:" in first.stderr
+    assert (first.stdout, first.stderr) == (second.stdout, second.stderr)
