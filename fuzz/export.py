@@ -16,17 +16,8 @@ SUFFIXES = {"mica": ".mica", "c": ".c", "pascal": ".pas"}
 
 def export(seed: int, profile: Profile, language: str) -> str:
     sample = generate(seed, profile)
-    options = [
-        "--seed",
-        str(seed),
-        "--size",
-        str(profile.size),
-        "--profile",
-        profile.name,
-        "--lang",
-        language,
-    ]
-    origin = f"mica-fuzz {VERSION}: gen {shlex.join(options)}"
+    options = f"--seed {seed} --size {profile.size} --profile {shlex.quote(profile.name)} --lang {language}"
+    origin = f"mica-fuzz {VERSION}: gen {options}"
     return format_case(Case.of(sample, origin)) if language == "mica" else emit(sample, language, origin)
 
 

@@ -1,5 +1,6 @@
 """The ways in which a compiler can fail, and the signature that tells one failure from another."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -68,6 +69,11 @@ class Signature:
 
     def __str__(self) -> str:
         return f"{self.kind} in {self.culprit.name}" + (f" ({self.detail})" if self.detail else "")
+
+    @property
+    def slug(self) -> str:
+        """How the names of its files begin."""
+        return "-".join(re.findall("[a-z0-9]+", f"{self.kind} {self.culprit.name}".lower()))[:60]
 
     @property
     def family(self) -> "Signature":

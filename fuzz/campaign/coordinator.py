@@ -56,7 +56,7 @@ class Coordinator:
         self._running: set[Task] = set()
         self._losses: Counter[Task] = Counter()
         self._queue: deque[Task] = deque()
-        self._unchecked = deque(case.path for case in recorder.contents.cases if case.status is None)
+        self._unchecked = deque(recorder.contents.unchecked)
         self._enqueue_shrinks([hit for hit in in_order(recorder.contents.hits) if hit.step is Step.CHOSEN])
 
     def run(self, stop: Flag, progress: Progress) -> bool:
@@ -164,7 +164,7 @@ class Coordinator:
         shares += [ledger.generating_seconds / ledger.bounds.seconds] if ledger.bounds.seconds else []
         return Snapshot(
             share=min(1.0, max(shares)),
-            unchecked=sum(case.status is None for case in contents.cases),
+            unchecked=len(contents.unchecked),
             programs=ledger.tally.programs,
             failing=ledger.tally.failing,
             shrinking=sum(hit.step is Step.CHOSEN for hit in contents.hits),

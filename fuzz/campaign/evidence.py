@@ -112,4 +112,6 @@ def _shown(outcome: Outcome) -> str:
     text = outcome.transcript()
     if len(text) > _SHOWN_CHARACTERS:
         text = f"{text[:_SHOWN_CHARACTERS]}\n[{len(text) - _SHOWN_CHARACTERS:,} more characters]"
-    return f"{text}{'' if not text or text[-1] == chr(10) else chr(10)}[{outcome.ending()}]"
+    if text and not text.endswith("\n"):
+        text += "\n"
+    return f"{text}[{outcome.ending()}]"

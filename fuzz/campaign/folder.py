@@ -1,4 +1,4 @@
-"""A campaign's folder: who holds it, and the files in it. All of those can be made again from the journal."""
+"""A campaign's folder: how it is made, held and read. The journal is enough to make its reports again."""
 
 import fcntl
 from collections.abc import Iterator
@@ -7,20 +7,10 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from fuzz.atomic import remove_leftovers, write_atomically
 from fuzz.campaign.journal import FILE_NAME, Contents, Journal
-from fuzz.campaign.records import Hit, Step, slug
-from fuzz.campaign.triage import FINDINGS, collect_findings, in_order
-from fuzz.corpus.case import Case
-from fuzz.corpus.files import add_case, write_case
+from fuzz.campaign.triage import FINDINGS
 from fuzz.errors import SetupError
-from fuzz.failure import Signature
-from fuzz.report.baseline import Baseline, compare
-from fuzz.report.bug import bug_report
-from fuzz.report.finding import Finding
-from fuzz.report.overview import Overview
 
-_KEPT = "kept"
 _OWN_NAMES = (FINDINGS, "index.html", "junit.xml", "summary.md")
 
 
@@ -73,96 +63,3 @@ def read_campaign(folder: Path) -> Contents:
             if contents := journal.load():
                 return contents
     raise SetupError(f"{folder} holds no campaign: there is no {FILE_NAME} in it, or an empty one")
-
-
-def overview_of(contents: Contents, folder: Path, baseline: tuple[Path, Contents] | None = None) -> Overview:
-    ledger = contents.ledger
-    overview = Overview(
-        folder,
-        ledger.setting,
-        ledger.shares,
-        ledger.started,
-        ledger.finished,
-        ledger.tally,
-        ledger.usage,
-        contents.timeline,
-        collect_findings(contents, folder),
-        contents.cases,
-        merged=ledger.merged,
-    )
-    if baseline:
-        before = baseline[1].ledger
-        same = (before.setting.version, before.setting.profile) == (
-            ledger.setting.version,
-            ledger.setting.profile,
-        )
-        overview.baseline = Baseline(baseline[0], compare(before.tally, ledger.tally), same)
-    return overview
-
-
-def write_pages(overview: Overview) -> None:
-    # Imported here, as the template engine would slow the start of every campaign and worker.
-    from fuzz.report.job import job_summary
-    from fuzz.report.junit import junit_xml
-    from fuzz.report.page import html_page
-
-    write_atomically(overview.folder / "index.html", html_page(overview))
-    write_atomically(overview.folder / "junit.xml", junit_xml(overview))
-    write_atomically(overview.folder / "summary.md", job_summary(overview))
-
-
-def report_campaign(folder: Path, baseline: Path | None) -> Overview:
-    with disk_errors():
-        earlier = (baseline, read_campaign(baseline)) if baseline else None
-        overview = overview_of(read_campaign(folder), folder.absolute(), earlier)
-        write_pages(overview)
-    return overview
-
-
-def keep_case(folder: Path, case: Case) -> None:
-    (folder / _KEPT).mkdir(exist_ok=True)
-    write_case(folder / _KEPT / f"{case.seed}.mica", case)
-
-
-class Publisher:
-    """Keeps a case and a report for each finding in the folder, and adds the final cases to the corpus."""
-
-    def __init__(self, folder: Path, corpus: Path | None) -> None:
-        self._folder, self._corpus = folder, corpus
-        self._written: dict[str, Finding] = {}
-        for place in filter(None, (folder, folder / FINDINGS, folder / _KEPT, corpus)):
-            remove_leftovers(place)
-
-    def add_to_corpus(self, contents: Contents) -> list[Hit]:
-        """Gives the hits that it changed. A hit waits for all that might turn out to be the same bug."""
-        if self._corpus is None or any(case.status is None for case in contents.cases):
-            return []
-        distinct = {finding.name for finding in collect_findings(contents, self._folder)}
-        unsettled: set[Signature] = set()
-        added = []
-        for hit in in_order(contents.hits):
-            family = hit.signature.family
-            if hit.step is not Step.FINAL:
-                unsettled.add(family)
-            elif hit.name in distinct and family not in unsettled and not (hit.corpus_case or hit.harness):
-                hit.corpus_case = str(add_case(self._corpus, hit.evidence.case, slug(hit.signature)))
-                added.append(hit)
-        return added
-
-    def write(self, contents: Contents) -> list[Finding]:
-        findings = collect_findings(contents, self._folder)
-        for finding in findings:
-            if self._written.get(finding.name) != finding:
-                finding.report.parent.mkdir(exist_ok=True)
-                write_case(finding.report.with_suffix(".mica"), finding.evidence.case)
-                write_atomically(finding.report, bug_report(finding, contents.ledger.setting))
-        self._written = {finding.name: finding for finding in findings}
-        for hit in contents.hits:
-            if hit.name not in self._written:
-                self.withdraw(hit)
-        return findings
-
-    def withdraw(self, hit: Hit) -> None:
-        """Removes the files of a hit that has become part of another finding."""
-        for suffix in (".mica", ".md"):
-            (self._folder / FINDINGS / f"{hit.name}{suffix}").unlink(missing_ok=True)

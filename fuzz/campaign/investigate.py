@@ -2,28 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from fuzz.campaign.evidence import (
-    bare_evidence,
-    exception_evidence,
-    full_evidence,
-    harness_failure,
-    sketch,
-    traceback_exhibit,
-)
-from fuzz.campaign.tasks import CheckCase, Shrink
-from fuzz.corpus.check import CaseResult, Status, check_case
+from fuzz.campaign.evidence import full_evidence, sketch, traceback_exhibit
+from fuzz.campaign.tasks import Shrink
 from fuzz.errors import SetupError
-from fuzz.failure import Failure, Kind
+from fuzz.failure import Failure
 from fuzz.generate import generate
 from fuzz.generate.profile import Profile
 from fuzz.judge.judge import Judge
 from fuzz.report.finding import Evidence, Stage
-from fuzz.report.overview import CheckedCase
 from fuzz.shrink import shrink_failure
-from fuzz.subject import CORPUS_STEPS, Source, Subject
+from fuzz.subject import Subject
 
 _REPEATS = 4
 _FLAKY = "It did not fail again from a clean state, so it is kept whole."
@@ -76,38 +65,3 @@ def _confirm_and_shrink(
 
 def _always_fails(judge: Judge, subject: Subject, failure: Failure) -> bool:
     return all(judge.reproduce(subject, failure) for _ in range(_REPEATS))
-
-
-def check_corpus_case(task: CheckCase, judge: Judge) -> CheckedCase:
-    try:
-        if task.content is None:
-            return _checked(task, check_case(Path(task.path), judge), judge)
-        with TemporaryDirectory(prefix="mica-fuzz-") as folder:
-            copy = Path(folder, "case.mica")
-            copy.write_bytes(task.content)
-            return _checked(task, check_case(copy, judge), judge)
-    except SetupError:
-        raise
-    except Exception as error:
-        evidence = exception_evidence(Source(""), error, Stage.CORPUS, judge.faults)
-        return CheckedCase(task.path, Status.FAILED, (evidence.failure.witness.message,), evidence)
-
-
-def _checked(task: CheckCase, result: CaseResult, judge: Judge) -> CheckedCase:
-    # A diagnostic goes on to show the source line, which a summary has no room for.
-    problems = tuple(each.replace(str(result.path), task.path).partition("\n")[0] for each in result.problems)
-    case = result.case
-    if case is None or result.status not in (Status.FAILED, Status.KNOWN):
-        return CheckedCase(task.path, result.status, problems)
-    if result.failures:
-        expected = case.known.signatures if case.known else ()
-        failure = min(result.failures, key=lambda each: each.signature in expected)
-        evidence = full_evidence(
-            judge, Subject.of_any_text(case.source(), CORPUS_STEPS), failure, Stage.CORPUS
-        )
-    else:
-        failure = harness_failure(Kind.WRONG_OUTPUT, problems[0], "the record and the reference differ")
-        evidence = bare_evidence(case.source(), failure, Stage.CORPUS)
-    signatures = tuple(each.signature for each in result.failures)
-    evidence = replace(evidence, case=case, notes=problems if len(problems) > 1 else ())
-    return CheckedCase(task.path, result.status, problems, evidence, signatures)

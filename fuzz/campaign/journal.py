@@ -37,6 +37,11 @@ class Contents:
     cases: list[CheckedCase]
     timeline: list[Moment]
 
+    @property
+    def unchecked(self) -> list[str]:
+        """The paths of the corpus cases that have no result yet."""
+        return [case.path for case in self.cases if case.status is None]
+
 
 class Journal:
     """Raises `SetupError` if the file is not a journal of this format, and `OSError` for a bad disk."""

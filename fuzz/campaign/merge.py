@@ -3,10 +3,13 @@
 from dataclasses import replace
 from itertools import combinations
 from math import gcd
+from operator import attrgetter
 from pathlib import Path
 
-from fuzz.campaign.folder import Publisher, disk_errors, hold, overview_of, read_campaign, write_pages
+from fuzz.campaign.folder import disk_errors, hold, read_campaign
 from fuzz.campaign.journal import Contents
+from fuzz.campaign.pages import overview_of, read_baseline, write_pages
+from fuzz.campaign.publisher import Publisher
 from fuzz.campaign.records import Ledger
 from fuzz.corpus.check import Status
 from fuzz.errors import SetupError
@@ -21,7 +24,7 @@ def merge_campaigns(folders: list[Path], out: Path, corpus: Path | None, baselin
     out = out.absolute()
     with disk_errors():
         parts = [(folder, read_campaign(folder)) for folder in folders]
-        earlier = (baseline, read_campaign(baseline)) if baseline else None
+        earlier = read_baseline(baseline)
         _check_fit(parts)
         merged = _join([contents for _, contents in parts])
         with hold(out) as journal:
@@ -50,7 +53,7 @@ def _overlap(one: Share, other: Share) -> bool:
 
 def _join(parts: list[Contents]) -> Contents:
     ledgers = [part.ledger for part in parts]
-    shares = sorted((share for each in ledgers for share in each.shares), key=lambda it: (it.shard, it.seed))
+    shares = sorted((share for each in ledgers for share in each.shares), key=attrgetter("shard", "seed"))
     ledger = Ledger(ledgers[0].setting, tuple(shares), min(each.started for each in ledgers), merged=True)
     ledger.finished = all(each.finished for each in ledgers)
     for each in ledgers:
@@ -60,9 +63,8 @@ def _join(parts: list[Contents]) -> Contents:
             ledger.group_sizes[group] = ledger.group_sizes.get(group, 0) + size
     hits = [replace(hit, corpus_case=None) for part in parts for hit in part.hits]
     # Every shard checks the whole corpus. The worst result of each case stands.
-    cases = {
-        case.path: case for case in sorted((case for part in parts for case in part.cases), key=_severity)
-    }
+    checked = sorted((case for part in parts for case in part.cases), key=_severity)
+    cases = {case.path: case for case in checked}
     timeline = side_by_side([part.timeline for part in parts], _TIMELINE_STEPS)
     return Contents(ledger, hits, [cases[path] for path in sorted(cases)], timeline)
 

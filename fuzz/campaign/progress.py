@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from fuzz.report.facts import duration
-from fuzz.report.overview import counted
+from fuzz.report.quantities import counted, duration
 from fuzz.report.text import one_line
 
 _REDRAW_SECONDS = 0.5

@@ -4,8 +4,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from fuzz.campaign.folder import Publisher, keep_case
 from fuzz.campaign.journal import Contents, Journal
+from fuzz.campaign.publisher import Publisher, keep_case
 from fuzz.campaign.records import Hit, Step
 from fuzz.campaign.tasks import Batch
 from fuzz.campaign.triage import rank_hits

@@ -1,6 +1,5 @@
 """What the journal holds. A change to these, or to what they contain, needs a new journal format."""
 
-import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -71,12 +70,8 @@ class Hit:
 
     @property
     def name(self) -> str:
-        return f"{slug(self.signature)}-{self.seed}" + (f"-{self.ordinal}" if self.ordinal else "")
+        return f"{self.signature.slug}-{self.seed}" + (f"-{self.ordinal}" if self.ordinal else "")
 
     @property
     def evidence(self) -> Evidence:
         return self.best or self.first
-
-
-def slug(signature: Signature) -> str:
-    return "-".join(re.findall("[a-z0-9]+", f"{signature.kind} {signature.culprit.name}".lower()))[:60]

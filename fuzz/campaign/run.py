@@ -11,8 +11,9 @@ from pathlib import Path
 from threading import Event as Flag
 
 from fuzz.campaign.coordinator import Coordinator, Manner
-from fuzz.campaign.folder import disk_errors, hold, new_dated_folder, overview_of, read_campaign, write_pages
+from fuzz.campaign.folder import disk_errors, hold, new_dated_folder
 from fuzz.campaign.journal import Contents, Journal
+from fuzz.campaign.pages import overview_of, read_baseline, write_pages
 from fuzz.campaign.plan import DEFAULT_SECONDS, DEFAULT_SHRINK_SECONDS, Bench, Bounds, programs_in
 from fuzz.campaign.pool import LocalPool
 from fuzz.campaign.process import Caps
@@ -25,7 +26,8 @@ from fuzz.campaign.triage import collect_findings
 from fuzz.corpus.files import find_cases
 from fuzz.errors import SetupError
 from fuzz.generate.profile import Profile
-from fuzz.report.overview import CheckedCase, Overview, Setting, Share, counted
+from fuzz.report.overview import CheckedCase, Overview, Setting, Share
+from fuzz.report.quantities import counted
 
 _DEFAULT_CORPUS = Path("corpus")
 _DISK_ADVICE = ". Nothing recorded so far is lost: once that is mended, the same --out resumes the campaign"
@@ -56,7 +58,7 @@ def run_campaign(request: Request) -> Overview:
     with _stop_on_signals() as stop, ExitStack() as opened:
         with disk_errors():
             _check(request)
-            baseline = (request.baseline, read_campaign(request.baseline)) if request.baseline else None
+            baseline = read_baseline(request.baseline)
             before = _children_cpu_seconds()
             bench = Bench.of(request.targets, request.faults, request.profile)
             self_check_seconds = _children_cpu_seconds() - before
@@ -122,7 +124,8 @@ def _corpus_folder(request: Request, folder: Path) -> Path:
 
 def _bounds(request: Request) -> Bounds:
     bounds = request.bounds
-    return replace(bounds, seconds=DEFAULT_SECONDS) if bounds.seconds is bounds.count is None else bounds
+    unbounded = bounds.seconds is None and bounds.count is None
+    return replace(bounds, seconds=DEFAULT_SECONDS) if unbounded else bounds
 
 
 def _begin(journal: Journal, request: Request, setting: Setting, corpus: Path) -> Contents:
@@ -162,9 +165,7 @@ def _resume(journal: Journal, request: Request, bench: Bench) -> Contents | None
 
 
 def _has_work(contents: Contents, folder: Path) -> bool:
-    if any(hit.step is not Step.FINAL for hit in contents.hits):
-        return True
-    if any(case.status is None for case in contents.cases):
+    if contents.unchecked or any(hit.step is not Step.FINAL for hit in contents.hits):
         return True
     failed = any(finding.known is None for finding in collect_findings(contents, folder))
     return not (contents.ledger.bounds.fail_fast and failed) and not Schedule(contents.ledger, 1).exhausted

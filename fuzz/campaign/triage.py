@@ -6,7 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from fuzz.campaign.journal import Contents
-from fuzz.campaign.records import Hit, Step, slug
+from fuzz.campaign.records import Hit, Step
 from fuzz.campaign.shape import identity, is_of_bug
 from fuzz.corpus.check import Status
 from fuzz.report.finding import Finding
@@ -19,7 +19,8 @@ def deserves_shrinking(rank: int) -> bool:
 
     Two bugs in one pass share a signature, so the rarer one gets more chances as the group grows.
     """
-    return rank <= 3 or (rank >= 16 and rank.bit_count() == 1 and rank.bit_length() % 2 == 1)
+    is_power_of_four = rank.bit_count() == 1 and rank.bit_length() % 2 == 1
+    return rank <= 3 or (rank >= 16 and is_power_of_four)
 
 
 def rank_hits(contents: Contents) -> tuple[list[Hit], list[Hit]]:
@@ -28,11 +29,9 @@ def rank_hits(contents: Contents) -> tuple[list[Hit], list[Hit]]:
     Ranking in the order of the programs makes the choice the same however the work was divided.
     """
     ledger = contents.ledger
-    frontier = ledger.done.frontier
+    ready = [hit for hit in contents.hits if hit.step is Step.WAITING and hit.position < ledger.done.frontier]
     chosen, dropped = [], []
-    for hit in in_order(
-        [hit for hit in contents.hits if hit.step is Step.WAITING and hit.position < frontier]
-    ):
+    for hit in in_order(ready):
         rank = ledger.group_sizes[hit.group] = ledger.group_sizes.get(hit.group, 0) + 1
         if deserves_shrinking(rank):
             hit.step = Step.FINAL if hit.harness or _is_known_bug(hit, contents) else Step.CHOSEN
@@ -99,7 +98,7 @@ def _failing_cases(contents: Contents, folder: Path) -> tuple[list[Finding], dic
                 earlier.count += 1
                 continue
         digest = blake2b(ascii(case.path).encode(), digest_size=4).hexdigest()
-        name = f"{slug(evidence.failure.signature)}-corpus-{digest}"
+        name = f"{evidence.failure.signature.slug}-corpus-{digest}"
         marked = evidence.case.known
         known = marked.reason if marked and case.status is Status.KNOWN else None
         finding = Finding(name, evidence, *_files(folder, name, case.path), known=known)

@@ -11,8 +11,9 @@ from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from fuzz.campaign import trial
-from fuzz.campaign.investigate import check_corpus_case, investigate
+from fuzz.campaign.investigate import investigate
 from fuzz.campaign.plan import Bench
+from fuzz.campaign.replay import check_corpus_case
 from fuzz.campaign.tasks import CheckCase, Describe, Improved, JudgeBatch, Result, Shrink, Task
 from fuzz.errors import SetupError
 from fuzz.judge.judge import Judge

@@ -1,7 +1,6 @@
 """Cases on disk."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from fuzz.atomic import write_atomically
 from fuzz.corpus.case import Case
 from fuzz.corpus.record_text import DamagedRecord, format_case, parse_case
 from fuzz.errors import BadCase
+from fuzz.failure import Signature
 from fuzz.subject import CORPUS_STEPS, Subject
 from mica.opt.pipeline import PASSES
 from mica.syntax.errors import CompileError
@@ -62,11 +62,11 @@ def write_case(path: Path, case: Case, line_end: str = "\n") -> None:
     write_atomically(path, format_case(case).replace("\n", line_end))
 
 
-def add_case(folder: Path, case: Case, prefix: str) -> Path:
+def add_case(folder: Path, case: Case, signature: Signature) -> Path:
     """The name comes from the program and its inputs. A case that is already there keeps its record."""
     content = repr((case.text.rstrip(), [run.input for run in case.runs], case.passes))
     digest = hashlib.sha256(content.encode()).hexdigest()[:10]
-    path = folder / f"{re.sub('[^a-z0-9]+', '-', prefix.lower()).strip('-')}-{digest}{SUFFIX}"
+    path = folder / f"{signature.slug.rstrip('-')}-{digest}{SUFFIX}"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
         write_case(path, case)

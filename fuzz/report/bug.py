@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator
 
 from fuzz.report.finding import Evidence, Finding, Stage
-from fuzz.report.overview import Setting, counted
+from fuzz.report.overview import Setting
+from fuzz.report.quantities import counted
 from fuzz.report.text import code, code_block, table, words
 
 
@@ -44,11 +45,15 @@ def markdown_title(finding: Finding) -> str:
     return f"{kind} in {words(signature.culprit.name)}{detail}{' (flaky)' if finding.flaky else ''}"
 
 
+def markdown_witness(evidence: Evidence) -> str:
+    witness = evidence.failure.witness
+    return f"{words(str(witness.cell))}: {code(witness.message)}"
+
+
 def _paragraphs(finding: Finding, setting: Setting) -> Iterator[str]:
     evidence, signature = finding.evidence, finding.signature
-    witness = evidence.failure.witness
     yield f"# {markdown_title(finding)}"
-    yield f"{words(str(witness.cell))}: {code(witness.message)}"
+    yield markdown_witness(evidence)
     if finding.known is not None:
         yield f"Known failure: {words(finding.known)}"
     yield from map(words, evidence.notes)
@@ -74,8 +79,7 @@ def _paragraphs(finding: Finding, setting: Setting) -> Iterator[str]:
         yield "## Other programs that fail alike"
         yield "They need the same constructs, so they are counted as this bug. Try them after the fix."
     for variant in finding.variants:
-        other = variant.failure.witness
-        yield f"From seed {variant.case.seed}, {words(str(other.cell))}: {code(other.message)}"
+        yield f"From seed {variant.case.seed}, {markdown_witness(variant)}"
         yield from _program(variant)
 
 
@@ -95,7 +99,7 @@ def _outcomes(evidence: Evidence) -> Iterator[str]:
     for outcome in evidence.cells:
         by_problem.setdefault(outcome.problem, []).append(words(str(outcome.cell)))
     if by_problem:
-        rows: list[tuple[str, ...]] = [
+        rows = [
             (", ".join(cells), "as expected" if problem is None else code(problem))
             for problem, cells in by_problem.items()
         ]

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-from fuzz.corpus.check import Status
 from fuzz.report.finding import Finding
 from fuzz.report.overview import Overview
 
@@ -45,7 +44,7 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "programs_per_cpu_second": round(overview.programs_per_cpu_second, 3),
         "peak_worker_bytes": usage.peak_worker_bytes,
         "lost_workers": usage.lost_workers,
-        "corpus": {status.name.lower(): len(overview.cases_that_are(status)) for status in Status},
+        "corpus": overview.corpus_counts,
         "baseline": baseline and [asdict(rate) for rate in baseline.rates],
         "warnings": overview.warnings,
         "errors": overview.errors,

@@ -1,9 +1,8 @@
 """What was tested, as the labelled lines that the terminal, the page and the job summary share."""
 
-from fuzz.corpus.check import Status
 from fuzz.generate.productions import PRODUCTION_NAMES
-from fuzz.report.overview import Overview, counted
-from fuzz.report.tally import ratio
+from fuzz.report.overview import Overview
+from fuzz.report.quantities import counted, duration, ratio
 
 
 def facts(overview: Overview) -> dict[str, str]:
@@ -41,15 +40,8 @@ def facts(overview: Overview) -> dict[str, str]:
     return {label: text for label, text in lines.items() if text}
 
 
-def duration(seconds: float) -> str:
-    if seconds < 60:
-        return f"{seconds:.3g} s"
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest:02} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60:02} min"
-
-
 def _corpus(overview: Overview) -> str:
-    counts = {status.name.lower(): len(overview.cases_that_are(status)) for status in Status}
+    counts = overview.corpus_counts
     counts["not checked"] = len(overview.cases) - sum(counts.values())
     parts = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
     return f"{counted(len(overview.cases), 'case')}: {parts}" if parts else "no cases"

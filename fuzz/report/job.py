@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from fuzz.report.bug import markdown_title, provenance, reproducing_command
+from fuzz.report.bug import markdown_title, markdown_witness, provenance, reproducing_command
 from fuzz.report.facts import facts
 from fuzz.report.overview import Overview
-from fuzz.report.text import code, code_block, table, words
+from fuzz.report.text import code, code_block, table
 
 # GitHub drops a step's summary if it is larger than 1 MiB.
 _MOST_ITEMS = 30
@@ -26,7 +26,7 @@ def _paragraphs(overview: Overview) -> Iterator[str]:
     for finding in new[:_MOST_ITEMS]:
         evidence = finding.evidence
         yield f"## {markdown_title(finding)}"
-        yield f"{words(str(evidence.failure.witness.cell))}: {code(evidence.failure.witness.message)}"
+        yield markdown_witness(evidence)
         if len(evidence.case.text) <= _LONGEST_PROGRAM:
             yield code_block(evidence.case.text, "pascal")
         yield f"{provenance(finding)}. Full report: {code(str(finding.report.relative_to(overview.folder)))}"
@@ -41,7 +41,7 @@ def _paragraphs(overview: Overview) -> Iterator[str]:
     yield "## What was tested"
     yield table(("", "This campaign"), [(label, code(text)) for label, text in facts(overview).items()])
     if shares := overview.tally.counter_shares:
-        rows: list[tuple[str, ...]] = [(code(name), f"{share:.1%}") for name, share in shares.items()]
+        rows = [(code(name), f"{share:.1%}") for name, share in shares.items()]
         yield table(("Counter", "Programs in which it fired at O3"), rows)
 
 

@@ -9,7 +9,8 @@ from fuzz.corpus.check import Status
 from fuzz.failure import Signature
 from fuzz.report.baseline import Baseline
 from fuzz.report.finding import Evidence, Finding
-from fuzz.report.tally import Tally, ratio
+from fuzz.report.quantities import counted, ratio
+from fuzz.report.tally import Tally
 from fuzz.report.timeline import Moment
 
 
@@ -134,6 +135,11 @@ class Overview:
         return [case for case in self.cases if case.status is status]
 
     @property
+    def corpus_counts(self) -> dict[str, int]:
+        """How many of the checked cases have each status."""
+        return {status.name.lower(): len(self.cases_that_are(status)) for status in Status}
+
+    @property
     def programs_per_cpu_second(self) -> float:
         return ratio(self.tally.programs, self.usage.cpu_seconds - self.usage.shrink_cpu_seconds)
 
@@ -186,7 +192,3 @@ class Overview:
         present = {(share.shard, share.shards) for share in self.shares}
         every = {(shard, shards) for _, shards in present for shard in range(1, shards + 1)}
         return [f"shard {shard}/{shards}" for shard, shards in sorted(every - present)]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

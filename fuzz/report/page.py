@@ -7,9 +7,10 @@ from markupsafe import Markup
 
 from fuzz.report import plots
 from fuzz.report.bug import provenance, reproducing_command
-from fuzz.report.facts import duration, facts
+from fuzz.report.facts import facts
 from fuzz.report.finding import CellOutcome, Evidence
 from fuzz.report.overview import Overview
+from fuzz.report.quantities import duration
 from fuzz.report.text import printable
 
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}

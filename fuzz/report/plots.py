@@ -7,7 +7,7 @@ from math import floor, log10
 
 from fuzz.generate.productions import PRODUCTION_NAMES
 from fuzz.report.overview import Overview
-from fuzz.report.tally import ratio
+from fuzz.report.quantities import ratio
 from fuzz.report.timeline import Moment, side_by_side
 
 WIDTH, HEIGHT = 440, 150

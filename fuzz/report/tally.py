@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, fields
 
+from fuzz.report.quantities import ratio
+
 
 @dataclass(slots=True)
 class Tally:
@@ -58,7 +60,3 @@ class Tally:
     def counter_shares(self) -> dict[str, float]:
         """Of the programs, the share in which each counter is not zero at O3."""
         return {name: ratio(count, self.counted_programs) for name, count in self.counter_programs.items()}
-
-
-def ratio(part: float, whole: float) -> float:
-    return part / whole if whole else 0.0

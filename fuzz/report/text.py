@@ -1,6 +1,7 @@
 """Keeps programs and compiler messages from being read as markup, or as commands to a terminal."""
 
 import re
+from collections.abc import Iterable
 
 # Control characters, lone surrogates, line and direction overrides, and the two that XML forbids.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -35,7 +36,7 @@ def words(text: str) -> str:
     return text if re.fullmatch(r"(?!.*www\.)[A-Za-z](?:[A-Za-z0-9 .,;()'-]|: )*", text) else code(text)
 
 
-def table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
+def table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
     """The cells are Markdown already. A bar ends a cell even inside a code span, unless it is escaped."""
     lines = [header, tuple("---" for _ in header), *rows]
     return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)

@@ -95,14 +95,12 @@ def test_a_damaged_record_says_what_is_wrong(tmp_path, old, new, complaint):
 
 
 def test_a_case_is_named_by_its_content_and_keeps_its_record(tmp_path):
-    path = add_case(tmp_path / "new", CASE, "Wrong output / gvn")
-    assert path.name.startswith("wrong-output-gvn-")
-    assert (
-        add_case(tmp_path / "new", Case(CASE.text, CASE.runs, passes=CASE.passes), "Wrong output / gvn")
-        == path
-    )
+    signature = Signature(Kind.WRONG_OUTPUT, "gcc", Culprit("GVN / PRE"))
+    path = add_case(tmp_path / "new", CASE, signature)
+    assert path.name.startswith("wrong-output-gvn-pre-")
+    assert add_case(tmp_path / "new", Case(CASE.text, CASE.runs, passes=CASE.passes), signature) == path
     assert read_case(path) == CASE
-    assert add_case(tmp_path / "new", Case("begin end.\n"), "Wrong output / gvn") != path
+    assert add_case(tmp_path / "new", Case("begin end.\n"), signature) != path
     assert len(list(path.parent.iterdir())) == 2
 
 

@@ -32,9 +32,8 @@ def overview(tmp_path, awkward):
     case = Case(f"program P;\n```\nbegin writeln('{awkward}') end.\n", seed=12)
     exhibit = Exhibit(awkward, f"@@ -1 +1 @@\n-old {awkward}\n+new\n", "diff")
     evidence = Evidence(failure, case, Stage.SHRUNK, 9, "1 2", "expected 3", tuple(outcomes), (exhibit,))
-    new = Finding(
-        "new", evidence, tmp_path / "it's a case.mica", tmp_path / "findings/new.md", 7, 4, None, 3, 40
-    )
+    files = tmp_path / "it's a case.mica", tmp_path / "findings/new.md"
+    new = Finding("new", evidence, *files, count=7, unshrunk=4, program=3, seconds=40)
     known = replace(new, name="old", case=tmp_path / "known.mica", known=awkward, program=None)
     tally = Tally(programs=900, statements=50_000, cells=7200, trap_kinds=Counter(bounds=3, divide=1))
     tally.counted_programs, tally.counter_programs = 900, Counter(hoisted=300)
