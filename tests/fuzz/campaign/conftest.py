@@ -56,7 +56,7 @@ class Toy(Target):
 
 @pytest.fixture
 def toy(monkeypatch):
-    """Workers are forked, so they see it as it is when the campaign starts."""
+    """It stands in for any target. Workers are forked, so they see it as it is when the campaign starts."""
     target = Toy()
     monkeypatch.setattr("fuzz.judge.judge.open_target", lambda name, faults: target)
     return target
@@ -71,7 +71,7 @@ def campaign(toy, tmp_path, monkeypatch):
         defaults = {"profile": Profile(size=3, inputs=1), "seed": 1, "corpus": tmp_path / f"{out}-corpus"}
         bounds = Bounds(seconds, count, fail_fast)
         folder = out and tmp_path / out
-        return run_campaign(Request(bounds=bounds, out=folder, **{"targets": ("toy",)} | defaults | options))
+        return run_campaign(Request(bounds=bounds, out=folder, **defaults | options))
 
     return run
 
