@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -163,7 +164,10 @@ class Overview:
         if self.merged and not self.finished:
             warnings.append("a shard did not come to its end; resume it, and merge again")
         elif not self.finished:
-            warnings.append("the campaign did not come to its end; the same command resumes it")
+            out = shlex.quote(str(self.folder))
+            warnings.append(
+                f"the campaign did not come to its end; the same command with --out {out} resumes it"
+            )
         warnings += [f"{share} is missing" for share in self._missing_shares()]
         for case in self.cases_that_are(Status.FIXED):
             warnings.append(f"{case.path} is marked as a known failure, but now passes")

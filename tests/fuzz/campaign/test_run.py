@@ -268,7 +268,9 @@ def test_an_unfinished_merge_does_not_offer_to_resume(campaign, toy, tmp_path):
 
     toy.before_run = interrupt
     stopped = campaign(count=1000)
-    assert stopped.warnings == ["the campaign did not come to its end; the same command resumes it"]
+    assert stopped.warnings == [
+        f"the campaign did not come to its end; the same command with --out {stopped.folder} resumes it"
+    ]
     merged = merge_campaigns([stopped.folder], tmp_path / "night", None, None)
     assert merged.warnings == ["a shard did not come to its end; resume it, and merge again"]
 
