@@ -61,6 +61,8 @@ def _bind_to(parent: int) -> None:
     # Standard output belongs to the summary.
     os.dup2(2, 1)
     gc.freeze()
+    # A program's trees outlive the usual 700 allocations, and would be scanned again and again.
+    gc.set_threshold(30_000)
 
 
 def _leave(*_: object) -> NoReturn:

@@ -3,9 +3,11 @@
 Each must be refused with a located diagnostic or, if it happens to be valid still, pass the matrix.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
+from functools import lru_cache
 from json import loads
 from pathlib import Path
 
@@ -32,7 +34,7 @@ def damaged_copies(text: str, choices: Choices) -> list[str]:
 
 def damage(text: str, choices: Choices) -> str:
     """A token is dropped, doubled, swapped, cut, replaced or given a neighbour; or the text is cut off."""
-    spans = [(token.start, token.end) for token in tokens(text)]
+    spans = _spans(text)
     at = choices.below(len(spans) - 1)
     (start, end), (next_start, next_end) = spans[at : at + 2]
     token = text[start:end]
@@ -53,20 +55,28 @@ def damage(text: str, choices: Choices) -> str:
 
 def splice(text: str, piece: str, choices: Choices) -> str:
     """Foreign text goes between two tokens: bare, in a comment or in a string."""
-    start = choices.pick([token.start for token in tokens(text)])
+    start, _ = choices.pick(_spans(text))
     opening, closing = choices.pick(
         (("", ""), ("", ""), ("{", "}"), ("(*", "*)"), ("//", "\n"), ("write('", "');"))
     )
     return f"{text[:start]}{opening}{piece}{closing} {text[start:]}"
 
 
+@lru_cache(maxsize=1)
+def _spans(text: str) -> list[tuple[int, int]]:
+    return [(token.start, token.end) for token in tokens(text)]
+
+
 def foreign_pieces(seed: int) -> list[str]:
     """In a process of its own, because what Hypothesis draws depends on the modules that are loaded."""
     script = Path(__file__).with_name("foreign_text.py")
+    # Hypothesis keeps tables of Unicode there. Making them takes longer than all the rest.
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "mica-fuzz")
     with tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run(
             [sys.executable, "-P", script, str(seed)],
             cwd=scratch,
+            env=os.environ | {"HYPOTHESIS_STORAGE_DIRECTORY": str(cache)},
             capture_output=True,
             text=True,
             start_new_session=True,

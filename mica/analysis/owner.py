@@ -94,8 +94,8 @@ class FunctionAnalyses:
 
     def drop(self, change: Change) -> None:
         for name in _outdated(change):
-            self.__dict__.pop(name, None)
-        self._owner.effects_are_stale |= "summary" not in self.__dict__
+            if self.__dict__.pop(name, None) is not None and name == "summary":
+                self._owner.effects_are_stale = True
 
 
 @cache

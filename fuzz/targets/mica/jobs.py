@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import mica
@@ -116,9 +117,9 @@ def _front_end(order: Order) -> Module | Abort | None:
 
 
 def _run_cell(watch: Watch, order: Order, cell: Cell, optimizer: Optimizer) -> CellResult:
-    counters = {counter.value: count for counter, count in optimizer.counters.items()}
-    by_line = Counter((remark.counter.value, remark.line) for remark in optimizer.remarks)
-    result = CellResult(cell, {}, counters, dict(by_line))
+    counters = {str(counter): count for counter, count in optimizer.counters.items()}
+    by_line = Counter(map(attrgetter("counter", "line"), optimizer.remarks))
+    result = CellResult(cell, {}, counters, {(str(name), line): n for (name, line), n in by_line.items()})
     stage = backend_stage(cell.backend)
     watch.compiling(stage, order.compile_seconds)
     try:

@@ -18,8 +18,8 @@ from multiprocessing.connection import Connection
 from fuzz.faults.patching import plant
 from fuzz.targets.mica.watch import Death, Done, Watch
 
-_JOBS_PER_CHILD = 150
-"""LLVM leaks a little with every module."""
+_JOBS_PER_CHILD = 2000
+"""LLVM leaks a little with every module, but a new child starts with the compiler's caches empty."""
 _REPLACE_ME = 75
 _PR_SET_PDEATHSIG = 1
 

@@ -68,7 +68,8 @@ class Writer:
         return known
 
     def compute(self, text: str) -> str:
-        name = f"%v{len(self.lines)}"
+        # LLVM is quicker with numbers than with names. They must rise, and may leave gaps.
+        name = f"%{len(self.lines)}"
         self.lines.append(f"  {name} = {text}")
         return name
 
@@ -97,7 +98,7 @@ class Writer:
 
     def trap_if(self, condition: str, kind: TrapKind, instruction: Instruction) -> None:
         ending = trap_ending(kind, instruction.line)
-        passed = f"ok{len(self.lines)}"
+        passed = str(len(self.lines))
         self.traps[ending] = None
         self.do(f"br i1 {condition}, label %trap{ending}, label %{passed}")
         self.start_block(passed)
