@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def bench(name, *arguments, **environment):
-    command = [sys.executable, "-P", ROOT / "scripts" / "benchmarks" / f"{name}.py", *arguments]
+    command = [sys.executable, "-P", "-m", f"scripts.benchmarks.{name}", *arguments]
     environment = os.environ | {"PYTHONPATH": str(ROOT)} | environment
     return subprocess.run(command, capture_output=True, text=True, env=environment)
 
