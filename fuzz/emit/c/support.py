@@ -67,7 +67,7 @@ class CSupport(Support):
 
     def _reader(self, result: str, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
         width = self._program.inputs.width
-        texts = [_braces(_initializer(value, type) for value in row) for row in rows]
+        texts = [_braces(_without_last_zeros([_initializer(value, type) for value in row])) for row in rows]
         if self._several:
             table = [
                 f"static volatile {result} @{kind}s[][{width}] = {{",
@@ -75,7 +75,7 @@ class CSupport(Support):
                 "};",
             ]
         else:
-            table = [f"static volatile {result} @{kind}s[] = {texts[0]};"]
+            table = [f"static volatile {result} @{kind}s[{width}] = {texts[0]};"]
         element = f"@{kind}s{'[@run]' if self._several else ''}[@position - 1]"
         return [
             *table,
@@ -96,6 +96,13 @@ def _initializer(value: Number, type: Scalar) -> str:
     if math.isnan(value):
         return "0.0 / 0.0"
     return "-1.0 / 0.0" if value == -math.inf else literal(value, type, typed=False).text
+
+
+def _without_last_zeros(row: list[str]) -> list[str]:
+    """C fills those in, though a list cannot be empty."""
+    while len(row) > 1 and row[-1] in ("0", "0.0"):
+        row.pop()
+    return row
 
 
 def _braces(items: Iterable[str]) -> str:
