@@ -1,7 +1,6 @@
 """The target file: what it says, and how it is read and checked."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +9,10 @@ from typing import TypeAlias
 from fuzz.emit import Language
 from fuzz.errors import SetupError
 from fuzz.generate.profile import FEATURES
-from fuzz.targets.external.table import Mistake, Table, check_names
+from fuzz.targets.external.table import Table
+from fuzz.toml_file import Mistake, check_names, read_toml
 
 FORMAT = 1
-_LARGEST_FILE = 1 << 20
 _NAME = re.compile(r"[\w.+-]{1,40}")
 _KEYS = (
     *("format", "name", "language", "install", "compile", "run", "runner", "version", "omit", "batch"),
@@ -91,16 +90,10 @@ def built_in_descriptions() -> dict[str, Path]:
 def read_description(path: Path) -> Description:
     """Raises `SetupError`."""
     try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise Mistake("it is larger than 1 MB, so it is probably some other file")
-        return _description(
-            path.absolute(), Table(tomllib.loads(path.read_text(encoding="utf-8-sig")), _KEYS)
-        )
-    except UnicodeDecodeError:
-        raise SetupError(f"target file {path}: not UTF-8 text; save it as UTF-8") from None
+        return _description(path.absolute(), Table(read_toml(path), _KEYS))
     except OSError as error:
         raise SetupError(f"target file {path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, Mistake) as error:
+    except Mistake as error:
         raise SetupError(f"target file {path}: {error}") from None
 
 

@@ -1,26 +1,15 @@
-"""Reads the values of a TOML table, with errors that say what to mend."""
+"""Reads the values of a target file's tables, with errors that say what to mend."""
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from fuzz.toml_file import Mistake, check_names, whole_number
+
 PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 """The shell's `${name}` is not one."""
-
-
-class Mistake(Exception):
-    """Whoever opened the file adds its name."""
-
-
-def check_names(given: Collection[str], what: str, known: Collection[str]) -> None:
-    for name in given:
-        if name not in known:
-            close = difflib.get_close_matches(name.lower(), known, 1)
-            hint = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}"
-            raise Mistake(f"unknown {what} '{name}'; {hint}")
 
 
 class Table:
@@ -49,10 +38,7 @@ class Table:
         return value
 
     def number(self, key: str, default: int, low: int, high: int) -> int:
-        value = self.entries.get(key, default)
-        if type(value) is not int or not low <= value <= high:
-            raise Mistake(f"'{key}'{self._where} must be a whole number from {low} to {high}, not {value!r}")
-        return value
+        return whole_number(self.entries.get(key, default), f"'{key}'{self._where}", low, high)
 
     def strings(self, key: str) -> tuple[str, ...]:
         return self._strings(key, self.entries.get(key, []))
