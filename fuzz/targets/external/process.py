@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from fuzz.targets.status import cause_of
+
 _WALL_SECONDS_PER_CPU_SECOND = 10
 """The main limit is on CPU time, which load does not change. This one catches a command that sleeps."""
 _LARGEST_STACK = 1 << 30
@@ -37,9 +39,7 @@ class Finished:
 
     @property
     def cause(self) -> str:
-        if self.status >= 0:
-            return f"exit status {self.status}"
-        return next((each.name for each in signal.Signals if each == -self.status), f"signal {-self.status}")
+        return cause_of(self.status)
 
 
 def run_capped(command: Sequence[str], folder: Path, caps: Caps) -> Finished:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from fuzz.targets.status import cause_of
+
 _SIZE = 64
 
 
@@ -36,7 +38,7 @@ class Death:
 
     @property
     def cause(self) -> str:
-        return signal.Signals(-self.status).name if self.status < 0 else f"exit status {self.status}"
+        return cause_of(self.status)
 
 
 class Watch:
