@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import combinations
-from math import gcd
 from operator import attrgetter
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from fuzz.campaign.publisher import Publisher
 from fuzz.campaign.records import Ledger
 from fuzz.corpus.check import Status
 from fuzz.errors import SetupError
-from fuzz.report.overview import CheckedCase, Overview, Share
+from fuzz.report.overview import CheckedCase, Overview
 from fuzz.report.timeline import side_by_side
 
 _TIMELINE_STEPS = 240
@@ -43,12 +42,8 @@ def _check_fit(parts: list[tuple[Path, Contents]]) -> None:
     for (first, one), (second, other) in combinations(parts, 2):
         if difference := other.ledger.setting.difference(one.ledger.setting):
             raise SetupError(f"cannot merge {second} with {first}: it has {difference}")
-        if any(_overlap(mine, theirs) for mine in one.ledger.shares for theirs in other.ledger.shares):
+        if any(mine.overlaps(theirs) for mine in one.ledger.shares for theirs in other.ledger.shares):
             raise SetupError(f"cannot merge {second} with {first}: they tested the same programs")
-
-
-def _overlap(one: Share, other: Share) -> bool:
-    return one.seed == other.seed and (one.shard - other.shard) % gcd(one.shards, other.shards) == 0
 
 
 def _join(parts: list[Contents]) -> Contents:

@@ -4,6 +4,7 @@ import platform
 import shlex
 from collections.abc import Iterator
 
+from fuzz.generate.profile import Profile
 from fuzz.report.finding import Evidence, Finding, Stage
 from fuzz.report.overview import Setting
 from fuzz.report.quantities import counted
@@ -17,7 +18,10 @@ def bug_report(finding: Finding, setting: Setting) -> str:
 def reproducing_command(finding: Finding, setting: Setting) -> str:
     case = finding.evidence.case
     if not case.text and case.seed is not None:
-        return f"mica-fuzz gen --seed {case.seed}"
+        usual = setting.profile == Profile().fingerprint
+        return f"mica-fuzz gen --seed {case.seed}" + (
+            "" if usual else "  # add the campaign's --profile and --size"
+        )
     command = ["mica-fuzz", "check", str(finding.case)]
     command += [f"--input={text}" for text in finding.evidence.unrecorded_inputs]
     for fault in setting.faults:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from dataclasses import dataclass, field
+from math import gcd
 from pathlib import Path
 
 from fuzz.corpus.check import Status
@@ -25,6 +26,9 @@ class Share:
 
     def __str__(self) -> str:
         return f"seed {self.seed}" + (f", shard {self.shard}/{self.shards}" if self.shards > 1 else "")
+
+    def overlaps(self, other: Share) -> bool:
+        return self.seed == other.seed and (self.shard - other.shard) % gcd(self.shards, other.shards) == 0
 
     def difference(self, other: Share) -> str | None:
         if self.seed != other.seed:
@@ -193,6 +197,8 @@ class Overview:
     def _missing_shares(self) -> list[str]:
         if not self.merged:
             return []
-        present = {(share.shard, share.shards) for share in self.shares}
-        every = {(shard, shards) for _, shards in present for shard in range(1, shards + 1)}
-        return [f"shard {shard}/{shards}" for shard, shards in sorted(every - present)]
+        # Shards may each have drawn a seed of their own.
+        present = [Share(0, share.shard, share.shards) for share in self.shares]
+        divisors = sorted({share.shards for share in present})
+        every = [Share(0, shard, shards) for shards in divisors for shard in range(1, shards + 1)]
+        return [f"shard {each.shard}/{each.shards}" for each in every if not any(map(each.overlaps, present))]

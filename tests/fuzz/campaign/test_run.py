@@ -217,7 +217,7 @@ def test_a_seed_that_defeats_the_generator_is_reported(campaign, monkeypatch):
     overview = campaign(count=4)
     (finding,) = overview.findings
     assert overview.tally.programs == 4
-    assert f"mica-fuzz gen --seed {THIRD}" in finding.report.read_text()
+    assert f"mica-fuzz gen --seed {THIRD}  # add the campaign's --profile" in finding.report.read_text()
 
 
 def test_workers_are_recycled_and_their_cpu_time_is_kept(campaign, toy, tmp_path):
@@ -259,6 +259,12 @@ def test_a_merge_of_one_shard_warns_of_the_other(campaign, tmp_path):
     assert merge_campaigns([shard.folder], tmp_path / "night", None, None).warnings == [
         "shard 2/2 is missing"
     ]
+
+
+def test_shards_of_different_sizes_can_make_a_whole(campaign, tmp_path):
+    shards = [campaign(count=4, shard=shard, out=str(shard)).folder for shard in ((1, 2), (2, 4), (4, 4))]
+    assert merge_campaigns(shards, tmp_path / "whole", None, None).warnings == []
+    assert merge_campaigns(shards[:2], tmp_path / "part", None, None).warnings == ["shard 4/4 is missing"]
 
 
 def test_an_unfinished_merge_does_not_offer_to_resume(campaign, toy, tmp_path):
