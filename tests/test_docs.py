@@ -56,3 +56,12 @@ def test_commands_have_the_options_that_they_are_shown_with(page):
 def test_every_option_of_a_campaign_is_in_its_table():
     table = set(re.findall(r"`(--[a-z-]+)", read(ROOT / "docs/nightly.md")))
     assert options_of("mica-fuzz", "run") - table == {"-j"}
+
+
+def test_the_readme_shows_what_its_planted_fault_gives(mica_fuzz, tmp_path):
+    readme = read(ROOT / "README.md")
+    command, shown = re.search(r"\$ scripts/fuzz (.*?)\n\.\.\.\n(.*?)```", readme, re.DOTALL).groups()
+    done = mica_fuzz("run", *command.split(), "--out=out", "--corpus=corpus")
+    assert " ".join(shown.split()) in " ".join((done.stdout + done.stderr).split())
+    (report,) = (tmp_path / "out").glob("*/*.md")
+    assert re.search(r"```pascal\n.*?```", readme, re.DOTALL)[0] in read(report)

@@ -19,8 +19,9 @@ def patched_sources(names: Sequence[str]) -> dict[str, str]:
             shared = patch.module in sources
             source = sources[patch.module] if shared else _source(patch.module)
             if source.count(patch.old) != 1:
-                cause = "together with the other faults" if shared else "any more"
-                raise SetupError(f"the fault '{name}' does not apply to {patch.module} {cause}")
+                found = f"its 'old' text stands there {source.count(patch.old)} times, not once"
+                cause = " together with the other faults" if shared else f": {found}"
+                raise SetupError(f"the fault '{name}' does not apply to {patch.module}{cause}")
             sources[patch.module] = source.replace(patch.old, patch.new)
     return sources
 
