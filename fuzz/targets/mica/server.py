@@ -30,6 +30,7 @@ def main() -> None:
     for name in (
         "fuzz.targets.mica.jobs",
         "fuzz.targets.mica.bisection",
+        "fuzz.targets.mica.exhibits",
         "mica.backend.x86",
         "mica.backend.llvm",
     ):
