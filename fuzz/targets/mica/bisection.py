@@ -1,11 +1,14 @@
 """Runs inside the sandbox: finds the stage at which a failure first appears."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from operator import eq
 
 from fuzz.failure import Cell, Culprit
+from fuzz.subject import Subject
 from fuzz.targets.mica.ir_interpreter import interpret_ir
 from fuzz.targets.mica.jobs import FRONT_END, OPTIMIZER, Order, backend_stage, optimizers
 from fuzz.targets.mica.watch import Watch
@@ -16,27 +19,48 @@ from mica.ir.model import Module
 from mica.opt.pipeline import LEVELS, Optimizer
 from mica.outcome import Outcome
 from mica.syntax.parser import parse
+from mica.tree import nodes, walk
+from mica.tree.types import BOOLEAN
 
 _BLOCKS_PER_STEP = 50
+_BLOCKS_PER_DETOUR = 4
+_SECONDS_PER_BLOCK = 2e-5
 
 
 @dataclass(frozen=True, slots=True)
 class Expectation:
     input: str
     outcome: Outcome
-    steps: int
+    max_blocks: int
+    """IR that runs more is taken not to end."""
+
+    @staticmethod
+    def of(subject: Subject, index: int) -> Expectation:
+        execution = subject.executions[index]
+        detours = max(map(_detours, execution.executed), default=0)
+        per_step = max(_BLOCKS_PER_STEP, _BLOCKS_PER_DETOUR * detours)
+        return Expectation(subject.inputs[index], execution.outcome, 1000 + per_step * execution.steps)
 
     def is_met(self, module: Module) -> bool:
-        return interpret_ir(module, self.input, 1000 + _BLOCKS_PER_STEP * self.steps) == self.outcome
+        return interpret_ir(module, self.input, self.max_blocks) == self.outcome
 
 
-def allow_replays(watch: Watch, order: Order, steps: int = 0) -> None:
-    """Time to optimize pass by pass, and to interpret a run of so many steps after each."""
-    watch.compiling(OPTIMIZER, 20 * order.compile_seconds + steps * 1e-3)
+def _detours(statement: nodes.Statement) -> int:
+    """The calls, boolean operators and `case` ranges in a statement. Each may add blocks, but no step."""
+    ranges = sum(len(arm.ranges) for arm in statement.arms) if isinstance(statement, nodes.Case) else 0
+    return ranges + sum(
+        isinstance(node, nodes.Call) or (isinstance(node, nodes.Binary) and node.left.type is BOOLEAN)
+        for node in walk.expressions(walk.own_expressions(statement))
+    )
+
+
+def allow_replays(watch: Watch, order: Order, blocks: int = 0) -> None:
+    """Time to optimize pass by pass, and to interpret a run of so many blocks after each."""
+    watch.compiling(OPTIMIZER, 20 * order.compile_seconds + _SECONDS_PER_BLOCK * blocks)
 
 
 def find_culprit(watch: Watch, order: Order, cell: Cell, expected: Expectation) -> Iterator[Culprit]:
-    allow_replays(watch, order, expected.steps)
+    allow_replays(watch, order, expected.max_blocks)
     yield bisect(lower(parse(order.text)), order, cell, expected)[0]
 
 

@@ -21,7 +21,7 @@ _LONGEST_LISTING = 80
 
 
 def show_wrong_run(watch: Watch, order: Order, cell: Cell, expected: Expectation) -> Iterator[Exhibit]:
-    allow_replays(watch, order, expected.steps)
+    allow_replays(watch, order, expected.max_blocks)
     module = lower(parse(order.text))
     culprit, passes = bisect(module, order, cell, expected)
     if culprit.is_pass:
