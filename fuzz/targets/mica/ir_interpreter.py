@@ -1,5 +1,6 @@
 """Runs Mica's IR directly, to settle whether wrong behaviour was in the IR or came from a backend."""
 
+import io
 import math
 import re
 import struct
@@ -45,7 +46,7 @@ def interpret_ir(module: Module, input_text: str, max_blocks: int) -> Outcome | 
         trap = stop.trap
     except (_Meaningless, KeyError, struct.error):
         return None
-    return Outcome(machine.output, tuple(machine.accesses), trap)
+    return Outcome(machine.output.getvalue(), tuple(machine.accesses), trap)
 
 
 class _Machine:
@@ -54,7 +55,7 @@ class _Machine:
         self.tokens = iter(re.findall(r"\S+", input_text, re.ASCII))
         self.blocks_left = max_blocks
         self.random_state = 0
-        self.output = ""
+        self.output = io.StringIO()
         self.accesses: list[Access] = []
 
     def call(self, function: Function, arguments: list[Any], depth: int) -> Any:
@@ -90,9 +91,9 @@ class _Machine:
     def _observable(self, instruction: Instruction, first: Any = None, second: Any = None) -> Any:
         match instruction.opcode:
             case op.WRITE:
-                self.output += arithmetic.show(first, instruction.operands[0].type)
+                self.output.write(arithmetic.show(first, instruction.operands[0].type))
             case op.WRITE_TEXT:
-                self.output += instruction.detail
+                self.output.write(instruction.detail)
             case op.READ:
                 number = arithmetic.parse_number(next(self.tokens, "0"), instruction.type)
                 return _fail(instruction, TrapKind.RANGE) if number is None else number
@@ -105,7 +106,7 @@ class _Machine:
                     CODECS[slot.shape].pack_into(first[0], 0, second)
                 (number,) = CODECS[slot.shape].unpack_from(first[0])
                 shown = arithmetic.show(number, slot.shape)
-                self.accesses.append(Access(len(self.output), second is not None, slot.name, shown))
+                self.accesses.append(Access(self.output.tell(), second is not None, slot.name, shown))
                 return number
         return None
 
