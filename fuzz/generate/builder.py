@@ -28,6 +28,10 @@ _LAST_NESTING = 5
 _RECENT = 12
 
 
+def write_spaced(values: Sequence[Expression]) -> nodes.Write:
+    return nodes.Write([item for value in values for item in (" ", value)][1:])
+
+
 class Builder:
     def __init__(self, choices: Choices, swarm: Swarm) -> None:
         self.choices = choices
@@ -38,6 +42,7 @@ class Builder:
         self.used: Counter[str] = Counter()
         self.scope = Scope([], None, Effects.ANY)
         self.outermost = self.scope.declarations
+        """The program's own declarations, whichever routine is being written."""
         self.constants: list[nodes.Constant] = []
         self.callees: list[Callee] = []
         self.hazards: set[object] = set()
@@ -59,6 +64,7 @@ class Builder:
         self.changed: set[Variable] = set()
         """The variables that some statement writes, after their first values."""
         self.ordered: list[Variable] = []
+        """The volatile and atomic variables."""
         self.towers = 0
         """How many constructs for register pressure there are; they are large."""
         self.budget = 0
@@ -70,6 +76,7 @@ class Builder:
         self._names: Counter[str] = Counter()
 
     def expand(self, symbol: Symbol, leaf: bool, *arguments: object) -> Any:
+        """What a production drawn by weight builds, or the symbol's first if a few do not apply."""
         table = self._tables[symbol, leaf]
         for _ in range(_TRIES if table.sums[-1] and self._nesting <= _LAST_NESTING else 0):
             production = table.productions[bisect_right(table.sums, self.choices.below(table.sums[-1]))]
@@ -272,7 +279,7 @@ class Builder:
     def use_all(self, values: Sequence[Expression]) -> list[Statement]:
         if self.scope.effects is not Effects.ANY:
             return [self.use(value) for value in values]
-        return [nodes.Write([item for value in values for item in (" ", value)][1:])]
+        return [write_spaced(values)]
 
     def use(self, value: Expression) -> Statement:
         """A statement through which the value reaches the output."""

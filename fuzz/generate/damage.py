@@ -3,12 +3,12 @@
 Each must be refused with a located diagnostic or, if it happens to be valid still, pass the matrix.
 """
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
 from functools import lru_cache
-from json import loads
 from pathlib import Path
 
 from fuzz.errors import SetupError
@@ -83,8 +83,7 @@ def foreign_pieces(seed: int) -> list[str]:
             check=False,
         )
     if done.returncode:
-        raise SetupError(
-            f"hypothesmith failed: {done.stderr.strip().rpartition(chr(10))[2] or 'it was killed'}"
-        )
-    pieces: list[str] = loads(done.stdout)
+        last_line = done.stderr.strip().rpartition("\n")[2]
+        raise SetupError(f"hypothesmith failed: {last_line or 'it was killed'}")
+    pieces: list[str] = json.loads(done.stdout)
     return pieces

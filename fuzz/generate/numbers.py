@@ -9,6 +9,7 @@ from mica.tree.types import Scalar
 
 _SMALL = (0, 1, 2, 3, 1, 0, 4, 5, 7, 8, -1, -1, -2, -3, 10, 16, -7, 100)
 _WIDTHS = (7, 8, 15, 16, 31, 32, 63)
+_IMMEDIATE_WIDTHS = (7, 8, 15, 16, 31, 31, 31, 32, 32)
 _FLOATS = (0.0, 1.0, -0.0, -1.0, 2.0, 0.5, 0.0, -0.0, 1.5, 2.5, -2.5, -0.5, 3.0, 0.1, 10.0)
 EXTREME_FLOATS = (
     *(2.0**63, -(2.0**63), 2.0**63 - 1024, -(2.0**63) - 2048, 2.0**64, 2.0**53, 2.0**52 + 1, 2.0**31),
@@ -63,13 +64,9 @@ class Numbers:
 
     def immediate(self, type: Scalar) -> int:
         """At an edge of what a short encoding holds, with or without a sign."""
-        widths = [width for width in (7, 8, 15, 16, 31, 31, 31, 32, 32) if width < type.bits] or [
-            type.bits - 1
-        ]
-        value = (
-            (1 << self.choices.pick(widths[-6:])) + self.choices.pick((0, 0, -1, 1))
-        ) * self.choices.pick((1, 1, 1, -1))
-        return wrap(value, type)
+        pick = self.choices.pick
+        width = pick([width for width in _IMMEDIATE_WIDTHS if width < type.bits][-6:])
+        return wrap(((1 << width) + pick((0, 0, -1, 1))) * pick((1, 1, 1, -1)), type)
 
     def tame(self, type: Scalar) -> list[Number]:
         """Small numbers, and no zero, so that checked operations keep their checks."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fuzz.generate.builder import Builder
+from fuzz.generate.builder import Builder, write_spaced
 from fuzz.generate.operands import cast, mix
 from fuzz.generate.twins import copy_place
 from mica.semantics import rules
@@ -41,11 +41,8 @@ def _print(b: Builder, places: list[Place]) -> list[Statement]:
         loops.append(
             rules.for_loop(rules.name(counter), rules.integer(low), rules.integer(high), False, body)
         )
-    lines: list[Statement] = []
-    for start in range(0, len(scalars), _PER_LINE):
-        items = [item for place in scalars[start : start + _PER_LINE] for item in (" ", place)]
-        lines.append(nodes.Write(list(items[1:])))
-    return lines + loops
+    lines = [write_spaced(scalars[at : at + _PER_LINE]) for at in range(0, len(scalars), _PER_LINE)]
+    return [*lines, *loops]
 
 
 def _inside(place: Place) -> list[Place]:

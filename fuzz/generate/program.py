@@ -89,10 +89,6 @@ def _program(b: Builder, profile: Profile) -> tuple[nodes.Program, Ending | None
     changed = [variable for variable in shared if variable in b.changed] or shared[:1]
     state = print_variables(b, dict.fromkeys([*changed, *b.scope.unobserved]))
     program.body = read_supplies(b) + start + body + state + last + closing_twin(b, size)
-    program.declarations.sort(key=_section)
+    # Variables are declared as they are needed, and read better together, before the routines.
+    program.declarations.sort(key=lambda declared: isinstance(declared, nodes.Routine | nodes.Forward))
     return program, ending
-
-
-def _section(declared: nodes.Declaration) -> int:
-    """Variables are declared as they are needed, and read better together."""
-    return int(isinstance(declared, nodes.Routine | nodes.Forward))

@@ -41,19 +41,19 @@ def rehearse(b: Builder, program: nodes.Program, count: int, ending: Ending | No
     """The inputs: `count` of them, and up to as many again to reach the remaining perils."""
     percents = b.pick(_BOUNDARY_PERCENTS)
     inputs = [_Input(percents[index % len(percents)]) for index in range(count)]
-    stage = _Stage(b, program, ending)
+    rehearsal = _Rehearsal(b, program, ending)
     for round in range(_MOST_ROUNDS):
-        repairs = stage.repairs
-        runs = stage.run_all(inputs, count)
+        repairs = rehearsal.repairs
+        runs = rehearsal.run_all(inputs, count)
         if round == 0 and turn_conditions(b, program, set().union(*(run.executed for run in runs))):
-            stage.repairs += 1
-        if stage.repairs == repairs:
+            rehearsal.repairs += 1
+        if rehearsal.repairs == repairs:
             break
     return tuple(" ".join(run.taken) for run in runs)
 
 
 @dataclass(slots=True)
-class _Stage:
+class _Rehearsal:
     b: Builder
     program: nodes.Program
     ending: Ending | None
@@ -84,29 +84,29 @@ class _Stage:
 
 
 class _Run(Interpreter):
-    def __init__(self, stage: _Stage, input: _Input, first_peril: int) -> None:
-        super().__init__(stage.program, "", FUZZING_STEPS)
-        self.b, self.stage, self.input = stage.b, stage, input
-        self.first_peril, self.repairs = first_peril, stage.repairs
+    def __init__(self, rehearsal: _Rehearsal, input: _Input, first_peril: int) -> None:
+        super().__init__(rehearsal.program, "", FUZZING_STEPS)
+        self.b, self.rehearsal, self.input = rehearsal.b, rehearsal, input
+        self.first_peril, self.repairs = first_peril, rehearsal.repairs
         self.taken: list[str] = []
         self.overflowing: set[Statement] = set()
         self.stopped = False
         self._occurrences: Counter[nodes.Place] = Counter()
         convert = self.evaluators[nodes.Convert]
         self.evaluators[nodes.Convert] = lambda node: (
-            self._spring(node) if node in stage.b.snares and self._is_late else convert(node)
+            self._spring(node) if node in rehearsal.b.snares and self._is_late else convert(node)
         )
 
     @property
     def _is_late(self) -> bool:
-        return self.stage.ending is not None and self.stage.ending.statements[0] in self.executed
+        return self.rehearsal.ending is not None and self.rehearsal.ending.statements[0] in self.executed
 
     def next_token(self, target: nodes.Place, node: nodes.Read) -> str:
         drawn, at = self.input.drawn.setdefault(target, []), self._occurrences[target]
         self._occurrences[target] += 1
         if at == len(drawn):
             drawn.append(self._draw(target, node))
-        ending = self.stage.ending
+        ending = self.rehearsal.ending
         is_selector = ending is not None and walk.root_variable(target) is ending.selector
         self.taken.append(str(self.first_peril) if is_selector else drawn[at])
         return self.taken[-1]
@@ -125,7 +125,7 @@ class _Run(Interpreter):
         return self.trap(TrapKind.RANGE, snare)
 
     def _keeps(self, node: TrapSite) -> bool:
-        kept = self.stage.kept
+        kept = self.rehearsal.kept
         if self._is_late and node not in kept:
             kept[node] = node in self.b.hazards or self.b.chance(30)
         return self._is_late and kept[node]
@@ -136,11 +136,11 @@ class _Run(Interpreter):
             return super().trap(kind, node)
         if isinstance(node, nodes.Increment):
             self.overflowing.add(node)
-            self.stage.repairs += 1
+            self.rehearsal.repairs += 1
             return 0
         same_values = defuse(node, kind)
-        if not same_values or node in self.stage.kept or any(map(_has_effect, walk.expressions([node]))):
-            self.stage.repairs += 1
+        if not same_values or node in self.rehearsal.kept or any(map(_has_effect, walk.expressions([node]))):
+            self.rehearsal.repairs += 1
         return self.locate(node) if isinstance(node, nodes.Index) else self.evaluate(node)
 
 

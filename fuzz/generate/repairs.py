@@ -3,12 +3,12 @@
 Whatever they change, the program stays valid and still ends.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from fuzz.generate.builder import Builder
 from fuzz.generate.operands import cast
 from fuzz.generate.productions.ranges import confined
-from fuzz.generate.twins import WRAPPING, copy
+from fuzz.generate.twins import WRAPPING_FORMS, copy
 from mica.outcome import TrapKind
 from mica.semantics import rules
 from mica.tree import nodes, walk
@@ -44,12 +44,12 @@ def defuse(node: Expression, kind: TrapKind) -> bool:
         case nodes.Binary(operator=Operator.DIV):
             node.operator = Operator.MOD
         case nodes.Binary():
-            node.operator = WRAPPING.get(node.operator, node.operator)
+            node.operator = WRAPPING_FORMS.get(node.operator, node.operator)
             return True
     return False
 
 
-def _lists(program: nodes.Program) -> Iterable[list[Statement]]:
+def _statement_lists(program: nodes.Program) -> Iterator[list[Statement]]:
     yield from (routine.body for routine in program.routines)
     yield program.body
     for statement in walk.program_statements(program):
@@ -57,12 +57,15 @@ def _lists(program: nodes.Program) -> Iterable[list[Statement]]:
 
 
 def replace_increments(program: nodes.Program, overflowing: set[Statement]) -> None:
-    for body in _lists(program) if overflowing else ():
+    """An `inc` or a `dec` has no wrapping form, so it becomes an assignment."""
+    if not overflowing:
+        return
+    for body in _statement_lists(program):
         for index, statement in enumerate(body):
             if statement in overflowing and isinstance(statement, nodes.Increment):
                 target, amount = statement.target, rules.as_written(statement.amount)
                 assert isinstance(target.type, Scalar)
-                total: Expression = rules.binary(WRAPPING[statement.operator], copy(target), amount)
+                total: Expression = rules.binary(WRAPPING_FORMS[statement.operator], copy(target), amount)
                 body[index] = rules.assign(
                     target, total if total.type is target.type else cast(total, target.type)
                 )
@@ -71,7 +74,7 @@ def replace_increments(program: nodes.Program, overflowing: set[Statement]) -> N
 def turn_conditions(b: Builder, program: nodes.Program, executed: set[Statement]) -> bool:
     """Some dead code stays: what never runs must not be made to run by an optimizer."""
     turned = False
-    for body in _lists(program):
+    for body in _statement_lists(program):
         for index, node in enumerate(body):
             if not isinstance(node, nodes.If) or node not in executed or node in b.sealed or not node.then:
                 continue

@@ -36,7 +36,10 @@ _PERCENT = {
 }
 _SHARES = frozenset({"traps", "layout", "pass_orders", "damage"})
 """Not constructs but kinds of test, so only a share of programs has them even without a swarm."""
+_USUAL_FACTOR = 2
 _FACTORS = (2, 2, 2, 2, 1, 1, 4, 8, 0)
+"""A swarm multiplies each production's weight by one of these."""
+_STAPLE_WEIGHT = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +69,9 @@ def draw_swarm(choices: Choices, profile: Profile) -> Swarm:
     weighted: dict[Symbol, list[tuple[Production, int]]] = {symbol: [] for symbol in Symbol}
     for production in PRODUCTIONS.values():
         if production.needs <= features:
-            factor = choices.pick(_FACTORS) if profile.swarm else 2
+            factor = choices.pick(_FACTORS) if profile.swarm else _USUAL_FACTOR
             # A program without its staples would be trivial.
-            if production.weight >= 20:
+            if production.weight >= _STAPLE_WEIGHT:
                 factor = min(max(factor, 1), 4)
             weighted[production.symbol].append(
                 (production, given.get(production.name, production.weight) * factor)

@@ -9,13 +9,13 @@ from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Conversion, Expression, Function, Literal, Operator
 from mica.tree.types import FLOAT64, INTEGERS, Array, Scalar
 
-WRAPPING = {
+WRAPPING_FORMS = {
     Operator.ADD: Operator.WRAPPING_ADD,
     Operator.SUBTRACT: Operator.WRAPPING_SUBTRACT,
     Operator.MULTIPLY: Operator.WRAPPING_MULTIPLY,
 }
 _PAIRS = [
-    *WRAPPING.items(),
+    *WRAPPING_FORMS.items(),
     (Operator.DIV, Operator.MOD),
     (Operator.SHL, Operator.SHR),
     (Operator.AND, Operator.OR),

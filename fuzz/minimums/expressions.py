@@ -23,7 +23,7 @@ from fuzz.minimums.values import Value, either, fresh, literal, survives_folding
 from fuzz.minimums.witness import Witness
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Expression, Function, Operator, Ordering, Storage
-from mica.tree.types import BOOLEAN, Array, Field, Scalar
+from mica.tree.types import BOOLEAN, Array, Field, Scalar, Type
 
 _BARRIER = Footprint(barrier=True)
 
@@ -125,7 +125,7 @@ class Expressions:
         for number in [number for number, held in contents.items() if may_overlap(held[0], region)]:
             del contents[number]
 
-    def convert(self, value: Value, source: object, target: Scalar, wraps: bool = False) -> Value:
+    def convert(self, value: Value, source: Type, target: Scalar, wraps: bool = False) -> Value:
         if source is target:
             return value
         assert isinstance(source, Scalar)

@@ -35,8 +35,8 @@ class Knowledge:
                 address: held for address, held in self.contents.items() if not footprint.may_write(held[0])
             }
 
-    def joined(self, footprint: Footprint, ends: list[Knowledge | None]) -> Knowledge | None:
-        """Move past a statement, given what is known at the ends of its arms. None if none is reached."""
+    def move_past(self, footprint: Footprint, ends: list[Knowledge | None]) -> Knowledge | None:
+        """Go on after a statement, given what is known at the ends of its arms. None if none is reached."""
         reached = [end for end in ends if end]
         if not reached:
             return None

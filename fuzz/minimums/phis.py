@@ -46,7 +46,7 @@ def _lookups(body: list[Statement]) -> Iterator[tuple[nodes.Name, list[nodes.Ass
             match following.items:
                 case [nodes.Name() as use, *_]:
                     bodies = walk.bodies(case)
-                    arms = [arm for body in bodies if (arm := _sole_assignment(body, use.variable))]
+                    arms = [arm for inner in bodies if (arm := _sole_assignment(inner, use.variable))]
                     if len(arms) == len(bodies):
                         yield use, arms
 

@@ -10,6 +10,7 @@ from mica.tree.types import Scalar
 
 _LABEL = Footprint(labels=True)
 _REGISTER_BUDGET = 24
+"""With this many values live, global numbering may decline a cheap twin."""
 _VALUES_PER_NODE = 3
 """The most values that one expression node keeps live: its address, its twin, and what it folds to."""
 
@@ -21,6 +22,7 @@ class Statements:
         self._expressions = expressions
         self._footprints = footprints.of_statement
         self._finales: list[list[Statement]] = []
+        """The arms of a routine's closing `if` in which few values are live."""
 
     def follow(self, routine: nodes.Routine) -> None:
         known = Knowledge()
@@ -59,7 +61,7 @@ class Statements:
                 expressions.value(walk.own_expressions(node)[0])
                 known = expressions.known
                 ends = [self._block(body, known) for body in walk.bodies(node)]
-                return known.joined(self._footprints[node], ends)
+                return known.move_past(self._footprints[node], ends)
             case nodes.For():
                 return self._for(node)
             case nodes.While():
@@ -121,7 +123,7 @@ class Statements:
         if end is None:
             return None
         if not footprint.is_structured:
-            head.joined(footprint, [end])
+            head.move_past(footprint, [end])
             end = head.copy()
         expressions.known = end
         expressions.value(node.condition)
@@ -142,12 +144,11 @@ class Statements:
         expressions.store(expressions.address(node.target), counter)
         end = self._block(node.body, expressions.known)
         expressions.kinds.add((Operator.WRAPPING_SUBTRACT if node.downward else Operator.WRAPPING_ADD, type))
-        return head.joined(footprint, [end])
+        return head.move_past(footprint, [end])
 
 
 def _needs_few_values(body: list[Statement]) -> bool:
     """For statements after which only the routine's result is live."""
     if not all(isinstance(statement, nodes.Write | nodes.Assign) for statement in body):
         return False
-    roots = [root for statement in body for root in walk.own_expressions(statement)]
-    return _VALUES_PER_NODE * sum(1 for _ in walk.expressions(roots)) + 1 < _REGISTER_BUDGET
+    return _VALUES_PER_NODE * sum(1 for _ in walk.expressions_in(body)) + 1 < _REGISTER_BUDGET

@@ -9,7 +9,7 @@ from fuzz.generate.productions.loops import over_array
 from fuzz.generate.productions.places import input_target, integer_within, some_array
 from fuzz.generate.productions.statements import discard
 from fuzz.generate.scope import Effects
-from fuzz.generate.twins import WRAPPING, copy, twin
+from fuzz.generate.twins import WRAPPING_FORMS, copy, twin
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Operator, Statement
@@ -54,8 +54,8 @@ def hazard_after_its_twin(b: Builder) -> list[Statement]:
     """The twin that comes first cannot trap, or need not run."""
     hazard = b.hazard()
     earlier = copy(hazard)
-    if isinstance(earlier, nodes.Binary) and earlier.operator in WRAPPING:
-        earlier.operator = WRAPPING[earlier.operator]
+    if isinstance(earlier, nodes.Binary) and earlier.operator in WRAPPING_FORMS:
+        earlier.operator = WRAPPING_FORMS[earlier.operator]
     elif isinstance(earlier, nodes.Convert):
         earlier.style = Conversion.CAST
     elif b.chance(50):
