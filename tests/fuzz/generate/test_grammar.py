@@ -24,6 +24,10 @@ def samples():
     return [generate(seed) for seed in range(COUNT)]
 
 
+def calls_in(body):
+    return [node for node in walk.expressions_in(body) if isinstance(node, nodes.Call)]
+
+
 def constructs(program):
     """Everything in a program that the language has a name for."""
     statements = list(walk.program_statements(program))
@@ -93,14 +97,11 @@ def test_awkward_shapes_occur(samples):
         loops = [loop for function in module.functions for loop in analyses.of(function).loops.inner_first]
         shapes["irreducible loop"] += any(len(loop.entries) > 1 for loop in loops)
         shapes["nested loop"] += any(loop.depth > 1 for loop in loops)
+        calls = calls_in(sample.program.body)
         for routine in sample.program.routines:
-            roots = [part for node in walk.statements(routine.body) for part in walk.own_expressions(node)]
-            calls = [node for node in walk.expressions(roots) if isinstance(node, nodes.Call)]
-            shapes["recursion"] += any(call.routine is routine for call in calls)
-        roots = [
-            part for node in walk.program_statements(sample.program) for part in walk.own_expressions(node)
-        ]
-        for call in (node for node in walk.expressions(roots) if isinstance(node, nodes.Call)):
+            calls += (own := calls_in(routine.body))
+            shapes["recursion"] += any(call.routine is routine for call in own)
+        for call in calls:
             pairs = zip(call.routine.parameters, call.arguments, strict=True)
             passed = [
                 walk.root_variable(place)

@@ -2,6 +2,7 @@ import pytest
 
 from fuzz.errors import SetupError
 from fuzz.generate import generate
+from fuzz.generate.grammar import PRODUCTIONS
 from fuzz.generate.profile import Profile, built_in_profiles, load_profile
 
 TEXT = '# Schön\nsize = 20\nnever = ["goto", "floats"]\ninteger_types = ["uint8"]\n[weights]\nbranch = 0\n'
@@ -56,5 +57,4 @@ def test_an_unknown_name_lists_the_built_in_ones():
 
 
 def test_with_every_weight_at_zero_there_is_still_a_program(clean_judge):
-    names = generate(1, Profile(swarm=False, size=200)).productions
-    assert clean_judge.check(generate(1, Profile(weights=tuple((name, 0) for name in names)))) == []
+    assert clean_judge.check(generate(1, Profile(weights=tuple((name, 0) for name in PRODUCTIONS)))) == []

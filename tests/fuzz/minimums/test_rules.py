@@ -169,5 +169,5 @@ def test_a_long_chain_needs_no_deep_stack():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_fresh_programs_meet_their_minimums(seed):
-    assert_met(generate(seed))
+def test_fresh_programs_have_minimums_and_meet_them(seed):
+    assert assert_met(generate(seed))["O3"]

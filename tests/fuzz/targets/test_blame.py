@@ -1,4 +1,4 @@
-"""Which stage of Mica a wrong run is blamed on."""
+"""Which stage of Mica a failure is blamed on, and what the report shows of that stage."""
 
 import pytest
 
@@ -27,3 +27,35 @@ def test_a_statement_of_many_blocks_does_not_shift_the_blame_to_the_front_end(ju
         begin read(n); for i := 1 to 50 do {statement}; g := n - 1; write(1 - n) end."""
     (failure,) = judge.check(load(text, ["5"]))
     assert failure.signature.culprit == Culprit("lvn", is_pass=True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "body", "culprit", "titles"),
+    [
+        (
+            "prefix-operators-reversed",
+            "write(- not n)",
+            "front end",
+            ["The IR from the front end, which is already wrong"],
+        ),
+        ("subtraction-commutes", "write(n - 1, 1 - n)", "lvn", ["What lvn did to the IR"]),
+        (
+            "unordered-is-less",
+            "write(x < 1.0)",
+            "x86 backend",
+            ["The IR at O0, which is still right", "The code made from it"],
+        ),
+        (
+            "shift-count-reaches-encoder",
+            "write(n shl 1000)",
+            "x86 backend",
+            ["The exception", "The IR at O0"],
+        ),
+    ],
+)
+def test_each_stage_has_its_own_exhibits(fault, body, culprit, titles):
+    subject = load(f"var n: int32; x: float64; begin read(n, x); {body} end.", ["5 nan"])
+    with Judge(faults=[fault]) as judge:
+        (failure,) = judge.check(subject)
+        assert failure.signature.culprit.name == culprit
+        assert [exhibit.title for exhibit in judge.exhibits(subject, failure)] == titles
