@@ -40,10 +40,7 @@ class EmulatedCode:
         processor.reg_write(x86_const.UC_X86_REG_RDI, workspace.globals_address)
         try:
             processor.emu_start(self._area.address, _RETURN_ADDRESS)
-            return
         except unicorn.UcError as error:
-            cause = str(error)
+            raise CodeCrashed(f"compiled code crashed under emulation: {error}") from error
         finally:
             processor.mem_unmap(tokens.area.address, tokens.area.size)
-        # Not in the handler: with Dask imported, pickle takes the context along and cannot load a UcError.
-        raise CodeCrashed(f"compiled code crashed under emulation: {cause}")

@@ -7,6 +7,7 @@ import os
 import pickle
 import signal
 import threading
+import traceback
 from typing import NoReturn
 
 from mica.outcome import Limit, Outcome
@@ -44,9 +45,9 @@ def run_supervised(executable: Executable, input_text: str, timeout: float | Non
 def _serve(
     executable: Executable, input_text: str, timeout: float | None, parent: int, pipe: int
 ) -> NoReturn:
-    def answer(result: Outcome | BaseException) -> NoReturn:
+    def answer(result: Outcome | Exception) -> NoReturn:
         with open(pipe, "wb") as stream:
-            pickle.dump(result, stream)
+            pickle.dump(_portable(result) if isinstance(result, Exception) else result, stream)
         os._exit(0)
 
     def execute() -> None:
@@ -78,3 +79,13 @@ def _serve(
         answer(error)
     finally:
         os._exit(1)
+
+
+def _portable(error: Exception) -> Exception:
+    """A new exception that holds only text.
+
+    Not every exception survives pickling, and once Dask is imported, pickle takes its causes along too.
+    """
+    if isinstance(error, CodeCrashed):
+        return CodeCrashed(str(error))
+    return RuntimeError("the run could not be made:\n" + "".join(traceback.format_exception(error)).rstrip())

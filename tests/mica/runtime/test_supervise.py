@@ -1,7 +1,9 @@
+import dataclasses
 import os
 import select
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -46,6 +48,33 @@ def test_a_store_past_the_globals_is_reported_as_a_crash(build):
           return""")
     with pytest.raises(CodeCrashed, match="compiled code crashed"):
         run_supervised(executable, "", None)
+
+
+class Unloadable(Exception):
+    """Pickle writes it, and then calls it with too few arguments."""
+
+    def __init__(self, first, second):
+        super().__init__(f"{first} and {second}")
+
+
+def run_raising(error):
+    def enter(workspace, tokens):
+        raise error
+
+    executable = x86.compile_module(parse_module(ENDLESS))
+    run_supervised(dataclasses.replace(executable, code=SimpleNamespace(enter=enter)), "", None)
+
+
+def test_an_error_that_pickle_cannot_carry_comes_back_as_text():
+    with pytest.raises(RuntimeError, match=r"(?s)in enter.*Unloadable: one and two"):
+        run_raising(Unloadable("one", "two"))
+
+
+def test_a_crash_comes_back_without_what_it_holds():
+    crash = CodeCrashed("it fell over")
+    crash.reason = Unloadable("one", "two")
+    with pytest.raises(CodeCrashed, match="it fell over"):
+        run_raising(crash)
 
 
 def test_the_child_ends_with_its_parent():
