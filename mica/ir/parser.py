@@ -1,7 +1,8 @@
 """Reading the text form of the IR. What parses need not be valid: that is for the verifier to say.
 
 Declarations are read first and the rest of each instruction afterwards, so that a block, a value or a
-function may be used before the line that defines it.
+function may be used before the line that defines it. Types, globals and line numbers are held to the
+language's limits, on which the analyses and the backends rely.
 """
 
 import json
@@ -15,7 +16,7 @@ from mica.ir.model import ADDRESS, Block, Function, Instruction, Literal, Module
 from mica.ir.printer import FORMAT_VERSION, ValueNames
 from mica.ir.scanner import IRSyntaxError, Line
 from mica.ir.signatures import ALWAYS_CHECKED, FIXED_RESULT, literal_type
-from mica.limits import deep_recursion
+from mica.limits import NESTING_DEPTH, SOURCE_BYTES, VARIABLE_BYTES
 from mica.tree.nodes import Ordering
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, SCALARS, VOID, Array, Field, Record, Type
 
@@ -26,6 +27,7 @@ _OPERAND_WORDS = ("true", "false", "inf", "nan", "gone")
 _OPENING = re.compile(r"\s*(?:;|module\b|global\b)")
 _FUNCTION = re.compile(r"^[ \t]*function [\w.]+\((?:%|\))", re.MULTILINE)
 _BEGIN = re.compile(r"\bbegin\b", re.IGNORECASE)
+_MEMORY_LIMIT = f"the limit of {VARIABLE_BYTES >> 20} MB"
 
 Entry = TypeVar("Entry")
 
@@ -37,8 +39,7 @@ def is_ir_text(text: str) -> bool:
 
 def parse_module(text: str, names: ValueNames | None = None) -> Module:
     """`names` receives the names that the text gives to values, so that a print can keep them."""
-    with deep_recursion():
-        return _Parser({} if names is None else names).parse(text)
+    return _Parser({} if names is None else names).parse(text)
 
 
 @dataclass(slots=True)
@@ -85,6 +86,9 @@ class _Parser:
         self._globals: dict[str, Value] = {}
         self._functions: dict[str, Function] = {}
         self._bodies: list[_Body] = []
+        self._depths: dict[str, int] = {}
+        """How many levels of array and record each declared type has."""
+        self._globals_size = 0
 
     def parse(self, text: str) -> Module:
         for number, content in enumerate(text.split("\n"), 1):
@@ -106,7 +110,7 @@ class _Parser:
         elif line.accept("type"):
             self._type_declaration(line)
         elif line.accept("global"):
-            self._module.globals.append(self._slot(line, "@", self._globals))
+            self._global(line)
         elif line.accept("function"):
             self._function(line)
         elif line.accept("slot"):
@@ -135,31 +139,49 @@ class _Parser:
         if line.accept("record"):
             line.expect("(")
             fields = []
+            depth = 1
             for _ in _items(line, ")"):
                 place, field_name = line.column, line.take("name", "a field")
                 line.expect(":")
-                fields.append(Field(field_name, self._shape(line)))
+                shape, inner_depth = self._nested_shape(line, 1)
+                depth = max(depth, inner_depth)
+                fields.append(Field(field_name, shape))
                 _define(self._fields, f"{name}.{field_name}", fields[-1], line, place)
             line.expect(")")
             type: Type = Record(fields, name)
+            _check_size(type, line, column)
         else:
-            type = self._shape(line, name)
+            type, depth = self._nested_shape(line, 0, name)
         _define(self._types, name, type, line, column)
+        self._depths[name] = depth
 
-    def _shape(self, line: Line, name: str | None = None) -> Type:
+    def _shape(self, line: Line) -> Type:
+        return self._nested_shape(line, 0)[0]
+
+    def _nested_shape(self, line: Line, around: int, name: str | None = None) -> tuple[Type, int]:
+        """A type that stands inside `around` levels, and the depth that it brings them to."""
         if line.text in ("void", "address"):
             raise line.error(f"no variable has the type {line.text}")
+        start = line.column
+        depth = around + (1 if line.text == "array" else self._depths.get(line.text, 0))
+        if depth > NESTING_DEPTH:
+            raise line.error(f"types nest deeper than the nesting limit of {NESTING_DEPTH}")
         if not line.accept("array"):
-            return _find(self._types, line, "type")
+            return _find(self._types, line, "type"), depth
         line.expect("[")
         column, low = line.column, line.integer()
         line.expect("..")
         high = line.integer()
         if high < low:
             raise line.error("an array needs at least one element", column)
+        if low < INT64.low or high > INT64.high:
+            raise line.error("an array bound must fit in int64", column)
         line.expect("]")
         line.expect("of")
-        return Array(low, high, self._shape(line), name)
+        element, depth = self._nested_shape(line, depth)
+        array = Array(low, high, element, name)
+        _check_size(array, line, start)
+        return array, depth
 
     def _declared_name(self, line: Line, sigil: str) -> str:
         if line.kind != "value" or line.text[0] != sigil:
@@ -173,6 +195,13 @@ class _Parser:
         slot = Slot(name[1:], self._shape(line), sigil == "@", ordering)
         _define(scope, name, slot, line, column)
         return slot
+
+    def _global(self, line: Line) -> None:
+        column, slot = line.column, self._slot(line, "@", self._globals)
+        self._globals_size += slot.shape.size
+        if self._globals_size > VARIABLE_BYTES:
+            raise line.error(f"'@{slot.name}' takes the globals past {_MEMORY_LIMIT}", column)
+        self._module.globals.append(slot)
 
     def _function(self, line: Line) -> None:
         column, function = line.column, Function(line.take("name", "the function's name"), [], VOID)
@@ -315,6 +344,11 @@ class _Parser:
         return literal
 
 
+def _check_size(type: Type, line: Line, column: int) -> None:
+    if type.size > VARIABLE_BYTES:
+        raise line.error(f"this type is larger than {_MEMORY_LIMIT}", column)
+
+
 def _string(line: Line) -> str:
     try:
         text: str = json.loads(line.text)
@@ -327,5 +361,7 @@ def _string(line: Line) -> str:
 
 def _annotation(instruction: Instruction, line: Line) -> None:
     if line.accept("!"):
-        instruction.line = line.integer()
+        column, instruction.line = line.column, line.integer()
+        if not 0 <= instruction.line <= SOURCE_BYTES:
+            raise line.error(f"a line number is from 0 to {SOURCE_BYTES}", column)
     line.end()

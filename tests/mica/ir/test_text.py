@@ -155,6 +155,11 @@ def test_a_clone_is_equal_and_shares_no_code():
         ("slot @s: int8", 6, "a name that starts with $"),
         ("%b = phi int8 [entry: 1]", 15, "one input for each predecessor"),
         ("module m format 2", 17, "format 2"),
+        ("write %a !-1", 11, "a line number is from 0 to"),
+        ("write %a !4294967296", 11, "a line number is from 0 to"),
+        (f"slot $s: array[{2**63}..{2**63}] of int8", 16, "must fit in int64"),
+        ("slot $s: array[0..268435456] of int8", 10, "larger than the limit of 256 MB"),
+        ("type T = record(a: array[1..268435456] of int8, b: int8)", 6, "larger than the limit of 256 MB"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -162,6 +167,36 @@ def test_a_syntax_error_has_its_place(line, column, message):
     with pytest.raises(IRSyntaxError, match=re.escape(message)) as caught:
         parse_module(f"function f()\nentry:\n%a = read int8\n{line}\nreturn")
     assert (caught.value.line, caught.value.column) == (4, column)
+
+
+def test_the_globals_together_have_a_limit():
+    full = "global @a: array[1..268435455] of int8\nglobal @b: int8\nfunction f()\n"
+    assert len(parse_module(full).globals) == 2
+    with pytest.raises(IRSyntaxError, match="4:8: '@c' takes the globals past the limit of 256 MB"):
+        parse_module(full + "global @c: int8")
+
+
+def declared_in_steps(level):
+    return lambda depth: (
+        "type t0 = int8\n" + "".join(f"type t{n + 1} = {level.format(n)}\n" for n in range(depth))
+    )
+
+
+@pytest.mark.parametrize(
+    "declare",
+    [
+        lambda depth: f"type t{depth} = {'array[0..0] of ' * depth}int8\n",
+        declared_in_steps("array[0..0] of t{}"),
+        declared_in_steps("record(deep: t{}, flat: int8)"),
+    ],
+    ids=["written out", "named arrays", "records"],
+)
+def test_types_nest_as_deep_as_in_the_source(declare):
+    text = print_module(parse_module(declare(200) + "global @a: t200\nfunction f()"))
+    assert print_module(parse_module(text)) == text
+    for depth in 201, 3000:
+        with pytest.raises(IRSyntaxError, match="nesting limit of 200"):
+            parse_module(declare(depth))
 
 
 def test_damaged_text_is_refused_or_prints():
