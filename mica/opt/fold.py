@@ -33,7 +33,7 @@ def run(function: Function, analyses: FunctionAnalyses, log: Log) -> Change:
                     folded[instruction] = known[instruction] = result = known.get(result, result)
                     action = "is a constant" if type(result) is Literal else "changes nothing"
                     log.count(Counter.CONSTANTS_FOLDED, instruction, action)
-            elif instruction.opcode is CONSTANT:
+            elif instruction.opcode is CONSTANT and not instruction.retired:
                 known[instruction] = instruction.operands[0]
     return replace(function, folded)
 

@@ -51,8 +51,10 @@ def _place_phis(flow: Flow, zeros: dict[Value, Literal]) -> dict[Block, list[tup
         reads = writes = 0
         for instruction in block.instructions:
             opcode = instruction.opcode
-            if (opcode is LOAD or opcode is STORE) and instruction.operands[0] in numbers:
-                bit = 0 if instruction.retired else 1 << numbers[instruction.operands[0]]
+            if (opcode is LOAD or opcode is STORE) and not instruction.retired:
+                if (number := numbers.get(instruction.operands[0])) is None:
+                    continue
+                bit = 1 << number
                 if opcode is STORE:
                     writes |= bit
                 elif not writes & bit:
@@ -96,9 +98,9 @@ def _rename(
         kept = []
         for instruction in block.instructions:
             opcode, operands = instruction.opcode, instruction.operands
-            if opcode is LOAD and operands[0] in zeros:
+            if opcode is LOAD and operands and operands[0] in zeros:
                 loaded[instruction] = current[operands[0]]
-            elif opcode is STORE and operands[0] in zeros:
+            elif opcode is STORE and operands and operands[0] in zeros:
                 if not instruction.retired:
                     current.bind(operands[0], loaded.get(operands[1]) or bare(operands[1]))
             else:

@@ -9,6 +9,7 @@ from fuzz.generate import generate
 from mica.backend import x86
 from mica.ir.clone import clone
 from mica.ir.lower import lower
+from mica.ir.opcodes import OPCODES
 from mica.ir.parser import parse_module
 from mica.ir.printer import print_module
 from mica.ir.verify import InvalidIR
@@ -108,6 +109,16 @@ def test_any_order_of_passes_keeps_the_outcome(seed):
     for text, execution in zip(generated.inputs, generated.executions, strict=True):
         if not execution.outcome.limit:
             assert executable.run(text, output_limit=100_000) == execution.outcome
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_a_pass_needs_no_operand_of_a_retired_instruction(name):
+    bare = [each for each in OPCODES.values() if not each.terminator and each.name != "call"]
+    retired = "".join(f"retired {opcode} int8\n" for opcode in bare)
+    text = f"function program()\nslot $x: int8\nentry:\n{retired}%x = load int8 $x\nwrite %x\nreturn"
+    optimizer = Optimizer(parse_module(text), verify_each=True)
+    optimizer.run([name])
+    assert x86.compile_module(optimizer.module).run("").output == "0"
 
 
 def test_the_result_does_not_depend_on_the_hash_seed(tmp_path):
