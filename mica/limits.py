@@ -1,4 +1,4 @@
-"""The language's stated limits."""
+"""The limits on a program and on a run, which are the same for the reference and for compiled code."""
 
 import sys
 from collections.abc import Iterator
@@ -8,6 +8,12 @@ SOURCE_BYTES = 4 << 20
 NESTING_DEPTH = 200
 VARIABLE_BYTES = 256 << 20
 CALL_DEPTH = 10_000
+STACK_BYTES = 1 << 30
+"""How much all the active frames may take together."""
+OUTPUT_LIMIT = 32 << 20
+"""In characters, unless the caller sets another."""
+ACCESS_WEIGHT = 16
+"""How many characters a volatile or atomic access counts as against the output limit."""
 
 
 @contextmanager

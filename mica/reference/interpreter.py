@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, TypeAlias
 
-from mica.limits import CALL_DEPTH, deep_recursion
+from mica.limits import ACCESS_WEIGHT, CALL_DEPTH, OUTPUT_LIMIT, STACK_BYTES, deep_recursion
 from mica.outcome import Limit, Outcome, Trap, TrapKind
 from mica.reference import arithmetic
 from mica.reference.evaluator import Evaluator, Trapped, TrapSite
@@ -18,10 +18,7 @@ from mica.tree.types import FLOAT64, Scalar
 
 __all__ = ["Execution", "Interpreter", "Trapped", "evaluate_constant", "interpret"]
 
-OUTPUT_LIMIT = 64 << 20
-_STACK_BYTES = 1 << 30
 _STEPS_BETWEEN_CHECKS = 4096
-_ACCESS_BYTES = 16
 
 
 class _Leave(Enum):
@@ -153,7 +150,7 @@ class Interpreter(Evaluator):
             raise _OutOf(Limit.TIME)
         if self.deadline is not None and time.monotonic() > self.deadline:
             raise _OutOf(Limit.TIME)
-        if self.written + _ACCESS_BYTES * len(self.accesses) > self.output_limit:
+        if self.written + ACCESS_WEIGHT * len(self.accesses) > self.output_limit:
             raise _OutOf(Limit.OUTPUT)
         self._next_check = self.steps + _STEPS_BETWEEN_CHECKS
         if self.max_steps is not None:
@@ -279,7 +276,7 @@ class Interpreter(Evaluator):
         self._charge(size)
         self._depth += 1
         self._stack_bytes += size
-        if self._depth > CALL_DEPTH or self._stack_bytes > _STACK_BYTES:
+        if self._depth > CALL_DEPTH or self._stack_bytes > STACK_BYTES:
             raise _OutOf(Limit.STACK)
         shadowed = {variable: self.addresses[variable] for variable in frame if variable in self.addresses}
         outer_result, self._result = self._result, routine.result

@@ -11,8 +11,6 @@ from mica.outcome import Limit, Trap, TrapKind
 from mica.tree.types import SCALARS, Scalar
 
 CONTEXT_DISTANCE = 1 << 20
-STACK_BYTES = 1 << 30
-"""How much all the active frames may take together."""
 
 
 class Context(IntEnum):

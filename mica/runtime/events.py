@@ -6,12 +6,11 @@ import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mica.limits import ACCESS_WEIGHT
 from mica.outcome import Access
 from mica.runtime.contract import EVENT, CodeCrashed
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar
 
-_ACCESS_WEIGHT = 16
-"""How many characters an access counts as against the output limit."""
 _FLOAT = struct.Struct("<d")
 _REMEMBERED_RUNS, _REMEMBERED_BYTES = 32, 1 << 17
 
@@ -89,7 +88,7 @@ class EventTable:
                 room -= output.write(text)
             else:
                 accesses.append(Access(output.tell(), is_write, variable, text))
-                room -= _ACCESS_WEIGHT
+                room -= ACCESS_WEIGHT
             if room < 0:
                 break
         return used, Transcript(output.getvalue(), tuple(accesses), room < 0)

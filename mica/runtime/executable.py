@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
+from mica.limits import OUTPUT_LIMIT
 from mica.outcome import Limit, Outcome
 from mica.runtime.area import RUNNABLE, Area
 from mica.runtime.contract import Context, decode_ending
@@ -13,7 +14,6 @@ from mica.runtime.events import EventTable
 from mica.runtime.input_table import InputTable, input_table
 from mica.runtime.workspace import Workspace, process_workspace
 
-OUTPUT_LIMIT = 32 << 20
 _ENTRY = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 
 

@@ -10,9 +10,10 @@ import threading
 import traceback
 from typing import NoReturn
 
+from mica.limits import OUTPUT_LIMIT
 from mica.outcome import Limit, Outcome
 from mica.runtime.contract import CodeCrashed
-from mica.runtime.executable import OUTPUT_LIMIT, Executable
+from mica.runtime.executable import Executable
 
 _PR_SET_PDEATHSIG = 1
 

@@ -6,9 +6,9 @@ import mmap
 import struct
 import threading
 
-from mica.limits import CALL_DEPTH, VARIABLE_BYTES
+from mica.limits import CALL_DEPTH, STACK_BYTES, VARIABLE_BYTES
 from mica.runtime.area import WRITABLE, Area, whole_pages
-from mica.runtime.contract import CONTEXT_DISTANCE, EVENT, NORMAL_END, STACK_BYTES, Context
+from mica.runtime.contract import CONTEXT_DISTANCE, EVENT, NORMAL_END, Context
 from mica.runtime.input_table import InputTable
 
 GLOBALS_BYTES = 2 * VARIABLE_BYTES

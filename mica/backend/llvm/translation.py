@@ -6,7 +6,8 @@ from mica.backend.llvm.writer import TYPES, ModuleContext, Writer, float_text, s
 from mica.graph.dominators import reverse_postorder
 from mica.ir.model import ADDRESS, Block, Function, Instruction, Module
 from mica.ir.opcodes import BRANCH, CALL, JUMP
-from mica.runtime.contract import OUT_OF_STACK, STACK_BYTES
+from mica.limits import STACK_BYTES
+from mica.runtime.contract import OUT_OF_STACK
 from mica.tree.types import FLOAT64, Scalar
 
 MAIN = "mica.main"

@@ -7,7 +7,8 @@ from mica.backend.x86.operands import RSP
 from mica.backend.x86.patterns.calls import result_register
 from mica.backend.x86.patterns.conditions import OPPOSITE, set_flags
 from mica.backend.x86.support import context
-from mica.runtime.contract import STACK_BYTES, Context
+from mica.limits import STACK_BYTES
+from mica.runtime.contract import Context
 
 _CALLS_LEFT, _STACK_LIMIT = context(Context.CALLS_LEFT), context(Context.STACK_LIMIT)
 
