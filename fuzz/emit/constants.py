@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fuzz.emit.build import scalar_type
 from mica.outcome import TrapKind
-from mica.reference.interpreter import Trapped, evaluate_constant
+from mica.reference.evaluator import Trapped, evaluate_constant
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal, Number
 

@@ -4,7 +4,7 @@ from fuzz.generate.builder import Builder
 from fuzz.generate.productions.integers import constant_operation
 from fuzz.generate.productions.loop_forms import inside_loop
 from fuzz.generate.scope import parts
-from mica.reference.interpreter import Trapped, evaluate_constant
+from mica.reference.evaluator import Trapped, evaluate_constant
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal, Ordering, Statement, Variable

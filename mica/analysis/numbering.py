@@ -9,8 +9,9 @@ from typing import TypeAlias
 
 from mica.analysis.effects import Effects, Purity
 from mica.analysis.flow import Flow
+from mica.analysis.literals import literal_key
 from mica.analysis.memory import Versions
-from mica.ir.model import ADDRESS, Function, Instruction, Literal, Slot, Value
+from mica.ir.model import Function, Instruction, Literal, Slot, Value
 from mica.ir.opcodes import BOUNDS, CALL, CONSTANT, COPY, ELEMENT, GE, GT, LE, LOAD, LT, OPCODES, STORE
 
 Twins: TypeAlias = dict[Instruction, Value]
@@ -18,23 +19,6 @@ Twins: TypeAlias = dict[Instruction, Value]
 
 _NEVER_NUMBERED = frozenset(opcode for opcode in OPCODES.values() if opcode.observable or opcode.terminator)
 _MIRRORS = {GT: LT, GE: LE}
-
-
-def literal_key(literal: Literal) -> Hashable:
-    """Floats key by their exact spelling, which keeps the zeros apart and makes NaN equal to itself."""
-    value = literal.value
-    return value.hex() if type(value) is float else (literal.type, value)
-
-
-def value_key(value: Value) -> Hashable:
-    """Equal for the same value, and for equal literals however they are materialized."""
-    value = bare(value)
-    return literal_key(value) if type(value) is Literal else value
-
-
-def bare(value: Value) -> Value:
-    """The literal itself for a `constant` instruction, which must not be used from another block."""
-    return value.operands[0] if type(value) is Instruction and value.opcode is CONSTANT else value
 
 
 def find_twins(flow: Flow, versions: Versions, effects: Mapping[Function, Effects], *, local: bool) -> Twins:
@@ -117,7 +101,7 @@ def _call_key(
     arguments = []
     for parameter, value in zip(call.detail.parameters, call.operands, strict=True):
         number = literal_key(value) if type(value) is Literal else numbers.get(value, value)
-        if parameter.private and parameter.type is ADDRESS:
+        if parameter.private:
             version = next(seen)
             is_copied = version in contents and version.operands[0] is value
             number = contents[version] if is_copied else (number, version)

@@ -23,7 +23,7 @@ from mica.analysis.conditions import (
 )
 from mica.analysis.flow import Flow, ScopedTable
 from mica.analysis.intervals import Span, related
-from mica.analysis.numbering import value_key
+from mica.analysis.literals import value_key
 from mica.analysis.owner import Change, FunctionAnalyses
 from mica.ir.model import Block, Function, Instruction, Literal, Value
 from mica.ir.opcodes import NOT

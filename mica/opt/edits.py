@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import count
 
 from mica.analysis.flow import Flow
-from mica.analysis.numbering import bare, value_key
+from mica.analysis.literals import bare, value_key
 from mica.analysis.owner import Change
 from mica.ir.model import Block, Function, Instruction, Literal, Value
 from mica.ir.opcodes import ELEMENT, JUMP, PHI

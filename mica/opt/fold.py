@@ -8,7 +8,7 @@ constant. An operation that would trap is left to trap when it runs.
     write %b
 """
 
-from mica.analysis.numbering import bare, value_key
+from mica.analysis.literals import bare, value_key
 from mica.analysis.owner import Change, FunctionAnalyses
 from mica.ir.model import Function, Instruction, Literal, Value
 from mica.ir.opcodes import CONSTANT

@@ -8,7 +8,7 @@ value into the new block. Of n joined edges, n - 1 count as merged.
 
 from collections.abc import Hashable
 
-from mica.analysis.numbering import value_key
+from mica.analysis.literals import value_key
 from mica.analysis.owner import Change, FunctionAnalyses
 from mica.ir.model import Block, Function
 from mica.opt.counters import Counter, Log

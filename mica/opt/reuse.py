@@ -1,6 +1,7 @@
 """Replacing redundant instructions, for forwarding and both numbering passes."""
 
-from mica.analysis.numbering import Twins, bare
+from mica.analysis.literals import bare
+from mica.analysis.numbering import Twins
 from mica.analysis.owner import Change
 from mica.ir.model import Function
 from mica.ir.opcodes import BOUNDS, LOAD

@@ -7,7 +7,7 @@ Phis go at the iterated dominance frontier of a variable's stores, and only wher
 """
 
 from mica.analysis.flow import Flow, ScopedTable
-from mica.analysis.numbering import bare
+from mica.analysis.literals import bare
 from mica.analysis.owner import Change, FunctionAnalyses
 from mica.graph.liveness import solve_liveness
 from mica.ir.model import Block, Function, Instruction, Literal, Slot, Value

@@ -1,7 +1,7 @@
 """Tidying the graph after `branches`: fewer blocks make every later pass and both backends cheaper."""
 
 from mica.analysis.flow import Flow
-from mica.analysis.numbering import bare
+from mica.analysis.literals import bare
 from mica.analysis.owner import Change
 from mica.ir.model import Block, Function, Instruction, Value
 from mica.ir.opcodes import JUMP

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from mica.limits import deep_recursion
 from mica.outcome import Access, TrapKind
 from mica.reference import arithmetic
 from mica.reference.arithmetic import EXACT, WRAPPING
@@ -166,3 +167,10 @@ class Evaluator:
         if result is FLOAT64 or result.low <= value <= result.high:
             return value
         return self.trap(misfit, node)
+
+
+def evaluate_constant(expression: Expression) -> Number:
+    """The value of an expression with no variable, call or `random` in it. Raises `Trapped`."""
+    with deep_recursion():
+        value: Number = Evaluator().evaluate(expression)
+    return value if expression.type is FLOAT64 else int(value)

@@ -14,9 +14,7 @@ from mica.reference.evaluator import Evaluator, Trapped, TrapSite
 from mica.reference.labels import LabelIndex
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Label, Number, Statement
-from mica.tree.types import FLOAT64, Scalar
-
-__all__ = ["Execution", "Interpreter", "Trapped", "evaluate_constant", "interpret"]
+from mica.tree.types import Scalar
 
 _STEPS_BETWEEN_CHECKS = 4096
 
@@ -65,13 +63,6 @@ def interpret(
     execution = interpreter.run()
     execution.values = values
     return execution
-
-
-def evaluate_constant(expression: Expression) -> Number:
-    """The value of an expression with no variable, call or `random` in it. Raises `Trapped`."""
-    with deep_recursion():
-        value: Number = Evaluator().evaluate(expression)
-    return value if expression.type is FLOAT64 else int(value)
 
 
 class Interpreter(Evaluator):

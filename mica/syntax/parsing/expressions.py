@@ -2,7 +2,7 @@
 
 import math
 
-from mica.reference.interpreter import Trapped, evaluate_constant
+from mica.reference.evaluator import Trapped, evaluate_constant
 from mica.semantics import rules
 from mica.semantics.scopes import Meaning, describe_meaning
 from mica.syntax import lexer
