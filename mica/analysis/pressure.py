@@ -17,19 +17,17 @@ class Pressure:
         killed = [0] * len(position)
         for index, block in enumerate(flow.order):
             for instruction in block.instructions:
-                if not instruction.retired:
-                    for value in instruction.operands:
-                        if (type(value) is Instruction and value.block is not block) or type(
-                            value
-                        ) is Parameter:
-                            exposed[index] |= 1 << numbers.setdefault(value, len(numbers))
+                if instruction.retired:
+                    continue
+                for value in instruction.operands:
+                    if (type(value) is Instruction and value.block is not block) or type(value) is Parameter:
+                        exposed[index] |= 1 << numbers.setdefault(value, len(numbers))
             for phi in block.phis:
-                if not phi.retired:
-                    for source, value in zip(block.predecessors, phi.operands, strict=True):
-                        if (type(value) is Instruction and value.block is not source) or type(
-                            value
-                        ) is Parameter:
-                            exposed[position[source]] |= 1 << numbers.setdefault(value, len(numbers))
+                if phi.retired:
+                    continue
+                for source, value in zip(block.predecessors, phi.operands, strict=True):
+                    if (type(value) is Instruction and value.block is not source) or type(value) is Parameter:
+                        exposed[position[source]] |= 1 << numbers.setdefault(value, len(numbers))
         for value, number in numbers.items():
             if type(value) is Instruction:
                 killed[position[value.block]] |= 1 << number

@@ -1,4 +1,4 @@
-"""The liveness solver. The register allocator, value numbering and `mica analyze` all use it."""
+"""The liveness solver, shared by SSA construction, value numbering, the allocator and `mica analyze`."""
 
 from collections.abc import Sequence
 

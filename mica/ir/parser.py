@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from mica.ir import opcodes
 from mica.ir.model import ADDRESS, Block, Function, Instruction, Literal, Module, Parameter, Slot, Value
-from mica.ir.printer import FORMAT_VERSION, ValueNames
+from mica.ir.printer import FORMAT_VERSION, OPERAND_WORDS, ValueNames
 from mica.ir.scanner import IRSyntaxError, Line
 from mica.ir.signatures import ALWAYS_CHECKED, FIXED_RESULT, literal_type
 from mica.limits import NESTING_DEPTH, SOURCE_BYTES, VARIABLE_BYTES
@@ -23,7 +23,6 @@ from mica.tree.types import BOOLEAN, FLOAT64, INT64, SCALARS, VOID, Array, Field
 __all__ = ["IRSyntaxError", "is_ir_text", "parse_module"]
 
 _SCALARS = {scalar.name: scalar for scalar in (*SCALARS, ADDRESS, VOID)}
-_OPERAND_WORDS = ("true", "false", "inf", "nan", "gone")
 _OPENING = re.compile(r"\s*(?:;|module\b|global\b)")
 _FUNCTION = re.compile(r"^[ \t]*function [\w.]+\((?:%|\))", re.MULTILINE)
 _BEGIN = re.compile(r"\bbegin\b", re.IGNORECASE)
@@ -290,7 +289,7 @@ class _Parser:
                 target.predecessors.append(user.block)
             elif line.kind == "string":
                 user.detail = _string(line)
-            elif line.kind != "name" or line.text in _OPERAND_WORDS:
+            elif line.kind != "name" or line.text in OPERAND_WORDS:
                 user.operands.append(self._operand(body, user, line))
             elif user.opcode is opcodes.FIELD:
                 user.detail = self._field(user, line)

@@ -13,6 +13,7 @@ from mica.limits import deep_recursion
 from mica.tree.types import BOOLEAN, FLOAT64, SCALARS, VOID, Array, Field, Record, Scalar, Type
 
 FORMAT_VERSION = 1
+OPERAND_WORDS = frozenset({"true", "false", "inf", "nan", "gone"})
 
 ValueNames: TypeAlias = dict[Instruction, str]
 
@@ -20,7 +21,7 @@ ValueNames: TypeAlias = dict[Instruction, str]
 _RESERVED = frozenset(
     {scalar.name for scalar in SCALARS}
     | {"address", "void", "array", "record", "var", "private", "volatile", "atomic", "checked"}
-    | {"true", "false", "inf", "nan", "gone"}
+    | OPERAND_WORDS
 )
 
 

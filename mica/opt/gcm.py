@@ -16,7 +16,7 @@ from mica.ir.model import ADDRESS, Block, Function, Instruction, Value
 from mica.ir.opcodes import CALL, CONSTANT, LOAD
 from mica.opt.counters import Counter, Log
 from mica.opt.edits import move
-from mica.opt.legality import NEVER_MOVED, is_impure_call, literal_span, may_speculate, may_stop
+from mica.opt.legality import NEVER_MOVED, is_impure_call, may_speculate, may_stop, unguarded_span
 
 
 def run(function: Function, analyses: FunctionAnalyses, log: Log) -> Change:
@@ -53,7 +53,7 @@ def _schedule_early(flow: Flow, effects: Mapping[Function, Effects]) -> dict[Val
             if instruction.retired or is_pinned(instruction, effects):
                 continue
             # What is safe only under its guard may sink, where the guard still holds, but not rise.
-            early = 0 if may_speculate(instruction, effects, literal_span) else own
+            early = 0 if may_speculate(instruction, effects, unguarded_span) else own
             for operand in instruction.operands:
                 if type(operand) is Instruction and operand.opcode is not CONSTANT:
                     # All of these dominate the instruction, so the greatest position is the deepest.

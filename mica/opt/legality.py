@@ -33,7 +33,7 @@ def is_impure_call(instruction: Instruction, effects: Mapping[Function, Effects]
     return instruction.opcode is CALL and effects[instruction.detail].purity is Purity.IMPURE
 
 
-def literal_span(value: Value) -> Span:
+def unguarded_span(value: Value) -> Span:
     """What is known of an integer anywhere, without any guard."""
     if type(value) is Literal:
         return int(value.value), int(value.value)

@@ -20,9 +20,9 @@ from mica.opt.legality import (
     NEVER_MOVED,
     is_impure_call,
     is_observable,
-    literal_span,
     may_speculate,
     may_stop,
+    unguarded_span,
 )
 
 
@@ -121,7 +121,7 @@ class _Plan:
     def _is_harmless(self, instruction: Instruction, preheader: Block) -> bool:
         def span_of(value: Value) -> Span:
             if type(value) is Literal:
-                return literal_span(value)
+                return unguarded_span(value)
             ranges = self._analyses.ranges
             for moved, block in self._unknown_to_ranges:
                 ranges.move(moved, block)
