@@ -65,11 +65,11 @@ def disagreements(results: Sequence[CellResult]) -> Iterator[Mismatch]:
         cell, counters = first.setdefault(
             (result.cell.target, result.cell.level), (result.cell, result.counters)
         )
-        differing = [name for name in counters if counters[name] != result.counters.get(name, 0)]
-        if differing:
-            parts = (
-                f"{name} is {result.counters.get(name, 0)} here and {counters[name]}" for name in differing
-            )
+        own = result.counters
+        pairs = {name: (own.get(name, 0), counters.get(name, 0)) for name in (*counters, *own)}
+        if parts := [
+            f"{name} is {here} here and {there}" for name, (here, there) in pairs.items() if here != there
+        ]:
             yield Mismatch(Kind.COUNTERS_DISAGREE, result.cell, f"{', '.join(parts)} in {cell}")
 
 

@@ -38,3 +38,10 @@ def test_counters_must_agree_within_a_level_and_target_only():
     assert list(disagreements(results)) == []
     (mismatch,) = disagreements([*results, result("mica", "llvm", "O2", 3)])
     assert (str(mismatch.cell), mismatch.message) == ("llvm-O2", "dead_removed is 3 here and 2 in x86-O2")
+
+
+@pytest.mark.parametrize(("first", "second"), [({}, {"hoisted": 3}), ({"hoisted": 3}, {})])
+def test_a_counter_that_one_cell_leaves_out_is_zero_there(first, second):
+    results = [CellResult(Cell("toy", "a", "O2"), {}, first), CellResult(Cell("toy", "b", "O2"), {}, second)]
+    (mismatch,) = disagreements(results)
+    assert mismatch.message.startswith(f"hoisted is {second.get('hoisted', 0)} here")
