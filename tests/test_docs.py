@@ -49,8 +49,9 @@ def test_commands_have_the_options_that_they_are_shown_with(page):
     for program, name, rest in re.findall(
         r"(?:^|`|\$ )(mica|mica-fuzz) ([a-z]+)([^`\n]*)", text, re.MULTILINE
     ):
-        if shown := set(re.findall(r"--[a-z-]+", rest)):
-            assert shown <= options_of(program, name)
+        options = options_of(program, name)
+        assert options is not None, f"{program} {name}"
+        assert set(re.findall(r"--[a-z-]+", rest)) <= options
 
 
 def test_every_option_of_a_campaign_is_in_its_table():

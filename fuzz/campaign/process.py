@@ -13,6 +13,7 @@ from fuzz.campaign import worker
 from fuzz.campaign.census import Census
 from fuzz.campaign.plan import Bench
 from fuzz.campaign.tasks import Done, Event, Improved, JudgeBatch, Lost, Shrink, Task
+from fuzz.children import module_command
 from fuzz.errors import SetupError
 
 
@@ -24,7 +25,7 @@ class Caps:
     """On top of a shrink's own limit. The targets' far lower limits make a hang an ordinary finding."""
     program_seconds: float = 10
     """More for each program of a batch."""
-    kill_bytes: int = 4000_000_000
+    kill_bytes: int = 4_000_000_000
     recycle_bytes: int = 400_000_000
     recycle_tasks: int = 2000
 
@@ -147,8 +148,8 @@ def _fork(channel: socket.socket) -> int:
 
 def _spawn(channel: socket.socket) -> int:
     number = channel.fileno()
-    command = [sys.executable, "-m", worker.__name__, str(number), str(os.getpid())]
+    command, environment = module_command(worker.__name__, number, os.getpid())
     # A copy of a descriptor onto itself stays open in the child.
     return os.posix_spawn(
-        sys.executable, command, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, number, number)]
+        command[0], command, environment, file_actions=[(os.POSIX_SPAWN_DUP2, number, number)]
     )

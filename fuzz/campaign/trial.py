@@ -71,7 +71,7 @@ def _conclude(task: JudgeBatch, judge: Judge, position: int, sample: Sample, ver
     index, seed = program_index(task.share, position), program_seed(task.share, position)
     judged: list[tuple[Subject, Verdict]] = [(sample, verdict)]
     for source in sample.damaged:
-        subject = Subject.of_any_text(replace(source, seed=seed))
+        subject = Subject.of_any_text(source)
         judged.append((subject, judge.judge(subject)))
     for subject, outcome in judged:
         # One for each family, so that a finding's count is a number of programs.

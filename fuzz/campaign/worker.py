@@ -1,6 +1,5 @@
 """The life of a worker process: one judge, and one task after another until it is told to end."""
 
-import ctypes
 import gc
 import os
 import signal
@@ -15,12 +14,12 @@ from fuzz.campaign.investigate import investigate
 from fuzz.campaign.plan import Bench
 from fuzz.campaign.replay import check_corpus_case
 from fuzz.campaign.tasks import CheckCase, Describe, Improved, JudgeBatch, Result, Shrink, Task
+from fuzz.children import signal_when_orphaned
 from fuzz.errors import SetupError
 from fuzz.judge.judge import Judge
 
 GRACE_SECONDS = 2
 """For closing the targets, which removes their scratch files."""
-_PR_SET_PDEATHSIG = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +54,7 @@ def _bind_to(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, _leave)
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
+    signal_when_orphaned(signal.SIGTERM)
     if os.getppid() != parent:
         raise SystemExit
     # Standard output belongs to the summary.

@@ -20,6 +20,10 @@ class Abort:
     culprit: Culprit | None = None
     """If the abort itself shows where it happened."""
 
+    @staticmethod
+    def hung_compiler(culprit: Culprit | None = None) -> "Abort":
+        return Abort(Kind.HANG, "the compiler does not finish", "compiler", culprit)
+
 
 @dataclass(slots=True)
 class CellResult:

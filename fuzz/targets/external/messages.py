@@ -29,7 +29,7 @@ _QUOTED = re.compile(r"""[`'"][^'"]*['"]|-?\b\d+\b""")
 
 def compiler_abort(finished: Finished) -> Abort:
     if finished.timed_out:
-        return Abort(Kind.HANG, "the compiler does not finish", "compiler")
+        return Abort.hung_compiler()
     text = f"{finished.errors}\n{finished.output}"
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     crash = _first(lines, _CRASH) or _first(lines, _UNEXPLAINED_CRASH)

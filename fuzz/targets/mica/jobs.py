@@ -97,6 +97,7 @@ def _front_end(order: Order) -> Module | Abort | None:
         try:
             module = lower(parse(order.text))
         except CompileError as error:
+            # Showing a diagnostic must not crash either.
             error.render("case.mica", order.text)
             if order.valid:
                 message = f"a valid program is refused at line {error.line}: {error.message}"
@@ -153,7 +154,7 @@ def abort_for(error: BaseException, stage: str) -> Abort:
     if isinstance(error, PassFailed) and error.__cause__:
         culprit, error = Culprit(error.pass_name, is_pass=True), error.__cause__
     if isinstance(error, CompilerTimeout):
-        return Abort(Kind.HANG, "the compiler does not finish", "compiler", culprit)
+        return Abort.hung_compiler(culprit)
     if isinstance(error, InvalidIR):
         return Abort(Kind.INVALID_IR, error.complaint, "", culprit)
     if isinstance(error, InvalidAllocation):

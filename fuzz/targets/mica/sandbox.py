@@ -4,15 +4,14 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from fuzz.children import module_command
 from fuzz.errors import SetupError
 from fuzz.faults.patching import patched_sources
 from fuzz.targets.mica.watch import Death, Done, Watch
@@ -37,13 +36,13 @@ class Sandbox:
         self,
         job: Callable[Concatenate[Watch, Arguments], Iterator[Reply]],
         *arguments: Arguments.args,
-        **_: Arguments.kwargs,
+        **keywords: Arguments.kwargs,
     ) -> tuple[list[Reply], Death | None]:
         """What the job yielded, and how it died if it did. The job must be a module's own function."""
         replies: list[Reply] = []
         server = self._running = self._running or _Server(self._faults)
         try:
-            server.connection.send((job, arguments))
+            server.connection.send((job, arguments, keywords))
             while not isinstance(reply := server.connection.recv(), Done | Death):
                 replies.append(reply)
         except (EOFError, OSError):
@@ -77,17 +76,16 @@ class _Server:
     def __init__(self, faults: Sequence[str]) -> None:
         near, far = socket.socketpair()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        # The same code as here, even if another copy is installed or lies in the working folder.
-        search = os.pathsep.join(filter(None, (str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH"))))
+        command, environment = module_command("fuzz.targets.mica.server", far.fileno(), *faults)
         with far:
             # In a session of its own, Ctrl-C does not reach it, and so cannot look like a crash.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "fuzz.targets.mica.server", str(far.fileno()), *faults],
+                command,
                 pass_fds=[far.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._errors,
-                env=os.environ | {"PYTHONPATH": search},
+                env=environment,
                 start_new_session=True,
             )
         self.connection = Connection(near.detach())

@@ -4,7 +4,6 @@ This process plants the faults, imports the compiler once, and then only forks. 
 crash, a hang or a leak costs one fork. It must not import any part of Mica before `plant`.
 """
 
-import ctypes
 import gc
 import importlib
 import os
@@ -15,13 +14,13 @@ import sys
 import time
 from multiprocessing.connection import Connection
 
+from fuzz.children import signal_when_orphaned
 from fuzz.faults.patching import plant
 from fuzz.targets.mica.watch import Death, Done, Watch
 
 _JOBS_PER_CHILD = 2000
 """LLVM leaks a little with every module, but a new child starts with the compiler's caches empty."""
 _REPLACE_ME = 75
-_PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
@@ -59,7 +58,7 @@ def _cpu_seconds() -> float:
 
 def _serve(connection: Connection, watch: Watch, spent: float) -> int:
     """Each request is a generator function and its arguments, or None to ask for a fresh child."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    signal_when_orphaned(signal.SIGKILL)
     watch.install()
     # The IR is full of cycles, so collecting in the middle of a job finds little and costs much.
     gc.disable()
@@ -68,8 +67,8 @@ def _serve(connection: Connection, watch: Watch, spent: float) -> int:
             request = pickle.loads(connection.recv_bytes())
             if request is None:
                 break
-            job, arguments = request
-            for reply in job(watch, *arguments):
+            job, arguments, keywords = request
+            for reply in job(watch, *arguments, **keywords):
                 with watch.paused():
                     connection.send(reply)
             watch.rest()

@@ -7,13 +7,9 @@ import pytest
 
 from fuzz.api import load
 from fuzz.failure import Cell, Kind
-from fuzz.generate import generate
 from fuzz.judge.judge import Judge
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, CellResult, Target
-from fuzz.targets.mica.ir_interpreter import interpret_ir
-from mica.ir.lower import lower
-from mica.opt.pipeline import optimize_levels
 from mica.outcome import Outcome
 
 PROGRAM = "var n: int32; begin read(n); writeln(100 div n) end."
@@ -109,11 +105,3 @@ def test_a_sandbox_killed_from_outside_is_replaced_and_is_no_finding(depth):
         verdict = judge.judge(load(PROGRAM, ["0"]))
         assert (verdict.failures, len(verdict.results)) == ([], 8)
     assert set(children(os.getpid())) <= before
-
-
-def test_the_ir_interpreter_that_assigns_blame_agrees_with_the_reference():
-    for seed in range(25):
-        sample = generate(seed)
-        for level, optimizer in optimize_levels(lower(sample.program), ["O0", "O3"]):
-            outcomes = tuple(interpret_ir(optimizer.module, text, 10**6) for text in sample.inputs)
-            assert outcomes == sample.outcomes, (seed, level)

@@ -4,6 +4,10 @@ import pytest
 
 from fuzz.api import Judge, load
 from fuzz.failure import Culprit
+from fuzz.generate import generate
+from fuzz.targets.mica.ir_interpreter import interpret_ir
+from mica.ir.lower import lower
+from mica.opt.pipeline import optimize_levels
 
 
 @pytest.fixture(scope="module")
@@ -59,3 +63,11 @@ def test_each_stage_has_its_own_exhibits(fault, body, culprit, titles):
         (failure,) = judge.check(subject)
         assert failure.signature.culprit.name == culprit
         assert [exhibit.title for exhibit in judge.exhibits(subject, failure)] == titles
+
+
+def test_the_ir_interpreter_that_assigns_blame_agrees_with_the_reference():
+    for seed in range(25):
+        sample = generate(seed)
+        for level, optimizer in optimize_levels(lower(sample.program), ["O0", "O3"]):
+            outcomes = tuple(interpret_ir(optimizer.module, text, 10**6) for text in sample.inputs)
+            assert outcomes == sample.outcomes, (seed, level)
