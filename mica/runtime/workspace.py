@@ -16,6 +16,8 @@ GLOBALS_BYTES = 2 * VARIABLE_BYTES
 _MOST_EVENTS = 64 << 20
 _KEPT_BYTES = 1 << 18
 """How much of an area stays in memory between runs."""
+_KEPT_STACK_BYTES, _STACK_FILL = 1 << 16, 0xA5
+"""Wrong code that reads unwritten stack gets neither an earlier run's data nor a zero, which may pass."""
 _INITIAL_CONTEXT = struct.Struct("<9Q")
 
 
@@ -42,6 +44,7 @@ class Workspace:
             self._globals_size = size
         ctypes.memset(self.globals_address, 0, min(size, _KEPT_BYTES))
         top = self._stack.address + self._stack.size
+        ctypes.memset(top - _KEPT_STACK_BYTES, _STACK_FILL, _KEPT_STACK_BYTES)
         # Every event counts as at least one character of output.
         events_end = self._events.address + min(output_limit, _MOST_EVENTS) * EVENT.size
         _INITIAL_CONTEXT.pack_into(
@@ -59,7 +62,7 @@ class Workspace:
 
     def release(self) -> None:
         """Give back what a large run touched, which also zeroes the globals that `prepare` does not."""
-        self._stack.discard(0, self._stack.size - _KEPT_BYTES)
+        self._stack.discard(0, self._stack.size - _KEPT_STACK_BYTES)
         if self._globals_size > _KEPT_BYTES:
             self._data.discard(CONTEXT_DISTANCE, self._globals_size)
         if len(self.events()) > _KEPT_BYTES:

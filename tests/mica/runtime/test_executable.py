@@ -7,6 +7,7 @@ import pytest
 
 from mica.backend import x86
 from mica.ir.lower import lower
+from mica.ir.opcodes import BOUNDS
 from mica.outcome import Limit, Outcome, TrapKind
 from mica.syntax.parser import parse
 
@@ -88,3 +89,18 @@ def test_a_dropped_executable_unmaps_its_code():
     before = mappings()
     executables.clear()
     assert mappings() <= before - 30
+
+
+def test_a_stray_read_of_the_stack_gets_the_same_junk_whatever_ran_before():
+    module = lower(
+        parse("""procedure peek(i: int32); var a: array[0..3] of uint8; begin write(a[i]) end;
+                 begin peek(-500) end.""")
+    )
+    for block in module.functions[0].blocks:
+        block.instructions[:] = [each for each in block.instructions if each.opcode is not BOUNDS]
+    stray = x86.compile_module(module)
+    first = stray.run("")
+    build("""procedure fill; var i: int32; a: array[1..2000] of uint8;
+             begin for i := 1 to 2000 do a[i] := 7 end; begin fill end.""").run("")
+    assert stray.run("") == first
+    assert first.output not in ("0", "7")
