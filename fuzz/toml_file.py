@@ -15,12 +15,12 @@ class Mistake(Exception):
 
 def read_toml(file: Traversable) -> dict[str, Any]:
     """Raises `Mistake` or `OSError`."""
-    with file.open("rb") as stream:
-        content = stream.read(_LARGEST_FILE + 1)
-    if len(content) > _LARGEST_FILE:
-        raise Mistake("it is larger than 1 MB, so it is probably some other file")
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
+        with file.open("r", encoding="utf-8-sig") as stream:
+            text = stream.read(_LARGEST_FILE + 1)
+        if len(text) > _LARGEST_FILE:
+            raise Mistake("it is larger than 1 MB, so it is probably some other file")
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise Mistake("not UTF-8 text; save it as UTF-8") from None
     except RecursionError:

@@ -71,7 +71,7 @@ def load_profile(name_or_path: str | None) -> Profile:
 
 
 def _from_table(name: str, table: dict[str, Any]) -> Profile:
-    _names(list(table), "key", _KEYS)
+    check_names(table, "key", _KEYS)
     if table.get("format", FORMAT) != FORMAT:
         raise Mistake(f"it has format {table['format']!r}, and this version reads format {FORMAT}")
     default = Profile()

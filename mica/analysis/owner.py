@@ -93,9 +93,11 @@ class FunctionAnalyses:
         return summarize(self._function, self.flow, self.loops)
 
     def drop(self, change: Change) -> None:
-        for name in _outdated(change):
-            if self.__dict__.pop(name, None) is not None and name == "summary":
-                self._owner.effects_are_stale = True
+        outdated = _outdated(change)
+        if "summary" in outdated and "summary" in self.__dict__:
+            self._owner.effects_are_stale = True
+        for name in outdated:
+            self.__dict__.pop(name, None)
 
 
 @cache

@@ -22,3 +22,8 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_name(reader, content, me
     path.write_bytes(content)
     with pytest.raises(SetupError, match=rf"mine\.toml: .*{message}"):
         reader(path)
+
+
+def test_a_path_that_no_file_can_have_is_refused():
+    with pytest.raises(SetupError, match="null byte"):
+        load_profile("a\0.toml")

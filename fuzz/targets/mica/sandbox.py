@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from fuzz.children import module_command
 from fuzz.errors import SetupError
 from fuzz.faults.patching import patched_sources
 from fuzz.targets.mica.watch import Death, Done, Watch
 
-Arguments = ParamSpec("Arguments")
+Arguments = TypeVarTuple("Arguments")
 Reply = TypeVar("Reply")
 
 
@@ -33,16 +33,13 @@ class Sandbox:
         return self._running.cpu_seconds if self._running else 0.0
 
     def call(
-        self,
-        job: Callable[Concatenate[Watch, Arguments], Iterator[Reply]],
-        *arguments: Arguments.args,
-        **keywords: Arguments.kwargs,
+        self, job: Callable[[Watch, *Arguments], Iterator[Reply]], *arguments: *Arguments
     ) -> tuple[list[Reply], Death | None]:
         """What the job yielded, and how it died if it did. The job must be a module's own function."""
         replies: list[Reply] = []
         server = self._running = self._running or _Server(self._faults)
         try:
-            server.connection.send((job, arguments, keywords))
+            server.connection.send((job, arguments))
             while not isinstance(reply := server.connection.recv(), Done | Death):
                 replies.append(reply)
         except (EOFError, OSError):

@@ -67,8 +67,8 @@ def _serve(connection: Connection, watch: Watch, spent: float) -> int:
             request = pickle.loads(connection.recv_bytes())
             if request is None:
                 break
-            job, arguments, keywords = request
-            for reply in job(watch, *arguments, **keywords):
+            job, arguments = request
+            for reply in job(watch, *arguments):
                 with watch.paused():
                     connection.send(reply)
             watch.rest()

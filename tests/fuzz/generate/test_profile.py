@@ -17,9 +17,10 @@ def test_the_default_profile_is_the_default():
     assert load_profile(None) == Profile()
 
 
-def test_a_file_as_windows_saves_it_is_the_same_profile(tmp_path):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_byte_order_mark_and_other_line_ends_give_the_same_profile(tmp_path, line_end):
     (clean := tmp_path / "clean.toml").write_text(TEXT, encoding="utf-8")
-    (saved := tmp_path / "my profilé.toml").write_text(TEXT, encoding="utf-8-sig", newline="\r\n")
+    (saved := tmp_path / "my profilé.toml").write_text(TEXT, encoding="utf-8-sig", newline=line_end)
     profile = load_profile(str(saved))
     assert profile.fingerprint == load_profile(str(clean)).fingerprint != Profile().fingerprint
     assert (profile.size, profile.never) == (20, ("floats", "goto"))
