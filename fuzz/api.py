@@ -46,8 +46,8 @@ def generate(seed: int, *, size: int | None = None, profile: str | None = None) 
 
 def load(text: str, inputs: Iterable[str] = ("",)) -> Subject:
     """A program of your own, with standard input for each of its runs. Raises `CompileError`."""
-    runs = tuple(inputs)
-    if isinstance(inputs, str) or not all(isinstance(each, str) for each in (text, *runs)):
+    runs = (inputs,) if isinstance(inputs, str) else tuple(inputs)
+    if not all(isinstance(each, str) for each in (text, *runs)):
         raise TypeError('load takes the text of a program and a list of strings, as in load(text, ["3 4"])')
     return Subject.parse(Source(text, runs or ("",)), CORPUS_STEPS)
 

@@ -47,7 +47,7 @@ def command(
     if count > 1 and out is None:
         raise click.UsageError("several programs need --out DIR")
     if out is not None and out.suffix in SUFFIXES.values() and not out.is_dir():
-        raise click.UsageError(f"--out is a folder; for one file, use `mica-fuzz gen > {out}`")
+        click.echo(f"Note: --out makes a folder; for one file, use `mica-fuzz gen > {out}`", err=True)
     chosen = load_profile(profile).sized(size)
     first = secrets.randbits(48) if seed is None else seed
     if out is None:

@@ -11,8 +11,7 @@ import click
 from fuzz.generate.profile import MAX_SIZE, built_in_profiles
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-_NUMBER = r"\d+(?:\.\d+)?"
-_SECONDS = {"s": 1, "min": 60, "m": 60, "h": 3600, "d": 86400}
+_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 
 class _Duration(click.ParamType):  # type: ignore[type-arg]
@@ -20,9 +19,7 @@ class _Duration(click.ParamType):  # type: ignore[type-arg]
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         text = str(value).lower().replace(" ", "")
-        # Only a number on its own is seconds: the 30 of 1h30 is more likely to mean minutes.
-        text += "s" if re.fullmatch(_NUMBER, text) else ""
-        parts = re.findall(rf"({_NUMBER})({'|'.join(_SECONDS)})", text)
+        parts = re.findall(r"(\d+(?:\.\d+)?)(min|[smhd]|$)", text)
         seconds = sum(float(number) * _SECONDS[unit] for number, unit in parts)
         if "".join(map("".join, parts)) != text or seconds <= 0:
             self.fail(f"'{value}' is not a length of time such as 90s, 10m, 8h or 1h30m", param, ctx)

@@ -10,10 +10,14 @@ from fuzz.api import Judge, SetupError, check, generate, load
 TEXT = "var a: int32; begin read(a); writeln(a) end."
 
 
-@pytest.mark.parametrize(("text", "inputs"), [(TEXT, "3 4"), (TEXT, [3]), (Path("p.mica"), [""])])
+@pytest.mark.parametrize(("text", "inputs"), [(TEXT, [3]), (Path("p.mica"), [""])])
 def test_load_takes_text_and_a_list_of_strings(text, inputs):
     with pytest.raises(TypeError, match="a list of strings"):
         load(text, inputs)
+
+
+def test_a_lone_string_is_the_input_of_one_run():
+    assert [outcome.output for outcome in load(TEXT, "34").outcomes] == ["34\n"]
 
 
 def test_a_program_without_inputs_still_runs():

@@ -19,6 +19,12 @@ def test_a_seed_gives_the_same_program_anywhere_and_it_checks(mica_fuzz, tmp_pat
     assert (checked.returncode, checked.stdout) == (0, "2 cases: 2 passed\n")
 
 
+def test_a_folder_named_like_a_file_is_made_with_a_note(mica_fuzz, tmp_path):
+    done = mica_fuzz("gen", "--seed", 7, "--out", "p.mica")
+    assert done.returncode == 0 and "gen > p.mica" in done.stderr
+    assert (tmp_path / "p.mica/seed-7.mica").is_file()
+
+
 def test_one_bad_case_does_not_hide_the_others(mica_fuzz, tmp_path):
     for name in "good", "lost":
         (tmp_path / f"{name}.mica").write_text(PROGRAM)
@@ -62,7 +68,6 @@ def test_faults_are_listed_with_their_areas(mica_fuzz):
         (["gen", "--count", "2"], "--out"),
         (["gen", "--size", "9999999"], "5000"),
         (["gen", "--out", "/proc/nowhere"], "/proc/nowhere"),
-        (["gen", "--out", "p.mica"], "gen > p.mica"),
         (["gen", "--count", "0"], "at least 1, not 0"),
         (["known", "x.mica"], "--reason"),
         (["run", "--count", "1", "--target", "llvm", "--fault", "subtraction-commutes"], "only be planted"),
@@ -77,13 +82,13 @@ def test_bad_usage_is_one_message_and_status_2(mica_fuzz, arguments, words):
 
 @pytest.mark.parametrize(
     ("text", "seconds"),
-    [("90", 90), ("90s", 90), ("1.5m", 90), ("8H", 28800), ("1h 30m", 5400), ("5 min", 300)],
+    [("90", 90), ("90s", 90), ("1.5m", 90), ("8H", 28800), ("1h 30m", 5400), ("5 min", 300), ("1m30", 90)],
 )
 def test_durations(text, seconds):
     assert DURATION.convert(text, None, None) == seconds
 
 
-@pytest.mark.parametrize("text", ["", "0", "-5s", "soon", "5ms", "1,5h", "nan", "1h30"])
+@pytest.mark.parametrize("text", ["", "0", "-5s", "soon", "5ms", "1,5h", "nan"])
 def test_what_is_no_duration(text):
     with pytest.raises(click.BadParameter):
         DURATION.convert(text, None, None)
