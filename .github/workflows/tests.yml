@@ -24,6 +24,7 @@ jobs:
           - { env: py311, python: "3.11", runner: ubuntu-24.04 }
           - { env: py312, python: "3.12", runner: ubuntu-24.04 }
           - { env: py313, python: "3.13", runner: ubuntu-24.04 }
+          - { env: py314, python: "3.14", runner: ubuntu-24.04 }
           - { env: py311, python: "3.11", runner: ubuntu-24.04-arm }
           - { env: "lint,types", python: "3.11", runner: ubuntu-24.04 }
     steps:
