@@ -1,6 +1,7 @@
 """Programs and gcc counters per CPU second beside Csmith's; start-up; where the time goes, and its growth."""
 
 import random
+import sys
 
 import click
 
@@ -27,7 +28,7 @@ PART_LIST = "\n".join(f"  {name:<9} {part.__doc__}" for name, part in PARTS.item
 @click.option("--seed", type=click.IntRange(0, 2**31), help="By default a fresh one.")
 def main(parts: tuple[str, ...], seconds: float, seed: int | None) -> None:
     seed = random.getrandbits(31) if seed is None else seed
-    click.echo(f"seed {seed}")
+    click.echo(f"seed {seed}, Python {sys.version}")
     skipped = []
     for name in parts or PARTS:
         click.echo(f"\n{name}: {PARTS[name].__doc__}")
