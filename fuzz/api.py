@@ -8,7 +8,7 @@ import fuzz.generate
 import fuzz.shrink
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Failure, Kind
-from fuzz.generate.profile import load_profile
+from fuzz.generate.profile_file import load_profile
 from fuzz.generate.strategies import programs
 from fuzz.judge.judge import Judge
 from fuzz.subject import CORPUS_STEPS, Source, Subject

@@ -4,11 +4,12 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
+from fuzz.build import fingerprint, generator_sources
 from fuzz.corpus.case import Case
 from fuzz.corpus.record_text import format_case
 from fuzz.emit import emit
 from fuzz.generate import generate
-from fuzz.generate.profile import Profile
+from fuzz.generate.core.profile import Profile
 from fuzz.version import VERSION
 
 SUFFIXES = {"mica": ".mica", "c": ".c", "pascal": ".pas"}
@@ -17,7 +18,7 @@ SUFFIXES = {"mica": ".mica", "c": ".c", "pascal": ".pas"}
 def export(seed: int, profile: Profile, language: str) -> str:
     sample = generate(seed, profile)
     options = f"--seed {seed} --size {profile.size} --profile {shlex.quote(profile.name)} --lang {language}"
-    origin = f"mica-fuzz {VERSION}: gen {options}"
+    origin = f"mica-fuzz {VERSION}+{fingerprint(generator_sources())}: gen {options}"
     return format_case(Case.of(sample, origin)) if language == "mica" else emit(sample, language, origin)
 
 

@@ -1,3 +1,3 @@
-"""The version. With a seed it fixes a program, so raise it with any change to what the generator writes."""
+"""The release. `fuzz.build` tells two builds of one release apart."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event as Flag
 
-from fuzz.campaign import trial
-from fuzz.campaign.evidence import bare_evidence, harness_failure
 from fuzz.campaign.progress import Progress, Snapshot
-from fuzz.campaign.recorder import Recorder
-from fuzz.campaign.records import Hit, Step
 from fuzz.campaign.schedule import Schedule
+from fuzz.campaign.state import Hit, Step
+from fuzz.campaign.store.recorder import Recorder
 from fuzz.campaign.tasks import (
     Batch,
     CheckCase,
@@ -25,12 +23,13 @@ from fuzz.campaign.tasks import (
     Shrink,
     Task,
 )
-from fuzz.campaign.triage import in_order
+from fuzz.campaign.triage.grouping import in_order
+from fuzz.campaign.workers import judging
+from fuzz.campaign.workers.evidence import bare_evidence, harness_failure
 from fuzz.corpus.check import Status
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
-from fuzz.report.finding import Evidence, Stage
-from fuzz.report.overview import CheckedCase
+from fuzz.results.finding import CheckedCase, Evidence, Stage
 from fuzz.subject import Source
 from mica.limits import SOURCE_BYTES
 
@@ -40,7 +39,7 @@ _TICK_SECONDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Manner:
+class RunOptions:
     """Options that do not change which programs fail, and so may differ from one start to the next."""
 
     keep: bool
@@ -48,10 +47,10 @@ class Manner:
 
 
 class Coordinator:
-    def __init__(self, recorder: Recorder, schedule: Schedule, pool: Pool, manner: Manner) -> None:
-        self._recorder, self._schedule, self._pool, self._manner = recorder, schedule, pool, manner
-        self._ledger = recorder.ledger
-        self._earlier = replace(self._ledger.usage)
+    def __init__(self, recorder: Recorder, schedule: Schedule, pool: Pool, options: RunOptions) -> None:
+        self._recorder, self._schedule, self._pool, self._options = recorder, schedule, pool, options
+        self._totals = recorder.totals
+        self._earlier = replace(self._totals.usage)
         self._started = self._ticked = time.monotonic()
         self._running: set[Task] = set()
         self._losses: Counter[Task] = Counter()
@@ -77,7 +76,7 @@ class Coordinator:
         return not self._running
 
     def account(self) -> None:
-        usage, earlier, own = self._ledger.usage, self._earlier, time.process_time()
+        usage, earlier, own = self._totals.usage, self._earlier, time.process_time()
         usage.seconds = earlier.seconds + time.monotonic() - self._started
         usage.coordinator_cpu_seconds = earlier.coordinator_cpu_seconds + own
         usage.cpu_seconds = earlier.cpu_seconds + own + self._pool.cpu_seconds
@@ -87,7 +86,7 @@ class Coordinator:
         """`--time` runs at the share of the workers that judge new programs."""
         now = time.monotonic()
         judging = sum(isinstance(task, JudgeBatch) for task in self._running)
-        self._ledger.generating_seconds += (now - self._ticked) * judging / max(len(self._running), 1)
+        self._totals.generating_seconds += (now - self._ticked) * judging / max(len(self._running), 1)
         self._ticked = now
 
     def _dispatch(self) -> None:
@@ -102,17 +101,17 @@ class Coordinator:
             path = self._unchecked.popleft()
             return CheckCase(path, _content(path) if self._pool.remote else None)
         positions = self._schedule.take(self._pool.slots, fresh=not self._failing_fast())
-        return JudgeBatch(self._ledger.shares[0], positions, self._manner.keep) if positions else None
+        return JudgeBatch(self._totals.shards[0], positions, self._options.keep) if positions else None
 
     def _failing_fast(self) -> bool:
         """A failure halts new programs while it is shrunk, and for good unless it proves to be known."""
-        if not self._ledger.bounds.fail_fast:
+        if not self._totals.bounds.fail_fast:
             return False
         waiting = any(hit.step is Step.WAITING for hit in self._recorder.contents.hits)
         return waiting or any(finding.known is None for finding in self._recorder.findings)
 
     def _enqueue_shrinks(self, hits: list[Hit]) -> None:
-        seconds = self._manner.shrink_seconds
+        seconds = self._options.shrink_seconds
         self._queue += [Shrink(hit.name, hit.seed, hit.source, hit.first, seconds) for hit in hits]
 
     def _handle(self, event: Event) -> None:
@@ -122,7 +121,7 @@ class Coordinator:
             case Improved(name, evidence):
                 self._recorder.record_improvement(name, evidence)
             case Lost(task):
-                self._ledger.usage.lost_workers += 1
+                self._totals.usage.lost_workers += 1
                 self._retry(task, event)
             case Done(_, Batch() as batch, cpu_seconds):
                 self._schedule.learn(len(batch.positions), cpu_seconds)
@@ -130,7 +129,7 @@ class Coordinator:
             case Done(_, CheckedCase() as checked):
                 self._recorder.record_case(checked)
             case Done(Shrink(name), Evidence() as evidence, cpu_seconds):
-                self._ledger.usage.shrink_cpu_seconds += cpu_seconds
+                self._totals.usage.shrink_cpu_seconds += cpu_seconds
                 self._recorder.record_shrunk(name, evidence, cpu_seconds)
 
     def _retry(self, task: Task, loss: Lost) -> None:
@@ -147,10 +146,10 @@ class Coordinator:
         message = f"{loss.reason}, after {ATTEMPTS - 1} others were lost to the same task"
         failure = harness_failure(Kind.HANG if loss.hung else Kind.COMPILER_CRASH, message, "lost workers")
         match task:
-            case JudgeBatch(share, positions):
-                self._queue.append(Describe(share, positions[0], failure))
+            case JudgeBatch(shard, positions):
+                self._queue.append(Describe(shard, positions[0], failure))
             case Describe():
-                batch = trial.describe(task, self._ledger.setting.faults, None)
+                batch = judging.describe(task, self._totals.identity.faults, None)
                 self._enqueue_shrinks(self._recorder.record_batch(batch))
             case Shrink(name):
                 self._recorder.give_up_shrinking(name, f"Shrinking was given up: {message}.")
@@ -159,17 +158,17 @@ class Coordinator:
                 self._recorder.record_case(CheckedCase(path, Status.FAILED, (message,), evidence))
 
     def _snapshot(self) -> Snapshot:
-        ledger, contents, total = self._ledger, self._recorder.contents, self._schedule.total
-        shares = [ledger.tally.programs / total] if total else []
-        shares += [ledger.generating_seconds / ledger.bounds.seconds] if ledger.bounds.seconds else []
+        totals, contents, total = self._totals, self._recorder.contents, self._schedule.total
+        fractions = [totals.tally.programs / total] if total else []
+        fractions += [totals.generating_seconds / totals.bounds.seconds] if totals.bounds.seconds else []
         return Snapshot(
-            share=min(1.0, max(shares)),
+            fraction=min(1.0, max(fractions)),
             unchecked=len(contents.unchecked),
-            programs=ledger.tally.programs,
-            failing=ledger.tally.failing,
+            programs=totals.tally.programs,
+            failing=totals.tally.failing,
             shrinking=sum(hit.step is Step.CHOSEN for hit in contents.hits),
-            seconds=ledger.usage.seconds,
-            groups=tuple(ledger.group_sizes),
+            seconds=totals.usage.seconds,
+            groups=tuple(totals.group_sizes),
         )
 
 

@@ -5,15 +5,15 @@ from itertools import combinations
 from operator import attrgetter
 from pathlib import Path
 
-from fuzz.campaign.folder import disk_errors, hold, read_campaign
-from fuzz.campaign.journal import Contents
-from fuzz.campaign.pages import overview_of, read_baseline, write_pages
-from fuzz.campaign.publisher import Publisher
-from fuzz.campaign.records import Ledger
+from fuzz.campaign.state import Contents, Totals
+from fuzz.campaign.store.folder import disk_errors, hold, read_campaign
+from fuzz.campaign.store.pages import overview_of, read_baseline, write_pages
+from fuzz.campaign.store.publisher import Publisher
 from fuzz.corpus.check import Status
 from fuzz.errors import SetupError
-from fuzz.report.overview import CheckedCase, Overview
-from fuzz.report.timeline import side_by_side
+from fuzz.results.finding import CheckedCase
+from fuzz.results.overview import Overview
+from fuzz.results.timeline import side_by_side
 
 _TIMELINE_STEPS = 240
 
@@ -40,28 +40,30 @@ def merge_campaigns(folders: list[Path], out: Path, corpus: Path | None, baselin
 
 def _check_fit(parts: list[tuple[Path, Contents]]) -> None:
     for (first, one), (second, other) in combinations(parts, 2):
-        if difference := other.ledger.setting.difference(one.ledger.setting):
+        if difference := other.totals.identity.difference(one.totals.identity):
             raise SetupError(f"cannot merge {second} with {first}: it has {difference}")
-        if any(mine.overlaps(theirs) for mine in one.ledger.shares for theirs in other.ledger.shares):
+        if any(mine.overlaps(theirs) for mine in one.totals.shards for theirs in other.totals.shards):
             raise SetupError(f"cannot merge {second} with {first}: they tested the same programs")
 
 
 def _join(parts: list[Contents]) -> Contents:
-    ledgers = [part.ledger for part in parts]
-    shares = sorted((share for each in ledgers for share in each.shares), key=attrgetter("shard", "seed"))
-    ledger = Ledger(ledgers[0].setting, tuple(shares), min(each.started for each in ledgers), merged=True)
-    ledger.finished = all(each.finished for each in ledgers)
-    for each in ledgers:
-        ledger.tally.add(each.tally)
-        ledger.usage.add_parallel(each.usage)
+    all_totals = [part.totals for part in parts]
+    shards = sorted((shard for each in all_totals for shard in each.shards), key=attrgetter("number", "seed"))
+    totals = Totals(
+        all_totals[0].identity, tuple(shards), min(each.started for each in all_totals), merged=True
+    )
+    totals.finished = all(each.finished for each in all_totals)
+    for each in all_totals:
+        totals.tally.add(each.tally)
+        totals.usage.add_parallel(each.usage)
         for group, size in each.group_sizes.items():
-            ledger.group_sizes[group] = ledger.group_sizes.get(group, 0) + size
+            totals.group_sizes[group] = totals.group_sizes.get(group, 0) + size
     hits = [replace(hit, corpus_case=None) for part in parts for hit in part.hits]
     # Every shard checks the whole corpus. The worst result of each case stands.
     checked = sorted((case for part in parts for case in part.cases), key=_severity)
     cases = {case.path: case for case in checked}
     timeline = side_by_side([part.timeline for part in parts], _TIMELINE_STEPS)
-    return Contents(ledger, hits, [cases[path] for path in sorted(cases)], timeline)
+    return Contents(totals, hits, [cases[path] for path in sorted(cases)], timeline)
 
 
 def _severity(case: CheckedCase) -> int:

@@ -1,14 +1,18 @@
 """Which programs a campaign tests, against what, and for how long."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
 
-from fuzz.generate.profile import Profile
+from fuzz import build
+from fuzz.errors import SetupError
+from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
-from fuzz.report.overview import Setting, Share
+from fuzz.results.identity import GENERATOR, Identity
+from fuzz.targets.base import Target
+from fuzz.targets.external.target import ExternalTarget
 from fuzz.version import VERSION
 
 DEFAULT_SECONDS = 60.0
@@ -16,16 +20,23 @@ DEFAULT_SHRINK_SECONDS = 120.0
 
 
 @dataclass(frozen=True, slots=True)
-class Bench:
+class WorkerConfig:
     """What a worker sets up once and keeps for its life."""
 
-    setting: Setting
+    identity: Identity
     profile: Profile
     batch_size: int
     """The fewest programs that the targets like to get at once."""
 
+    def require_same_build(self, judge: Judge) -> None:
+        """Raises `SetupError` in a worker whose code or compilers are not those of the campaign's start."""
+        versions = {name: target.version for name, target in judge.targets.items()}
+        here = replace(self.identity, target_versions=versions, sources=_sources(judge.targets.values()))
+        if difference := here.difference(self.identity):
+            raise SetupError(f"a worker does not match the campaign: it has {difference}")
+
     @staticmethod
-    def of(targets: Sequence[str], faults: Sequence[str], profile: Profile) -> "Bench":
+    def of(targets: Sequence[str], faults: Sequence[str], profile: Profile) -> "WorkerConfig":
         """Opens the targets, so a wrong name or a missing compiler raises `SetupError` before any work."""
         # Whole paths, so that a report's command works in any folder.
         targets = tuple(
@@ -36,8 +47,27 @@ class Bench:
             opened = judge.targets.values()
             profile = profile.without(frozenset().union(*(target.omitted_features for target in opened)))
             versions = {target.name: target.version for target in opened}
-            setting = Setting(VERSION, targets, versions, faults, profile.fingerprint, _digest(targets))
-            return Bench(setting, profile, max(target.batch_size for target in opened))
+            identity = Identity(
+                VERSION,
+                targets,
+                versions,
+                faults,
+                profile.as_table(),
+                _digest(targets),
+                _sources(opened),
+                build.git_revision(),
+            )
+            return WorkerConfig(identity, profile, max(target.batch_size for target in opened))
+
+
+def _sources(targets: Collection[Target]) -> dict[str, build.Digests]:
+    sources = {GENERATOR: build.generator_sources()}
+    # LLVM is given the IR that Mica makes.
+    if any(target.name in ("mica", "llvm") for target in targets):
+        sources["Mica"] = build.mica_sources()
+    if any(isinstance(target, ExternalTarget) for target in targets):
+        sources["the emitters"] = build.emitter_sources()
+    return sources
 
 
 def _is_description(target: str) -> bool:
@@ -58,19 +88,3 @@ class Bounds:
     count: int | None = None
     """Of all shards together."""
     fail_fast: bool = False
-
-
-def program_index(share: Share, position: int) -> int:
-    """The index in the whole campaign of a shard's program number `position`."""
-    return position * share.shards + share.shard - 1
-
-
-def programs_in(share: Share, count: int) -> int:
-    """How many of a campaign's first `count` programs fall to this shard."""
-    return len(range(share.shard - 1, count, share.shards))
-
-
-def program_seed(share: Share, position: int) -> int:
-    """Hashed, so that neighbouring seeds share no programs; 48 bits, which any JSON reader keeps exact."""
-    digest = blake2b(f"{share.seed}/{program_index(share, position)}".encode(), digest_size=6).digest()
-    return int.from_bytes(digest, "big")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from fuzz.report.quantities import counted, duration
+from fuzz.quantities import counted, duration
 from fuzz.report.text import one_line
 
 _REDRAW_SECONDS = 0.5
@@ -16,8 +16,8 @@ _LONGEST_SILENCE_SECONDS = 600.0
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    share: float
-    """Of the nearer bound."""
+    fraction: float
+    """How much of the campaign is done, by whichever of `--time` and `--count` is nearer."""
     unchecked: int
     programs: int
     failing: int
@@ -63,7 +63,7 @@ class Progress:
         if time.monotonic() >= self._next_line:
             self._pause = min(2 * self._pause, _LONGEST_SILENCE_SECONDS)
             self._next_line = time.monotonic() + self._pause
-            self.say(f"{snapshot.share:4.0%}  {snapshot}")
+            self.say(f"{snapshot.fraction:4.0%}  {snapshot}")
 
 
 class _LiveProgress(Progress):
@@ -88,7 +88,7 @@ class _LiveProgress(Progress):
         self.bar.console.print(one_line(line), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
     def _draw(self, snapshot: Snapshot) -> None:
-        self.bar.update(self._task, completed=snapshot.share, description=str(snapshot), refresh=True)
+        self.bar.update(self._task, completed=snapshot.fraction, description=str(snapshot), refresh=True)
 
 
 @contextmanager

@@ -10,24 +10,27 @@ from datetime import datetime
 from pathlib import Path
 from threading import Event as Flag
 
-from fuzz.campaign.coordinator import Coordinator, Manner
-from fuzz.campaign.folder import disk_errors, hold, new_dated_folder
-from fuzz.campaign.journal import Contents, Journal
-from fuzz.campaign.pages import overview_of, read_baseline, write_pages
-from fuzz.campaign.plan import DEFAULT_SECONDS, DEFAULT_SHRINK_SECONDS, Bench, Bounds, programs_in
-from fuzz.campaign.pool import LocalPool
-from fuzz.campaign.process import Caps
+from fuzz.campaign.coordinator import Coordinator, RunOptions
+from fuzz.campaign.plan import DEFAULT_SECONDS, DEFAULT_SHRINK_SECONDS, Bounds, WorkerConfig
 from fuzz.campaign.progress import progress_display
-from fuzz.campaign.recorder import Recorder
-from fuzz.campaign.records import Ledger, Step
 from fuzz.campaign.schedule import Schedule
+from fuzz.campaign.state import Contents, Step, Totals
+from fuzz.campaign.store.folder import disk_errors, hold, new_dated_folder
+from fuzz.campaign.store.journal import Journal
+from fuzz.campaign.store.pages import overview_of, read_baseline, write_pages
+from fuzz.campaign.store.recorder import Recorder
 from fuzz.campaign.tasks import Pool
-from fuzz.campaign.triage import collect_findings
+from fuzz.campaign.triage.grouping import collect_findings
+from fuzz.campaign.workers.pool import LocalPool
+from fuzz.campaign.workers.process import Caps
 from fuzz.corpus.files import find_cases
 from fuzz.errors import SetupError
-from fuzz.generate.profile import Profile
-from fuzz.report.overview import CheckedCase, Overview, Setting, Share
-from fuzz.report.quantities import counted
+from fuzz.generate.core.profile import Profile
+from fuzz.quantities import counted
+from fuzz.results.finding import CheckedCase
+from fuzz.results.identity import Identity
+from fuzz.results.overview import Overview
+from fuzz.results.shard import Shard, programs_in
 
 _DEFAULT_CORPUS = Path("corpus")
 _DISK_ADVICE = ". Nothing recorded so far is lost: once that is mended, the same --out resumes the campaign"
@@ -60,23 +63,23 @@ def run_campaign(request: Request) -> Overview:
             _check(request)
             baseline = read_baseline(request.baseline)
             before = _children_cpu_seconds()
-            bench = Bench.of(request.targets, request.faults, request.profile)
+            config = WorkerConfig.of(request.targets, request.faults, request.profile)
             self_check_seconds = _children_cpu_seconds() - before
-            pool = _open_pool(request, bench)
+            pool = _open_pool(request, config)
             opened.callback(pool.close)
             folder = request.out.absolute() if request.out else new_dated_folder()
             journal = opened.enter_context(hold(folder))
         with disk_errors(_DISK_ADVICE):
             corpus = _corpus_folder(request, folder)
-            contents = _resume(journal, request, bench) or _begin(journal, request, bench.setting, corpus)
-            ledger, resumed = contents.ledger, contents.ledger.tally.programs
-            ledger.usage.cpu_seconds += self_check_seconds
+            contents = _resume(journal, request, config) or _begin(journal, request, config.identity, corpus)
+            totals, resumed = contents.totals, contents.totals.tally.programs
+            totals.usage.cpu_seconds += self_check_seconds
             recorder = Recorder(journal, contents, corpus)
-            manner = Manner(request.keep, request.shrink_seconds)
-            coordinator = Coordinator(recorder, Schedule(ledger, bench.batch_size), pool, manner)
+            options = RunOptions(request.keep, request.shrink_seconds)
+            coordinator = Coordinator(recorder, Schedule(totals, config.batch_size), pool, options)
             with progress_display() as progress:
                 after = f", resuming after {counted(resumed, 'program')}" if resumed else ""
-                progress.say(f"campaign with {ledger.shares[0]} in {folder}{after}")
+                progress.say(f"campaign with {totals.shards[0]} in {folder}{after}")
                 recorder.publish()
                 finished = coordinator.run(stop, progress)
             recorder.publish()
@@ -85,7 +88,7 @@ def run_campaign(request: Request) -> Overview:
             overview = replace(overview_of(contents, folder, baseline), resumed=resumed, finished=finished)
             write_pages(overview)
             # Last, so that a campaign that is killed before its pages are written can still be resumed.
-            ledger.finished = finished
+            totals.finished = finished
             coordinator.account()
             recorder.save_totals()
             return overview
@@ -98,22 +101,22 @@ def _children_cpu_seconds() -> float:
 
 def _check(request: Request) -> None:
     count = request.bounds.count
-    if count is not None and not programs_in(Share(0, *request.shard), count):
-        shard, shards = request.shard
-        raise SetupError(f"nothing to do: shard {shard}/{shards} gets none of {counted(count, 'program')}")
+    if count is not None and not programs_in(Shard(0, *request.shard), count):
+        number, total = request.shard
+        raise SetupError(f"nothing to do: shard {number}/{total} gets none of {counted(count, 'program')}")
     corpus = request.corpus or (None if request.faults else _DEFAULT_CORPUS)
     if corpus and corpus.exists() and not corpus.is_dir():
         raise SetupError(f"the corpus {corpus} is not a folder")
 
 
-def _open_pool(request: Request, bench: Bench) -> Pool:
+def _open_pool(request: Request, config: WorkerConfig) -> Pool:
     if request.scheduler is None:
-        return LocalPool(bench, request.jobs, request.caps)
+        return LocalPool(config, request.jobs, request.caps)
     try:
-        from fuzz.campaign.cluster import ClusterPool
+        from fuzz.campaign.workers.cluster import ClusterPool
     except ModuleNotFoundError as error:
         raise SetupError(f"--scheduler needs the 'dask' extra of mica-fuzz ({error})") from error
-    return ClusterPool(request.scheduler, bench, request.caps)
+    return ClusterPool(request.scheduler, config, request.caps)
 
 
 def _corpus_folder(request: Request, folder: Path) -> Path:
@@ -128,39 +131,39 @@ def _bounds(request: Request) -> Bounds:
     return replace(bounds, seconds=DEFAULT_SECONDS) if unbounded else bounds
 
 
-def _begin(journal: Journal, request: Request, setting: Setting, corpus: Path) -> Contents:
+def _begin(journal: Journal, request: Request, identity: Identity, corpus: Path) -> Contents:
     """The list of cases is fixed here, so that a resumed campaign does not find its own findings again."""
-    share = Share(secrets.randbits(48) if request.seed is None else request.seed, *request.shard)
+    shard = Shard(secrets.randbits(48) if request.seed is None else request.seed, *request.shard)
     started = datetime.now().astimezone().isoformat(" ", "seconds")
     paths = find_cases([corpus]) if corpus.is_dir() else []
     cases = [CheckedCase(path) for path in sorted(map(os.fspath, paths))]
-    contents = Contents(Ledger(setting, (share,), started, _bounds(request)), [], cases, [])
+    contents = Contents(Totals(identity, (shard,), started, _bounds(request)), [], cases, [])
     journal.create(contents)
     return contents
 
 
-def _resume(journal: Journal, request: Request, bench: Bench) -> Contents | None:
+def _resume(journal: Journal, request: Request, config: WorkerConfig) -> Contents | None:
     if (contents := journal.load()) is None:
         return None
-    ledger, folder = contents.ledger, journal.path.parent
-    if ledger.merged:
+    totals, folder = contents.totals, journal.path.parent
+    if totals.merged:
         raise SetupError(f"{folder} holds merged campaigns, which cannot be resumed")
-    share = ledger.shares[0]
-    wanted = Share(share.seed if request.seed is None else request.seed, *request.shard)
-    difference = ledger.setting.difference(bench.setting) or share.difference(wanted)
+    shard = totals.shards[0]
+    wanted = Shard(shard.seed if request.seed is None else request.seed, *request.shard)
+    difference = totals.identity.difference(config.identity) or shard.difference(wanted)
     if difference:
         raise SetupError(
             f"cannot resume {folder}: it has {difference}. Give another --out for a new campaign"
         )
-    was_cut_short = not ledger.finished and ledger.bounds == _bounds(request)
-    ledger.bounds, ledger.finished = _bounds(request), False
+    was_cut_short = not totals.finished and totals.bounds == _bounds(request)
+    totals.bounds, totals.finished = _bounds(request), False
     if not was_cut_short and not _has_work(contents, folder):
-        done = counted(ledger.tally.programs, "program")
+        done = counted(totals.tally.programs, "program")
         raise SetupError(
             f"nothing left to do in {folder}: its campaign has ended, after {done}."
             " Raise the bounds to go on, or give another --out"
         )
-    journal.save(ledger)
+    journal.save(totals)
     return contents
 
 
@@ -168,7 +171,7 @@ def _has_work(contents: Contents, folder: Path) -> bool:
     if contents.unchecked or any(hit.step is not Step.FINAL for hit in contents.hits):
         return True
     failed = any(finding.known is None for finding in collect_findings(contents, folder))
-    return not (contents.ledger.bounds.fail_fast and failed) and not Schedule(contents.ledger, 1).exhausted
+    return not (contents.totals.bounds.fail_fast and failed) and not Schedule(contents.totals, 1).exhausted
 
 
 @contextmanager

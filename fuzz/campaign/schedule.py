@@ -3,21 +3,21 @@
 from collections import deque
 from math import ceil
 
-from fuzz.campaign.plan import programs_in
-from fuzz.campaign.records import Ledger
+from fuzz.campaign.state import Totals
+from fuzz.results.shard import programs_in
 
 _BATCH_SECONDS = 0.75
 """Long enough that the coordinator's work on it is negligible, short enough that little is lost to a kill."""
 
 
 class Schedule:
-    def __init__(self, ledger: Ledger, batch_size: int) -> None:
-        self._ledger = ledger
+    def __init__(self, totals: Totals, batch_size: int) -> None:
+        self._totals = totals
         self._unit = self._size = batch_size
-        self._gaps = deque(ledger.done.gaps())
-        self._next = ledger.done.end
-        count = ledger.bounds.count
-        self.total = None if count is None else programs_in(ledger.shares[0], count)
+        self._gaps = deque(totals.done.gaps())
+        self._next = totals.done.end
+        count = totals.bounds.count
+        self.total = None if count is None else programs_in(totals.shards[0], count)
 
     @property
     def exhausted(self) -> bool:
@@ -40,11 +40,11 @@ class Schedule:
 
     def learn(self, programs: int, cpu_seconds: float) -> None:
         """Sizes the next batches. With `--fail-fast` they stay as small as the targets allow."""
-        if not self._ledger.bounds.fail_fast:
+        if not self._totals.bounds.fail_fast:
             fitting = min(_BATCH_SECONDS * programs / max(cpu_seconds, 0.001), 4 * self._size)
             self._size = max(1, int(fitting // self._unit)) * self._unit
 
     def _bound_reached(self) -> bool:
-        seconds = self._ledger.bounds.seconds
-        out_of_time = seconds is not None and self._next > 0 and self._ledger.generating_seconds >= seconds
+        seconds = self._totals.bounds.seconds
+        out_of_time = seconds is not None and self._next > 0 and self._totals.generating_seconds >= seconds
         return out_of_time or (self.total is not None and self._next >= self.total)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias
 
-from fuzz.campaign.records import Hit
+from fuzz.campaign.state import Hit
 from fuzz.corpus.case import Case
 from fuzz.failure import Failure
-from fuzz.report.finding import Evidence
-from fuzz.report.overview import CheckedCase, Share
-from fuzz.report.tally import Tally
+from fuzz.results.finding import CheckedCase, Evidence
+from fuzz.results.shard import Shard
+from fuzz.results.tally import Tally
 from fuzz.subject import Source
 
 
@@ -21,7 +21,7 @@ class CheckCase:
 
 @dataclass(frozen=True, slots=True)
 class JudgeBatch:
-    share: Share
+    shard: Shard
     positions: range
     keep: bool = False
 
@@ -30,7 +30,7 @@ class JudgeBatch:
 class Describe:
     """Make a hit of a program that ends every worker which judges it."""
 
-    share: Share
+    shard: Shard
     position: int
     failure: Failure
 

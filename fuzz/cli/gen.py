@@ -7,7 +7,7 @@ import click
 
 from fuzz.cli import options
 from fuzz.export import SUFFIXES, export, export_all
-from fuzz.generate.profile import load_profile
+from fuzz.generate.profile_file import load_profile
 
 
 @click.command("gen")

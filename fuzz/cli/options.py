@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
-from fuzz.generate.profile import MAX_SIZE, built_in_profiles
+from fuzz.generate.core.profile import MAX_SIZE
+from fuzz.generate.profile_file import built_in_profiles
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from fuzz.campaign.pages import report_campaign
+from fuzz.campaign.store.pages import report_campaign
 from fuzz.cli import options
 from fuzz.cli.summary import print_summary
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import click
 
 from fuzz.corpus.check import CaseResult, Status
-from fuzz.report.quantities import counted
+from fuzz.quantities import counted
 
 _EXIT_STATUS = {Status.INVALID: 2, Status.FAILED: 1}
 

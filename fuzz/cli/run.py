@@ -9,7 +9,7 @@ from fuzz.campaign.plan import DEFAULT_SHRINK_SECONDS, Bounds
 from fuzz.campaign.run import Request, run_campaign
 from fuzz.cli import options
 from fuzz.cli.summary import print_summary
-from fuzz.generate.profile import load_profile
+from fuzz.generate.profile_file import load_profile
 
 
 def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:

@@ -5,8 +5,8 @@ import json
 import click
 
 from fuzz.report.document import summary_document
-from fuzz.report.overview import Overview
 from fuzz.report.terminal import terminal_summary
+from fuzz.results.overview import Overview
 
 
 def print_summary(overview: Overview, as_json: bool) -> None:

@@ -1,6 +1,6 @@
 """Random orders of Mica's passes. A pass then meets IR that its usual predecessors would have tidied."""
 
-from fuzz.generate.choices import Choices
+from fuzz.generate.core.choices import Choices
 from mica.opt.pipeline import PASSES, check_order
 
 

@@ -4,20 +4,20 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from fuzz.generate import routines
-from fuzz.generate.builder import Builder
-from fuzz.generate.choices import Choices, SeededChoices
-from fuzz.generate.damage import damaged_copies
-from fuzz.generate.declarations import declare_globals, initialize, read_supplies
-from fuzz.generate.ending import Ending, build_ending
-from fuzz.generate.jumps import add_jumps
-from fuzz.generate.observe import print_variables
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.choices import Choices, SeededChoices
+from fuzz.generate.core.profile import Profile
+from fuzz.generate.core.swarm import draw_swarm
+from fuzz.generate.damage.copies import damaged_copies
 from fuzz.generate.pass_orders import draw_pass_order
 from fuzz.generate.productions.calls import call_statement
-from fuzz.generate.productions.opportunities import closing_twin, with_opportunity
-from fuzz.generate.profile import Profile
-from fuzz.generate.rehearsal import rehearse
-from fuzz.generate.swarm import draw_swarm
+from fuzz.generate.productions.opportunities import closing_duplicate, with_opportunity
+from fuzz.generate.repair.dry_run import dry_run
+from fuzz.generate.structure import routines
+from fuzz.generate.structure.declarations import declare_globals, initialize, read_input_variables
+from fuzz.generate.structure.ending import Ending, build_ending
+from fuzz.generate.transforms.jumps import add_jumps
+from fuzz.generate.transforms.observe import print_variables
 from fuzz.subject import Source, Subject
 from mica.syntax.printer import Style, print_program
 from mica.tree import nodes, walk
@@ -48,7 +48,7 @@ def generate(seed: int, profile: Profile | None = None) -> Sample:
 def build_sample(choices: Choices, profile: Profile, seed: int | None = None) -> Sample:
     b = Builder(choices, draw_swarm(choices, profile))
     program, ending = _program(b, profile)
-    inputs = rehearse(b, program, profile.inputs, ending)
+    inputs = dry_run(b, program, profile.inputs, ending)
     # Layout and damage are many small draws of no interest to Hypothesis, so each takes just a seed.
     style = Style(SeededChoices(choices.below(1 << 32))) if "layout" in b.features else None
     passes = draw_pass_order(choices) if "pass_orders" in b.features else ()
@@ -88,7 +88,7 @@ def _program(b: Builder, profile: Profile) -> tuple[nodes.Program, Ending | None
         add_jumps(b, body)
     changed = [variable for variable in shared if variable in b.changed] or shared[:1]
     state = print_variables(b, dict.fromkeys([*changed, *b.scope.unobserved]))
-    program.body = read_supplies(b) + start + body + state + last + closing_twin(b, size)
+    program.body = read_input_variables(b) + start + body + state + last + closing_duplicate(b, size)
     # Variables are declared as they are needed, and read better together, before the routines.
     program.declarations.sort(key=lambda declared: isinstance(declared, nodes.Routine | nodes.Forward))
     return program, ending

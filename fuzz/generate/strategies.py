@@ -2,8 +2,8 @@
 
 from hypothesis import strategies
 
-from fuzz.generate.choices import Choices
-from fuzz.generate.profile import load_profile
+from fuzz.generate.core.choices import Choices
+from fuzz.generate.profile_file import load_profile
 from fuzz.generate.program import Sample, build_sample
 
 

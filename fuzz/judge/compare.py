@@ -1,10 +1,9 @@
-"""Holds the cells' results against the reference, against each other and against minimums."""
+"""Compares the cells' results with the reference's, and their counters with each other."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from fuzz.failure import Cell, Kind, Mismatch
-from fuzz.minimums.derive import derive_minimums
 from fuzz.subject import Subject
 from fuzz.targets.base import Abort, CellResult
 from mica.outcome import Limit, Outcome
@@ -71,20 +70,3 @@ def disagreements(results: Sequence[CellResult]) -> Iterator[Mismatch]:
             f"{name} is {here} here and {there}" for name, (here, there) in pairs.items() if here != there
         ]:
             yield Mismatch(Kind.COUNTERS_DISAGREE, result.cell, f"{', '.join(parts)} in {cell}")
-
-
-def below_derived_minimums(subject: Subject, results: Sequence[CellResult]) -> Iterator[Mismatch]:
-    """Line by line, so that what the optimizer finds elsewhere cannot make up for what it lost."""
-    counted = [(result.cell, found) for result in results if (found := result.counters_by_line) is not None]
-    if not counted:
-        return
-    minimums = derive_minimums(subject)
-    for cell, counters in counted:
-        for minimum in minimums.get(cell.level, ()):
-            count = sum(counters.get((minimum.counter, line), 0) for line in minimum.lines)
-            if count < minimum.count:
-                message = (
-                    f"{minimum.counter} is {count} at line {minimum.lines[0]}, {minimum.count - count} below "
-                    f"the {minimum.count} that the rules guarantee: {minimum.reason}"
-                )
-                yield Mismatch(Kind.BELOW_MINIMUM, cell, message, minimum.counter)

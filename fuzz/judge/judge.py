@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
 from fuzz.judge import compare
 from fuzz.subject import Subject
-from fuzz.targets.base import CellResult, Exhibit, Target
+from fuzz.targets.base import Attachment, CellResult, Target
 from fuzz.targets.registry import check_choice, open_target
 
 
@@ -22,6 +23,8 @@ class Verdict:
     mismatches: list[Mismatch] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     """The mismatches, grouped by what caused them. The program passed if there is none."""
+    further_checks: Counter[str] = field(default_factory=Counter)
+    """How many checks of each sort the targets made of their own."""
 
 
 class Judge:
@@ -66,20 +69,20 @@ class Judge:
         verdict = Verdict()
         for target in self.targets.values():
             results = target.run(subject, target.cells(subject), thorough=thorough)
-            self._weigh(subject, target, results, _mismatches(subject, results), verdict, confirmed=thorough)
+            _add_failures(subject, target, _examine(subject, target, results), verdict, confirmed=thorough)
         return verdict
 
     def judge_batch(self, subjects: Sequence[Subject]) -> list[Verdict]:
         verdicts = [Verdict() for _ in subjects]
         for target in self.targets.values():
             for subject, results, verdict in zip(subjects, target.run_batch(subjects), verdicts, strict=True):
-                mismatches = _mismatches(subject, results)
-                if mismatches:
-                    alone = target.run(subject, target.cells(subject))
+                found = _examine(subject, target, results)
+                if found.mismatches:
+                    alone = _examine(subject, target, target.run(subject, target.cells(subject)))
                     # In a shared build it may have been a neighbour's failure. Otherwise a flaky one counts.
-                    if (again := _mismatches(subject, alone)) or target.batch_size > 1:
-                        results, mismatches = alone, again
-                self._weigh(subject, target, results, mismatches, verdict, confirmed=False)
+                    if alone.mismatches or target.batch_size > 1:
+                        found = alone
+                _add_failures(subject, target, found, verdict, confirmed=False)
         return verdicts
 
     def reproduce(self, subject: Subject, failure: Failure, *, thorough: bool = False) -> Failure | None:
@@ -92,7 +95,7 @@ class Judge:
         if not cells:
             return None
         results = target.run(subject, cells, thorough=thorough)
-        mismatches = _mismatches(subject, results, signature.kind)
+        mismatches = _examine(subject, target, results, signature.kind).mismatches
         # Code on its way to a crash, such as a runaway recursion, may meet the short time limit first.
         if (
             signature.kind is Kind.RUN_CRASH
@@ -106,44 +109,43 @@ class Judge:
                 return replace(failure, witness=mismatch) if same else None
         return None
 
-    def exhibits(self, subject: Subject, failure: Failure) -> list[Exhibit]:
-        return self.targets[failure.signature.target].exhibits(subject, failure.witness)
+    def attachments(self, subject: Subject, failure: Failure) -> list[Attachment]:
+        return self.targets[failure.signature.target].attachments(subject, failure.witness)
 
-    def _weigh(
-        self,
-        subject: Subject,
-        target: Target,
-        results: list[CellResult],
-        mismatches: list[Mismatch],
-        verdict: Verdict,
-        confirmed: bool,
-    ) -> None:
-        hung = next((mismatch.cell for mismatch in mismatches if mismatch.kind is Kind.HANG), None)
-        if hung and not confirmed:
-            again = _mismatches(subject, target.run(subject, [hung], thorough=True), Kind.HANG)
-            if not any(mismatch.kind is Kind.HANG for mismatch in again):
-                results = target.run(subject, target.cells(subject), thorough=True)
-                mismatches = _mismatches(subject, results)
-        verdict.results += results
-        verdict.mismatches += mismatches
-
-        groups: dict[tuple[Kind, str], list[Mismatch]] = {}
-        for mismatch in mismatches:
-            groups.setdefault((mismatch.kind, mismatch.detail), []).append(mismatch)
-        for (kind, detail), group in groups.items():
-            signature = Signature(kind, target.name, _culprit(subject, target, results, group[0]), detail)
-            cells: dict[Cell, None] = dict.fromkeys(mismatch.cell for mismatch in group)
-            verdict.failures.append(Failure(signature, group[0], tuple(cells)))
+    exhibits = attachments
+    """Its name in release 0.1."""
 
 
-def _mismatches(
-    subject: Subject, results: Sequence[CellResult], wanted: Kind | None = None
-) -> list[Mismatch]:
-    found = [*compare.wrong_behaviour(subject, results), *compare.disagreements(results)]
-    # Wrong code upsets the counters too, and is the better report.
-    if wanted in (None, Kind.BELOW_MINIMUM) and not found:
-        found += compare.below_derived_minimums(subject, results)
-    return found
+def _add_failures(
+    subject: Subject, target: Target, found: Verdict, verdict: Verdict, confirmed: bool
+) -> None:
+    """Groups what was `found` in one target by its cause, and adds it to the verdict on all targets."""
+    hung = next((mismatch.cell for mismatch in found.mismatches if mismatch.kind is Kind.HANG), None)
+    if hung and not confirmed:
+        again = _examine(subject, target, target.run(subject, [hung], thorough=True), Kind.HANG)
+        if not any(mismatch.kind is Kind.HANG for mismatch in again.mismatches):
+            found = _examine(subject, target, target.run(subject, target.cells(subject), thorough=True))
+    verdict.results += found.results
+    verdict.mismatches += found.mismatches
+    verdict.further_checks += found.further_checks
+    groups: dict[tuple[Kind, str], list[Mismatch]] = {}
+    for mismatch in found.mismatches:
+        groups.setdefault((mismatch.kind, mismatch.detail), []).append(mismatch)
+    for (kind, detail), group in groups.items():
+        signature = Signature(kind, target.name, _culprit(subject, target, found.results, group[0]), detail)
+        cells: dict[Cell, None] = dict.fromkeys(mismatch.cell for mismatch in group)
+        verdict.failures.append(Failure(signature, group[0], tuple(cells)))
+
+
+def _examine(
+    subject: Subject, target: Target, results: list[CellResult], wanted: Kind | None = None
+) -> Verdict:
+    """One target's results with their mismatches, which are not yet grouped into failures."""
+    # Wrong code upsets the further checks too, and is the better report.
+    if found := [*compare.wrong_behaviour(subject, results), *compare.disagreements(results)]:
+        return Verdict(results, found)
+    further = target.further_checks(subject, results, wanted)
+    return Verdict(results, further.mismatches, further_checks=further.made)
 
 
 def _culprit(subject: Subject, target: Target, results: Sequence[CellResult], mismatch: Mismatch) -> Culprit:

@@ -4,29 +4,29 @@ import platform
 import shlex
 from collections.abc import Iterator
 
-from fuzz.generate.profile import Profile
-from fuzz.report.finding import Evidence, Finding, Stage
-from fuzz.report.overview import Setting
-from fuzz.report.quantities import counted
+from fuzz.generate.core.profile import Profile
+from fuzz.quantities import counted
 from fuzz.report.text import code, code_block, table, words
+from fuzz.results.finding import Evidence, Finding, Stage
+from fuzz.results.identity import Identity
 
 
-def bug_report(finding: Finding, setting: Setting) -> str:
-    return "\n\n".join(_paragraphs(finding, setting)) + "\n"
+def bug_report(finding: Finding, identity: Identity) -> str:
+    return "\n\n".join(_paragraphs(finding, identity)) + "\n"
 
 
-def reproducing_command(finding: Finding, setting: Setting) -> str:
+def reproducing_command(finding: Finding, identity: Identity) -> str:
     case = finding.evidence.case
     if not case.text and case.seed is not None:
-        usual = setting.profile == Profile().fingerprint
+        usual = identity.profile == Profile().as_table()
         return f"mica-fuzz gen --seed {case.seed}" + (
             "" if usual else "  # add the campaign's --profile and --size"
         )
     command = ["mica-fuzz", "check", str(finding.case)]
     command += [f"--input={text}" for text in finding.evidence.unrecorded_inputs]
-    for fault in setting.faults:
+    for fault in identity.faults:
         command += "--fault", fault
-    for target in setting.targets if setting.targets != ("mica",) else ():
+    for target in identity.targets if identity.targets != ("mica",) else ():
         command += "--target", target
     return shlex.join(command)
 
@@ -54,7 +54,7 @@ def markdown_witness(evidence: Evidence) -> str:
     return f"{words(str(witness.cell))}: {code(witness.message)}"
 
 
-def _paragraphs(finding: Finding, setting: Setting) -> Iterator[str]:
+def _paragraphs(finding: Finding, identity: Identity) -> Iterator[str]:
     evidence, signature = finding.evidence, finding.signature
     yield f"# {markdown_title(finding)}"
     yield markdown_witness(evidence)
@@ -69,13 +69,13 @@ def _paragraphs(finding: Finding, setting: Setting) -> Iterator[str]:
     yield from _outcomes(evidence)
 
     yield f"## {'Guilty pass' if signature.culprit.is_pass else 'Culprit'}: {words(signature.culprit.name)}"
-    for exhibit in evidence.exhibits:
-        yield f"{words(exhibit.title)}:"
-        yield code_block(exhibit.text, exhibit.language)
+    for attachment in evidence.attachments:
+        yield f"{words(attachment.title)}:"
+        yield code_block(attachment.text, attachment.language)
 
     yield "## To reproduce"
-    yield code_block(reproducing_command(finding, setting), "sh")
-    listed = ", ".join(map(code, (f"mica-fuzz {setting.version}", *setting.compilers)))
+    yield code_block(reproducing_command(finding, identity), "sh")
+    listed = ", ".join(map(code, (identity.build, *identity.compilers)))
     yield f"Versions: {listed}, Python {platform.python_version()} on {platform.machine()}."
     yield f"The program: {provenance(finding)}."
 

@@ -1,9 +1,11 @@
 """The summary as the JSON document that `--json` prints."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 
-from fuzz.report.finding import Finding
-from fuzz.report.overview import Overview
+from fuzz.generate.core.aliases import PRODUCTION_ALIASES
+from fuzz.results.finding import Finding
+from fuzz.results.overview import Overview
 
 FORMAT = 1
 
@@ -12,14 +14,19 @@ def summary_document(overview: Overview) -> dict[str, object]:
     tally, usage, baseline = overview.tally, overview.usage, overview.baseline
     return {
         "format": FORMAT,
-        "version": overview.setting.version,
+        "version": overview.identity.version,
+        "generator": overview.identity.generator,
+        "revision": overview.identity.revision,
+        "profile": overview.identity.profile,
         "verdict": overview.verdict,
         "finished": overview.finished,
         "out": str(overview.folder),
-        "seed": overview.shares[0].seed,
-        "shards": [asdict(share) for share in overview.shares],
-        "targets": overview.setting.target_versions,
-        "faults": overview.setting.faults,
+        "seed": overview.shards[0].seed,
+        "shards": [
+            {"seed": each.seed, "shard": each.number, "shards": each.total} for each in overview.shards
+        ],
+        "targets": overview.identity.target_versions,
+        "faults": overview.identity.faults,
         "programs": tally.programs,
         "resumed": overview.resumed,
         "failing": tally.failing,
@@ -36,7 +43,7 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "with_pass_order": tally.with_pass_order,
         "with_minimums": tally.with_minimums,
         "damaged_texts": tally.damaged_texts,
-        "productions": dict(sorted(tally.productions.items())),
+        "productions": _productions(tally.productions),
         "seconds": round(usage.seconds, 3),
         "cpu_seconds": round(usage.cpu_seconds, 3),
         "shrink_cpu_seconds": round(usage.shrink_cpu_seconds, 3),
@@ -50,6 +57,12 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "errors": overview.errors,
         "findings": [_finding(finding) for finding in (*overview.new_findings, *overview.known_findings)],
     }
+
+
+def _productions(counts: Mapping[str, int]) -> dict[str, int]:
+    """A renamed production is listed under its released name too."""
+    released = {old: counts[new] for old, new in PRODUCTION_ALIASES.items() if new in counts}
+    return dict(sorted({**released, **counts}.items()))
 
 
 def _finding(finding: Finding) -> dict[str, object]:

@@ -1,12 +1,12 @@
 """What was tested, as the labelled lines that the terminal, the page and the job summary share."""
 
 from fuzz.generate.productions import PRODUCTION_NAMES
-from fuzz.report.overview import Overview
-from fuzz.report.quantities import counted, duration, ratio
+from fuzz.quantities import counted, duration, ratio
+from fuzz.results.overview import Overview
 
 
 def facts(overview: Overview) -> dict[str, str]:
-    tally, usage, setting = overview.tally, overview.usage, overview.setting
+    tally, usage, identity = overview.tally, overview.usage, overview.identity
 
     def of_programs(count: int) -> str:
         return f"{count:,} ({ratio(count, tally.programs):.1%})"
@@ -16,9 +16,10 @@ def facts(overview: Overview) -> dict[str, str]:
     statements, tokens = ratio(tally.statements, tally.programs), ratio(tally.tokens, tally.programs)
     used = sum(name in tally.productions for name in PRODUCTION_NAMES)
     lines = {
-        "Campaign": "; ".join(map(str, overview.shares)),
-        "Targets": ", ".join(setting.compilers),
-        "Planted faults": ", ".join(setting.faults),
+        "Campaign": "; ".join(map(str, overview.shards)),
+        "Build": identity.build,
+        "Targets": ", ".join(identity.compilers),
+        "Planted faults": ", ".join(identity.faults),
         "Corpus": _corpus(overview),
         "Programs": f"{tally.programs:,}{resumed}, of {statements:.0f} statements and {tokens:.0f} tokens"
         " on average",

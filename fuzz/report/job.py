@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from fuzz.report.bug import markdown_title, markdown_witness, provenance, reproducing_command
 from fuzz.report.facts import facts
-from fuzz.report.overview import Overview
 from fuzz.report.text import code, code_block, table
+from fuzz.results.overview import Overview
 
 # GitHub drops a step's summary if it is larger than 1 MiB.
 _MOST_ITEMS = 30
@@ -30,7 +30,7 @@ def _paragraphs(overview: Overview) -> Iterator[str]:
         if len(evidence.case.text) <= _LONGEST_PROGRAM:
             yield code_block(evidence.case.text, "pascal")
         yield f"{provenance(finding)}. Full report: {code(str(finding.report.relative_to(overview.folder)))}"
-        yield code_block(reproducing_command(finding, overview.setting), "sh")
+        yield code_block(reproducing_command(finding, overview.identity), "sh")
     if new[_MOST_ITEMS:]:
         yield f"`index.html` has {len(new) - _MOST_ITEMS:,} more."
     if known := overview.known_findings:

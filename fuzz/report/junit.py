@@ -5,9 +5,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from fuzz.corpus.check import Status
 from fuzz.report.bug import bug_report
 from fuzz.report.facts import facts
-from fuzz.report.finding import Finding
-from fuzz.report.overview import Overview
 from fuzz.report.text import printable
+from fuzz.results.finding import Finding
+from fuzz.results.overview import Overview
 
 
 def junit_xml(overview: Overview) -> str:
@@ -50,7 +50,7 @@ def _finding(test: Element, finding: Finding, overview: Overview) -> None:
     if finding.known is None:
         failure = _child(test, "failure", f"{finding.title}: {finding.evidence.failure.witness.message}")
         failure.set("type", finding.signature.kind.value)
-        failure.text = printable(bug_report(finding, overview.setting))
+        failure.text = printable(bug_report(finding, overview.identity))
     else:
         _child(test, "skipped", f"known failure: {finding.known}")
 

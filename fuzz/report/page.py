@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from fuzz.quantities import duration
 from fuzz.report import plots
 from fuzz.report.bug import provenance, reproducing_command
 from fuzz.report.facts import facts
-from fuzz.report.finding import CellOutcome, Evidence
-from fuzz.report.overview import Overview
-from fuzz.report.quantities import duration
 from fuzz.report.text import printable
+from fuzz.results.finding import CellOutcome, Evidence
+from fuzz.results.overview import Overview
 
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
 
@@ -37,7 +37,7 @@ def html_page(overview: Overview) -> str:
         "duration": duration,
         "matrix": _matrix,
         "provenance": provenance,
-        "command": lambda finding: reproducing_command(finding, overview.setting),
+        "command": lambda finding: reproducing_command(finding, overview.identity),
     }
     template = environment.get_template("page.html.jinja")
     return template.render(overview=overview, facts=facts(overview), plots=plots)

@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import floor, log10
 
 from fuzz.generate.productions import PRODUCTION_NAMES
-from fuzz.report.overview import Overview
-from fuzz.report.quantities import ratio
-from fuzz.report.timeline import Moment, side_by_side
+from fuzz.quantities import ratio
+from fuzz.results.overview import Overview
+from fuzz.results.timeline import Moment, side_by_side
 
 WIDTH, HEIGHT = 440, 150
 """Of the area inside a curve's axes."""

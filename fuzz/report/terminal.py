@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from fuzz.report.bug import provenance
 from fuzz.report.facts import facts
-from fuzz.report.overview import Overview
 from fuzz.report.text import one_line
+from fuzz.results.overview import Overview
 
 
 def terminal_summary(overview: Overview) -> str:

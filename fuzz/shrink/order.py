@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fuzz.shrink.naming import misnamed
+from fuzz.edit.naming import misnamed
 from fuzz.subject import Subject
 from mica.syntax.lexer import scan
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from fuzz.shrink.damage import isolate
-from fuzz.shrink.layout import Layout
 from fuzz.shrink.search import OutOfTime, Predicate, Search
-from fuzz.shrink.text import shrink_text
+from fuzz.shrink.text.damage import isolate
+from fuzz.shrink.text.deletion import shrink_text
+from fuzz.shrink.text.layout import Layout
 from fuzz.shrink.tree import TreeShrinker, printed_afresh
 from fuzz.subject import Subject
 

@@ -1,17 +1,14 @@
 """Tries what one pass proposes, piling up the edits that succeed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
-from fuzz.shrink.edit import Edit, Proposal
-from fuzz.shrink.realize import realize
+from fuzz.edit.edit import Edit
+from fuzz.shrink.candidates.realize import realize
+from fuzz.shrink.candidates.view import Pass, View
 from fuzz.shrink.search import Search
-from fuzz.shrink.view import View
 from fuzz.subject import Source
 from mica.tree.nodes import Expression, Statement
-
-Pass: TypeAlias = Callable[[View], Iterable[Proposal]]
 
 _SMALLEST_TO_HALVE = 4
 

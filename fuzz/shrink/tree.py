@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from random import Random
 
-from fuzz.shrink.edit import Edit
-from fuzz.shrink.layout import Layout
-from fuzz.shrink.realize import realize
-from fuzz.shrink.schedule import FINISH, ONE_AT_A_TIME, OPENING, TIERS
+from fuzz.edit.edit import Edit
+from fuzz.shrink.candidates.realize import realize
+from fuzz.shrink.candidates.view import Pass, View
+from fuzz.shrink.passes.schedule import FINISH, ONE_AT_A_TIME, OPENING, TIERS
+from fuzz.shrink.passes.sideways import step_aside
 from fuzz.shrink.search import Search
-from fuzz.shrink.sideways import step_aside
-from fuzz.shrink.sweep import Pass, sweep
-from fuzz.shrink.text import polish
-from fuzz.shrink.view import View
+from fuzz.shrink.sweep import sweep
+from fuzz.shrink.text.deletion import polish
+from fuzz.shrink.text.layout import Layout
 from fuzz.subject import Source, Subject
 
 _WORTH_A_DETOUR = range(70, 400)

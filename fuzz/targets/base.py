@@ -1,6 +1,7 @@
 """What the judge asks of a compiler."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -32,19 +33,32 @@ class CellResult:
     """By the index of the input. Runs after an abort may be left out."""
     counters: Mapping[str, int] | None = None
     counters_by_line: Mapping[tuple[str, int], int] | None = None
-    """Only from a compiler that follows Mica's rules, which are what derived minimums rest on."""
+    """By counter and source line, for the target's own `further_checks`."""
     abort: Abort | None = None
     """Why there was nothing to run."""
 
 
 @dataclass(frozen=True, slots=True)
-class Exhibit:
+class Attachment:
     """A titled piece of evidence in a bug report."""
 
     title: str
     text: str
     language: str = "text"
     """As a Markdown code block names it: `diff`, `c`, `pascal`, `sh`."""
+
+
+Exhibit = Attachment
+"""Its name in release 0.1."""
+
+
+@dataclass(slots=True)
+class FurtherChecks:
+    """The result of the checks that only a target itself can make."""
+
+    mismatches: list[Mismatch] = field(default_factory=list)
+    made: Counter[str] = field(default_factory=Counter)
+    """How many checks of each sort were made, whether or not they failed."""
 
 
 class Target(ABC):
@@ -75,6 +89,15 @@ class Target(ABC):
         """The whole matrix of each. The judge runs again, alone, any program that fails here."""
         return [self.run(subject, self.cells(subject)) for subject in subjects]
 
+    def further_checks(
+        self, subject: Subject, results: Sequence[CellResult], wanted: Kind | None = None
+    ) -> FurtherChecks:
+        """Checks of the target's own, on results in which the judge found nothing wrong.
+
+        While a failure is being reproduced, `wanted` is its kind, and checks of other kinds may be skipped.
+        """
+        return FurtherChecks()
+
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
         """Where the failure first appears. Called for each shrink candidate that still fails: be quick."""
         return Culprit(self.name)
@@ -86,8 +109,12 @@ class Target(ABC):
         """
         return None
 
-    def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Exhibit]:
+    def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         """What the compiler's maintainers need besides the Mica program and its outcomes. May be slow."""
+        return self.exhibits(subject, mismatch)
+
+    def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
+        """The name of `attachments` in release 0.1. A subclass may define either."""
         return []
 
     @property

@@ -1,6 +1,7 @@
 """Reading a tree without caring for the kind of each node. No walk here recurses."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
 
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Statement
@@ -9,6 +10,8 @@ from mica.tree.nodes import Expression, Statement
 def operands(expression: Expression) -> Sequence[Expression]:
     """The direct parts of an expression, in the order of evaluation."""
     match expression:
+        case nodes.Name() | nodes.Literal():
+            return ()
         case nodes.Binary():
             return expression.left, expression.right
         case nodes.Convert() | nodes.Unary():
@@ -19,7 +22,8 @@ def operands(expression: Expression) -> Sequence[Expression]:
             return (expression.base,)
         case nodes.Call():
             return expression.arguments
-    return ()
+        case _:
+            assert_never(expression)
 
 
 def own_expressions(statement: Statement) -> Sequence[Expression]:
@@ -41,21 +45,29 @@ def own_expressions(statement: Statement) -> Sequence[Expression]:
             return statement.first, statement.last, statement.target
         case nodes.Read():
             return statement.targets
-        case nodes.Exit() if statement.value:
-            return (statement.value,)
-    return ()
+        case nodes.Exit():
+            return (statement.value,) if statement.value else ()
+        case nodes.Break() | nodes.Continue() | nodes.Goto() | nodes.Mark():
+            return ()
+        case _:
+            assert_never(statement)
 
 
 def bodies(statement: Statement) -> Sequence[list[Statement]]:
     """The statement lists directly inside a statement."""
     match statement:
+        case nodes.Assign() | nodes.Write() | nodes.Read() | nodes.Increment() | nodes.Invoke():
+            return ()
         case nodes.If():
             return statement.then, statement.otherwise
         case nodes.For() | nodes.While() | nodes.Repeat():
             return (statement.body,)
         case nodes.Case():
             return [*(arm.body for arm in statement.arms), statement.otherwise]
-    return ()
+        case nodes.Break() | nodes.Continue() | nodes.Exit() | nodes.Goto() | nodes.Mark():
+            return ()
+        case _:
+            assert_never(statement)
 
 
 def statements(body: Sequence[Statement]) -> Iterator[Statement]:

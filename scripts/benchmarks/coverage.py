@@ -70,7 +70,7 @@ def measure(seeds: range, profile_name: str | None) -> list[File]:
     with tracer.collect():
         from fuzz.errors import SetupError
         from fuzz.generate import generate
-        from fuzz.generate.profile import load_profile
+        from fuzz.generate.profile_file import load_profile
 
     try:
         profile = load_profile(profile_name)

@@ -19,21 +19,21 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from fuzz.campaign.investigate import investigate
 from fuzz.campaign.plan import DEFAULT_SHRINK_SECONDS
-from fuzz.campaign.records import Hit
+from fuzz.campaign.state import Hit
 from fuzz.campaign.tasks import JudgeBatch, Shrink
-from fuzz.campaign.trial import judge_batch
+from fuzz.campaign.workers.judging import judge_batch
+from fuzz.campaign.workers.shrinking import investigate
 from fuzz.corpus.check import Status, check_case
 from fuzz.corpus.files import SUFFIX, write_case
 from fuzz.corpus.record import record_case
 from fuzz.errors import SetupError
 from fuzz.faults.catalog import Fault, all_faults, find_fault
 from fuzz.faults.patching import patched_sources
-from fuzz.generate.profile import Profile
+from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
-from fuzz.report.finding import Evidence, Stage
-from fuzz.report.overview import Share
+from fuzz.results.finding import Evidence, Stage
+from fuzz.results.shard import Shard
 from fuzz.subject import Subject
 
 MISS = math.inf
@@ -80,7 +80,7 @@ def search(judge: Judge, seed: int, limit: float, result: Measurement) -> Hit | 
     """Judges the same programs as `mica-fuzz run --seed`."""
     start = judge.cpu_seconds
     for position in count():
-        hits = judge_batch(JudgeBatch(Share(seed), range(position, position + 1)), judge, Profile()).hits
+        hits = judge_batch(JudgeBatch(Shard(seed), range(position, position + 1)), judge, Profile()).hits
         seconds = judge.cpu_seconds - start
         for hit in hits:
             if not hit.harness and needs_the_fault(hit):

@@ -15,12 +15,12 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from fuzz.campaign.folder import hold, read_campaign
-from fuzz.campaign.plan import program_seed
-from fuzz.campaign.recorder import Recorder
-from fuzz.campaign.records import Hit, Step
+from fuzz.campaign.state import Hit, Step
+from fuzz.campaign.store.folder import hold, read_campaign
+from fuzz.campaign.store.recorder import Recorder
 from fuzz.campaign.tasks import Batch
 from fuzz.faults.catalog import all_faults
+from fuzz.results.shard import program_seed
 
 SEED = 1
 BATCH = 8
@@ -40,15 +40,15 @@ def inflate(folder: Path, programs: int, model: Hit) -> None:
     with hold(folder) as journal:
         contents = journal.load()
         assert contents is not None
-        recorder, ledger = Recorder(journal, contents, None), contents.ledger
-        tally = deepcopy(ledger.tally)
+        recorder, totals = Recorder(journal, contents, None), contents.totals
+        tally = deepcopy(totals.tally)
         for number, start in enumerate(range(BATCH, programs, BATCH)):
             batch = Batch(range(start, start + BATCH), replace(tally, failing=0))
             if number % BATCHES_PER_FAILURE == 0:
-                seed = program_seed(ledger.shares[0], start)
+                seed = program_seed(totals.shards[0], start)
                 hit = replace(model, program=start, position=start, seed=seed, step=Step.WAITING, best=None)
                 batch.hits, batch.tally.failing = [hit], 1
-            ledger.usage.seconds += BATCH * SECONDS_PER_PROGRAM
+            totals.usage.seconds += BATCH * SECONDS_PER_PROGRAM
             for chosen in recorder.record_batch(batch):
                 recorder.record_shrunk(chosen.name, model.evidence, 0.0)
 

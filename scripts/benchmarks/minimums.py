@@ -11,8 +11,8 @@ import click
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Mismatch
 from fuzz.faults.patching import patched_sources, plant
-from fuzz.minimums.derive import derive_minimums
 from fuzz.subject import Subject
+from fuzz.targets.mica.minimums.derive import derive_minimums
 from mica.syntax.parser import parse
 
 LEVELS = ("O1", "O2", "O3")
@@ -21,15 +21,15 @@ LEVELS = ("O1", "O2", "O3")
 def unmet(subject: Subject) -> Iterator[Mismatch]:
     """What a campaign's judge would say, with no backend run."""
     # Imported late, so that a fault can be planted first.
-    from fuzz.judge.compare import below_derived_minimums
     from fuzz.targets.base import CellResult
+    from fuzz.targets.mica.minimums.check import check_minimums
     from mica.ir.lower import lower
     from mica.opt.pipeline import optimize_levels
 
     for level, optimizer in optimize_levels(lower(parse(subject.text)), LEVELS):
         by_line = Counter((remark.counter.value, remark.line) for remark in optimizer.remarks)
         result = CellResult(Cell("mica", "x86", level), counters_by_line=by_line)
-        yield from below_derived_minimums(subject, [result])
+        yield from check_minimums(subject, [result]).mismatches
 
 
 def plant_behind_the_parser(fault: str) -> None:

@@ -20,13 +20,12 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from fuzz.campaign.plan import program_seed
 from fuzz.corpus.files import read_case
 from fuzz.errors import SetupError
 from fuzz.failure import Failure
 from fuzz.generate import generate
 from fuzz.judge.judge import Judge
-from fuzz.report.overview import Share
+from fuzz.results.shard import Shard, program_seed
 from fuzz.subject import Source, Subject
 from mica.syntax.lexer import count_tokens
 
@@ -89,7 +88,7 @@ class ResidentTest:
 
 def failing_program(judge: Judge, seed: int) -> tuple[str, Failure]:
     for position in range(MOST_PROGRAMS):
-        subject = Subject.parse(Source(generate(program_seed(Share(seed), position)).text))
+        subject = Subject.parse(Source(generate(program_seed(Shard(seed), position)).text))
         if subject.conclusive and (failures := judge.check(subject)):
             return subject.text, failures[0]
     raise click.ClickException(f"none of {MOST_PROGRAMS:,} programs shows {judge.faults[0]}")

@@ -15,8 +15,8 @@ from typing import Any
 
 import click
 
-from fuzz.campaign.census import Census, is_running
-from fuzz.campaign.folder import read_campaign
+from fuzz.campaign.store.folder import read_campaign
+from fuzz.campaign.workers.process_tree import Census, is_running
 from fuzz.errors import SetupError
 from fuzz.faults.catalog import all_faults
 
@@ -46,7 +46,7 @@ def summary_of(campaign: subprocess.Popen[str]) -> dict[str, Any]:
 
 def programs_judged(folder: Path) -> int:
     with suppress(SetupError, OSError):
-        return read_campaign(folder).ledger.tally.programs
+        return read_campaign(folder).totals.tally.programs
     return 0
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from fuzz.errors import SetupError
-from fuzz.generate.profile import load_profile
+from fuzz.generate.profile_file import load_profile
 from fuzz.targets.external.description import read_description
 
 

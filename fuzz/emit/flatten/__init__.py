@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 from fuzz.emit.flat import BUILT_INS, FlatProgram, FlatRoutine, Inputs, Trap
 from fuzz.emit.flatten.effects import Effects
-from fuzz.emit.flatten.evidence import Evidence
+from fuzz.emit.flatten.observations import Observations
 from fuzz.emit.flatten.statements import StatementFlattener
 from fuzz.subject import Subject
 from mica.reference.arithmetic import wrap
@@ -28,10 +28,10 @@ def flatten(subject: Subject) -> FlatProgram:
 
 
 def _flatten(program: nodes.Program, runs: list[Execution]) -> FlatProgram:
-    evidence = Evidence(runs)
+    observations = Observations(runs)
     # With no input known to end, there is nothing that the program may safely do.
     main = Routine("body", [], None, body=program.body if runs else [])
-    effects = Effects([*program.routines, main], evidence)
+    effects = Effects([*program.routines, main], observations)
     flat: dict[Routine, FlatRoutine] = {}
     callees: dict[Routine, list[Routine]] = {}
     used: set[Variable] = set()
@@ -41,7 +41,7 @@ def _flatten(program: nodes.Program, runs: list[Execution]) -> FlatProgram:
         routine = pending.pop()
         if routine in flat or routine in BUILT_INS:
             continue
-        flattener = StatementFlattener(routine, evidence, effects)
+        flattener = StatementFlattener(routine, observations, effects)
         body = flattener.routine_body()
         parts = list(walk.expressions_in(body))
         used.update(part.variable for part in parts if isinstance(part, nodes.Name))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fuzz.emit.flat import BUILT_INS
-from fuzz.emit.flatten.evidence import Evidence
+from fuzz.emit.flatten.observations import Observations
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Function, Routine, Statement, Storage, Variable
 
@@ -32,8 +32,8 @@ def conflict(earlier: int, later: int) -> bool:
 class Effects:
     """For the expressions of the source, and for the flat ones made from them."""
 
-    def __init__(self, routines: Sequence[Routine], evidence: Evidence) -> None:
-        self._traps = evidence.traps
+    def __init__(self, routines: Sequence[Routine], observations: Observations) -> None:
+        self._traps = observations.traps
         self._lent: set[Variable] = set()
         self._known: dict[Expression, int] = {}
         self._routines = dict.fromkeys(BUILT_INS, ACTS)

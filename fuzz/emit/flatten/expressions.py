@@ -9,7 +9,7 @@ from fuzz.emit.constants import Constants
 from fuzz.emit.flat import RANDOM, Define, Trap
 from fuzz.emit.flatten.checks import Operation, trap_condition
 from fuzz.emit.flatten.effects import ACTS, FRAGILE, Effects, conflict
-from fuzz.emit.flatten.evidence import Evidence
+from fuzz.emit.flatten.observations import Observations
 from mica.outcome import TrapKind
 from mica.semantics import rules
 from mica.tree import nodes, walk
@@ -21,8 +21,8 @@ _DEEPEST = 24
 
 
 class ExpressionFlattener:
-    def __init__(self, evidence: Evidence, effects: Effects) -> None:
-        self.evidence, self.effects = evidence, effects
+    def __init__(self, observations: Observations, effects: Effects) -> None:
+        self.observations, self.effects = observations, effects
         self.constants = Constants()
         self.temporaries: list[Variable] = []
         self.out: list[Statement] = []
@@ -71,7 +71,7 @@ class ExpressionFlattener:
                 flat = self._unary(node)
             case nodes.Convert():
                 conversion = replace(node, operand=self.value(node.operand))
-                flat = self.checked(conversion, self.evidence.traps.get(node, ()))
+                flat = self.checked(conversion, self.observations.traps.get(node, ()))
         self._depths[flat] = 1 + max([0, *[self._depths.get(part, 0) for part in walk.operands(flat)]])
         return self.save(flat) if self._depths[flat] > _DEEPEST else flat
 
@@ -88,7 +88,7 @@ class ExpressionFlattener:
             return node
         if isinstance(node, nodes.Member):
             return replace(node, base=self.place(node.base, later))
-        traps = node in self.evidence.traps
+        traps = node in self.observations.traps
         own = self.effects.of(node.index) | FRAGILE | (ACTS if traps else 0)
         base = self.place(node.base, later | own)
         index, array = self.value(node.index), base.type
@@ -133,7 +133,7 @@ class ExpressionFlattener:
             return self._short_circuit(node)
         left = self.before(self.value(node.left), self.effects.of(node.right))
         right = self.value(node.right)
-        flat = self.checked(replace(node, left=left, right=right), self.evidence.traps.get(node, ()))
+        flat = self.checked(replace(node, left=left, right=right), self.observations.traps.get(node, ()))
         if isinstance(flat, nodes.Binary) and self._may_be_minimum_mod_minus_one(node):
             # The remainder by 1 is the same, and is defined.
             left, divisor = self.atom(flat.left), self.save(flat.right)
@@ -148,8 +148,8 @@ class ExpressionFlattener:
             node.operator is Operator.MOD
             and node.type.signed
             and node.type.bits >= 32
-            and self.evidence.may_give(node.right, -1)
-            and self.evidence.may_give(node.left, node.type.low)
+            and self.observations.may_give(node.right, -1)
+            and self.observations.may_give(node.left, node.type.low)
         )
 
     def _short_circuit(self, node: nodes.Binary) -> Expression:
@@ -164,7 +164,7 @@ class ExpressionFlattener:
         return result
 
     def _unary(self, node: nodes.Unary) -> Expression:
-        operand, kinds = self.value(node.operand), self.evidence.traps.get(node, ())
+        operand, kinds = self.value(node.operand), self.observations.traps.get(node, ())
         match node.function:
             case Function.PLUS:
                 return operand

@@ -3,8 +3,8 @@
 from fuzz.emit import build, transcript
 from fuzz.emit.flat import BAD_TOKEN, READ_FLOAT, READ_INTEGER, Count
 from fuzz.emit.flatten.effects import ACTS, Effects
-from fuzz.emit.flatten.evidence import Evidence
 from fuzz.emit.flatten.expressions import ExpressionFlattener
+from fuzz.emit.flatten.observations import Observations
 from mica.outcome import TrapKind
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Expression, Label, Literal, Name, Place, Routine, Statement
@@ -12,8 +12,8 @@ from mica.tree.types import BOOLEAN, FLOAT64, INT64
 
 
 class StatementFlattener(ExpressionFlattener):
-    def __init__(self, routine: Routine, evidence: Evidence, effects: Effects) -> None:
-        super().__init__(evidence, effects)
+    def __init__(self, routine: Routine, observations: Observations, effects: Effects) -> None:
+        super().__init__(observations, effects)
         self._routine = routine
         self._test: Label | None = None
         """Where `continue` goes, if the loop's test has become statements at the end of its body."""
@@ -92,7 +92,7 @@ class StatementFlattener(ExpressionFlattener):
             self._add(nodes.Assign(target, value))
 
     def _increment(self, node: nodes.Increment) -> None:
-        later, kinds = self.effects.of(node.amount), self.evidence.traps.get(node, ())
+        later, kinds = self.effects.of(node.amount), self.observations.traps.get(node, ())
         narrow, wide = build.scalar_type(node.target), build.scalar_type(node.amount)
         # The place is written twice, so whatever acts in it must happen first.
         target = self.place(node.target, later | ACTS)
@@ -133,13 +133,13 @@ class StatementFlattener(ExpressionFlattener):
             last = self.save(last)
         counter = self.temporary(type, "c")
         body = [nodes.Assign(node.target, counter), *self._loop_body(node.body)]
-        to_the_edge = self.evidence.may_give(node.last, type.low if node.downward else type.high)
+        to_the_edge = self.observations.may_give(node.last, type.low if node.downward else type.high)
         self._add(Count(counter, first, last, node.downward, body, to_the_edge=to_the_edge))
 
     def _read(self, node: nodes.Read) -> None:
         for target in node.targets:
             place, type = self.place(target, ACTS), build.scalar_type(target)
-            if node in self.evidence.traps:
+            if node in self.observations.traps:
                 self.trap_if(nodes.Call(BOOLEAN, BAD_TOKEN, []), TrapKind.RANGE, node.line)
             if type is FLOAT64:
                 self._store(place, nodes.Call(FLOAT64, READ_FLOAT, []))

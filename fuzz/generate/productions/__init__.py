@@ -5,12 +5,12 @@ so the order is the one written here.
 """
 
 # isort: off
-from fuzz.generate.productions import integers, floats, booleans, ranges, hazards  # noqa: F401
-from fuzz.generate.productions import statements, branches, calls, redundancy, loops, perils  # noqa: F401
-from fuzz.generate.productions import pressure, guards, snares, tangles, exercises, effects  # noqa: F401
-from fuzz.generate.productions import opportunities  # noqa: F401
+from fuzz.generate.productions import integers, floats, booleans, ranges, trap_expressions  # noqa: F401
+from fuzz.generate.productions import statements, branches, calls, redundancy, loops  # noqa: F401
+from fuzz.generate.productions import trap_statements, pressure, guards, range_probes  # noqa: F401
+from fuzz.generate.productions import irreducible, operator_sweeps, effects, opportunities  # noqa: F401
 
 # isort: on
-from fuzz.generate.grammar import PRODUCTIONS
+from fuzz.generate.core.grammar import PRODUCTIONS
 
 PRODUCTION_NAMES = tuple(PRODUCTIONS)

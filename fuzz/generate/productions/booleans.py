@@ -1,7 +1,7 @@
 """Conditions."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.productions.integers import constant_operation, operand
 from mica.semantics import rules
 from mica.tree import types
@@ -10,17 +10,17 @@ from mica.tree.nodes import COMPARISONS, Expression, Function, Literal, Operator
 BOOLEAN = Symbol.BOOLEAN
 
 
-@production(BOOLEAN, 3, leaf=True)
+@production("boolean_literal", BOOLEAN, 3, leaf=True)
 def boolean_literal(b: Builder) -> Expression:
     return Literal(types.BOOLEAN, b.choices.below(2))
 
 
-@production(BOOLEAN, 10, leaf=True)
+@production("boolean_variable", BOOLEAN, 10, leaf=True)
 def boolean_variable(b: Builder) -> Expression | None:
     return b.place(types.BOOLEAN)
 
 
-@production(BOOLEAN, 55, leaf=True)
+@production("integer_comparison", BOOLEAN, 55, leaf=True)
 def integer_comparison(b: Builder) -> Expression:
     type = b.integer_type()
     left, right = operand(b, type), b.integer(type)
@@ -29,12 +29,12 @@ def integer_comparison(b: Builder) -> Expression:
     return rules.binary(b.pick(COMPARISONS), left, right)
 
 
-@production(BOOLEAN, 22, "floats", leaf=True)
+@production("float_comparison", BOOLEAN, 22, "floats", leaf=True)
 def float_comparison(b: Builder) -> Expression:
     return rules.binary(b.pick(COMPARISONS), b.place(types.FLOAT64) or b.real(), b.real())
 
 
-@production(BOOLEAN, 6)
+@production("comparison_at_an_end", BOOLEAN, 6)
 def comparison_at_an_end(b: Builder) -> Expression:
     """Only a range that is exactly right decides it rightly."""
     low = b.between(-4, 4)
@@ -46,7 +46,7 @@ def comparison_at_an_end(b: Builder) -> Expression:
     )
 
 
-@production(BOOLEAN, 6)
+@production("constant_comparison", BOOLEAN, 6)
 def constant_comparison(b: Builder) -> Expression:
     type = b.integer_type()
     return rules.binary(
@@ -54,7 +54,7 @@ def constant_comparison(b: Builder) -> Expression:
     )
 
 
-@production(BOOLEAN, 16)
+@production("logical_operation", BOOLEAN, 16)
 def logical_operation(b: Builder) -> Expression:
     operator = (
         b.pick(COMPARISONS) if b.chance(12) else b.pick((Operator.AND, Operator.OR) * 2 + (Operator.XOR,))
@@ -62,11 +62,11 @@ def logical_operation(b: Builder) -> Expression:
     return rules.binary(operator, b.condition(), b.condition())
 
 
-@production(BOOLEAN, 7)
+@production("negation", BOOLEAN, 7)
 def negation(b: Builder) -> Expression:
     return rules.unary(Function.NOT, b.condition())
 
 
-@production(BOOLEAN, 7, leaf=True)
+@production("oddness", BOOLEAN, 7, leaf=True)
 def oddness(b: Builder) -> Expression:
     return rules.unary(Function.ODD, operand(b, b.integer_type()))

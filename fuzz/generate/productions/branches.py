@@ -1,9 +1,9 @@
 """Statements that choose: `if`, `case` and early exits."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
+from fuzz.edit.copying import copy, copy_place
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.productions.integers import operand
-from fuzz.generate.twins import copy, copy_place
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Statement
@@ -12,13 +12,13 @@ from mica.tree.types import FLOAT64, Scalar
 STATEMENT = Symbol.STATEMENT
 
 
-@production(STATEMENT, 16)
+@production("branch", STATEMENT, 16)
 def branch(b: Builder) -> list[Statement]:
     condition = b.condition()
     return [nodes.If(condition, b.body(), b.body(2) if b.chance(45) else [])]
 
 
-@production(STATEMENT, 6)
+@production("selection", STATEMENT, 6)
 def selection(b: Builder) -> list[Statement]:
     """Values that meet in a phi, some of them equal."""
     target = b.target()
@@ -32,7 +32,7 @@ def selection(b: Builder) -> list[Statement]:
     return [*chain, b.use(copy(target))]
 
 
-@production(STATEMENT, 14, "case")
+@production("case_statement", STATEMENT, 14, "case")
 def case_statement(b: Builder) -> list[Statement]:
     values: list[int]
     if b.chance(8):
@@ -59,7 +59,7 @@ def case_statement(b: Builder) -> list[Statement]:
     return [nodes.Case(selector, arms, b.body(1) if b.chance(50) else [])]
 
 
-@production(STATEMENT, 7)
+@production("early_exit", STATEMENT, 7)
 def early_exit(b: Builder) -> list[Statement] | None:
     """One exit or several; a function's often give the same value."""
     callee = b.scope.callee
@@ -70,12 +70,12 @@ def early_exit(b: Builder) -> list[Statement] | None:
         value = rules.coerce(b.value(result.type), result.type) if result and b.chance(85) else None
         count = b.pick((1, 2, 2, 3)) if callee else 1
         exits = [nodes.If(b.condition(), [nodes.Exit(value and copy(value))], []) for _ in range(count)]
-    b.seldom.update(exits)
+    b.notes.skipping.update(exits)
     b.budget -= count
     return list(exits)
 
 
-@production(STATEMENT, 6, "routines", "case")
+@production("lookup", STATEMENT, 6, "routines", "case")
 def lookup(b: Builder) -> list[Statement] | None:
     """A `case` gives a routine's variable one literal on several arms, which so share a phi input."""
     if b.scope.callee is None:

@@ -1,11 +1,11 @@
 """Calls, with arguments that alias each other and the callee's globals."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.outline import outlined
+from fuzz.edit.copying import copy_place
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.scope import Callee, Purity, parts
 from fuzz.generate.productions.ranges import confined
-from fuzz.generate.scope import Callee, Effects, parts
-from fuzz.generate.twins import copy_place
+from fuzz.generate.transforms.outline import outlined
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Operator, Place, Statement, Storage, Variable
@@ -45,7 +45,7 @@ def _depth(b: Builder, callee: Callee) -> Expression:
 
 
 def _reference(b: Builder, callee: Callee, parameter: Variable, passed: list[Place]) -> Place:
-    writes = callee.effects >= Effects.WRITES
+    writes = callee.effects >= Purity.WRITES
     place = _overlap(b, b.pick(passed), parameter) if passed and b.chance(65) else None
     if place is None:
         pool = (b.scope.writable if writes else b.scope.readable).get(parameter.type, ())
@@ -98,7 +98,7 @@ def can_pass(b: Builder, place: Place) -> bool:
     return not root.ordering and b.scope.can_write(root)
 
 
-@production(Symbol.STATEMENT, 12, "routines", leaf=True)
+@production("routine_call", Symbol.STATEMENT, 12, "routines", leaf=True)
 def routine_call(b: Builder) -> list[Statement] | None:
     callee = choose_callee(b)
     return [call_statement(b, callee)] if callee else None
@@ -111,16 +111,16 @@ def _call_for(b: Builder, type: Scalar, results: tuple[Scalar, ...]) -> Expressi
     return outlined(b, b.operation(type)) if b.chance(30) else None
 
 
-@production(Symbol.INTEGER, 12, "routines")
+@production("integer_call", Symbol.INTEGER, 12, "routines")
 def integer_call(b: Builder, type: Scalar) -> Expression | None:
     return _call_for(b, type, tuple(b.integer_types))
 
 
-@production(Symbol.FLOAT, 14, "routines")
+@production("float_call", Symbol.FLOAT, 14, "routines")
 def float_call(b: Builder) -> Expression | None:
     return _call_for(b, FLOAT64, (FLOAT64,))
 
 
-@production(Symbol.BOOLEAN, 14, "routines")
+@production("boolean_call", Symbol.BOOLEAN, 14, "routines")
 def boolean_call(b: Builder) -> Expression | None:
     return _call_for(b, BOOLEAN, (BOOLEAN,))

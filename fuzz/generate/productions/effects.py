@@ -1,12 +1,12 @@
 """Calls made to order, whose reads and writes meet the code around them."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.operands import mix
-from fuzz.generate.outline import outlined
+from fuzz.edit.copying import copy, copy_place
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.operands import mix
 from fuzz.generate.productions.places import IN_MEMORY
-from fuzz.generate.productions.redundancy import disturbance
-from fuzz.generate.twins import copy, copy_place
+from fuzz.generate.productions.redundancy import interference
+from fuzz.generate.transforms.outline import outlined
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Literal, Operator, Place, Statement
@@ -44,18 +44,18 @@ def _change(b: Builder, place: Place) -> nodes.Assign:
 def _between(b: Builder, place: Place) -> list[Statement]:
     if b.chance(30):
         budget = b.budget
-        return b.pay_for(disturbance(b, place), budget)
-    if b.chance(25) and (call := _meddler(b, place)):
+        return b.pay_for(interference(b, place), budget)
+    if b.chance(25) and (call := _changing_call(b, place)):
         return [nodes.Invoke(call)]
     return [_change(b, place)]
 
 
-def _meddler(b: Builder, place: Place) -> nodes.Call | None:
+def _changing_call(b: Builder, place: Place) -> nodes.Call | None:
     """A call that changes the place, and gives something of its type."""
     return outlined(b, copy(place), [_change(b, place)]) if "routines" in b.features else None
 
 
-@production(STATEMENT, 26, "twins", leaf=True)
+@production("read_around_a_store", STATEMENT, 26, "duplicates", leaf=True)
 def read_around_a_store(b: Builder) -> list[Statement] | None:
     """The place is read twice: directly, or by a call that is given the whole of its variable."""
     place = _stored_place(b, part_only=b.chance(60))
@@ -70,7 +70,7 @@ def read_around_a_store(b: Builder) -> list[Statement] | None:
     return [_change(b, place), b.use(value), rules.assign(copy_place(place.base), zeros), b.use(copy(value))]
 
 
-@production(STATEMENT, 16, leaf=True)
+@production("delayed_use", STATEMENT, 16, leaf=True)
 def delayed_use(b: Builder) -> list[Statement] | None:
     """A value is taken before a store, and needed only after it, and only on some paths."""
     place = _stored_place(b)
@@ -86,11 +86,11 @@ def delayed_use(b: Builder) -> list[Statement] | None:
     return [rules.assign(held, value), *_between(b, place), later]
 
 
-@production(STATEMENT, 16, "routines", leaf=True)
+@production("order_of_evaluation", STATEMENT, 16, "routines", leaf=True)
 def order_of_evaluation(b: Builder) -> list[Statement] | None:
     """A call changes a place that the same statement has read, or is about to."""
     place = _stored_place(b)
-    call = place and _meddler(b, place)
+    call = place and _changing_call(b, place)
     if not place or not call:
         return None
     assert isinstance(place.type, Scalar)
@@ -105,7 +105,7 @@ def order_of_evaluation(b: Builder) -> list[Statement] | None:
     return [b.use((outlined(b, total) if b.chance(50) else None) or total)]
 
 
-@production(STATEMENT, 5, "routines", leaf=True)
+@production("nested_calls", STATEMENT, 5, "routines", leaf=True)
 def nested_calls(b: Builder) -> list[Statement] | None:
     """An argument is a call too, and each takes an array or a record of one type by value."""
     first = _stored_place(b, part_only=True)

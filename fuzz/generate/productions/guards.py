@@ -1,27 +1,27 @@
 """Operations that are safe only under a test, which is exact or one too wide."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.operands import typed
-from fuzz.generate.productions.hazards import exactly
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.operands import typed
+from fuzz.generate.core.scope import Purity
 from fuzz.generate.productions.integers import DIVISIONS, SHIFTS, operand
 from fuzz.generate.productions.loop_forms import counted, may_loop
 from fuzz.generate.productions.places import integer_within, some_array
-from fuzz.generate.scope import Effects
+from fuzz.generate.productions.trap_expressions import exactly
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Conversion, Expression, Operator, Statement, Variable
 from mica.tree.types import INT8, Array, Scalar
 
-PERIL, STATEMENT = Symbol.PERIL, Symbol.STATEMENT
+TRAP_STATEMENT, STATEMENT = Symbol.TRAP_STATEMENT, Symbol.STATEMENT
 
 
-@production(PERIL, 12)
+@production("loose_guard", TRAP_STATEMENT, 12)
 def loose_guard(b: Builder) -> list[Statement] | None:
     return _guarded(b, slack=1)
 
 
-@production(STATEMENT, 20, leaf=True)
+@production("guarded_operation", STATEMENT, 20, leaf=True)
 def guarded_operation(b: Builder) -> list[Statement] | None:
     return _guarded(b, slack=0)
 
@@ -43,7 +43,7 @@ def _guarded(b: Builder, slack: int) -> list[Statement] | None:
             operation = rules.binary(b.pick(SHIFTS), typed(operand(b, shifted), shifted), subject)
         case "arrays" if base and isinstance(base.type, Array):
             low, high = base.type.low, base.type.high
-            b.hazards.add(element := rules.index(base, subject))
+            b.notes.meant_to_trap.add(element := rules.index(base, subject))
             operation = integer_within(b, element)
         case _ if b.chance(50) and type.size > 1:
             low, high = INT8.low, INT8.high
@@ -54,16 +54,16 @@ def _guarded(b: Builder, slack: int) -> list[Statement] | None:
     low, high = max(low, type.low), min(high, type.high)
     if low > high:
         return None
-    b.hazards.add(operation)
+    b.notes.meant_to_trap.add(operation)
     at_top = low == type.low or (high < type.high and b.chance(50))
     outside, inside = (min(high + 1, type.high), high) if at_top else (low - 1, low)
     value: Expression
     if b.chance(15):
         value = operand(b, type)
-    elif b.scope.effects is Effects.PURE or b.chance(30):
+    elif b.scope.effects is Purity.PURE or b.chance(30):
         value = exactly(b, type, b.numbers.integer(type, 80) if b.chance(40) else outside)
     else:
-        value = b.supplied(type, (outside,) if slack else (outside, inside))
+        value = b.from_input(type, (outside,) if slack else (outside, inside))
     guard = _test(b, variable, low - (0 if at_top else slack), high + (slack if at_top else 0))
     b.budget -= 1
 

@@ -1,10 +1,10 @@
 """Integer expressions."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.operands import cast, typed
-from fuzz.generate.scope import Effects
-from fuzz.generate.twins import copy
+from fuzz.edit.copying import copy
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.operands import cast, typed
+from fuzz.generate.core.scope import Purity
 from mica.semantics import rules
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator
 from mica.tree.types import INTEGERS, Scalar
@@ -41,29 +41,29 @@ def _operation(b: Builder, operator: Operator, type: Scalar) -> Expression:
     return either_way(b, operator, operand(b, type), b.integer(type), swapped_percent=20)
 
 
-@production(INTEGER, 20, leaf=True)
+@production("integer_literal", INTEGER, 20, leaf=True)
 def integer_literal(b: Builder, type: Scalar) -> Expression:
     literal = rules.integer(b.numbers.integer(type, 45))
     literal.hexadecimal = literal.value > 9 and b.chance(25)
     return literal
 
 
-@production(INTEGER, 48, leaf=True)
+@production("integer_variable", INTEGER, 48, leaf=True)
 def integer_variable(b: Builder, type: Scalar) -> Expression | None:
     return b.place(type)
 
 
-@production(INTEGER, 9, leaf=True)
+@production("variable_of_another_type", INTEGER, 9, leaf=True)
 def variable_of_another_type(b: Builder, type: Scalar) -> Expression | None:
     return b.place(b.integer_type())
 
 
-@production(INTEGER, 8, leaf=True)
+@production("loop_variable", INTEGER, 8, leaf=True)
 def loop_variable(b: Builder, type: Scalar) -> Expression | None:
     return rules.name(b.pick(b.scope.ranges)[0]) if b.scope.ranges else None
 
 
-@production(INTEGER, 4, "constants", leaf=True)
+@production("integer_constant", INTEGER, 4, "constants", leaf=True)
 def integer_constant(b: Builder, type: Scalar) -> Expression | None:
     constants = [constant for constant in b.constants if isinstance(constant.value, int)]
     if not constants:
@@ -72,39 +72,39 @@ def integer_constant(b: Builder, type: Scalar) -> Expression | None:
     return rules.unary(Function.NEGATE, literal) if abs(literal.value) < 2**63 and b.chance(20) else literal
 
 
-@production(INTEGER, 36)
+@production("checked_arithmetic", INTEGER, 36)
 def checked_arithmetic(b: Builder, type: Scalar) -> Expression:
     return _operation(b, b.pick(CHECKED), type)
 
 
-@production(INTEGER, 14)
+@production("wrapping_arithmetic", INTEGER, 14)
 def wrapping_arithmetic(b: Builder, type: Scalar) -> Expression:
     return _operation(b, b.pick(WRAPPING), type)
 
 
-@production(INTEGER, 16)
+@production("bitwise_operation", INTEGER, 16)
 def bitwise_operation(b: Builder, type: Scalar) -> Expression:
     return _operation(b, b.pick(BITWISE), type)
 
 
-@production(INTEGER, 14, "division")
+@production("division", INTEGER, 14, "division")
 def division(b: Builder, type: Scalar) -> Expression:
     return _operation(b, b.pick(DIVISIONS), type)
 
 
-@production(INTEGER, 10, "shifts")
+@production("shift", INTEGER, 10, "shifts")
 def shift(b: Builder, type: Scalar) -> Expression:
     count = b.integer() if b.chance(20) else b.ranged(0, type.bits - 1)
     return rules.binary(b.pick(SHIFTS), operand(b, type), count)
 
 
-@production(INTEGER, 9)
+@production("integer_function", INTEGER, 9)
 def integer_function(b: Builder, type: Scalar) -> Expression:
     functions = (Function.NOT, Function.NEGATE, Function.ABS, Function.SQR, Function.NEGATE, Function.ABS)
     return rules.unary(Function.PLUS if b.chance(4) else b.pick(functions), operand(b, type))
 
 
-@production(INTEGER, 12)
+@production("conversion", INTEGER, 12)
 def conversion(b: Builder, type: Scalar) -> Expression:
     """Often by way of any other type, which changes the width or the sign twice."""
     value = operand(b, b.integer_type())
@@ -113,24 +113,24 @@ def conversion(b: Builder, type: Scalar) -> Expression:
     return rules.convert(b.pick((Conversion.CAST, Conversion.AS)), value, type)
 
 
-@production(INTEGER, 4)
+@production("ordinal", INTEGER, 4)
 def ordinal(b: Builder, type: Scalar) -> Expression:
     return rules.unary(Function.ORD, b.condition())
 
 
-@production(INTEGER, 5, "floats")
+@production("rounding", INTEGER, 5, "floats")
 def rounding(b: Builder, type: Scalar) -> Expression:
     return rules.unary(b.pick((Function.TRUNC, Function.ROUND)), b.real())
 
 
-@production(INTEGER, 6, "random")
+@production("random_number", INTEGER, 6, "random")
 def random_number(b: Builder, type: Scalar) -> Expression | None:
-    if b.scope.effects is not Effects.ANY:
+    if b.scope.effects is not Purity.ANY:
         return None
     return rules.unary(Function.RANDOM, b.ranged(1, 100) if b.chance(70) else b.integer())
 
 
-@production(INTEGER, 8)
+@production("constant_operation", INTEGER, 8)
 def constant_operation(b: Builder, type: Scalar) -> Expression:
     """For the folder: any operation on boundary values, at the type's own width."""
     left, right = (rules.integer(b.numbers.integer(type, 70)) for _ in range(2))
@@ -142,7 +142,7 @@ def constant_operation(b: Builder, type: Scalar) -> Expression:
     return rules.binary(operator, cast(left, type), right)
 
 
-@production(INTEGER, 9)
+@production("near_identity", INTEGER, 9)
 def near_identity(b: Builder, type: Scalar) -> Expression:
     """Any operator with 0, 1, -1, a power of two or the same operand, whether or not that is an identity."""
     value, operator = operand(b, type), b.pick(operators(b))
@@ -152,7 +152,7 @@ def near_identity(b: Builder, type: Scalar) -> Expression:
     return either_way(b, operator, value, other)
 
 
-@production(INTEGER, 4)
+@production("chained_literals", INTEGER, 4)
 def chained_literals(b: Builder, type: Scalar) -> Expression:
     """Two literals that a careless optimizer would combine."""
     value = typed(operand(b, type), type)
@@ -163,6 +163,6 @@ def chained_literals(b: Builder, type: Scalar) -> Expression:
     return value
 
 
-@production(INTEGER, 3)
+@production("edge_operation", INTEGER, 3)
 def edge_operation(b: Builder, type: Scalar) -> Expression:
-    return b.hazard()
+    return b.trap_expression()

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.operands import typed
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.operands import typed
 from fuzz.generate.productions.integers import operand
 from fuzz.generate.productions.ranges import confined
 from mica.semantics import rules
@@ -93,11 +93,11 @@ def conditional_form(
     near = 0 if rising or (type.signed and b.chance(60)) else 1
     least = near + int(at_bottom and (exact or not type.signed))
     far: Expression = rules.integer(near + most)
-    if b.chance(70 if b.perilous else 50):
+    if b.chance(70 if b.wants_traps else 50):
         with b.shallow():
             # A limit that has to be met must not move. In a peril, a loop goes as far as its shape allows.
-            fixed = exact or b.perilous
-            unknown = b.supplied(type, (3,) if b.perilous else range(4)) if fixed else operand(b, type)
+            fixed = exact or b.wants_traps
+            unknown = b.from_input(type, (3,) if b.wants_traps else range(4)) if fixed else operand(b, type)
         far = typed(confined(unknown, least, least + 3), type)
     start, limit = (rules.integer(near), far) if rising else (far, rules.integer(near))
     step_last = not enterable and b.chance(30)
@@ -110,9 +110,9 @@ def conditional_form(
     step = _step(b, counter, rising, stride)
     body.insert(len(body) if step_last else 0, step)
     loop = nodes.Repeat(body, test) if at_bottom else nodes.While(test, body)
-    b.anchored.update((step, loop))
+    b.notes.loop_control.update((step, loop))
     if exact or step_last or not rising:
-        b.sealed.add(loop)
+        b.notes.sealed.add(loop)
     return [rules.assign(rules.name(counter), start), loop], counter
 
 

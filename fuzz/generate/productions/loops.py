@@ -1,7 +1,8 @@
 """Loops, and the shapes that only a loop can have."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
+from fuzz.edit.copying import copy
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.productions.integers import operand
 from fuzz.generate.productions.loop_forms import (
     conditional_form,
@@ -12,8 +13,7 @@ from fuzz.generate.productions.loop_forms import (
     may_loop,
 )
 from fuzz.generate.productions.places import integer_within, some_array
-from fuzz.generate.productions.redundancy import disturbance
-from fuzz.generate.twins import copy
+from fuzz.generate.productions.redundancy import interference
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Operator, Statement
@@ -22,27 +22,27 @@ from mica.tree.types import INTEGERS, Array
 STATEMENT = Symbol.STATEMENT
 
 
-@production(STATEMENT, 8, "loops")
+@production("for_loop", STATEMENT, 8, "loops")
 def for_loop(b: Builder) -> list[Statement] | None:
     return for_form(b, b.body) if may_loop(b) else None
 
 
-@production(STATEMENT, 6, "loops")
+@production("while_loop", STATEMENT, 6, "loops")
 def while_loop(b: Builder) -> list[Statement] | None:
     return conditional_form(b, b.body, at_bottom=False)[0] if may_loop(b) else None
 
 
-@production(STATEMENT, 4, "loops")
+@production("repeat_loop", STATEMENT, 4, "loops")
 def repeat_loop(b: Builder) -> list[Statement] | None:
     return conditional_form(b, b.body, at_bottom=True)[0] if may_loop(b) else None
 
 
-@production(STATEMENT, 14, "loops", leaf=True)
+@production("loop_jump", STATEMENT, 14, "loops", leaf=True)
 def loop_jump(b: Builder) -> list[Statement] | None:
     if not b.scope.loop_depth:
         return None
     jump = nodes.If(b.condition(), [nodes.Continue() if b.chance(45) else nodes.Break()], [])
-    b.seldom.add(jump)
+    b.notes.skipping.add(jump)
     b.budget -= 1
     return [jump]
 
@@ -52,7 +52,7 @@ def over_array(b: Builder, base: nodes.Place, low: int, high: int) -> list[State
     type = next(type for type in (b.integer_type(), *INTEGERS) if type.low <= low and high <= type.high)
     with b.counter(type) as counter, inside_loop(b, counter, low, high):
         element = rules.index(base, rules.name(counter))
-        b.hazards.add(element)
+        b.notes.meant_to_trap.add(element)
         writable = any(part[0] is walk.root_variable(base) for part in b.scope.writable.get(base.type, ()))
         if writable and b.chance(50):
             body: list[Statement] = [rules.assign(b.written(element), b.value(element.type))]
@@ -64,7 +64,7 @@ def over_array(b: Builder, base: nodes.Place, low: int, high: int) -> list[State
     return [literal_for(counter, low, high, body, downward=b.chance(25))]
 
 
-@production(STATEMENT, 5, "loops", "arrays")
+@production("array_loop", STATEMENT, 5, "loops", "arrays")
 def array_loop(b: Builder) -> list[Statement] | None:
     base = some_array(b) if may_loop(b) else None
     if base is None:
@@ -73,7 +73,7 @@ def array_loop(b: Builder) -> list[Statement] | None:
     return over_array(b, base, base.type.low, base.type.high)
 
 
-@production(STATEMENT, 9, "loops")
+@production("invariant_loop", STATEMENT, 9, "loops")
 def invariant_loop(b: Builder) -> list[Statement] | None:
     """An expression that cannot see the counter. The rest of the body may or may not leave it invariant."""
     if not may_loop(b):
@@ -94,13 +94,13 @@ def invariant_loop(b: Builder) -> list[Statement] | None:
             case 0:
                 return [*b.body(1), use]
             case 1 | 2:
-                return [use, *disturbance(b, value)]
+                return [use, *interference(b, value)]
         return [use]
 
     return counted(b, body)
 
 
-@production(STATEMENT, 16, "loops")
+@production("rotation", STATEMENT, 16, "loops")
 def rotation(b: Builder) -> list[Statement] | None:
     """Variables that pass their values on in each round, so that phis depend on each other."""
     type = b.scalar_type()

@@ -4,13 +4,14 @@ These productions promise nothing themselves. `fuzz.minimums` derives what is ow
 where the code around an opportunity may have spoiled it.
 """
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.outline import new_function
+from fuzz.edit.copying import copy
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.scope import Purity
 from fuzz.generate.productions.loop_forms import conditional_form, counted, inside_loop, literal_for, may_loop
 from fuzz.generate.productions.places import integer_within, some_array
-from fuzz.generate.scope import Effects
-from fuzz.generate.twins import commuted, copy
+from fuzz.generate.transforms.duplicates import commuted
+from fuzz.generate.transforms.outline import new_function
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Operator, Statement, Storage, Variable
@@ -21,7 +22,7 @@ _ALWAYS_REUSED = (Operator.ADD, Operator.MULTIPLY, Operator.WRAPPING_MULTIPLY)
 _CHEAP = (Operator.XOR, Operator.WRAPPING_ADD, Operator.OR, Operator.WRAPPING_SUBTRACT)
 
 
-@production(Symbol.STATEMENT, 10, leaf=True)
+@production("opportunity", Symbol.STATEMENT, 10, leaf=True)
 def opportunity(b: Builder) -> list[Statement]:
     budget = b.budget
     with b.shallow():
@@ -30,16 +31,16 @@ def opportunity(b: Builder) -> list[Statement]:
 
 def with_opportunity(b: Builder, count: int) -> list[Statement]:
     """A routine's own list. It has an opportunity, if the program had none so far."""
-    if b.used[opportunity.__name__]:
+    if b.used["opportunity"]:
         return b.statements(count)
-    b.used[opportunity.__name__] += 1
+    b.used["opportunity"] += 1
     before = b.statements(count // 2)
     planted = opportunity(b)
     return before + planted + b.statements(count - count // 2 + b.budget - len(planted))
 
 
 def _unknown(b: Builder, type: Scalar) -> Expression:
-    return b.supplied(type, b.numbers.tame(type))
+    return b.from_input(type, b.numbers.tame(type))
 
 
 def _dominated(b: Builder, value: Expression) -> Statement:
@@ -47,23 +48,23 @@ def _dominated(b: Builder, value: Expression) -> Statement:
     return nodes.If(b.condition(), [use], []) if b.chance(40) else use
 
 
-@production(OPPORTUNITY, 14, leaf=True)
-def commuted_twin(b: Builder) -> list[Statement]:
+@production("commuted_duplicate", OPPORTUNITY, 14, leaf=True)
+def commuted_duplicate(b: Builder) -> list[Statement]:
     type = b.integer_type()
     other = _unknown(b, type) if b.chance(60) else rules.integer(b.between(2, 9))
     value = rules.binary(b.pick(_ALWAYS_REUSED), _unknown(b, type), other)
     return [b.use(value), _dominated(b, commuted(value))]
 
 
-@production(OPPORTUNITY, 10)
-def chain_of_twins(b: Builder) -> list[Statement]:
+@production("chain_of_duplicates", OPPORTUNITY, 10)
+def chain_of_duplicates(b: Builder) -> list[Statement]:
     value = _unknown(b, b.integer_type())
     for _ in range(b.between(2, 3)):
         value = rules.binary(b.pick(_ALWAYS_REUSED), value, rules.integer(b.between(2, 3)))
     return [b.use(value), _dominated(b, copy(value))]
 
 
-@production(OPPORTUNITY, 10, "routines")
+@production("pure_call_twins", OPPORTUNITY, 10, "routines")
 def pure_call_twins(b: Builder) -> list[Statement]:
     """The function has no effect, though it may be able to trap."""
     type = b.integer_type()
@@ -74,7 +75,7 @@ def pure_call_twins(b: Builder) -> list[Statement]:
     return [b.use(call), _dominated(b, copy(call))]
 
 
-@production(OPPORTUNITY, 14)
+@production("reload_past_a_store", OPPORTUNITY, 14)
 def reload_past_a_store(b: Builder) -> list[Statement] | None:
     """The store goes to another field, to another constant index, or to another variable."""
     types = [type for type in b.scope.writable if not isinstance(type, Scalar)]
@@ -94,7 +95,7 @@ def reload_past_a_store(b: Builder) -> list[Statement] | None:
     return [b.use(value), rules.assign(stored, b.value(stored.type)), b.use(copy(value))]
 
 
-@production(OPPORTUNITY, 12, "arrays", "loops")
+@production("provable_index", OPPORTUNITY, 12, "arrays", "loops")
 def provable_index(b: Builder) -> list[Statement] | None:
     base = some_array(b) if may_loop(b) else None
     if base is None:
@@ -109,7 +110,7 @@ def provable_index(b: Builder) -> list[Statement] | None:
     return [literal_for(counter, low, high, [use], downward=b.chance(50))]
 
 
-@production(OPPORTUNITY, 60, "loops")
+@production("plain_invariant", OPPORTUNITY, 60, "loops")
 def plain_invariant(b: Builder) -> list[Statement] | None:
     """An operation on globals or fields that the routine has not touched before."""
     if not may_loop(b) or b.scope.callee is None:
@@ -126,11 +127,11 @@ def plain_invariant(b: Builder) -> list[Statement] | None:
 def _fields(b: Builder, type: Scalar) -> tuple[Expression, Expression]:
     record = Record([Field("a", type), Field("b", type)], name := b.fresh_name("T"))
     b.outermost.append(nodes.TypeName(name, record))
-    whole = b.supplied(record, b.numbers.tame(type))
+    whole = b.from_input(record, b.numbers.tame(type))
     return rules.member(whole, "a"), rules.member(copy(whole), "b")
 
 
-@production(OPPORTUNITY, 12, "routines")
+@production("duplicate_returns", OPPORTUNITY, 12, "routines")
 def duplicate_returns(b: Builder) -> list[Statement]:
     """A function that returns one literal for several arguments, and is called with each."""
     parameter = Variable(b.fresh_name("p"), INT32, Storage.VALUE_PARAMETER)
@@ -143,7 +144,7 @@ def duplicate_returns(b: Builder) -> list[Statement]:
             b.pick((Operator.EQUAL, Operator.LESS_EQUAL)), rules.name(parameter), rules.integer(number)
         )
         exits.append(nodes.If(test, [nodes.Exit(copy(usual))], []))
-    b.sealed.update(walk.statements(exits))
+    b.notes.sealed.update(walk.statements(exits))
     other: Expression = rules.name(parameter)
     if type is BOOLEAN:
         other = rules.binary(Operator.LESS, other, rules.integer(9))
@@ -151,9 +152,9 @@ def duplicate_returns(b: Builder) -> list[Statement]:
     return b.use_all([rules.call(function, [rules.integer(number)]) for number in range(count + 1)])
 
 
-def closing_twin(b: Builder, size: int) -> list[Statement]:
+def closing_duplicate(b: Builder, size: int) -> list[Statement]:
     """Perhaps a cheap twin at the very end of a long routine, where few of its values are still live."""
-    if "twins" not in b.features or b.scope.effects is not Effects.ANY or not b.chance(min(size, 40)):
+    if "duplicates" not in b.features or b.scope.effects is not Purity.ANY or not b.chance(min(size, 40)):
         return []
     value = rules.binary(b.pick(_CHEAP), _unknown(b, b.integer_type()), rules.integer(b.between(2, 9)))
     with b.shallow():

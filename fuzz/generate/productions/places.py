@@ -1,6 +1,6 @@
 """Ways to choose a place, or a number inside one, that several productions share."""
 
-from fuzz.generate.builder import Builder
+from fuzz.generate.core.builder import Builder
 from mica.semantics import rules
 from mica.tree.nodes import Expression, Function, Operator, Place, Storage
 from mica.tree.types import BOOLEAN, FLOAT64, Array, Scalar

@@ -1,14 +1,14 @@
 """More values alive than there are registers, across calls, divisions, shifts and back edges."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.operands import mix, typed
+from fuzz.edit.copying import copy
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.operands import mix, typed
+from fuzz.generate.core.scope import Purity
 from fuzz.generate.productions.integers import WRAPPING, operand
 from fuzz.generate.productions.loop_forms import counted, may_loop
 from fuzz.generate.productions.places import integer_within
 from fuzz.generate.productions.ranges import confined
-from fuzz.generate.scope import Effects
-from fuzz.generate.twins import copy
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal, Operator, Statement, Storage, Variable
@@ -27,11 +27,11 @@ def _distinct(b: Builder, type: Scalar, number: int) -> Expression:
         return rules.binary(operator, typed(operand(b, type), type), rules.integer(2 * number + 3))
 
 
-def _tower(b: Builder, type: Scalar) -> Expression | None:
+def _deep_expression(b: Builder, type: Scalar) -> Expression | None:
     """Each left operand waits in a register until the innermost expression is done."""
-    if b.towers >= 2:
+    if b.pressure_constructs >= 2:
         return None
-    b.towers += 1
+    b.pressure_constructs += 1
     waiting = [_distinct(b, type, number) for number in range(b.between(4, 17))]
     total = b.real() if type is FLOAT64 else b.integer(type)
     for value in reversed(waiting):
@@ -40,21 +40,21 @@ def _tower(b: Builder, type: Scalar) -> Expression | None:
     return total
 
 
-@production(Symbol.INTEGER, 3, "pressure")
-def integer_tower(b: Builder, type: Scalar) -> Expression | None:
-    return _tower(b, type)
+@production("deep_integer", Symbol.INTEGER, 3, "pressure")
+def deep_integer(b: Builder, type: Scalar) -> Expression | None:
+    return _deep_expression(b, type)
 
 
-@production(Symbol.FLOAT, 5, "pressure")
-def float_tower(b: Builder) -> Expression | None:
-    return _tower(b, FLOAT64)
+@production("deep_float", Symbol.FLOAT, 5, "pressure")
+def deep_float(b: Builder) -> Expression | None:
+    return _deep_expression(b, FLOAT64)
 
 
-@production(Symbol.STATEMENT, 50, "pressure", leaf=True)
+@production("long_lived_values", Symbol.STATEMENT, 50, "pressure", leaf=True)
 def long_lived_values(b: Builder) -> list[Statement] | None:
-    if b.towers >= 2 or b.scope.callee is None:
+    if b.pressure_constructs >= 2 or b.scope.callee is None:
         return None
-    b.towers += 2
+    b.pressure_constructs += 2
     type = FLOAT64 if "floats" in b.features and b.chance(30) else b.integer_type()
     count = b.between(12, 17) if type is FLOAT64 else b.between(6, 15)
     held = [rules.name(b.declare(type, "h", hidden=True)) for _ in range(count)]
@@ -91,7 +91,7 @@ def _waiting_element(b: Builder, built: list[Statement]) -> list[Expression]:
     # The arguments of a recursive call may have been written already.
     if not arrays or callee.depth:
         return []
-    by_reference = "var_parameters" in b.features and callee.effects is not Effects.PURE and b.chance(50)
+    by_reference = "var_parameters" in b.features and callee.effects is not Purity.PURE and b.chance(50)
     array = b.pick(arrays)
     storage = Storage.VAR_PARAMETER if by_reference else Storage.VALUE_PARAMETER
     callee.routine.parameters.append(parameter := Variable(b.fresh_name("p"), array, storage))

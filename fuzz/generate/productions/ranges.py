@@ -3,10 +3,10 @@
 Each can reach its ends, so asking for a range one too wide tests that analysis where it is most fragile.
 """
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.operands import cast, typed
-from fuzz.generate.scope import Effects
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.operands import cast, typed
+from fuzz.generate.core.scope import Purity
 from mica.semantics import rules
 from mica.tree.nodes import Expression, Function, Literal, Operator
 from mica.tree.types import INT32, INT64, INTEGERS, UINT8, UINT64, Scalar
@@ -51,8 +51,8 @@ def confined(value: Expression, low: int, high: int) -> Expression:
 
 def _variable(b: Builder, type: Scalar | None = None) -> Expression:
     type = type or b.integer_type()
-    if b.perilous and b.scope.effects is not Effects.PURE and b.chance(60):
-        return b.supplied(type, (-1, -1, -5, type.low, type.high) if type.signed else (0, type.high))
+    if b.wants_traps and b.scope.effects is not Purity.PURE and b.chance(60):
+        return b.from_input(type, (-1, -1, -5, type.low, type.high) if type.signed else (0, type.high))
     # An element here would need an index in turn, and so on without end.
     whole = [part for part in b.scope.readable.get(type, ()) if not part[1]]
     if whole and (b.room < 0 or b.chance(70)):
@@ -60,19 +60,19 @@ def _variable(b: Builder, type: Scalar | None = None) -> Expression:
     return typed(b.integer(type) if b.room >= 0 else rules.integer(b.numbers.integer(type)), type)
 
 
-@production(RANGED, 30, leaf=True)
+@production("literal_in_range", RANGED, 30, leaf=True)
 def literal_in_range(b: Builder, low: int, high: int) -> Expression:
     return rules.integer(b.pick((low, high)) if b.chance(50) else b.between(low, high))
 
 
-@production(RANGED, 16, leaf=True)
+@production("masked", RANGED, 16, leaf=True)
 def masked(b: Builder, low: int, high: int) -> Expression:
     span = min(high - low, _WIDEST)
     value = rules.binary(Operator.AND, _variable(b), rules.integer(span))
     return _moved(value, 0, span, b.pick((low, high - span)))
 
 
-@production(RANGED, 10, "division", leaf=True)
+@production("remainder", RANGED, 10, "division", leaf=True)
 def remainder(b: Builder, low: int, high: int) -> Expression | None:
     span, value = min(high - low, _WIDEST), _variable(b)
     assert isinstance(value.type, Scalar)
@@ -85,7 +85,7 @@ def remainder(b: Builder, low: int, high: int) -> Expression | None:
     return _moved(rules.binary(Operator.MOD, value, divisor), -half, half, b.pick((low, high - 2 * half)))
 
 
-@production(RANGED, 60, leaf=True)
+@production("known_variable", RANGED, 60, leaf=True)
 def known_variable(b: Builder, low: int, high: int) -> Expression | None:
     """The variable of a loop or a guard, shifted or mirrored."""
     fitting = [known for known in b.scope.ranges if known[2] - known[1] <= high - low]
@@ -101,7 +101,7 @@ def known_variable(b: Builder, low: int, high: int) -> Expression | None:
     return _moved(value, first, last, b.pick((low, high - last + first)))
 
 
-@production(RANGED, 6)
+@production("sum_of_ranges", RANGED, 6)
 def sum_of_ranges(b: Builder, low: int, high: int) -> Expression | None:
     """A sum, or a row times a length plus a column."""
     span = min(high - low, _WIDEST)
@@ -125,7 +125,7 @@ def _computed(value: Expression, low: int, high: int) -> Expression:
     return value if isinstance(value, Literal) else _widened(value, -reach, reach)
 
 
-@production(RANGED, 3, "shifts")
+@production("top_bits", RANGED, 3, "shifts")
 def top_bits(b: Builder, low: int, high: int) -> Expression | None:
     bits = _whole_bits(min(high - low, _WIDEST))
     type = b.integer_type()
@@ -136,7 +136,7 @@ def top_bits(b: Builder, low: int, high: int) -> Expression | None:
     return _moved(value, first, first + (1 << bits) - 1, low)
 
 
-@production(RANGED, 2, "division")
+@production("quotient", RANGED, 2, "division")
 def quotient(b: Builder, low: int, high: int) -> Expression | None:
     span = min(high - low, _WIDEST)
     if span == 0:
@@ -146,14 +146,14 @@ def quotient(b: Builder, low: int, high: int) -> Expression | None:
     return _moved(value, 0, 255 // divisor, low)
 
 
-@production(RANGED, 3)
+@production("truth_value", RANGED, 3)
 def truth_value(b: Builder, low: int, high: int) -> Expression | None:
     if low == high:
         return None
     return _moved(rules.unary(Function.ORD, b.condition()), 0, 1, b.pick((low, high - 1)))
 
 
-@production(RANGED, 4)
+@production("reshaped_range", RANGED, 4)
 def reshaped_range(b: Builder, low: int, high: int) -> Expression | None:
     """A range that passes through a negation, a complement, an absolute value, an `or` or a conversion."""
     if max(-low, high) > 2**62:
@@ -175,7 +175,7 @@ def reshaped_range(b: Builder, low: int, high: int) -> Expression | None:
     return cast(b.ranged(low, high), b.pick(types_for(low, high)))
 
 
-@production(RANGED, 8)
+@production("narrowest", RANGED, 8)
 def narrowest(b: Builder, low: int, high: int) -> Expression | None:
     """At a type that only just holds the range, so that its top bit is often set."""
     types = types_for(low, high)

@@ -1,13 +1,14 @@
 """Repeats: what an optimizer must find, and near misses that it must leave alone."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
+from fuzz.edit.copying import copy, copy_place
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.scope import Purity, parts
 from fuzz.generate.productions import calls
 from fuzz.generate.productions.integers import operand, operators
 from fuzz.generate.productions.places import IN_MEMORY
 from fuzz.generate.productions.statements import ordered_access, whole_copy
-from fuzz.generate.scope import Effects, parts
-from fuzz.generate.twins import copy, copy_place, twin
+from fuzz.generate.transforms.duplicates import duplicate
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Place, Statement, Storage
@@ -16,7 +17,7 @@ from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, Scalar
 STATEMENT = Symbol.STATEMENT
 
 
-def _recent_twin(b: Builder, types: tuple[Scalar, ...]) -> Expression | None:
+def _recent_duplicate(b: Builder, types: tuple[Scalar, ...]) -> Expression | None:
     """The original may be on another arm, in a loop that has ended, or before any number of stores."""
     scope = b.scope
     recent = [(node, cost) for node, cost in scope.recent if node.type in types and cost * scope.rounds < 60]
@@ -26,25 +27,25 @@ def _recent_twin(b: Builder, types: tuple[Scalar, ...]) -> Expression | None:
     if scope.cycle and any(isinstance(part, nodes.Call) for part in walk.expressions([node])):
         return None
     scope.cost += cost * scope.rounds
-    return twin(b, node)
+    return duplicate(b, node)
 
 
-@production(Symbol.INTEGER, 14, "twins")
-def integer_twin(b: Builder, type: Scalar) -> Expression | None:
-    return _recent_twin(b, INTEGERS)
+@production("integer_duplicate", Symbol.INTEGER, 14, "duplicates")
+def integer_duplicate(b: Builder, type: Scalar) -> Expression | None:
+    return _recent_duplicate(b, INTEGERS)
 
 
-@production(Symbol.FLOAT, 16, "twins")
-def float_twin(b: Builder) -> Expression | None:
-    return _recent_twin(b, (FLOAT64,))
+@production("float_duplicate", Symbol.FLOAT, 16, "duplicates")
+def float_duplicate(b: Builder) -> Expression | None:
+    return _recent_duplicate(b, (FLOAT64,))
 
 
-@production(Symbol.BOOLEAN, 18, "twins")
-def boolean_twin(b: Builder) -> Expression | None:
-    return _recent_twin(b, (BOOLEAN,))
+@production("boolean_duplicate", Symbol.BOOLEAN, 18, "duplicates")
+def boolean_duplicate(b: Builder) -> Expression | None:
+    return _recent_duplicate(b, (BOOLEAN,))
 
 
-def disturbance(b: Builder, value: Expression) -> list[Statement]:
+def interference(b: Builder, value: Expression) -> list[Statement]:
     """Something that changes what the expression reads, or only looks as if it might."""
     places = [
         part
@@ -86,7 +87,7 @@ def _may_alias(first: nodes.Variable, second: nodes.Variable) -> bool:
 def _around(
     b: Builder, first: Statement, value: Expression, second: Expression, percent: int
 ) -> list[Statement]:
-    middle = disturbance(b, value) if b.chance(percent) else []
+    middle = interference(b, value) if b.chance(percent) else []
     b.budget += len(middle)
     last = b.use(second)
     if b.chance(15):
@@ -95,18 +96,18 @@ def _around(
     return [first, *middle, last]
 
 
-@production(STATEMENT, 8, "twins")
-def twin_pair(b: Builder) -> list[Statement]:
+@production("duplicate_pair", STATEMENT, 8, "duplicates")
+def duplicate_pair(b: Builder) -> list[Statement]:
     type = b.scalar_type()
     with b.shallow(1):
         if type.is_integer and b.chance(70):
             value: Expression = rules.binary(b.pick(operators(b)), operand(b, type), b.integer(type))
         else:
             value = b.value(type)
-    return _around(b, b.use(value), value, twin(b, value), 40)
+    return _around(b, b.use(value), value, duplicate(b, value), 40)
 
 
-@production(STATEMENT, 5, "twins", "routines")
+@production("repeated_call", STATEMENT, 5, "duplicates", "routines")
 def repeated_call(b: Builder) -> list[Statement] | None:
     """Between the two, a store to something that the callee reads."""
     callee = calls.choose_callee(b, (*b.integer_types, FLOAT64, BOOLEAN))
@@ -127,13 +128,13 @@ def repeated_call(b: Builder) -> list[Statement] | None:
     if seen and b.chance(70):
         whole = b.pick(seen)
         read = b.follow(whole, b.pick([path for type, path in parts(whole.type) if isinstance(type, Scalar)]))
-    return _around(b, b.use(value), read, twin(b, value), 65)
+    return _around(b, b.use(value), read, duplicate(b, value), 65)
 
 
-@production(STATEMENT, 14, "twins", "random", leaf=True)
+@production("repeated_random", STATEMENT, 14, "duplicates", "random", leaf=True)
 def repeated_random(b: Builder) -> list[Statement] | None:
     """Twins in all but their values."""
-    if b.scope.effects is not Effects.ANY:
+    if b.scope.effects is not Purity.ANY:
         return None
     with b.shallow():
         value = rules.unary(nodes.Function.RANDOM, b.ranged(50, 100))
@@ -142,7 +143,7 @@ def repeated_random(b: Builder) -> list[Statement] | None:
     )
 
 
-@production(STATEMENT, 8, "twins")
+@production("reload", STATEMENT, 8, "duplicates")
 def reload(b: Builder) -> list[Statement] | None:
     """A load or a store, something in between, and a load of the same place."""
     type = b.scalar_type()
@@ -158,23 +159,23 @@ def reload(b: Builder) -> list[Statement] | None:
     return _around(b, first, place, copy(place), 90)
 
 
-@production(STATEMENT, 5, "twins")
-def twins_on_arms(b: Builder) -> list[Statement]:
+@production("duplicates_on_arms", STATEMENT, 5, "duplicates")
+def duplicates_on_arms(b: Builder) -> list[Statement]:
     """Neither arm may serve the other, or the code after them."""
     with b.shallow(1):
         value = b.value(b.scalar_type())
-    otherwise = [b.use(twin(b, value))] if b.chance(50) else []
+    otherwise = [b.use(duplicate(b, value))] if b.chance(50) else []
     b.budget -= 1 + len(otherwise)
-    return [nodes.If(b.condition(), [b.use(value)], otherwise), b.use(twin(b, value))]
+    return [nodes.If(b.condition(), [b.use(value)], otherwise), b.use(duplicate(b, value))]
 
 
-@production(STATEMENT, 6, "twins")
+@production("repeated_test", STATEMENT, 6, "duplicates")
 def repeated_test(b: Builder) -> list[Statement]:
     """A test that an earlier one decides, or nearly: inside either of its arms, or after them."""
     with b.shallow(1):
         condition = b.condition()
     outer = nodes.If(condition, b.body(1), [])
-    inner = nodes.If(twin(b, condition), b.body(1), b.body(1) if b.chance(40) else [])
+    inner = nodes.If(duplicate(b, condition), b.body(1), b.body(1) if b.chance(40) else [])
     built: list[Statement] = [outer]
     b.pick((outer.then, outer.then, outer.otherwise, built)).append(inner)
     return built

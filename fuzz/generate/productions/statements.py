@@ -1,13 +1,13 @@
 """Simple statements: assignments, input and output."""
 
-from fuzz.generate.builder import Builder
-from fuzz.generate.grammar import Symbol, production
-from fuzz.generate.observe import print_variables
-from fuzz.generate.operands import mix
+from fuzz.edit.copying import copy, copy_place
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.operands import mix
+from fuzz.generate.core.scope import Purity, parts
 from fuzz.generate.productions.integers import operand
 from fuzz.generate.productions.places import input_target
-from fuzz.generate.scope import Effects, parts
-from fuzz.generate.twins import copy, copy_place
+from fuzz.generate.transforms.observe import print_variables
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Literal, Operator, Statement
@@ -17,13 +17,13 @@ STATEMENT = Symbol.STATEMENT
 _TEXTS = ("x = ", "it's", "", "é ", "{ (* // ", '"%d\\n"')
 
 
-@production(STATEMENT, 28, leaf=True)
+@production("assignment", STATEMENT, 28, leaf=True)
 def assignment(b: Builder) -> list[Statement]:
     target = b.target()
     return [rules.assign(target, b.value(target.type))]
 
 
-@production(STATEMENT, 10, leaf=True)
+@production("accumulation", STATEMENT, 10, leaf=True)
 def accumulation(b: Builder) -> list[Statement]:
     target = b.target()
     assert isinstance(target.type, Scalar)
@@ -31,14 +31,14 @@ def accumulation(b: Builder) -> list[Statement]:
     return [rules.assign(target, mix(copy(target), value))]
 
 
-@production(STATEMENT, 8, leaf=True)
+@production("literal_assignment", STATEMENT, 8, leaf=True)
 def literal_assignment(b: Builder) -> list[Statement]:
     """Constants reach the folder, the branches and the encoder through variables too."""
     target = b.target(type := b.integer_type())
     return [rules.assign(target, rules.integer(b.numbers.integer(type, 50)))]
 
 
-@production(STATEMENT, 8, leaf=True)
+@production("increment", STATEMENT, 8, leaf=True)
 def increment(b: Builder) -> list[Statement]:
     target = b.target(type := b.integer_type())
     amount = b.integer(type) if b.chance(50) else rules.integer(1)
@@ -47,7 +47,7 @@ def increment(b: Builder) -> list[Statement]:
     return [rules.increment(target, b.pick((Operator.ADD, Operator.SUBTRACT)), amount)]
 
 
-@production(STATEMENT, 9, leaf=True)
+@production("whole_copy", STATEMENT, 9, leaf=True)
 def whole_copy(b: Builder) -> list[Statement] | None:
     """Often with a store to a part of either side, and a copy back or a load, after it."""
     types = [type for type in b.scope.writable if not isinstance(type, Scalar)]
@@ -71,7 +71,7 @@ def whole_copy(b: Builder) -> list[Statement] | None:
     return built
 
 
-@production(STATEMENT, 12, "arrays", leaf=True)
+@production("scratch_buffer", STATEMENT, 12, "arrays", leaf=True)
 def scratch_buffer(b: Builder) -> list[Statement] | None:
     """A long local array, which starts as zeros and moves the rest of the frame far away."""
     if b.scope.callee is None:
@@ -83,9 +83,9 @@ def scratch_buffer(b: Builder) -> list[Statement] | None:
         return [rules.assign(stored, b.value(type)), b.use(loaded)]
 
 
-@production(STATEMENT, 4, leaf=True)
+@production("output", STATEMENT, 4, leaf=True)
 def output(b: Builder) -> list[Statement] | None:
-    if b.scope.effects is not Effects.ANY:
+    if b.scope.effects is not Purity.ANY:
         return None
     items: list[nodes.Expression | str] = [b.value(b.scalar_type())]
     if b.chance(25):
@@ -93,24 +93,24 @@ def output(b: Builder) -> list[Statement] | None:
     return [nodes.Write(items, newline=not b.chance(10))]
 
 
-@production(STATEMENT, 8, leaf=True)
+@production("checkpoint", STATEMENT, 8, leaf=True)
 def checkpoint(b: Builder) -> list[Statement] | None:
     """Prints values before they are overwritten."""
     scalars = [variable for variable in b.scope.unobserved if isinstance(variable.type, Scalar)]
-    return print_variables(b, scalars[-4:]) if scalars and b.scope.effects is Effects.ANY else None
+    return print_variables(b, scalars[-4:]) if scalars and b.scope.effects is Purity.ANY else None
 
 
-@production(STATEMENT, 4, leaf=True)
+@production("further_input", STATEMENT, 4, leaf=True)
 def further_input(b: Builder) -> list[Statement] | None:
-    if b.scope.effects is not Effects.ANY:
+    if b.scope.effects is not Purity.ANY:
         return None
     return [nodes.Read([input_target(b)], b.chance(30))]
 
 
-@production(STATEMENT, 34, leaf=True)
+@production("ordered_access", STATEMENT, 34, leaf=True)
 def ordered_access(b: Builder) -> list[Statement] | None:
     """A volatile or atomic variable is written, or read for a value that may not matter."""
-    if not b.ordered or b.scope.effects is not Effects.ANY:
+    if not b.ordered or b.scope.effects is not Purity.ANY:
         return None
     place = rules.name(b.pick(b.ordered))
     assert isinstance(place.type, Scalar)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fuzz.shrink import sketch
-from fuzz.shrink.edit import Edit, Proposal
-from fuzz.shrink.halving import halfway_down
-from fuzz.shrink.view import View
+from fuzz.edit import drafts
+from fuzz.edit.edit import Edit, Proposal
+from fuzz.shrink.candidates.halving import halfway_down
+from fuzz.shrink.candidates.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Operator, Statement
@@ -68,7 +68,7 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
     match statement:
         case nodes.If():
             if not statement.then:
-                yield [nodes.If(sketch.negation(statement.condition), statement.otherwise, [])]
+                yield [nodes.If(drafts.negation(statement.condition), statement.otherwise, [])]
             elif statement.otherwise:
                 yield [*statement.then, *statement.otherwise]
                 yield [*statement.otherwise, replace(statement, otherwise=[])]
@@ -76,15 +76,15 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
             yield from _plainer_cases(view, statement)
         case nodes.While():
             yield [nodes.If(statement.condition, statement.body, [])]
-            yield [nodes.Repeat(statement.body, sketch.negation(statement.condition))]
+            yield [nodes.Repeat(statement.body, drafts.negation(statement.condition))]
         case nodes.Repeat():
-            yield [nodes.While(sketch.negation(statement.condition), statement.body)]
+            yield [nodes.While(drafts.negation(statement.condition), statement.body)]
         case nodes.For():
             yield [nodes.Assign(statement.target, statement.last)]
             for last in 0, 1:
                 yield [replace(statement, first=rules.integer(0), last=rules.integer(last), downward=False)]
-            yield [nodes.Repeat(statement.body, sketch.literal(1, BOOLEAN))]
-            yield [nodes.While(sketch.literal(0, BOOLEAN), statement.body)]
+            yield [nodes.Repeat(statement.body, drafts.literal(1, BOOLEAN))]
+            yield [nodes.While(drafts.literal(0, BOOLEAN), statement.body)]
             operator = Operator.GREATER_EQUAL if statement.downward else Operator.LESS_EQUAL
             entered = nodes.Binary(BOOLEAN, operator, statement.first, statement.last)
             yield [nodes.While(entered, statement.body)]
@@ -94,7 +94,7 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
             yield [nodes.Exit()]
             scope = view.block_of[statement].scope
             if scope and scope.result:
-                yield [sketch.assign(scope.result, statement.value)]
+                yield [drafts.assign(scope.result, statement.value)]
         case nodes.Goto():
             yield from ([nodes.Exit()], [nodes.Break()], [nodes.Continue()])
     # A statement that moves out of a body may save its `begin end`.
@@ -112,7 +112,7 @@ def _plainer_cases(view: View, case: nodes.Case) -> Iterator[Sequence[Statement]
     for arm in case.arms:
         hits = (value for value in sorted(seen) for low, high in arm.ranges if low <= value <= high)
         value = int(next(hits, arm.ranges[0][0]))
-        test = nodes.Binary(BOOLEAN, Operator.EQUAL, selector, sketch.literal(value, selector.type))
+        test = nodes.Binary(BOOLEAN, Operator.EQUAL, selector, drafts.literal(value, selector.type))
         yield [nodes.If(test, arm.body, case.otherwise)]
         others = [other for other in case.arms if other is not arm]
         if others:
@@ -128,7 +128,7 @@ def _structured_jumps(block: list[Statement]) -> Iterator[Edit]:
     for position, statement in enumerate(block):
         match statement:
             case nodes.If(condition, [*before, nodes.Goto(label)], []) if label in marks:
-                stays = sketch.negation(condition)
+                stays = drafts.negation(condition)
                 if marks[label] < position:
                     inside = block[marks[label] + 1 : position]
                     whole: Statement = nodes.Repeat([*map(replace, inside), *before], stays)

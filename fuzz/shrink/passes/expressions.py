@@ -4,54 +4,60 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fuzz.shrink import sketch
-from fuzz.shrink.edit import Edit, Proposal
-from fuzz.shrink.view import View, is_implicit
+from fuzz.edit import drafts
+from fuzz.edit.edit import Edit, Proposal
+from fuzz.shrink.candidates.view import View, is_implicit
 from fuzz.subject import FUZZING_STEPS
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Number, Operator
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, SCALARS
 
 
-def replace_twins(view: View) -> Iterator[Proposal]:
+def replace_duplicates(view: View) -> Iterator[Proposal]:
     """All equal expressions change alike, since an optimizer's bug often needs two that match."""
     for expression in view.values:
-        twins = view.twins[expression]
-        if expression is twins[0] and not isinstance(expression, nodes.Literal):
-            yield from _replacements(view, twins)
+        duplicates = view.duplicates[expression]
+        if expression is duplicates[0] and not isinstance(expression, nodes.Literal):
+            yield from _replacements(view, duplicates)
 
 
 def replace_singly(view: View) -> Iterator[Proposal]:
     for expression in view.values:
         if isinstance(expression, nodes.Literal):
             continue
-        if len(view.twins[expression]) > 1:
+        if len(view.duplicates[expression]) > 1:
             yield from _replacements(view, [expression])
         if view.sizes[expression] > 1:
             for value in dict.fromkeys((*view.observed(expression)[-1:], 0, 1)):
-                yield Edit(expressions={expression: sketch.literal(value, expression.type)})
+                yield Edit(expressions={expression: drafts.literal(value, expression.type)})
     yield from _hoisted_into_output(view)
 
 
 def narrow_literals(view: View) -> Iterator[Proposal]:
     """Equal literals change together, and then each alone."""
     for expression in view.values:
-        twins = view.twins[expression]
-        if isinstance(expression, nodes.Literal) and expression is twins[0]:
+        duplicates = view.duplicates[expression]
+        if isinstance(expression, nodes.Literal) and expression is duplicates[0]:
             plainer = _plainer_literals(expression)
-            yield from (Edit(expressions=dict.fromkeys(twins, new)) for new in plainer)
-            if len(twins) > 1:
-                yield from (Edit(expressions={twin: new}) for twin in twins for new in plainer[:2])
+            yield from (Edit(expressions=dict.fromkeys(duplicates, new)) for new in plainer)
+            if len(duplicates) > 1:
+                yield from (
+                    Edit(expressions={duplicate: new}) for duplicate in duplicates for new in plainer[:2]
+                )
 
 
 def plain_operators(view: View) -> Iterator[Proposal]:
     """An operator that is left is then one that the failure needs."""
     for value in view.values:
-        if isinstance(value, nodes.Binary) and value is view.twins[value][0]:
-            twins = [twin for twin in view.twins[value] if isinstance(twin, nodes.Binary)]
+        if isinstance(value, nodes.Binary) and value is view.duplicates[value][0]:
+            duplicates = [
+                duplicate for duplicate in view.duplicates[value] if isinstance(duplicate, nodes.Binary)
+            ]
             sums = (Operator.ADD, Operator.WRAPPING_ADD)
             for plain in (Operator.EQUAL,) if value.type is BOOLEAN else sums:
-                yield Edit(expressions={twin: replace(twin, operator=plain) for twin in twins})
+                yield Edit(
+                    expressions={duplicate: replace(duplicate, operator=plain) for duplicate in duplicates}
+                )
 
 
 def regroup(view: View) -> Iterator[Proposal]:
@@ -69,7 +75,7 @@ def shorten_long_runs(view: View) -> Iterator[Proposal]:
             e for e in view.values if isinstance(e, nodes.Literal) and e.type.is_integer and e.value > 100
         ]
         for value in 2, 100:
-            yield [Edit(expressions={old: sketch.literal(value, old.type)}) for old in large]
+            yield [Edit(expressions={old: drafts.literal(value, old.type)}) for old in large]
 
 
 def smaller_numbers(value: Number) -> list[Number]:
@@ -91,20 +97,25 @@ def _plainer_literals(old: nodes.Literal) -> list[Expression]:
     if old.hexadecimal:
         values.append(old.value)
     return [
-        sketch.literal(value, INT64 if old.type is FLOAT64 and isinstance(value, int) else old.type)
+        drafts.literal(value, INT64 if old.type is FLOAT64 and isinstance(value, int) else old.type)
         for value in values
     ]
 
 
 def _replacements(view: View, group: Sequence[Expression]) -> Iterator[Edit]:
     """Each edit does the same to all of the group."""
-    seen = [view.observed(twin) or [0] for twin in group]
+    seen = [view.observed(duplicate) or [0] for duplicate in group]
     yield Edit(
-        expressions={twin: sketch.literal(had[0], twin.type) for twin, had in zip(group, seen, strict=True)}
+        expressions={
+            duplicate: drafts.literal(had[0], duplicate.type)
+            for duplicate, had in zip(group, seen, strict=True)
+        }
     )
-    parts = [_parts(view, twin) for twin in group]
+    parts = [_parts(view, duplicate) for duplicate in group]
     for position in range(min(map(len, parts))):
-        yield Edit(expressions={twin: own[position] for twin, own in zip(group, parts, strict=True)})
+        yield Edit(
+            expressions={duplicate: own[position] for duplicate, own in zip(group, parts, strict=True)}
+        )
 
 
 def _parts(view: View, whole: Expression) -> list[Expression]:

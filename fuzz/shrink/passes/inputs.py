@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from fuzz.shrink.edit import Edit, Proposal
+from fuzz.edit.drafts import token
+from fuzz.edit.edit import Edit, Proposal
+from fuzz.shrink.candidates.view import View
 from fuzz.shrink.passes.expressions import smaller_numbers
-from fuzz.shrink.sketch import token
-from fuzz.shrink.view import View
 from mica.reference.arithmetic import parse_number
 from mica.tree.types import Scalar
 

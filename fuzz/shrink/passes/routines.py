@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.shrink import sketch
-from fuzz.shrink.edit import Edit, Proposal
-from fuzz.shrink.view import View
+from fuzz.edit import drafts
+from fuzz.edit.copying import copy, substituted
+from fuzz.edit.edit import Edit, Proposal
+from fuzz.shrink.candidates.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Routine, Statement, Storage, Variable
@@ -25,8 +26,8 @@ def simplify_signatures(view: View) -> Iterator[Proposal]:
         for position, parameter in enumerate(routine.parameters):
             for call in calls[:2]:
                 argument = call.arguments[position]
-                if view.scope_of(call) is not routine and view.sizes[argument] <= sketch.LARGEST_TO_COPY:
-                    value = sketch.substituted(argument, {})
+                if view.scope_of(call) is not routine and view.sizes[argument] <= drafts.LARGEST_TO_COPY:
+                    value = copy(argument)
                     yield Edit(homes={parameter: routine}, substitutions={parameter: value})
             yield Edit(homes={parameter: None})
             if parameter.storage is Storage.VAR_PARAMETER:
@@ -52,12 +53,10 @@ def inline(view: View) -> Iterator[Proposal]:
         if not calls or any(view.scope_of(call) is routine for call in calls):
             continue
         formula, called = _formula(routine), set(calls)
-        if formula and view.sizes[formula] <= sketch.LARGEST_TO_COPY:
+        if formula and view.sizes[formula] <= drafts.LARGEST_TO_COPY:
             yield Edit(
                 expressions={
-                    call: sketch.substituted(
-                        formula, dict(zip(routine.parameters, call.arguments, strict=True))
-                    )
+                    call: substituted(formula, dict(zip(routine.parameters, call.arguments, strict=True)))
                     for call in calls
                     # In `f(f(f(x)))` each level could double the text.
                     if called.isdisjoint(walk.expressions(call.arguments))
@@ -89,7 +88,7 @@ def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
     end = nodes.Label("inlined")
     for leave in walk.statements(routine.body):
         if isinstance(leave, nodes.Exit):
-            result = [sketch.assign(routine.result, leave.value)] if routine.result and leave.value else []
+            result = [drafts.assign(routine.result, leave.value)] if routine.result and leave.value else []
             edit.statements[leave] = result if leave is routine.body[-1] else [*result, nodes.Goto(end)]
     for call in calls:
         entry: list[Statement] = []
@@ -97,7 +96,7 @@ def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
             if parameter.storage is Storage.VAR_PARAMETER:
                 edit.substitutions[parameter] = argument
             elif view.mentions[parameter]:
-                entry.append(sketch.assign(parameter, argument))
+                entry.append(drafts.assign(parameter, argument))
         caller = view.statement_of[call]
         if view.is_invoked(call):
             rest = []
@@ -117,5 +116,5 @@ def _as_procedure(view: View, routine: Routine, result: Variable) -> Iterator[Ed
     for name in view.mentions[result]:
         store = view.statement_of[name]
         if isinstance(store, nodes.Assign) and store.target is name:
-            edit.statements[store] = [sketch.write(store.value)]
+            edit.statements[store] = [drafts.write(store.value)]
     yield edit

@@ -8,11 +8,11 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeGuard
 
-from fuzz.shrink import sketch
-from fuzz.shrink.edit import Edit, Feed, Proposal
+from fuzz.edit import drafts
+from fuzz.edit.edit import Edit, Feed, Proposal
+from fuzz.shrink.candidates.replay import Snapshot
+from fuzz.shrink.candidates.view import View
 from fuzz.shrink.passes.routines import own_declarations
-from fuzz.shrink.replay import Snapshot
-from fuzz.shrink.view import View
 from fuzz.subject import FUZZING_STEPS
 from mica.semantics import rules
 from mica.tree import nodes, walk
@@ -47,14 +47,14 @@ def read_together(view: View) -> Iterator[Proposal]:
 def read_subexpressions(view: View) -> Iterator[Proposal]:
     """Equal expressions become one new variable, read before the first of them."""
     for expression in view.values:
-        twins = view.twins[expression]
-        if expression is not twins[0] or not _readable(expression):
+        duplicates = view.duplicates[expression]
+        if expression is not duplicates[0] or not _readable(expression):
             continue
         variable = Variable("v", expression.type, Storage.GLOBAL)
         target = rules.name(variable)
-        first = min(twins, key=lambda twin: (not view.observed(twin), twin.line))
+        first = min(duplicates, key=lambda duplicate: (not view.observed(duplicate), duplicate.line))
         holder = view.statement_of[first]
-        bare = Edit(expressions=dict.fromkeys(twins, rules.name(variable)), homes={variable: None})
+        bare = Edit(expressions=dict.fromkeys(duplicates, rules.name(variable)), homes={variable: None})
         yield replace(
             bare, statements={holder: [nodes.Read([target]), holder]}, feeds={target: _feed(view, first)}
         )
@@ -82,7 +82,7 @@ def enter_routine(view: View) -> Iterator[Proposal]:
             lasting = [name.variable for name in stored if name.variable.storage is not Storage.LOCAL]
             shown = [rules.name(one) for one in dict.fromkeys(lasting) if isinstance(one.type, Scalar)]
             if shown:
-                yield from _start_at(view, routine.body[0], [*routine.body, sketch.write(*shown)])
+                yield from _start_at(view, routine.body[0], [*routine.body, drafts.write(*shown)])
             yield from _start_at(view, routine.body[0], routine.body)
 
 
@@ -128,9 +128,9 @@ def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool
             continue
         if place.type is not BOOLEAN:
             targets.append(place)
-            edit.feeds[place] = [[sketch.token(value)] for value in values]
+            edit.feeds[place] = [[drafts.token(value)] for value in values]
         elif values[0]:
-            entry.append(nodes.Assign(place, sketch.literal(1, BOOLEAN)))
+            entry.append(nodes.Assign(place, drafts.literal(1, BOOLEAN)))
     edit.bodies[None] = [*([nodes.Read(targets)] if targets else []), *entry, *body]
     yield edit
 
@@ -181,4 +181,4 @@ def _is_number(expression: Expression) -> bool:
 
 
 def _feed(view: View, value: Expression) -> Feed:
-    return [[sketch.token(one) for one in run.values.get(value, ())] for run in view.subject.executions]
+    return [[drafts.token(one) for one in run.values.get(value, ())] for run in view.subject.executions]

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
-from fuzz.shrink import sketch
-from fuzz.shrink.edit import Edit, Proposal
-from fuzz.shrink.replay import Replay
-from fuzz.shrink.view import View
+from fuzz.edit import drafts
+from fuzz.edit.edit import Edit, Proposal
+from fuzz.shrink.candidates.replay import Replay
+from fuzz.shrink.candidates.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Statement
@@ -108,7 +108,7 @@ def write_directly(view: View) -> Iterator[Proposal]:
         )
         for value in *shown, *(place.index for place in shown if isinstance(place, nodes.Index)):
             if value.type in SCALARS and value not in view.stored and not isinstance(value, nodes.Literal):
-                written = Edit(statements={statement: [sketch.write(value)]})
+                written = Edit(statements={statement: [drafts.write(value)]})
                 yield Edit.merged([written, Edit.removing(writes)])
 
 
@@ -123,7 +123,7 @@ def write_operands(view: View) -> Iterator[Proposal]:
                         items = [*before, *parts, *after]
                         yield Edit(statements={statement: [replace(statement, items=items)]})
         elif isinstance(statement, nodes.Assign) and isinstance(statement.value, nodes.Binary):
-            yield Edit(statements={statement: [sketch.write(*_leaves(statement.value))]})
+            yield Edit(statements={statement: [drafts.write(*_leaves(statement.value))]})
 
 
 def join_neighbours(view: View) -> Iterator[Proposal]:

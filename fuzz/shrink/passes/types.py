@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.shrink import sketch
-from fuzz.shrink.declarations import scopes
-from fuzz.shrink.edit import Edit, Proposal
+from fuzz.edit import drafts
+from fuzz.edit.declarations import scopes
+from fuzz.edit.edit import Edit, Proposal
+from fuzz.shrink.candidates.view import View
 from fuzz.shrink.order import PLAIN_TYPES
-from fuzz.shrink.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Storage, Variable
@@ -86,10 +86,10 @@ def _smaller_arrays(view: View, array: Array) -> Iterator[Edit]:
     fixed = [index for index in indices if isinstance(index, nodes.Literal)]
     values = sorted({int(index.value) for index in fixed})
     packed: dict[Expression, Expression] = {
-        index: sketch.literal(values.index(int(index.value)), INT64) for index in fixed
+        index: drafts.literal(values.index(int(index.value)), INT64) for index in fixed
     }
     shifted: dict[Expression, Expression] = {
-        index: sketch.literal(offset, INT64)
+        index: drafts.literal(offset, INT64)
         for index in fixed
         if INT64.low <= (offset := index.value - array.low) <= INT64.high
     }

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.shrink import sketch
-from fuzz.shrink.edit import Edit, Proposal
-from fuzz.shrink.naming import canonical_names
-from fuzz.shrink.view import View
+from fuzz.edit import drafts
+from fuzz.edit.copying import copy
+from fuzz.edit.edit import Edit, Proposal
+from fuzz.edit.naming import canonical_names
+from fuzz.shrink.candidates.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Storage, Variable
@@ -28,12 +29,12 @@ def substitute(view: View) -> Iterator[Proposal]:
         order = list(walk.statements(view.body(scope)))
         for position in reversed(range(len(order))):
             store = order[position]
-            if not isinstance(store, nodes.Assign) or view.sizes[store.value] > sketch.LARGEST_TO_COPY:
+            if not isinstance(store, nodes.Assign) or view.sizes[store.value] > drafts.LARGEST_TO_COPY:
                 continue
             loads = _loads_after(view, store, order[position + 1 :])
             if not loads:
                 continue
-            value, type = sketch.substituted(store.value, {}), store.target.type
+            value, type = copy(store.value), store.target.type
             yield Edit(statements={store: ()}, expressions=dict.fromkeys(loads, value))
             if isinstance(type, Scalar) and type.is_integer and rules.as_written(value).type is not type:
                 cast = nodes.Convert(type, nodes.Conversion.CAST, value)

@@ -8,7 +8,8 @@ from typing import TypeAlias
 
 from fuzz.emit import Language
 from fuzz.errors import SetupError
-from fuzz.generate.profile import FEATURES
+from fuzz.generate.core.aliases import FEATURE_ALIASES
+from fuzz.generate.core.grammar import FEATURES
 from fuzz.targets.external.table import Table
 from fuzz.toml_file import Mistake, check_names, read_toml
 
@@ -106,7 +107,8 @@ def _description(path: Path, table: Table) -> Description:
         raise Mistake("""add the line 'language = "c"' or 'language = "pascal"' near the top""")
     language = table.text("language", "")
     check_names([language], "language", [each.value for each in Language])
-    check_names(table.strings("omit"), "feature in 'omit':", FEATURES)
+    omit = [FEATURE_ALIASES.get(name, name) for name in table.strings("omit")]
+    check_names(omit, "feature in 'omit':", FEATURES)
     commands = table.commands("compile", (*_FILES, "level"))
     run = table.arguments("runner", _FILES) + (table.arguments("run", _FILES) or ("{program}",))
     if not any("{source}" in argument for command in commands for argument in command):
@@ -120,7 +122,7 @@ def _description(path: Path, table: Table) -> Description:
         commands,
         run,
         table.arguments("version", ["here"]),
-        frozenset(table.strings("omit")),
+        frozenset(omit),
         table.number("batch", 16, 1, 200),
         _levels(table.table("levels", None), commands),
         Limits(

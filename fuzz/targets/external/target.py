@@ -7,7 +7,7 @@ from functools import cache, partial
 from fuzz.emit import Language, emit, emit_batch, transcript
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.subject import FUZZING_STEPS, Subject
-from fuzz.targets.base import CellResult, Exhibit, Target
+from fuzz.targets.base import Attachment, CellResult, Target
 from fuzz.targets.external import bugs, diagnosis
 from fuzz.targets.external.description import Arguments, Bug, Description
 from fuzz.targets.external.messages import crash_identity
@@ -81,39 +81,39 @@ class ExternalTarget(Target):
             return signature.culprit.name
         return crash_identity(signature)
 
-    def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Exhibit]:
+    def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         toolchain, level, language = self._toolchain, mismatch.cell.level, self._description.language
         source, expected = self._source(subject), transcript.expected(subject)
         attempt = toolchain.attempt(source, level, patience=_patience([subject]))
         found = [
-            Exhibit(f"The standalone program, {toolchain.source_name}", source, language.value),
-            Exhibit("The commands", f"# {self.version}\n{toolchain.script(level)}", "sh"),
-            Exhibit("Expected output", _excerpt(expected)),
+            Attachment(f"The standalone program, {toolchain.source_name}", source, language.value),
+            Attachment("The commands", f"# {self.version}\n{toolchain.script(level)}", "sh"),
+            Attachment("Expected output", _excerpt(expected)),
         ]
         finished = attempt.run or attempt.build
         ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
         printed = _excerpt(finished.output) + _excerpt(finished.errors) + (ending if finished.status else "")
-        found.append(Exhibit("Actual output" if attempt.run else "What the compiler prints", printed))
+        found.append(Attachment("Actual output" if attempt.run else "What the compiler prints", printed))
         if language is Language.C:
-            found.append(Exhibit("Under the sanitizers", sanitizer_verdicts(source, expected), "sh"))
+            found.append(Attachment("Under the sanitizers", sanitizer_verdicts(source, expected), "sh"))
         return found + list(self._diagnoses(subject, mismatch))
 
-    def _diagnoses(self, subject: Subject, mismatch: Mismatch) -> Iterator[Exhibit]:
+    def _diagnoses(self, subject: Subject, mismatch: Mismatch) -> Iterator[Attachment]:
         if guilty := self._guilty_pass(subject, mismatch):
             right, wrong = (
                 shlex.join(diagnosis.limited(self._toolchain, guilty.limit - back)) for back in (1, 0)
             )
-            yield Exhibit(
+            yield Attachment(
                 "The guilty pass",
                 f"{guilty.name} on {guilty.unit}\nright with: {right}\nwrong with: {wrong}\n",
             )
         if change := bugs.show_workaround(self._source(subject), self._listed_bugs(subject, mismatch)):
-            yield Exhibit("A change that cures it", change, "diff")
+            yield Attachment("A change that cures it", change, "diff")
         settings = self._description.diagnosis
         if (settings.cures or settings.optimizations) and _can_be_diagnosed(mismatch):
             works = self._trial(subject, mismatch)
             cures = diagnosis.find_cures(self._toolchain, mismatch.cell.level, works)
-            yield Exhibit("Flags that each cure it", "\n".join(cures or ["No single flag does."]) + "\n")
+            yield Attachment("Flags that each cure it", "\n".join(cures or ["No single flag does."]) + "\n")
 
     def _guilty_pass(self, subject: Subject, mismatch: Mismatch) -> diagnosis.GuiltyPass | None:
         if not self._description.diagnosis.bisect or not _can_be_diagnosed(mismatch):

@@ -10,7 +10,7 @@ from fuzz.failure import Cell, Kind
 from fuzz.targets.base import Abort, CellResult
 from fuzz.targets.llvm.pipelines import Pipeline
 from fuzz.targets.mica import jobs
-from fuzz.targets.mica.watch import Watch
+from fuzz.targets.mica.watchdog import Watchdog
 from mica.backend import llvm
 from mica.backend.llvm import toolchain
 from mica.ir.lower import lower
@@ -21,12 +21,14 @@ from mica.syntax.parser import parse
 LLVM = "llvm"
 
 
-def run_pipeline(watch: Watch, order: jobs.Order, cell: Cell, pipeline: Pipeline) -> Iterator[CellResult]:
+def run_pipeline(
+    watchdog: Watchdog, request: jobs.Request, cell: Cell, pipeline: Pipeline
+) -> Iterator[CellResult]:
     stage = jobs.OPTIMIZER
     try:
-        watch.compiling(stage, order.compile_seconds)
-        module = _module(order.text, pipeline.mica_level)
-        watch.compiling(stage := LLVM, order.compile_seconds)
+        watchdog.compiling(stage, request.compile_seconds)
+        module = _module(request.text, pipeline.mica_level)
+        watchdog.compiling(stage := LLVM, request.compile_seconds)
         level = "O3" if pipeline.optimizing_codegen else "O0"
         executable = llvm.compile_module(module, level, passes=pipeline.passes)
     except llvm.InvalidModule as error:
@@ -35,29 +37,31 @@ def run_pipeline(watch: Watch, order: jobs.Order, cell: Cell, pipeline: Pipeline
     except Exception as error:
         yield CellResult(cell, abort=jobs.abort_for(error, stage))
     else:
-        yield CellResult(cell, jobs.run_inputs(watch, order, executable))
+        yield CellResult(cell, jobs.run_inputs(watchdog, request, executable))
 
 
-def show_module(watch: Watch, order: jobs.Order, mica_level: str, passes: Sequence[str]) -> Iterator[str]:
+def show_module(
+    watchdog: Watchdog, request: jobs.Request, mica_level: str, passes: Sequence[str]
+) -> Iterator[str]:
     """LLVM's text of the module after these passes."""
-    watch.compiling(LLVM, order.compile_seconds)
+    watchdog.compiling(LLVM, request.compile_seconds)
     try:
-        with toolchain.parsed(llvm.llvm_text(_module(order.text, mica_level))) as module:
+        with toolchain.parsed(llvm.llvm_text(_module(request.text, mica_level))) as module:
             toolchain.optimize(module, passes)
             yield str(module)
     except Exception as error:
         yield f"{type(error).__name__}: {error}"
 
 
-def run_on_text(watch: Watch, order: jobs.Order, text: str, name: str) -> Iterator[None]:
+def run_on_text(watchdog: Watchdog, request: jobs.Request, text: str, name: str) -> Iterator[None]:
     """One pass on a module that is read afresh, as `opt` would run it. It may end the process."""
-    watch.compiling(LLVM, order.compile_seconds)
+    watchdog.compiling(LLVM, request.compile_seconds)
     with suppress(llvm.InvalidModule), toolchain.parsed(text) as module:
         toolchain.optimize(module, [name])
     yield None
 
 
-def show_version(_: Watch) -> Iterator[str]:
+def show_version(_: Watchdog) -> Iterator[str]:
     yield f"LLVM {'.'.join(map(str, llvmlite.binding.llvm_version_info))} (llvmlite {llvmlite.__version__})"
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.subject import Subject
-from fuzz.targets.base import Abort, CellResult, Exhibit, Target
-from fuzz.targets.llvm import evidence, jobs
+from fuzz.targets.base import Abort, Attachment, CellResult, Target
+from fuzz.targets.llvm import jobs, output
 from fuzz.targets.llvm.pipelines import LEVELS, Pipeline, pipeline_for
-from fuzz.targets.mica.jobs import Order
+from fuzz.targets.mica.jobs import Request
 from fuzz.targets.mica.sandbox import Sandbox
-from fuzz.targets.mica.target import order_for, result_of_death
+from fuzz.targets.mica.target import request_for, result_of_death
 
 _NO_PASS = Culprit("LLVM's code generator, or the IR that it is given")
 _MERGED_PHIS = Culprit("newgvn's merging of phis that refer to themselves")
@@ -36,21 +36,21 @@ class LlvmTarget(Target):
     def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
         if thorough:
             self._sandbox.refresh()
-        order = order_for(subject, thorough=thorough)
-        return [self._run(order, cell, pipeline_for(subject.source.seed, cell.level)) for cell in cells]
+        request = request_for(subject, thorough=thorough)
+        return [self._run(request, cell, pipeline_for(subject.source.seed, cell.level)) for cell in cells]
 
-    def _run(self, order: Order, cell: Cell, pipeline: Pipeline) -> CellResult:
-        results, death = self._sandbox.call(jobs.run_pipeline, order, cell, pipeline)
+    def _run(self, request: Request, cell: Cell, pipeline: Pipeline) -> CellResult:
+        results, death = self._sandbox.call(jobs.run_pipeline, request, cell, pipeline)
         if death and (death.stage is None or death.cause == "SIGKILL"):
             # Most likely something outside ended it, and that is not the compiler's doing.
-            results, death = self._sandbox.call(jobs.run_pipeline, order, cell, pipeline)
+            results, death = self._sandbox.call(jobs.run_pipeline, request, cell, pipeline)
         if results or death is None:
             return results[0]
         result = result_of_death(cell, death)
         if result.abort and death.stage == jobs.LLVM:
             # Which pass it was is for `blame` to find.
             result.abort = replace(result.abort, culprit=None)
-            if words := evidence.dying_words(death.last_words):
+            if words := output.dying_words(death.last_words):
                 result.abort = Abort(
                     Kind.COMPILER_CRASH, f"the compiler dies of {death.cause}: {words}", words
                 )
@@ -65,7 +65,7 @@ class LlvmTarget(Target):
     def identify(self, signature: Signature) -> str | None:
         if signature.culprit == _MERGED_PHIS:
             return _MERGED_PHIS.name
-        gave_reason = signature.kind is Kind.COMPILER_CRASH and evidence.is_reason(signature.detail)
+        gave_reason = signature.kind is Kind.COMPILER_CRASH and output.is_reason(signature.detail)
         return signature.detail if gave_reason else None
 
     def _merges_phis(self, subject: Subject, mismatch: Mismatch, guilty: Pipeline) -> bool:
@@ -73,31 +73,31 @@ class LlvmTarget(Target):
         if mismatch.run is None or guilty.passes[-1:] != ("newgvn",):
             return False
         before = guilty.passes[:-1]
-        if evidence.self_referring_phis(self._module(subject, replace(guilty, passes=before))) < 2:
+        if output.self_referring_phis(self._module(subject, replace(guilty, passes=before))) < 2:
             return False
         return not self._trial(subject, mismatch)(
             replace(guilty, passes=(*before, "loop-simplify", "newgvn"))
         )
 
-    def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Exhibit]:
+    def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         pipeline = self._needed_pipeline(subject, mismatch)
-        found = [Exhibit("The pipeline", self._summary(subject, mismatch, pipeline))]
+        found = [Attachment("The pipeline", self._summary(subject, mismatch, pipeline))]
         before = self._module(subject, replace(pipeline, passes=pipeline.passes[:-1]))
         if not pipeline.passes:
-            return [*found, Exhibit("The module, case.ll", before, "llvm")]
+            return [*found, Attachment("The module, case.ll", before, "llvm")]
         guilty = pipeline.passes[-1]
         if mismatch.kind is Kind.COMPILER_CRASH and len(pipeline.passes) > 1:
-            _, death = self._sandbox.call(jobs.run_on_text, order_for(subject), before, guilty)
+            _, death = self._sandbox.call(jobs.run_on_text, request_for(subject), before, guilty)
             if not death:
                 # It depends on what earlier passes leave outside the IR, such as cached analyses.
                 first = self._module(subject, replace(pipeline, passes=()))
                 title = f"The module before any pass, case.ll; {guilty} alone does not fail"
-                return [*found, Exhibit(title, first, "llvm"), _opt_command(pipeline.passes)]
-        found.append(Exhibit(f"The module before {guilty}, case.ll", before, "llvm"))
+                return [*found, Attachment(title, first, "llvm"), _opt_command(pipeline.passes)]
+        found.append(Attachment(f"The module before {guilty}, case.ll", before, "llvm"))
         found.append(_opt_command([guilty]))
         if mismatch.run is not None or mismatch.kind is Kind.INVALID_IR:
-            change = evidence.difference(before, self._module(subject, pipeline))
-            found.append(Exhibit(f"What {guilty} does to it", change, "diff"))
+            change = output.difference(before, self._module(subject, pipeline))
+            found.append(Attachment(f"What {guilty} does to it", change, "diff"))
         return found
 
     def _summary(self, subject: Subject, mismatch: Mismatch, needed: Pipeline) -> str:
@@ -127,12 +127,12 @@ class LlvmTarget(Target):
         return prefixes[bisect_left(prefixes, True, hi=len(prefixes) - 1, key=fails)]
 
     def _trial(self, subject: Subject, mismatch: Mismatch) -> Callable[[Pipeline], bool]:
-        order = order_for(subject)
+        request = request_for(subject)
         if mismatch.run is None:
-            order = replace(order, runs=())
+            request = replace(request, runs=())
 
         def fails(pipeline: Pipeline) -> bool:
-            result = self._run(order, mismatch.cell, pipeline)
+            result = self._run(request, mismatch.cell, pipeline)
             runs = result.runs.items()
             wrong = any(isinstance(run, Abort) or run != subject.outcomes[index] for index, run in runs)
             return wrong or result.abort is not None
@@ -141,9 +141,9 @@ class LlvmTarget(Target):
 
     def _module(self, subject: Subject, pipeline: Pipeline) -> str:
         texts, death = self._sandbox.call(
-            jobs.show_module, order_for(subject), pipeline.mica_level, pipeline.passes
+            jobs.show_module, request_for(subject), pipeline.mica_level, pipeline.passes
         )
-        return evidence.trimmed(texts[0]) if texts else f"; LLVM dies of {death and death.cause}\n"
+        return output.trimmed(texts[0]) if texts else f"; LLVM dies of {death and death.cause}\n"
 
     @property
     def live_cpu_seconds(self) -> float:
@@ -153,7 +153,7 @@ class LlvmTarget(Target):
         self._sandbox.close()
 
 
-def _opt_command(passes: Sequence[str]) -> Exhibit:
+def _opt_command(passes: Sequence[str]) -> Attachment:
     """`opt` takes the whole list to be of its first pass's sort, so a list starts with a module pass."""
     listed = ["no-op-module", *passes] if len(passes) > 1 else passes
-    return Exhibit("The command", f"opt -S -passes={','.join(listed)} case.ll\n", "sh")
+    return Attachment("The command", f"opt -S -passes={','.join(listed)} case.ll\n", "sh")

@@ -10,8 +10,8 @@ from operator import eq
 from fuzz.failure import Cell, Culprit
 from fuzz.subject import Subject
 from fuzz.targets.mica.ir_interpreter import interpret_ir
-from fuzz.targets.mica.jobs import FRONT_END, OPTIMIZER, Order, backend_stage, optimizers
-from fuzz.targets.mica.watch import Watch
+from fuzz.targets.mica.jobs import FRONT_END, OPTIMIZER, Request, backend_stage, optimizers
+from fuzz.targets.mica.watchdog import Watchdog
 from mica import driver
 from mica.ir.clone import clone
 from mica.ir.lower import lower
@@ -54,19 +54,21 @@ def _detours(statement: nodes.Statement) -> int:
     )
 
 
-def allow_replays(watch: Watch, order: Order, blocks: int = 0) -> None:
+def allow_replays(watchdog: Watchdog, request: Request, blocks: int = 0) -> None:
     """Time to optimize pass by pass, and to interpret a run of so many blocks after each."""
-    watch.compiling(OPTIMIZER, 20 * order.compile_seconds + _SECONDS_PER_BLOCK * blocks)
+    watchdog.compiling(OPTIMIZER, 20 * request.compile_seconds + _SECONDS_PER_BLOCK * blocks)
 
 
-def find_culprit(watch: Watch, order: Order, cell: Cell, expected: Expectation) -> Iterator[Culprit]:
-    allow_replays(watch, order, expected.max_blocks)
-    yield bisect(lower(parse(order.text)), order, cell, expected)[0]
+def find_culprit(
+    watchdog: Watchdog, request: Request, cell: Cell, expected: Expectation
+) -> Iterator[Culprit]:
+    allow_replays(watchdog, request, expected.max_blocks)
+    yield bisect(lower(parse(request.text)), request, cell, expected)[0]
 
 
-def bisect(module: Module, order: Order, cell: Cell, expected: Expectation) -> tuple[Culprit, list[str]]:
+def bisect(module: Module, request: Request, cell: Cell, expected: Expectation) -> tuple[Culprit, list[str]]:
     """The culprit, and the passes up to and including it."""
-    finished = next(optimizers(module, replace(order, self_checks=False), cell.backend, [cell.level]))
+    finished = next(optimizers(module, replace(request, self_checks=False), cell.backend, [cell.level]))
     history = finished.history
     if expected.is_met(finished.module):
         return Culprit(backend_stage(cell.backend)), history
@@ -80,11 +82,11 @@ def bisect(module: Module, order: Order, cell: Cell, expected: Expectation) -> t
     return Culprit(OPTIMIZER), history
 
 
-def find_parting(watch: Watch, order: Order, cell: Cell) -> Iterator[Culprit]:
+def find_parting(watchdog: Watchdog, request: Request, cell: Cell) -> Iterator[Culprit]:
     """The first pass that runs for only one of the backends, or does something else for each."""
-    allow_replays(watch, order)
-    module = lower(parse(order.text))
-    one, other = for_both_backends(module, order, cell)
+    allow_replays(watchdog, request)
+    module = lower(parse(request.text))
+    one, other = for_both_backends(module, request, cell)
     agreed = sum(1 for _ in takewhile(bool, map(eq, one.remarks, other.remarks)))
     replay = Optimizer(module)
     for name in LEVELS[cell.level]:
@@ -98,7 +100,7 @@ def find_parting(watch: Watch, order: Order, cell: Cell) -> Iterator[Culprit]:
     yield Culprit(OPTIMIZER)
 
 
-def for_both_backends(module: Module, order: Order, cell: Cell) -> list[Optimizer]:
+def for_both_backends(module: Module, request: Request, cell: Cell) -> list[Optimizer]:
     """For the first backend, to which the others are held, and for the cell's."""
     backends = driver.BACKENDS[0], cell.backend
-    return [next(optimizers(module, order, backend, [cell.level])) for backend in backends]
+    return [next(optimizers(module, request, backend, [cell.level])) for backend in backends]

@@ -14,7 +14,7 @@ from pathlib import Path
 import mica
 from fuzz.failure import Cell, Culprit, Kind
 from fuzz.targets.base import Abort, CellResult
-from fuzz.targets.mica.watch import CompilerTimeout, Watch
+from fuzz.targets.mica.watchdog import CompilerTimeout, Watchdog
 from mica import driver
 from mica.ir.clone import clone
 from mica.ir.lower import lower
@@ -36,7 +36,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-f]+(?=>)")
 
 
 @dataclass(frozen=True, slots=True)
-class RunOrder:
+class RunRequest:
     index: int
     input: str
     seconds: float
@@ -44,11 +44,11 @@ class RunOrder:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class Request:
     text: str
     valid: bool
     passes: tuple[str, ...]
-    runs: tuple[RunOrder, ...]
+    runs: tuple[RunRequest, ...]
     compile_seconds: float
     self_checks: bool
     """The verifier after every pass, and the allocation checker. Otherwise only finished IR is verified."""
@@ -58,10 +58,10 @@ def backend_stage(backend: str) -> str:
     return f"{backend} backend"
 
 
-def run_cells(watch: Watch, order: Order, cells: Sequence[Cell]) -> Iterator[CellResult]:
+def run_cells(watchdog: Watchdog, request: Request, cells: Sequence[Cell]) -> Iterator[CellResult]:
     """One result for each cell, in order. A backend's cells must be adjacent, and its levels rising."""
-    watch.compiling(FRONT_END, order.compile_seconds)
-    module = _front_end(order)
+    watchdog.compiling(FRONT_END, request.compile_seconds)
+    module = _front_end(request)
     if not isinstance(module, Module):
         yield from (CellResult(cell, abort=module) for cell in cells)
         return
@@ -69,47 +69,47 @@ def run_cells(watch: Watch, order: Order, cells: Sequence[Cell]) -> Iterator[Cel
         pending = list(group)
         while pending:
             try:
-                watch.compiling(OPTIMIZER, order.compile_seconds * _OPTIMIZER_SHARE)
-                for optimizer in optimizers(module, order, backend, [cell.level for cell in pending]):
-                    if optimizer.history and not order.self_checks and backend == cells[0].backend:
+                watchdog.compiling(OPTIMIZER, request.compile_seconds * _OPTIMIZER_SHARE)
+                for optimizer in optimizers(module, request, backend, [cell.level for cell in pending]):
+                    if optimizer.history and not request.self_checks and backend == cells[0].backend:
                         verify(optimizer.module)
-                    yield _run_cell(watch, order, pending[0], optimizer)
+                    yield _run_cell(watchdog, request, pending[0], optimizer)
                     del pending[0]
-                    watch.compiling(OPTIMIZER, order.compile_seconds * _OPTIMIZER_SHARE)
+                    watchdog.compiling(OPTIMIZER, request.compile_seconds * _OPTIMIZER_SHARE)
             except Exception as error:
                 yield CellResult(pending.pop(0), abort=abort_for(error, OPTIMIZER))
 
 
-def optimizers(module: Module, order: Order, backend: str, levels: Sequence[str]) -> Iterator[Optimizer]:
+def optimizers(module: Module, request: Request, backend: str, levels: Sequence[str]) -> Iterator[Optimizer]:
     usual = [level for level in levels if level != OWN_ORDER]
-    for _, optimizer in driver.optimized(module, backend, usual, verify_each=order.self_checks):
+    for _, optimizer in driver.optimized(module, backend, usual, verify_each=request.self_checks):
         yield optimizer
     if OWN_ORDER in levels:
-        optimizer = Optimizer(clone(module), verify_each=order.self_checks)
-        optimizer.run(order.passes)
+        optimizer = Optimizer(clone(module), verify_each=request.self_checks)
+        optimizer.run(request.passes)
         yield optimizer
 
 
-def _front_end(order: Order) -> Module | Abort | None:
+def _front_end(request: Request) -> Module | Abort | None:
     """None if the text is rightly refused."""
     here = Culprit(FRONT_END)
     try:
         try:
-            module = lower(parse(order.text))
+            module = lower(parse(request.text))
         except CompileError as error:
             # Showing a diagnostic must not crash either.
-            error.render("case.mica", order.text)
-            if order.valid:
+            error.render("case.mica", request.text)
+            if request.valid:
                 message = f"a valid program is refused at line {error.line}: {error.message}"
                 return Abort(Kind.WRONG_DIAGNOSTIC, message, "refused", here)
             if (
-                not 1 <= error.line <= len(order.text.encode(errors="replace").splitlines()) + 1
+                not 1 <= error.line <= len(request.text.encode(errors="replace").splitlines()) + 1
                 or error.column < 1
             ):
                 message = f"the diagnostic points outside the text, at {error.line}:{error.column}"
                 return Abort(Kind.WRONG_DIAGNOSTIC, message, "no place", here)
             return None
-        if not order.valid:
+        if not request.valid:
             return Abort(Kind.WRONG_DIAGNOSTIC, "an invalid program is accepted", "accepted", here)
         verify(module)
     except Exception as error:
@@ -117,27 +117,27 @@ def _front_end(order: Order) -> Module | Abort | None:
     return module
 
 
-def _run_cell(watch: Watch, order: Order, cell: Cell, optimizer: Optimizer) -> CellResult:
+def _run_cell(watchdog: Watchdog, request: Request, cell: Cell, optimizer: Optimizer) -> CellResult:
     counters = {str(counter): count for counter, count in optimizer.counters.items()}
     by_line = Counter(map(attrgetter("counter", "line"), optimizer.remarks))
     result = CellResult(cell, {}, counters, {(str(name), line): n for (name, line), n in by_line.items()})
     stage = backend_stage(cell.backend)
-    watch.compiling(stage, order.compile_seconds)
+    watchdog.compiling(stage, request.compile_seconds)
     try:
         executable = driver.build(
-            optimizer.module, cell.backend, cell.level, check_allocation=order.self_checks
+            optimizer.module, cell.backend, cell.level, check_allocation=request.self_checks
         )
     except Exception as error:
         result.abort = abort_for(error, stage)
         return result
-    result.runs = run_inputs(watch, order, executable)
+    result.runs = run_inputs(watchdog, request, executable)
     return result
 
 
-def run_inputs(watch: Watch, order: Order, executable: Executable) -> dict[int, Outcome | Abort]:
+def run_inputs(watchdog: Watchdog, request: Request, executable: Executable) -> dict[int, Outcome | Abort]:
     runs: dict[int, Outcome | Abort] = {}
-    for run in order.runs:
-        watch.running(run.index, run.seconds)
+    for run in request.runs:
+        watchdog.running(run.index, run.seconds)
         try:
             runs[run.index] = executable.run(run.input, output_limit=run.output_limit)
         except Exception as error:

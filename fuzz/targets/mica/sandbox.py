@@ -14,7 +14,7 @@ from typing import TypeVar, TypeVarTuple
 from fuzz.children import module_command
 from fuzz.errors import SetupError
 from fuzz.faults.patching import patched_sources
-from fuzz.targets.mica.watch import Death, Done, Watch
+from fuzz.targets.mica.watchdog import Death, Done, Watchdog
 
 Arguments = TypeVarTuple("Arguments")
 Reply = TypeVar("Reply")
@@ -33,7 +33,7 @@ class Sandbox:
         return self._running.cpu_seconds if self._running else 0.0
 
     def call(
-        self, job: Callable[[Watch, *Arguments], Iterator[Reply]], *arguments: *Arguments
+        self, job: Callable[[Watchdog, *Arguments], Iterator[Reply]], *arguments: *Arguments
     ) -> tuple[list[Reply], Death | None]:
         """What the job yielded, and how it died if it did. The job must be a module's own function."""
         replies: list[Reply] = []

@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 
 from fuzz.children import signal_when_orphaned
 from fuzz.faults.patching import plant
-from fuzz.targets.mica.watch import Death, Done, Watch
+from fuzz.targets.mica.watchdog import Death, Done, Watchdog
 
 _JOBS_PER_CHILD = 2000
 """LLVM leaks a little with every module, but a new child starts with the compiler's caches empty."""
@@ -29,22 +29,22 @@ def main() -> None:
     for name in (
         "fuzz.targets.mica.jobs",
         "fuzz.targets.mica.bisection",
-        "fuzz.targets.mica.exhibits",
+        "fuzz.targets.mica.attachments",
         "mica.backend.x86",
         "mica.backend.llvm",
     ):
         importlib.import_module(name)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.freeze()
-    connection, watch = Connection(int(descriptor)), Watch()
+    connection, watchdog = Connection(int(descriptor)), Watchdog()
     connection.send(Done(time.process_time()))
     while True:
         spent = _cpu_seconds()
         child = os.fork()
         if child == 0:
-            os._exit(_serve(connection, watch, spent))
+            os._exit(_serve(connection, watchdog, spent))
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        stage = watch.take_stage()
+        stage = watchdog.take_stage()
         if status == 0 and stage is None:
             return
         if status != _REPLACE_ME:
@@ -56,10 +56,10 @@ def _cpu_seconds() -> float:
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def _serve(connection: Connection, watch: Watch, spent: float) -> int:
+def _serve(connection: Connection, watchdog: Watchdog, spent: float) -> int:
     """Each request is a generator function and its arguments, or None to ask for a fresh child."""
     signal_when_orphaned(signal.SIGKILL)
-    watch.install()
+    watchdog.install()
     # The IR is full of cycles, so collecting in the middle of a job finds little and costs much.
     gc.disable()
     try:
@@ -68,10 +68,10 @@ def _serve(connection: Connection, watch: Watch, spent: float) -> int:
             if request is None:
                 break
             job, arguments = request
-            for reply in job(watch, *arguments):
-                with watch.paused():
+            for reply in job(watchdog, *arguments):
+                with watchdog.paused():
                     connection.send(reply)
-            watch.rest()
+            watchdog.rest()
             connection.send(Done(spent + time.process_time()))
             # Only what this job made: the caches that outlive jobs would be scanned again for each.
             gc.collect(0)

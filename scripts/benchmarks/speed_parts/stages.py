@@ -15,15 +15,15 @@ from types import FrameType
 import click
 
 from fuzz.campaign.tasks import JudgeBatch
-from fuzz.campaign.trial import judge_batch
+from fuzz.campaign.workers.judging import judge_batch
 from fuzz.failure import Cell
-from fuzz.generate.profile import load_profile
+from fuzz.generate.profile_file import load_profile
 from fuzz.judge.judge import Judge
-from fuzz.report.overview import Share
+from fuzz.results.shard import Shard
 from fuzz.targets.base import CellResult
 from fuzz.targets.mica import jobs
 from fuzz.targets.mica.target import MicaTarget
-from fuzz.targets.mica.watch import Watch
+from fuzz.targets.mica.watchdog import Watchdog
 from mica.collector import collector_paused
 from scripts.benchmarks.speed_parts.clock import cpu_seconds, seeds_for
 
@@ -39,14 +39,14 @@ STAGES = {
     "parser": "mica/syntax/parser.py",
     "generator": "fuzz/generate/",
     "reference": "mica/reference/",
-    "derived minimums": "fuzz/minimums/",
+    "derived minimums": "fuzz/targets/mica/minimums/",
     "judge, tally and freeing memory": "",
 }
 """A moment belongs to the first stage that has a file on the stack."""
 SMALL, LARGE = 50, 500
 
 
-class Unwatched(Watch):
+class Unwatched(Watchdog):
     def _enter(self, stage: str, interrupt_after: float, kill_after: float) -> None:
         """No time limits: the profiler needs the timer."""
 
@@ -54,7 +54,7 @@ class Unwatched(Watch):
 class InProcess(MicaTarget):
     """Mica without its sandbox, so that one profile covers all that is done for a program."""
 
-    def _run(self, order: jobs.Order, cells: Sequence[Cell]) -> list[CellResult]:
+    def _run(self, order: jobs.Request, cells: Sequence[Cell]) -> list[CellResult]:
         with collector_paused():
             return list(jobs.run_cells(Unwatched(), order, cells))
 
@@ -65,7 +65,7 @@ def worker(seed: int, size: int | None = None) -> Callable[[int], int]:
 
     def work(position: int) -> int:
         batch = judge_batch(
-            JudgeBatch(Share(seed, 1, 1), range(position, position + 1), False), judge, profile
+            JudgeBatch(Shard(seed, 1, 1), range(position, position + 1), False), judge, profile
         )
         if batch.hits:
             raise click.ClickException(f"the program of the seed {batch.hits[0].seed} fails")

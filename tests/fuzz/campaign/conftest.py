@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from fuzz.campaign.census import Census, is_running
-from fuzz.campaign.folder import read_campaign
 from fuzz.campaign.plan import Bounds
 from fuzz.campaign.run import Request, run_campaign
+from fuzz.campaign.store.folder import read_campaign
+from fuzz.campaign.workers.process_tree import Census, is_running
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit
-from fuzz.generate.profile import Profile
-from fuzz.targets.base import CellResult, Exhibit, Target
+from fuzz.generate.core.profile import Profile
+from fuzz.targets.base import Attachment, CellResult, Target
 
 
 class Toy(Target):
@@ -50,8 +50,8 @@ class Toy(Target):
     def blame(self, subject, mismatch):
         return Culprit(next((name for text, name in self.bugs.items() if text in subject.text), "toy"), True)
 
-    def exhibits(self, subject, mismatch):
-        return [Exhibit("IR", "-before\n+after\n", "diff")]
+    def attachments(self, subject, mismatch):
+        return [Attachment("IR", "-before\n+after\n", "diff")]
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fuzz.failure import Culprit
-from fuzz.targets.base import Exhibit
+from fuzz.targets.base import Attachment
 from fuzz.targets.mica.target import MicaTarget
 
 
@@ -26,5 +26,5 @@ class Spoiled(MicaTarget):
     def blame(self, subject, mismatch):
         return Culprit("gvn", is_pass=True)
 
-    def exhibits(self, subject, mismatch):
-        return [Exhibit("IR", "-before\n+after\n", "diff")]
+    def attachments(self, subject, mismatch):
+        return [Attachment("IR", "-before\n+after\n", "diff")]

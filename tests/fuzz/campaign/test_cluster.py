@@ -8,18 +8,18 @@ import time
 
 import pytest
 
-from fuzz.campaign.census import Census
-from fuzz.campaign.plan import Bench
-from fuzz.campaign.process import Caps
+from fuzz.campaign.plan import WorkerConfig
+from fuzz.campaign.workers.process import Caps
+from fuzz.campaign.workers.process_tree import Census
 from fuzz.errors import SetupError
-from fuzz.generate.profile import Profile
-from fuzz.report.overview import Setting
+from fuzz.generate.core.profile import Profile
+from fuzz.results.identity import Identity
 
 distributed = pytest.importorskip("distributed")
 
-from fuzz.campaign import cluster  # noqa: E402
+from fuzz.campaign.workers import cluster  # noqa: E402
 
-BENCH = Bench(Setting("0", ("mica",), {}, (), ""), Profile(), 1)
+CONFIG = WorkerConfig(Identity("0", ("mica",), {}, (), {}), Profile(), 1)
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_a_cluster_gives_a_local_runs_results(
         campaign = start(*faulty_run(tmp_path / "out"), "--scheduler", address)
         campaign.wait_for(
             tmp_path / "out",
-            lambda contents: contents.ledger.tally.programs and Census().family(doomed.pid).members[1:],
+            lambda contents: contents.totals.tally.programs and Census().family(doomed.pid).members[1:],
         )
         family = Census().family(doomed.pid).members
         doomed.kill()
@@ -70,7 +70,7 @@ def test_a_cluster_gives_a_local_runs_results(
         dask("worker", address, "--nthreads=1", "--no-nanny", prelude=other)
         client.wait_for_workers(2, timeout=120)
         with pytest.raises(SetupError, match=r"has version 0\.0\.0; it needs"):
-            cluster.ClusterPool(address, BENCH, Caps())
+            cluster.ClusterPool(address, CONFIG, Caps())
 
         # A worker that joins later is checked by its first task.
         with pytest.raises(SetupError, match="not 99"):

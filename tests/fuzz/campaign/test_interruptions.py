@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzz.campaign.records import Step
+from fuzz.campaign.state import Step
 from fuzz.corpus.files import read_case
 from fuzz.errors import SetupError
 
@@ -63,7 +63,7 @@ def test_a_campaign_ends_as_if_undisturbed(start, faulty_run, undisturbed, essen
 def test_a_folder_in_use_is_refused_but_can_be_reported(start, tmp_path):
     arguments = ("run", "--time=1h", "--jobs=1", "--size=3", "--out", tmp_path)
     holder = start(*arguments)
-    holder.wait_for(tmp_path, lambda contents: contents.ledger.tally.programs)
+    holder.wait_for(tmp_path, lambda contents: contents.totals.tally.programs)
     holder.process.send_signal(signal.SIGSTOP)
     second = start(*arguments)
     assert second.finish() == 2

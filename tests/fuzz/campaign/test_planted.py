@@ -26,7 +26,7 @@ def test_a_disagreement_shows_the_ir_of_both_cells():
     subject = load("var a: int32; begin read(a); write(a div 3, a div 3) end.", ["7"])
     with Judge(faults=["pass-dropped-on-one-backend"]) as judge:
         (failure,) = judge.check(subject)
-        assert judge.exhibits(subject, failure)[-1].text.startswith("--- x86-O2\n+++ llvm-O2\n")
+        assert judge.attachments(subject, failure)[-1].text.startswith("--- x86-O2\n+++ llvm-O2\n")
 
 
 def test_two_faults_at_once_each_get_a_case(mica_fuzz, tmp_path):

@@ -6,27 +6,26 @@ from contextlib import closing
 
 import pytest
 
-from fuzz.campaign import trial
-from fuzz.campaign.codec import decode, encode
-from fuzz.campaign.folder import read_campaign
 from fuzz.campaign.merge import merge_campaigns
-from fuzz.campaign.plan import program_seed
-from fuzz.campaign.process import Caps
-from fuzz.campaign.records import Hit
+from fuzz.campaign.state import Hit
+from fuzz.campaign.store.codec import decode, encode
+from fuzz.campaign.store.folder import read_campaign
+from fuzz.campaign.workers import judging
+from fuzz.campaign.workers.process import Caps
 from fuzz.corpus.files import read_case
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
 from fuzz.generate import generate
-from fuzz.generate.profile import Profile
-from fuzz.report.overview import Share
+from fuzz.generate.core.profile import Profile
+from fuzz.results.shard import Shard, program_seed
 from mica.tree import walk
 
-THIRD = program_seed(Share(1), 2)
+THIRD = program_seed(Shard(1), 2)
 
 
 def test_the_tally_is_that_of_the_programs_that_the_seeds_give(campaign):
     overview = campaign(count=12, keep=True, jobs=2)
-    samples = [generate(program_seed(Share(1), index), Profile(size=3, inputs=1)) for index in range(12)]
+    samples = [generate(program_seed(Shard(1), index), Profile(size=3, inputs=1)) for index in range(12)]
     tally = overview.tally
     runs = 2 * sum(len(each.inputs) for each in samples)
     assert (tally.programs, tally.cells, tally.runs, overview.exit_status) == (12, 24, runs, 0)
@@ -40,9 +39,9 @@ def test_the_tally_is_that_of_the_programs_that_the_seeds_give(campaign):
 def test_a_larger_count_continues_with_the_folders_seed(campaign):
     first = campaign(count=4, seed=None)
     second = campaign(count=9, seed=None, jobs=2)
-    assert (second.resumed, second.shares) == (4, first.shares)
-    assert second.tally == campaign(count=9, seed=first.shares[0].seed, out="whole").tally
-    assert campaign(count=1, seed=None, out="other").shares != first.shares
+    assert (second.resumed, second.shards) == (4, first.shards)
+    assert second.tally == campaign(count=9, seed=first.shards[0].seed, out="whole").tally
+    assert campaign(count=1, seed=None, out="other").shards != first.shards
 
 
 def test_time_is_a_total_and_at_least_one_program_is_tested(campaign):
@@ -136,11 +135,11 @@ def test_a_lost_counter_is_flagged_against_the_baseline(campaign, toy):
 
 
 def test_shrinking_does_not_use_up_the_time(campaign, toy):
-    toy.is_wrong = lambda subject, thorough: subject.source.seed == program_seed(Share(1), 0)
+    toy.is_wrong = lambda subject, thorough: subject.source.seed == program_seed(Shard(1), 0)
     toy.before_run = lambda subject, thorough: thorough and time.sleep(0.5)
     overview = campaign(count=None, seconds=0.3)
-    ledger = read_campaign(overview.folder).ledger
-    assert 0.3 <= ledger.generating_seconds <= ledger.usage.seconds - 1
+    totals = read_campaign(overview.folder).totals
+    assert 0.3 <= totals.generating_seconds <= totals.usage.seconds - 1
 
 
 def test_a_worker_that_cannot_set_up_its_target_is_not_a_finding(campaign, toy, monkeypatch):
@@ -200,7 +199,7 @@ def test_a_program_that_defeats_its_worker_is_reported(
     campaign, toy, tmp_path, monkeypatch, mishap, caps, kind, message
 ):
     monkeypatch.setattr("fuzz.campaign.coordinator.ATTEMPTS", 2)
-    monkeypatch.setattr("fuzz.campaign.pool._INSPECTION_SECONDS", 0.1)
+    monkeypatch.setattr("fuzz.campaign.workers.pool._INSPECTION_SECONDS", 0.1)
     toy.before_run = lambda subject, thorough: subject.source.seed == THIRD and mishap()
     overview = campaign(count=6, caps=caps)
     (finding,) = overview.findings
@@ -212,7 +211,7 @@ def test_a_program_that_defeats_its_worker_is_reported(
 
 def test_a_seed_that_defeats_the_generator_is_reported(campaign, monkeypatch):
     monkeypatch.setattr(
-        trial, "generate", lambda seed, profile: os._exit(3) if seed == THIRD else generate(seed)
+        judging, "generate", lambda seed, profile: os._exit(3) if seed == THIRD else generate(seed)
     )
     overview = campaign(count=4)
     (finding,) = overview.findings

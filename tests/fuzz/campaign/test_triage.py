@@ -6,16 +6,15 @@ from itertools import count
 
 import pytest
 
-from fuzz.campaign import investigate
-from fuzz.campaign.shape import shape_of
-from fuzz.campaign.traits import traits_of
-from fuzz.campaign.triage import deserves_shrinking
+from fuzz.campaign.triage.grouping import deserves_shrinking
+from fuzz.campaign.triage.likeness import constructs_of, skeleton_of
+from fuzz.campaign.workers import shrinking
 from fuzz.corpus.case import KnownFailure
 from fuzz.corpus.check import Status
 from fuzz.corpus.files import read_case, write_case
 from fuzz.generate import Sample, generate
-from fuzz.generate.profile import Profile
-from fuzz.report.finding import Stage
+from fuzz.generate.core.profile import Profile
+from fuzz.results.finding import Stage
 from fuzz.shrink import ShrunkFailure
 from fuzz.subject import Source, Subject
 from mica.syntax.lexer import count_tokens
@@ -37,7 +36,7 @@ def test_few_of_a_large_group_are_shrunk():
     ],
 )
 def test_shapes_ignore_only_names_and_literals(other, same):
-    assert (shape_of("var x: int8; begin x := 1 + x end.") == shape_of(other)) is same
+    assert (skeleton_of("var x: int8; begin x := 1 + x end.") == skeleton_of(other)) is same
 
 
 @pytest.mark.parametrize(
@@ -51,7 +50,7 @@ def test_shapes_ignore_only_names_and_literals(other, same):
 )
 def test_traits_ignore_how_a_value_is_observed(other, same):
     first = "var a: array[0..0] of int32; begin a[0] := a[0] div 2 + 1 end."
-    assert (traits_of(parse(first)) == traits_of(parse(other))) is same
+    assert (constructs_of(parse(first)) == constructs_of(parse(other))) is same
 
 
 def test_programs_that_need_the_same_are_one_finding_that_shows_them_all(campaign, toy, monkeypatch):
@@ -62,7 +61,7 @@ def test_programs_that_need_the_same_are_one_finding_that_shows_them_all(campaig
         smaller = Subject.parse(replace(subject.source, text=next(supply)))
         return ShrunkFailure(smaller, failure, 1, timed_out=False, confirmed=True)
 
-    monkeypatch.setattr(investigate, "shrink_failure", shrink_to_the_next)
+    monkeypatch.setattr(shrinking, "shrink_failure", shrink_to_the_next)
     overview = campaign(count=5, jobs=1)
     (finding,) = overview.findings
     assert (finding.count, len(finding.variants)) == (5, 2)
@@ -95,7 +94,7 @@ def xor_or_div(monkeypatch):
         text = f"var a: int32; begin read(a); write(7); write(a {('xor', 'div')[seed % 2]} 3) end."
         return Sample(Source(text, ("5",), seed=seed), parse(text))
 
-    monkeypatch.setattr("fuzz.campaign.trial.generate", program)
+    monkeypatch.setattr("fuzz.campaign.workers.judging.generate", program)
 
 
 def test_two_bugs_in_one_pass_are_both_reported(campaign, toy, xor_or_div):
@@ -140,7 +139,7 @@ def test_a_failure_of_the_generators_tree_alone_blames_the_parser(campaign, toy)
 
 def test_a_crash_of_the_shrinker_loses_nothing(campaign, toy, monkeypatch):
     toy.bugs = {"begin": "fold"}
-    monkeypatch.setattr(investigate, "shrink_failure", lambda *_, **__: 1 // 0)
+    monkeypatch.setattr(shrinking, "shrink_failure", lambda *_, **__: 1 // 0)
     (finding,) = campaign(count=1).findings
     assert read_case(finding.case).runs
     assert "ZeroDivisionError" in finding.report.read_text()
@@ -159,7 +158,7 @@ def test_an_interrupted_shrink_leaves_its_best_case_outside_the_corpus(campaign,
         time.sleep(60)
 
     with monkeypatch.context() as patch:
-        patch.setattr(investigate, "shrink_failure", shrink_until_interrupted)
+        patch.setattr(shrinking, "shrink_failure", shrink_until_interrupted)
         (finding,) = campaign(count=1).findings
     assert (finding.evidence.stage, read_case(finding.case).text) == (Stage.PARTLY_SHRUNK, smaller)
     assert not (tmp_path / "out-corpus").exists()

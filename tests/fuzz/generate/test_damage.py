@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuzz.generate import generate
-from fuzz.generate.choices import SeededChoices
-from fuzz.generate.damage import damage, foreign_pieces, splice
-from fuzz.generate.profile import Profile
+from fuzz.generate.core.choices import SeededChoices
+from fuzz.generate.core.profile import Profile
+from fuzz.generate.damage.copies import damage, foreign_pieces, splice
 from fuzz.subject import Source, Subject
 
 SEEDS = st.integers(0, 2**32)

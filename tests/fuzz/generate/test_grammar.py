@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 from fuzz.generate import generate
-from fuzz.generate.grammar import FEATURES, PRODUCTIONS
-from fuzz.generate.profile import Profile
+from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS, Production, Symbol
+from fuzz.generate.core.profile import Profile
 from mica.analysis.owner import Analyses
 from mica.ir.lower import lower
 from mica.opt.pipeline import check_order
@@ -160,3 +160,11 @@ def test_size_follows_the_profile(size):
     sample = generate(3, Profile(size=size))
     assert 0.9 * size <= sum(1 for _ in walk.program_statements(sample.program)) <= 1.3 * size + 40
     assert len(sample.conclusive) == len(sample.inputs)
+
+
+def test_a_production_of_weight_zero_changes_no_program(monkeypatch):
+    before = [generate(seed).source for seed in range(10)]
+    unused = Production("unused", Symbol.STATEMENT, 0, frozenset(), True, lambda b: [nodes.Write(["!"])])
+    monkeypatch.setitem(PRODUCTIONS, unused.name, unused)
+    assert [generate(seed).source for seed in range(10)] == before
+    assert generate(0, Profile(swarm=False, weights=(("unused", 500),))).productions["unused"]

@@ -2,8 +2,9 @@ import pytest
 
 from fuzz.errors import SetupError
 from fuzz.generate import generate
-from fuzz.generate.grammar import PRODUCTIONS
-from fuzz.generate.profile import Profile, built_in_profiles, load_profile
+from fuzz.generate.core.grammar import PRODUCTIONS
+from fuzz.generate.core.profile import Profile
+from fuzz.generate.profile_file import built_in_profiles, load_profile
 
 TEXT = '# Schön\nsize = 20\nnever = ["goto", "floats"]\ninteger_types = ["uint8"]\n[weights]\nbranch = 0\n'
 
@@ -22,7 +23,7 @@ def test_a_byte_order_mark_and_other_line_ends_give_the_same_profile(tmp_path, l
     (clean := tmp_path / "clean.toml").write_text(TEXT, encoding="utf-8")
     (saved := tmp_path / "my profilé.toml").write_text(TEXT, encoding="utf-8-sig", newline=line_end)
     profile = load_profile(str(saved))
-    assert profile.fingerprint == load_profile(str(clean)).fingerprint != Profile().fingerprint
+    assert profile.as_table() == load_profile(str(clean)).as_table() != Profile().as_table()
     assert (profile.size, profile.never) == (20, ("floats", "goto"))
     assert not any(generate(seed, profile).productions["branch"] for seed in range(10))
 

@@ -3,9 +3,9 @@
 import pytest
 
 from fuzz.generate import generate
-from fuzz.generate.grammar import PRODUCTIONS
-from fuzz.generate.profile import Profile
-from fuzz.minimums.derive import derive_minimums
+from fuzz.generate.core.grammar import PRODUCTIONS
+from fuzz.generate.core.profile import Profile
+from fuzz.targets.mica.minimums.derive import derive_minimums
 from mica.reference.interpreter import interpret
 from mica.syntax.parser import parse
 from mica.tree import nodes, walk
@@ -27,8 +27,8 @@ def made_of(*names, always=(), never=("traps", "goto")):
 @pytest.mark.parametrize(
     ("name", "counter"),
     [
-        ("commuted_twin", "redundancies_numbered"),
-        ("chain_of_twins", "redundancies_numbered"),
+        ("commuted_duplicate", "redundancies_numbered"),
+        ("chain_of_duplicates", "redundancies_numbered"),
         ("pure_call_twins", "redundancies_numbered"),
         ("plain_invariant", "invariants_hoisted"),
         ("duplicate_returns", "phi_inputs_merged"),
@@ -40,27 +40,27 @@ def test_an_opportunity_raises_the_minimum_of_its_counter(name, counter):
         minimums = (minimum for sample in samples for minimum in derive_minimums(sample).get("O3", ()))
         return sum(minimum.count for minimum in minimums if minimum.counter == counter)
 
-    other = "duplicate_returns" if name != "duplicate_returns" else "commuted_twin"
+    other = "duplicate_returns" if name != "duplicate_returns" else "commuted_duplicate"
     assert owed(made_of("opportunity", name)) >= owed(made_of("opportunity", other)) + COUNT
 
 
 def test_the_inputs_of_one_program_reach_different_traps():
-    samples = made_of("plain_hazard", always=("traps",), never=())
+    samples = made_of("used_trap", always=("traps",), never=())
     sites = [{run.trap_site for run in sample.executions} - {None} for sample in samples]
     assert sum(map(len, sites)) >= 2.5 * COUNT
 
 
-def test_a_snare_fails_by_one():
+def test_a_range_probe_fails_by_one():
     excesses = []
-    for sample in made_of("snared_counter", always=("traps",), never=()):
+    for sample in made_of("probed_counter", always=("traps",), never=()):
         for run in sample.executions:
             if isinstance(run.trap_site, nodes.Convert) and run.trap_site.type is INT32:
                 excesses.append(run.values[run.trap_site.operand][-1])
     assert sum(value in (INT32.low - 1, INT32.high + 1) for value in excesses) >= 0.8 * len(excesses) >= COUNT
 
 
-def test_a_dormant_hazard_leaves_code_that_never_runs():
-    for sample in made_of("dormant_hazard", never=("traps", "goto", "routines")):
+def test_an_unreached_trap_leaves_code_that_never_runs():
+    for sample in made_of("unreached_trap", never=("traps", "goto", "routines")):
         executed = set().union(*(run.executed for run in sample.executions))
         assert set(walk.program_statements(sample.program)) - executed
         assert not any(outcome.trap for outcome in sample.outcomes)
@@ -78,5 +78,5 @@ def test_an_outlined_call_reads_back_as_the_same_program(name, never):
 
 
 def test_a_production_that_nests_in_itself_ends_whatever_its_weight():
-    profile = Profile(size=8, swarm=False, never=("routines", "traps"), weights=(("tangle", 10_000),))
-    assert 10 < max(generate(seed, profile).productions["tangle"] for seed in range(4)) < 2000
+    profile = Profile(size=8, swarm=False, never=("routines", "traps"), weights=(("random_jumps", 10_000),))
+    assert 10 < max(generate(seed, profile).productions["random_jumps"] for seed in range(4)) < 2000

@@ -6,11 +6,13 @@ import pytest
 from fuzz.corpus.case import Case
 from fuzz.corpus.check import Status
 from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
-from fuzz.report.finding import CellOutcome, Evidence, Finding, Stage
-from fuzz.report.overview import CheckedCase, Overview, Setting, Share, Usage
-from fuzz.report.tally import Tally
-from fuzz.report.timeline import Moment
-from fuzz.targets.base import Exhibit
+from fuzz.results.finding import CellOutcome, CheckedCase, Evidence, Finding, Stage
+from fuzz.results.identity import Identity
+from fuzz.results.overview import Overview
+from fuzz.results.shard import Shard
+from fuzz.results.tally import Tally, Usage
+from fuzz.results.timeline import Moment
+from fuzz.targets.base import Attachment
 
 
 @pytest.fixture
@@ -30,8 +32,8 @@ def overview(tmp_path, awkward):
     outcomes = [CellOutcome(cell, None) for cell in cells[:2]]
     outcomes += [CellOutcome(cell, awkward, f"actual {awkward}") for cell in cells[2:]]
     case = Case(f"program P;\n```\nbegin writeln('{awkward}') end.\n", seed=12)
-    exhibit = Exhibit(awkward, f"@@ -1 +1 @@\n-old {awkward}\n+new\n", "diff")
-    evidence = Evidence(failure, case, Stage.SHRUNK, 9, "1 2", "expected 3", tuple(outcomes), (exhibit,))
+    attachment = Attachment(awkward, f"@@ -1 +1 @@\n-old {awkward}\n+new\n", "diff")
+    evidence = Evidence(failure, case, Stage.SHRUNK, 9, "1 2", "expected 3", tuple(outcomes), (attachment,))
     files = tmp_path / "it's a case.mica", tmp_path / "findings/new.md"
     new = Finding("new", evidence, *files, count=7, unshrunk=4, program=3, seconds=40)
     known = replace(new, name="old", case=tmp_path / "known.mica", known=awkward, program=None)
@@ -42,8 +44,8 @@ def overview(tmp_path, awkward):
         CheckedCase(str(known.case), Status.KNOWN, evidence=evidence),
         CheckedCase("bad.mica", Status.INVALID, (awkward,)),
     ]
-    setting = Setting("0.1", ("mica", "my cc.toml"), {"mica": "0.1", "cc": awkward}, ("a-fault",), "abc")
+    identity = Identity("0.1", ("mica", "my cc.toml"), {"mica": "0.1", "cc": awkward}, ("a-fault",), "abc")
     timeline = [Moment(50, 400, 1), Moment(100, 900, 7)]
     return Overview(
-        tmp_path, setting, (Share(5),), "today", True, tally, Usage(100, 190), timeline, [known, new], cases
+        tmp_path, identity, (Shard(5),), "today", True, tally, Usage(100, 190), timeline, [known, new], cases
     )

@@ -18,7 +18,7 @@ def rendered(markdown):
     return [token for block in blocks for token in (block, *(block.children or ()))]
 
 
-@pytest.mark.parametrize("write", [job_summary, lambda night: bug_report(night.findings[1], night.setting)])
+@pytest.mark.parametrize("write", [job_summary, lambda night: bug_report(night.findings[1], night.identity)])
 def test_programs_and_messages_stay_text_in_markdown(overview, awkward, write):
     tokens = rendered(write(overview))
     assert not {token.type for token in tokens} & {"html_inline", "html_block", "link_open", "em_open"}
@@ -30,7 +30,7 @@ def test_programs_and_messages_stay_text_in_markdown(overview, awkward, write):
 
 def test_the_bug_report_has_all_that_a_maintainer_needs(overview):
     finding = overview.findings[1]
-    report = bug_report(finding, overview.setting)
+    report = bug_report(finding, overview.identity)
     assert report.startswith("# Wrong output in gvn")
     for part in ("1 2", "expected 3", "Actual, from x86-O2, llvm-O2", "| x86-O0, llvm-O0 | as expected |"):
         assert part in report

@@ -8,11 +8,10 @@ from html import unescape
 
 import pytest
 
-from fuzz.report.baseline import Baseline, Rate
-from fuzz.report.overview import Usage
 from fuzz.report.page import html_page
-from fuzz.report.tally import Tally
 from fuzz.report.text import printable
+from fuzz.results.baseline import Baseline, Rate
+from fuzz.results.tally import Tally, Usage
 
 # The page's own policy forbids scripts, so another page holds it in a frame and measures it.
 INSPECTOR = """<!DOCTYPE html><pre id="seen"></pre><iframe src="index.html" width="1200"></iframe><script>

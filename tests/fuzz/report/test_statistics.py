@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from fuzz.report.baseline import compare
 from fuzz.report.plots import HEIGHT, WIDTH, throughput
-from fuzz.report.tally import Tally
-from fuzz.report.timeline import Moment, side_by_side
+from fuzz.results.baseline import compare
+from fuzz.results.tally import Tally
+from fuzz.results.timeline import Moment, side_by_side
 
 
 def night(values):

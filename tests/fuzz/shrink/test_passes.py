@@ -4,12 +4,21 @@ from itertools import chain
 
 import pytest
 
+from fuzz.edit.edit import Edit
 from fuzz.generate import generate
-from fuzz.shrink import schedule
-from fuzz.shrink.edit import Edit
-from fuzz.shrink.passes import control, expressions, inputs, routines, state, statements, types, variables
-from fuzz.shrink.realize import realize
-from fuzz.shrink.view import View
+from fuzz.shrink.candidates.realize import realize
+from fuzz.shrink.candidates.view import View
+from fuzz.shrink.passes import (
+    control,
+    expressions,
+    inputs,
+    routines,
+    schedule,
+    state,
+    statements,
+    types,
+    variables,
+)
 from fuzz.subject import CORPUS_STEPS, FUZZING_STEPS, Source, Subject
 from mica.syntax.lexer import scan
 
@@ -106,12 +115,12 @@ CASES = [
         "var a: int8; begin repeat inc(a) until a >= 3 end.",
     ),
     case(
-        expressions.replace_twins,
+        expressions.replace_duplicates,
         "var a: int8; begin write(a * (a + 1), a *% (a + 1)) end.",
         "var a: int8; begin write(a * a, a *% a) end.",
     ),
     case(
-        expressions.replace_twins,
+        expressions.replace_duplicates,
         "var a: real; begin write(sqrt(a - 1) < 1) end.",
         "begin write(0 / 0 < 1) end.",
     ),

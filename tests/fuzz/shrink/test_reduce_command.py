@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from fuzz.campaign.census import is_running
+from fuzz.campaign.workers.process_tree import is_running
 from fuzz.cli import _group
 from fuzz.corpus.files import read_case
 

@@ -62,7 +62,7 @@ def test_each_stage_has_its_own_exhibits(fault, body, culprit, titles):
     with Judge(faults=[fault]) as judge:
         (failure,) = judge.check(subject)
         assert failure.signature.culprit.name == culprit
-        assert [exhibit.title for exhibit in judge.exhibits(subject, failure)] == titles
+        assert [attachment.title for attachment in judge.attachments(subject, failure)] == titles
 
 
 def test_the_ir_interpreter_that_assigns_blame_agrees_with_the_reference():

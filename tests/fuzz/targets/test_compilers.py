@@ -7,7 +7,7 @@ import pytest
 
 from fuzz.emit import emit_batch, transcript
 from fuzz.generate import generate
-from fuzz.generate.profile import Profile
+from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
 from fuzz.subject import CORPUS_STEPS, Source, Subject
 from fuzz.targets.external.description import built_in_descriptions, read_description

@@ -3,7 +3,7 @@
 import pytest
 from llvmlite import binding
 
-from fuzz.targets.llvm import evidence
+from fuzz.targets.llvm import output
 
 MODULE = """\
 ; ModuleID = '<string>'
@@ -43,16 +43,16 @@ attributes #10 = { noinline }
     ],
 )
 def test_dying_words_lose_what_differs_between_programs(line, words):
-    assert evidence.dying_words(line) == words
-    assert evidence.is_reason(words or "SIGABRT") == bool(words)
+    assert output.dying_words(line) == words
+    assert output.is_reason(words or "SIGABRT") == bool(words)
 
 
 def test_a_trimmed_module_is_valid_and_has_only_what_it_uses():
-    text = evidence.trimmed(MODULE)
+    text = output.trimmed(MODULE)
     binding.parse_assembly(text).verify()
     assert [word for word in ("@mica.record(", "cold", ";", "source_filename") if word in text] == []
     assert "noinline" in text and "nounwind" in text
 
 
 def test_only_a_phi_that_is_its_own_operand_refers_to_itself():
-    assert evidence.self_referring_phis(MODULE) == 1
+    assert output.self_referring_phis(MODULE) == 1

@@ -1,0 +1,76 @@
+"""Identifies this build of the generator, of Mica and of the emitters by their source files."""
+
+import subprocess
+from collections.abc import Mapping
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import TypeAlias
+
+from fuzz.version import VERSION
+
+Digests: TypeAlias = dict[str, str]
+"""A digest of each source file, by its path from the root of the checkout."""
+
+ROOT = Path(__file__).parents[1]
+"""The checkout, or the folder in which the two packages are installed."""
+_GENERATOR = (
+    *("fuzz/generate", "fuzz/edit", "fuzz/subject.py"),
+    # It builds, runs and prints its programs with these, and draws its orders of passes from the last.
+    *(
+        "mica/tree",
+        "mica/semantics",
+        "mica/reference",
+        "mica/syntax",
+        "mica/limits.py",
+        "mica/opt/pipeline.py",
+    ),
+)
+_SUFFIXES = (".py", ".toml")
+
+
+@cache
+def generator_sources() -> Digests:
+    """Read once, since a process and its forks keep the code that they have imported."""
+    return _digests(*_GENERATOR)
+
+
+@cache
+def emitter_sources() -> Digests:
+    return _digests("fuzz/emit")
+
+
+def mica_sources() -> Digests:
+    """Read each time, since every new sandbox imports Mica afresh."""
+    return _digests("mica")
+
+
+def mica_version() -> str:
+    return f"{VERSION}+{fingerprint(mica_sources())}"
+
+
+def fingerprint(digests: Mapping[str, str]) -> str:
+    return blake2b(repr(sorted(digests.items())).encode(), digest_size=5).hexdigest()
+
+
+def git_revision() -> str:
+    """The checkout's commit, with `-dirty` if it has uncommitted edits. Empty outside a checkout."""
+    if not (ROOT / ".git").exists():
+        return ""
+    command = ["git", "--no-optional-locks", "describe", "--always", "--dirty", "--exclude=*"]
+    try:
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False).stdout.strip()
+    except FileNotFoundError:
+        return ""
+
+
+def _digests(*places: str) -> Digests:
+    """Line ends do not count, so that every checkout of one commit is the same build."""
+    files = (file for place in places for file in (ROOT / place, *(ROOT / place).rglob("[!.]*")))
+    return {
+        str(file.relative_to(ROOT)): blake2b(
+            b"\n".join(file.read_bytes().splitlines()), digest_size=4
+        ).hexdigest()
+        for file in sorted(files)
+        if file.suffix in _SUFFIXES
+    }

@@ -1,0 +1,125 @@
+"""A campaign's state, which the journal stores. A change to these classes needs a new journal format."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from fuzz.campaign.plan import Bounds
+from fuzz.failure import Signature
+from fuzz.results.finding import CheckedCase, Evidence
+from fuzz.results.identity import Identity
+from fuzz.results.shard import Shard
+from fuzz.results.tally import Tally, Usage
+from fuzz.results.timeline import Moment
+from fuzz.subject import Source
+
+
+@dataclass(slots=True)
+class Spans:
+    """The programs that are done. Batches end almost in order, so this stays a few spans long."""
+
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    """Half open, sorted, and neither overlapping nor touching."""
+
+    def add(self, added: range) -> None:
+        joined: list[tuple[int, int]] = []
+        for start, stop in sorted([*self.spans, (added.start, added.stop)]):
+            if joined and start < joined[-1][1]:
+                raise ValueError(f"program {start} would be counted twice")
+            if joined and start == joined[-1][1]:
+                start = joined.pop()[0]
+            joined.append((start, stop))
+        self.spans = joined
+
+    @property
+    def frontier(self) -> int:
+        """Everything below it is done."""
+        return self.spans[0][1] if self.spans and self.spans[0][0] == 0 else 0
+
+    @property
+    def end(self) -> int:
+        """Nothing from it on is done."""
+        return self.spans[-1][1] if self.spans else 0
+
+    def gaps(self) -> list[range]:
+        stops = [0, *(stop for _, stop in self.spans)]
+        return [
+            range(stop, start) for stop, (start, _) in zip(stops, self.spans, strict=False) if stop < start
+        ]
+
+
+@dataclass(slots=True)
+class Totals:
+    """The campaign's totals. It is rewritten with each batch, so its size does not depend on their number."""
+
+    identity: Identity
+    shards: tuple[Shard, ...]
+    started: str
+    bounds: Bounds = field(default_factory=Bounds)
+    done: Spans = field(default_factory=Spans)
+    tally: Tally = field(default_factory=Tally)
+    usage: Usage = field(default_factory=Usage)
+    generating_seconds: float = 0.0
+    """What `--time` bounds."""
+    group_sizes: dict[str, int] = field(default_factory=dict)
+    """The number of ranked hits with each signature, whether they were chosen or only counted."""
+    merged: bool = False
+    finished: bool = False
+
+
+class Step(StrEnum):
+    WAITING = "waiting"
+    """Not ranked yet, since an earlier program is still being judged."""
+    CHOSEN = "chosen"
+    FINAL = "final"
+
+
+@dataclass(slots=True)
+class Hit:
+    """One failure of one generated program."""
+
+    program: int
+    position: int
+    """The program's number within its shard."""
+    seed: int
+    ordinal: int
+    """Among the failures of that program."""
+    source: Source
+    first: Evidence
+    """Shrinking always starts from here, so that an interruption does not change where it ends."""
+    harness: bool = False
+    """If so it was the harness that failed, and judging the program again would only repeat that."""
+    step: Step = Step.WAITING
+    best: Evidence | None = None
+    corpus_case: str | None = None
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    shrink_cpu_seconds: float = 0.0
+
+    @property
+    def signature(self) -> Signature:
+        return self.first.failure.signature
+
+    @property
+    def group(self) -> str:
+        return f"{self.signature.target}: {self.signature}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.signature.slug}-{self.seed}" + (f"-{self.ordinal}" if self.ordinal else "")
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.best or self.first
+
+
+@dataclass(slots=True)
+class Contents:
+    totals: Totals
+    hits: list[Hit]
+    cases: list[CheckedCase]
+    timeline: list[Moment]
+
+    @property
+    def unchecked(self) -> list[str]:
+        """The paths of the corpus cases that have no result yet."""
+        return [case.path for case in self.cases if case.status is None]

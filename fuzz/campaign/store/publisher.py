@@ -1,0 +1,63 @@
+"""The cases and bug reports that a campaign writes, in its folder and into the corpus."""
+
+from pathlib import Path
+
+from fuzz.atomic import remove_leftovers, write_atomically
+from fuzz.campaign.state import Contents, Hit, Step
+from fuzz.campaign.triage.grouping import FINDINGS, collect_findings, in_order
+from fuzz.corpus.case import Case
+from fuzz.corpus.files import add_case, write_case
+from fuzz.failure import Signature
+from fuzz.report.bug import bug_report
+from fuzz.results.finding import Finding
+
+_KEPT = "kept"
+
+
+def keep_case(folder: Path, case: Case) -> None:
+    (folder / _KEPT).mkdir(exist_ok=True)
+    write_case(folder / _KEPT / f"{case.seed}.mica", case)
+
+
+class Publisher:
+    """Keeps a case and a report for each finding in the folder, and adds the final cases to the corpus."""
+
+    def __init__(self, folder: Path, corpus: Path | None) -> None:
+        self._folder, self._corpus = folder, corpus
+        self._written: dict[str, Finding] = {}
+        for place in filter(None, (folder, folder / FINDINGS, folder / _KEPT, corpus)):
+            remove_leftovers(place)
+
+    def add_to_corpus(self, contents: Contents) -> list[Hit]:
+        """Gives the hits that it changed. A hit waits for all that might turn out to be the same bug."""
+        if self._corpus is None or contents.unchecked:
+            return []
+        distinct = {finding.name for finding in collect_findings(contents, self._folder)}
+        unsettled: set[Signature] = set()
+        added = []
+        for hit in in_order(contents.hits):
+            family = hit.signature.family
+            if hit.step is not Step.FINAL:
+                unsettled.add(family)
+            elif hit.name in distinct and family not in unsettled and not (hit.corpus_case or hit.harness):
+                hit.corpus_case = str(add_case(self._corpus, hit.evidence.case, hit.signature))
+                added.append(hit)
+        return added
+
+    def write(self, contents: Contents) -> list[Finding]:
+        findings = collect_findings(contents, self._folder)
+        for finding in findings:
+            if self._written.get(finding.name) != finding:
+                finding.report.parent.mkdir(exist_ok=True)
+                write_case(finding.report.with_suffix(".mica"), finding.evidence.case)
+                write_atomically(finding.report, bug_report(finding, contents.totals.identity))
+        self._written = {finding.name: finding for finding in findings}
+        for hit in contents.hits:
+            if hit.name not in self._written:
+                self.withdraw(hit)
+        return findings
+
+    def withdraw(self, hit: Hit) -> None:
+        """Removes the files of a hit that has become part of another finding."""
+        for suffix in (".mica", ".md"):
+            (self._folder / FINDINGS / f"{hit.name}{suffix}").unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Groups failures into findings, and chooses which of them to shrink."""

@@ -1,0 +1,48 @@
+"""A worker's job for a corpus case: check it, and gather the evidence if it fails."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fuzz.campaign.tasks import CheckCase
+from fuzz.campaign.workers.evidence import bare_evidence, exception_evidence, full_evidence, harness_failure
+from fuzz.corpus.check import CaseResult, Status, check_case
+from fuzz.errors import SetupError
+from fuzz.failure import Kind
+from fuzz.judge.judge import Judge
+from fuzz.results.finding import CheckedCase, Stage
+from fuzz.subject import CORPUS_STEPS, Source, Subject
+
+
+def check_corpus_case(task: CheckCase, judge: Judge) -> CheckedCase:
+    try:
+        if task.content is None:
+            return _checked(task, check_case(Path(task.path), judge), judge)
+        with TemporaryDirectory(prefix="mica-fuzz-") as folder:
+            copy = Path(folder, "case.mica")
+            copy.write_bytes(task.content)
+            return _checked(task, check_case(copy, judge), judge)
+    except SetupError:
+        raise
+    except Exception as error:
+        evidence = exception_evidence(Source(""), error, Stage.CORPUS, judge.faults)
+        return CheckedCase(task.path, Status.FAILED, (evidence.failure.witness.message,), evidence)
+
+
+def _checked(task: CheckCase, result: CaseResult, judge: Judge) -> CheckedCase:
+    # A diagnostic goes on to show the source line, which a summary has no room for.
+    problems = tuple(each.replace(str(result.path), task.path).partition("\n")[0] for each in result.problems)
+    case = result.case
+    if case is None or result.status not in (Status.FAILED, Status.KNOWN):
+        return CheckedCase(task.path, result.status, problems)
+    if result.failures:
+        expected = case.known.signatures if case.known else ()
+        failure = min(result.failures, key=lambda each: each.signature in expected)
+        subject = Subject.of_any_text(case.source(), CORPUS_STEPS)
+        evidence = full_evidence(judge, subject, failure, Stage.CORPUS)
+    else:
+        failure = harness_failure(Kind.WRONG_OUTPUT, problems[0], "the record and the reference differ")
+        evidence = bare_evidence(case.source(), failure, Stage.CORPUS)
+    signatures = tuple(each.signature for each in result.failures)
+    evidence = replace(evidence, case=case, notes=problems if len(problems) > 1 else ())
+    return CheckedCase(task.path, result.status, problems, evidence, signatures)

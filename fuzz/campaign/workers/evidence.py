@@ -1,0 +1,118 @@
+"""Turns a failing subject into the plain data that reports show."""
+
+import traceback
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from fuzz.campaign.triage.likeness import constructs_of, skeleton_of, skeleton_of_bug
+from fuzz.corpus.case import Case
+from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
+from fuzz.judge.judge import Judge, Verdict
+from fuzz.results.finding import CellOutcome, Evidence, Stage
+from fuzz.subject import Source, Subject
+from fuzz.targets.base import Attachment
+from mica.outcome import Outcome
+from mica.syntax.lexer import count_tokens
+
+_SHOWN_CHARACTERS = 1500
+_HARNESS = "harness"
+
+
+def quick_evidence(
+    subject: Subject, failure: Failure, stage: Stage, faults: tuple[str, ...], verdict: Verdict | None = None
+) -> Evidence:
+    """From what is at hand: no compiler runs."""
+    run = failure.witness.run
+    if run is None or run >= len(subject.inputs):
+        run = 0
+    expected = _shown(subject.executions[run].outcome) if subject.executions else ""
+    cells = _matrix(verdict, failure.signature.target, run) if verdict else ()
+    origin = f"{'planted fault' if faults else 'campaign'}: {failure.signature}"
+    case = Case.of(subject, origin, faults)
+    return Evidence(failure, case, stage, count_tokens(subject.text), subject.inputs[run], expected, cells)
+
+
+def full_evidence(
+    judge: Judge, subject: Subject, failure: Failure, stage: Stage, notes: Sequence[str] = ()
+) -> Evidence:
+    """With the whole matrix and the target's exhibits."""
+    verdict = judge.judge(subject)
+    again = next((each for each in verdict.failures if each.signature == failure.signature), None)
+    failure = again or judge.reproduce(subject, failure) or failure
+    if not any(mismatch.kind is failure.signature.kind for mismatch in verdict.mismatches):
+        # A recorded minimum is held against the matrix from outside it.
+        verdict.mismatches += [replace(failure.witness, cell=cell) for cell in failure.cells]
+    evidence = quick_evidence(subject, failure, stage, judge.faults, verdict)
+    attachments = tuple(judge.attachments(subject, failure))
+    skeleton = bug_skeleton(judge, failure) or skeleton_of(subject.text)
+    constructs = _constructs(subject, failure.signature.kind)
+    return replace(
+        evidence, attachments=attachments, notes=tuple(notes), skeleton=skeleton, constructs=constructs
+    )
+
+
+def _constructs(subject: Subject, kind: Kind) -> tuple[str, ...] | None:
+    if kind is Kind.COUNTERS_DISAGREE:
+        # The pass depends on the backend, whatever work the program gives it.
+        return ()
+    return constructs_of(subject.program) if subject.program and kind is not Kind.WRONG_DIAGNOSTIC else None
+
+
+def bug_skeleton(judge: Judge, failure: Failure) -> str | None:
+    """If the target can name the bug. That needs no shrinking."""
+    bug = judge.targets[failure.signature.target].identify(failure.signature)
+    return skeleton_of_bug(bug) if bug else None
+
+
+def harness_failure(kind: Kind, message: str, detail: str) -> Failure:
+    """For a program that no verdict could be reached on."""
+    cell = Cell(_HARNESS, _HARNESS, "worker")
+    signature = Signature(kind, _HARNESS, Culprit("the harness"), detail)
+    return Failure(signature, Mismatch(kind, cell, message, detail), (cell,))
+
+
+def bare_evidence(source: Source, failure: Failure, stage: Stage, faults: tuple[str, ...] = ()) -> Evidence:
+    """Without parsing or running anything, since that may be what failed. So the case has no outcomes."""
+    case = Case(source.text, (), {}, source.passes, True, str(failure.signature), source.seed, faults)
+    inputs = tuple(filter(None, source.inputs))
+    return Evidence(
+        failure, case, stage, count_tokens(source.text), source.inputs[0], unrecorded_inputs=inputs
+    )
+
+
+def exception_evidence(source: Source, error: Exception, stage: Stage, faults: tuple[str, ...]) -> Evidence:
+    site = traceback.extract_tb(error.__traceback__)[-1]
+    detail = f"{type(error).__name__} in {Path(site.filename).name}:{site.name}"
+    failure = harness_failure(Kind.COMPILER_CRASH, f"{type(error).__name__}: {error}", detail)
+    return replace(bare_evidence(source, failure, stage, faults), attachments=(traceback_attachment(error),))
+
+
+def traceback_attachment(error: Exception) -> Attachment:
+    return Attachment("The harness's traceback", "".join(traceback.format_exception(error, limit=-12)))
+
+
+def _matrix(verdict: Verdict, target: str, run: int) -> tuple[CellOutcome, ...]:
+    outcomes = []
+    for result in verdict.results:
+        if result.cell.target != target:
+            continue
+        mismatches = [mismatch for mismatch in verdict.mismatches if mismatch.cell == result.cell]
+        shown = next((mismatch for mismatch in mismatches if mismatch.run in (run, None)), None)
+        if shown:
+            actual = result.runs.get(run) if shown.run == run else None
+            text = _shown(actual) if isinstance(actual, Outcome) else None
+            outcomes.append(CellOutcome(result.cell, shown.message, text))
+        else:
+            problem = f"on another input: {mismatches[0].message}" if mismatches else None
+            outcomes.append(CellOutcome(result.cell, problem))
+    return tuple(outcomes)
+
+
+def _shown(outcome: Outcome) -> str:
+    text = outcome.transcript()
+    if len(text) > _SHOWN_CHARACTERS:
+        text = f"{text[:_SHOWN_CHARACTERS]}\n[{len(text) - _SHOWN_CHARACTERS:,} more characters]"
+    if text and not text.endswith("\n"):
+        text += "\n"
+    return f"{text}[{outcome.ending()}]"

@@ -1,0 +1,117 @@
+"""A worker's everyday job: generate a batch of programs, judge them, and measure what was tested."""
+
+from dataclasses import replace
+
+from fuzz.campaign.state import Hit
+from fuzz.campaign.tasks import Batch, Describe, JudgeBatch
+from fuzz.campaign.workers.evidence import bare_evidence, bug_skeleton, exception_evidence, quick_evidence
+from fuzz.corpus.case import Case
+from fuzz.errors import SetupError
+from fuzz.generate import Sample, generate
+from fuzz.generate.core.profile import Profile
+from fuzz.judge.judge import Judge, Verdict
+from fuzz.results.finding import Evidence, Stage
+from fuzz.results.shard import Shard, program_index, program_seed
+from fuzz.results.tally import Tally
+from fuzz.subject import Source, Subject
+from mica.syntax.lexer import count_tokens
+from mica.tree import walk
+
+_COUNTED_LEVEL = "O3"
+
+
+def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
+    """An exception in the generator, the reference or the judge is a finding too, and costs one program."""
+    batch = Batch(task.positions)
+    size = max(target.batch_size for target in judge.targets.values())
+    pending = [task.positions[start : start + size] for start in range(0, len(task.positions), size)]
+    while pending:
+        positions = pending.pop(0)
+        samples: list[Sample] = []
+        try:
+            for position in positions:
+                samples.append(generate(program_seed(task.shard, position), profile))
+            judged = zip(positions, samples, judge.judge_batch(samples), strict=True)
+            parts = [_conclude(task, judge, *each) for each in judged]
+        except SetupError:
+            raise
+        except Exception as error:
+            if len(positions) > 1:
+                pending[:0] = [range(position, position + 1) for position in positions]
+                continue
+            source = samples[0].source if samples else Source("", seed=program_seed(task.shard, positions[0]))
+            evidence = exception_evidence(source, error, Stage.WHOLE, judge.faults)
+            parts = [_unjudged(task.shard, positions[0], source, evidence)]
+        for part in parts:
+            batch.tally.add(part.tally)
+            batch.hits += part.hits
+            batch.kept += part.kept
+    return batch
+
+
+def describe(task: Describe, faults: tuple[str, ...], profile: Profile | None) -> Batch:
+    """Without a profile nothing is generated, for when that alone ends a worker. The seed must do then."""
+    seed = program_seed(task.shard, task.position)
+    source = generate(seed, profile).source if profile else Source("", seed=seed)
+    return _unjudged(
+        task.shard, task.position, source, bare_evidence(source, task.failure, Stage.WHOLE, faults)
+    )
+
+
+def _unjudged(shard: Shard, position: int, source: Source, evidence: Evidence) -> Batch:
+    index, seed = program_index(shard, position), program_seed(shard, position)
+    hit = Hit(index, position, seed, 0, source, evidence, harness=True)
+    return Batch(range(position, position + 1), Tally(programs=1, failing=1), [hit])
+
+
+def _conclude(task: JudgeBatch, judge: Judge, position: int, sample: Sample, verdict: Verdict) -> Batch:
+    batch = Batch(range(position, position + 1), measure(sample, verdict))
+    index, seed = program_index(task.shard, position), program_seed(task.shard, position)
+    judged: list[tuple[Subject, Verdict]] = [(sample, verdict)]
+    for source in sample.damaged:
+        subject = Subject.of_any_text(source)
+        judged.append((subject, judge.judge(subject)))
+    for subject, outcome in judged:
+        # One for each family, so that a finding's count is a number of programs.
+        for failure in outcome.failures:
+            if any(hit.signature.family == failure.signature.family for hit in batch.hits):
+                continue
+            evidence = quick_evidence(subject, failure, Stage.UNSHRUNK, judge.faults, outcome)
+            evidence = replace(evidence, skeleton=bug_skeleton(judge, failure))
+            batch.hits.append(Hit(index, position, seed, len(batch.hits), subject.source, evidence))
+    batch.tally.failing = int(bool(batch.hits))
+    if task.keep and not verdict.failures:
+        batch.kept.append(Case.of(sample, "campaign: passed"))
+    return batch
+
+
+def measure(sample: Sample, verdict: Verdict) -> Tally:
+    """The tally of one program."""
+    assert sample.program is not None
+    statements = sum(1 for _ in walk.program_statements(sample.program))
+    tally = Tally(
+        programs=1,
+        statements=statements,
+        executed_statements=len(set().union(*(run.executed for run in sample.executions))),
+        tokens=count_tokens(sample.text),
+        cells=len(verdict.results),
+        runs=sum(len(result.runs) for result in verdict.results),
+        inconclusive=int(len(sample.conclusive) < len(sample.inputs)),
+        with_pass_order=int(bool(sample.source.passes)),
+        damaged_texts=len(sample.damaged),
+    )
+    for run in sample.executions:
+        if run.outcome.trap:
+            tally.trapped = 1
+            tally.trap_kinds[run.outcome.trap.kind.value] += 1
+            tally.trap_lateness += 1000 * (len(run.executed) - 1) // statements
+    tally.productions.update(name for name, count in sample.productions.items() if count)
+    tally.with_minimums = int("minimums" in verdict.further_checks)
+    optimized = (result.counters for result in verdict.results if result.cell.level == _COUNTED_LEVEL)
+    if counters := next(filter(None, optimized), None):
+        tally.counted_programs = 1
+        for name, count in counters.items():
+            tally.counter_programs[str(name)] = int(count > 0)
+            tally.counter_sums[str(name)] = count
+            tally.counter_squares[str(name)] = count * count
+    return tally

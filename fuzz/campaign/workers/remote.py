@@ -1,0 +1,86 @@
+"""What runs on a Dask worker. It only minds worker processes of our own, which keep their caps there too."""
+
+import pickle
+from dataclasses import dataclass
+from threading import Lock, Timer
+
+from distributed import get_worker
+
+from fuzz.campaign.plan import WorkerConfig
+from fuzz.campaign.tasks import Done, Improved, Lost, Task
+from fuzz.campaign.workers.pool import LocalPool
+from fuzz.campaign.workers.process import Caps
+from fuzz.errors import SetupError
+from fuzz.version import VERSION
+
+_IDLE_SECONDS = 60
+"""After this an unused process ends, in case its campaign was killed and cannot release it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    event: Done | Lost
+    cpu_seconds: float
+    peak_bytes: int
+
+
+_lock = Lock()
+_idle: dict[LocalPool, tuple[str, Timer]] = {}
+_released: set[str] = set()
+
+
+def perform(version: str, campaign: str, request: bytes) -> bytes:
+    """The request stays pickled until the version is known to be ours: a worker may join at any time."""
+    if version != VERSION:
+        raise SetupError(f"the Dask worker {get_worker().address} has version {VERSION}, not {version}")
+    config: WorkerConfig
+    caps: Caps
+    task: Task
+    config, caps, task = pickle.loads(request)
+    pool = _borrow(campaign) or LocalPool(config, 1, caps, fork=False)
+    before = pool.cpu_seconds
+    try:
+        pool.submit(task)
+        while campaign not in _released:
+            for event in pool.wait(0.2):
+                if isinstance(event, Improved):
+                    get_worker().log_event(campaign, pickle.dumps(event))
+                else:
+                    answer = Answer(event, pool.cpu_seconds - before, pool.peak_bytes)
+                    _give_back(campaign, pool)
+                    return pickle.dumps(answer)
+    except BaseException:
+        pool.close()
+        raise
+    pool.close()
+    return b""
+
+
+def release(campaign: str) -> None:
+    with _lock:
+        _released.add(campaign)
+    while pool := _borrow(campaign):
+        pool.close()
+
+
+def _borrow(campaign: str) -> LocalPool | None:
+    with _lock:
+        pool = next((pool for pool, (owner, _) in _idle.items() if owner == campaign), None)
+        if pool:
+            _idle.pop(pool)[1].cancel()
+        return pool
+
+
+def _give_back(campaign: str, pool: LocalPool) -> None:
+    with _lock:
+        timer = Timer(0 if campaign in _released else _IDLE_SECONDS, _expire, [pool])
+        timer.daemon = True
+        _idle[pool] = campaign, timer
+        timer.start()
+
+
+def _expire(pool: LocalPool) -> None:
+    with _lock:
+        unused = _idle.pop(pool, None)
+    if unused:
+        pool.close()

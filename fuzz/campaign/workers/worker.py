@@ -1,0 +1,107 @@
+"""The life of a worker process: one judge, and one task after another until it is told to end."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import NoReturn
+
+from fuzz.campaign.plan import WorkerConfig
+from fuzz.campaign.tasks import CheckCase, Describe, Improved, JudgeBatch, Result, Shrink, Task
+from fuzz.campaign.workers import judging
+from fuzz.campaign.workers.corpus_check import check_corpus_case
+from fuzz.campaign.workers.shrinking import investigate
+from fuzz.children import signal_when_orphaned
+from fuzz.errors import SetupError
+from fuzz.judge.judge import Judge
+
+GRACE_SECONDS = 2
+"""For closing the targets, which removes their scratch files."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    result: Result
+    cpu_seconds: float
+    """The worker's total so far."""
+
+
+def live(connection: Connection, parent: int) -> NoReturn:
+    """Receives a `WorkerConfig` and then tasks. Sends `Improved`, `Reply` or `SetupError`."""
+    status = 0
+    try:
+        _bind_to(parent)
+        _serve(connection)
+    except (SystemExit, EOFError, ConnectionError):
+        pass
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    finally:
+        if os.getppid() != parent and os.getpgrp() == os.getpid():
+            # Nobody else is left to end what the targets have started.
+            os.killpg(0, signal.SIGKILL)
+        # A forked worker must not return into, or clean up after, the process that it is a copy of.
+        os._exit(status)
+
+
+def _bind_to(parent: int) -> None:
+    # In a session of its own it gets no Ctrl-C, and one signal reaches all that it started.
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, _leave)
+    signal_when_orphaned(signal.SIGTERM)
+    if os.getppid() != parent:
+        raise SystemExit
+    # Standard output belongs to the summary.
+    os.dup2(2, 1)
+    gc.freeze()
+    # A program's trees outlive the usual 700 allocations, and would be scanned again and again.
+    gc.set_threshold(30_000)
+
+
+def _leave(*_: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.alarm(GRACE_SECONDS)
+    raise SystemExit
+
+
+def _serve(connection: Connection) -> None:
+    config: WorkerConfig = connection.recv()
+    identity = config.identity
+    try:
+        with Judge(identity.targets, identity.faults) as judge:
+            config.require_same_build(judge)
+            while True:
+                result = _perform(connection.recv(), judge, config, connection)
+                connection.send(Reply(result, judge.cpu_seconds))
+    except SetupError as error:
+        connection.send(error)
+        # Its end is not to be mistaken for a crash before the message is read.
+        while True:
+            connection.recv()
+
+
+def _perform(task: Task, judge: Judge, config: WorkerConfig, connection: Connection) -> Result:
+    match task:
+        case CheckCase():
+            return check_corpus_case(task, judge)
+        case JudgeBatch():
+            return judging.judge_batch(task, judge, config.profile)
+        case Describe():
+            return judging.describe(task, judge.faults, config.profile)
+        case Shrink(name):
+            return investigate(
+                task, judge, config.profile, lambda best: connection.send(Improved(name, best))
+            )
+
+
+if __name__ == "__main__":
+    # Through the module's real name, so that what it sends can be unpickled.
+    from fuzz.campaign.workers import worker
+
+    worker.live(Connection(int(sys.argv[1])), int(sys.argv[2]))

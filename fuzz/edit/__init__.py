@@ -1,0 +1,1 @@
+"""Copies and rewrites typed trees, for the generator and the shrinker."""

@@ -1,0 +1,53 @@
+"""Copies of expressions. A node may stand in only one place, so whatever is used twice is copied."""
+
+from collections.abc import Callable, Mapping
+from typing import assert_never
+
+from mica.semantics import rules
+from mica.tree import nodes
+from mica.tree.nodes import Expression, Literal, Place, Variable
+
+
+def copy(node: Expression) -> Expression:
+    return _rebuilt(node, copy)
+
+
+def copy_place(place: Place) -> Place:
+    return rules.place(copy(place))
+
+
+def substituted(node: Expression, values: Mapping[Variable, Expression]) -> Expression:
+    """A copy in which the given variables are replaced. Their replacements are not copied."""
+    if isinstance(node, nodes.Name) and node.variable in values:
+        return values[node.variable]
+    return _rebuilt(node, lambda operand: substituted(operand, values))
+
+
+def replace_operands(node: Expression, replacement: Callable[[Expression], Expression]) -> None:
+    """Changes the node in place, since others may hold notes about it. Each operand must keep its type."""
+    rebuilt = _rebuilt(node, replacement)
+    for name in node.__slots__:
+        setattr(node, name, getattr(rebuilt, name))
+
+
+def _rebuilt(node: Expression, operand: Callable[[Expression], Expression]) -> Expression:
+    """A new node like this one, whose operands have each gone through `operand`, from left to right."""
+    match node:
+        case nodes.Name():
+            return nodes.Name(node.type, node.variable)
+        case Literal():
+            return Literal(node.type, node.value, node.constant, node.hexadecimal)
+        case nodes.Binary():
+            return nodes.Binary(node.type, node.operator, operand(node.left), operand(node.right))
+        case nodes.Unary():
+            return nodes.Unary(node.type, node.function, operand(node.operand))
+        case nodes.Convert():
+            return nodes.Convert(node.type, node.style, operand(node.operand))
+        case nodes.Index():
+            return nodes.Index(node.type, rules.place(operand(node.base)), operand(node.index))
+        case nodes.Member():
+            return nodes.Member(node.type, rules.place(operand(node.base)), node.field)
+        case nodes.Call():
+            return nodes.Call(node.type, node.routine, [operand(argument) for argument in node.arguments])
+        case _:
+            assert_never(node)

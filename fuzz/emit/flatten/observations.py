@@ -1,0 +1,26 @@
+"""What the reference's runs show about each operation. Whatever they never show needs no guard."""
+
+from collections.abc import Sequence
+
+from mica.outcome import TrapKind
+from mica.reference.evaluator import TrapSite
+from mica.reference.interpreter import Execution
+from mica.tree.nodes import Expression, Literal
+
+
+class Observations:
+    def __init__(self, runs: Sequence[Execution]) -> None:
+        self._runs = runs
+        self.traps: dict[TrapSite, list[TrapKind]] = {}
+        """A run ends at its first trap, so no other operation traps on these inputs."""
+        for run in runs:
+            if run.trap_site and run.outcome.trap:
+                kinds = self.traps.setdefault(run.trap_site, [])
+                if run.outcome.trap.kind not in kinds:
+                    kinds.append(run.outcome.trap.kind)
+
+    def may_give(self, node: Expression, value: int) -> bool:
+        """The values of a long run are not kept, and then any is possible."""
+        if isinstance(node, Literal):
+            return node.value == value
+        return any(not run.values or value in run.values.get(node, ()) for run in self._runs)

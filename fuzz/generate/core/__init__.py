@@ -1,0 +1,1 @@
+"""What every production builds on: random choices, the profile, the swarm and the builder."""

@@ -1,0 +1,83 @@
+"""The grammar as data: typed, weighted productions. A new construct is one new production."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import Any, TypeVar
+
+FEATURES = {
+    "floats": "float64 variables and arithmetic",
+    "arrays": "arrays",
+    "records": "records",
+    "routines": "procedures and functions",
+    "recursion": "recursive and forward routines",
+    "var_parameters": "parameters by reference, which may alias",
+    "volatile": "volatile variables",
+    "atomic": "atomic variables",
+    "loops": "for, while and repeat",
+    "case": "case statements",
+    "goto": "labels and goto, and so irreducible loops",
+    "division": "div and mod",
+    "shifts": "shl and shr",
+    "random": "the random function",
+    "constants": "named constants",
+    "duplicates": "repeated and nearly repeated expressions",
+    "pressure": "many values alive at once",
+    "traps": "runs that end in a trap",
+    "pass_orders": "a random order of Mica's passes besides the levels",
+    "layout": "unusual layout, comments and letter case",
+    "damage": "damaged copies of the text, for the front end",
+}
+
+
+class Symbol(IntEnum):
+    """What a production builds. Each takes the builder, then what is named here."""
+
+    STATEMENT = auto()
+    """A list of statements."""
+    INTEGER = auto()
+    """Given an integer type, an expression of about that type."""
+    FLOAT = auto()
+    BOOLEAN = auto()
+    RANGED = auto()
+    """Given two bounds, an integer expression whose value stays between them."""
+    TRAP_EXPRESSION = auto()
+    """An integer expression on the edge of trapping."""
+    TRAP_STATEMENT = auto()
+    """A list of statements around a hazard."""
+    OPERATOR_SWEEP = auto()
+    """Given a number type, a list of statements that work on the few variables in focus."""
+    OPPORTUNITY = auto()
+    """A list of statements in which the optimizer's rules guarantee a change."""
+
+
+@dataclass(frozen=True, slots=True)
+class Production:
+    name: str
+    symbol: Symbol
+    weight: int
+    needs: frozenset[str]
+    leaf: bool
+    """It may be used where nothing more may nest."""
+    build: Callable[..., Any]
+    """Gives None where it does not apply. The first production of a symbol is a leaf that always applies."""
+
+
+PRODUCTIONS: dict[str, Production] = {}
+Build = TypeVar("Build", bound=Callable[..., Any])
+
+
+def production(
+    name: str, symbol: Symbol, weight: int, *needs: str, leaf: bool = False
+) -> Callable[[Build], Build]:
+    """Add the function to the grammar for programs that have all the features that it `needs`.
+
+    Profiles and summaries know it by `name`. Once released, a name that changes goes into `aliases.py`.
+    """
+
+    def register(build: Build) -> Build:
+        assert name not in PRODUCTIONS and FEATURES.keys() >= set(needs), name
+        PRODUCTIONS[name] = Production(name, symbol, weight, frozenset(needs), leaf, build)
+        return build
+
+    return register

@@ -1,0 +1,96 @@
+"""Swarm testing: each program gets its own features, weights, types and favourite numbers.
+
+A bug needs its few ingredients many times over, and is often hidden by the others. So a population of
+lopsided programs finds more than one of average programs.
+"""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS, Production, Symbol
+from fuzz.generate.core.profile import Profile
+from mica.tree.types import INTEGERS, Scalar
+
+_USUAL_PERCENT = 70
+_PERCENT = {
+    "routines": 95,
+    "loops": 92,
+    "duplicates": 92,
+    "arrays": 80,
+    "division": 80,
+    "floats": 60,
+    "records": 60,
+    "traps": 54,
+    "goto": 40,
+    "case": 55,
+    "volatile": 35,
+    "atomic": 25,
+    "recursion": 30,
+    "random": 30,
+    "pressure": 30,
+    "constants": 30,
+    "layout": 10,
+    "pass_orders": 10,
+    "damage": 10,
+}
+_KINDS_OF_TEST = frozenset({"traps", "layout", "pass_orders", "damage"})
+"""Not constructs but kinds of test, so only a share of programs has them even without a swarm."""
+_USUAL_FACTOR = 2
+_FACTORS = (2, 2, 2, 2, 1, 1, 4, 8, 0)
+"""A swarm multiplies each production's weight by one of these."""
+_BASIC_WEIGHT = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The productions of one symbol, with the running sums of their weights."""
+
+    productions: list[Production]
+    sums: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Swarm:
+    features: frozenset[str]
+    integer_types: list[Scalar]
+    tables: dict[tuple[Symbol, bool], Table]
+    """By symbol, and by whether only leaves may be used."""
+
+
+def draw_swarm(choices: Choices, profile: Profile) -> Swarm:
+    features = frozenset(name for name in FEATURES if _has(choices, profile, name))
+    types = [type for type in INTEGERS if type.name in profile.integer_types]
+    if profile.swarm:
+        # Backends have most to decide at the machine's own widths.
+        types += [type for type in types if type.size >= 4]
+        types = list(dict.fromkeys(choices.sample(types, choices.pick((1, 2, 2, 3, 3, 4)))))
+    given = dict(profile.weights)
+    weighted: dict[Symbol, list[tuple[Production, int]]] = {symbol: [] for symbol in Symbol}
+    for production in PRODUCTIONS.values():
+        # One that is off by default draws no factor, so adding it changes no seed's program.
+        if production.needs <= features and (production.weight or given.get(production.name)):
+            factor = choices.pick(_FACTORS) if profile.swarm else _USUAL_FACTOR
+            # A program without its staples would be trivial.
+            if production.weight >= _BASIC_WEIGHT:
+                factor = min(max(factor, 1), 4)
+            weighted[production.symbol].append(
+                (production, given.get(production.name, production.weight) * factor)
+            )
+    tables = {}
+    for symbol, entries in weighted.items():
+        tables[symbol, False] = _table(entries)
+        tables[symbol, True] = _table([entry for entry in entries if entry[0].leaf])
+    return Swarm(features, types, tables)
+
+
+def _has(choices: Choices, profile: Profile, feature: str) -> bool:
+    if feature in profile.never:
+        return False
+    if feature in profile.always or not (profile.swarm or feature in _KINDS_OF_TEST):
+        return True
+    return choices.chance(_PERCENT.get(feature, _USUAL_PERCENT))
+
+
+def _table(entries: list[tuple[Production, int]]) -> Table:
+    return Table([production for production, _ in entries], list(accumulate(weight for _, weight in entries)))

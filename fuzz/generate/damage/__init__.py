@@ -1,0 +1,1 @@
+"""Damaged copies of a valid program's text, which test the front end."""

@@ -1,0 +1,85 @@
+"""What a campaign tested with. Only campaigns of one identity can be resumed or merged."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from fuzz.build import Digests, fingerprint
+
+GENERATOR = "the generator"
+_FILES_NAMED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """All that decides which program a seed gives, and what the verdict on it is."""
+
+    version: str
+    targets: tuple[str, ...]
+    """As `--target` gave them."""
+    target_versions: dict[str, str]
+    faults: tuple[str, ...]
+    profile: dict[str, Any]
+    """Under the keys of a profile's file. Release 0.1 stored only a `fingerprint`."""
+    target_files: str = "none"
+    """The fingerprint of the files that describe targets."""
+    sources: dict[str, Digests] = field(default_factory=dict)
+    """For the generator, and for Mica and the emitters where they are used. Release 0.1 stored none."""
+    revision: str = field(default="", compare=False)
+    """The git commit, for the reader. Two commits with the same sources are one build."""
+
+    @property
+    def generator(self) -> str:
+        """The build of the generator. A seed gives the same program only in the same build."""
+        sources = self.sources.get(GENERATOR)
+        return f"{self.version}+{fingerprint(sources)}" if sources else self.version
+
+    @property
+    def build(self) -> str:
+        """As reports name it."""
+        return f"mica-fuzz {self.generator}" + (f" (commit {self.revision})" if self.revision else "")
+
+    @property
+    def compilers(self) -> list[str]:
+        """Each target's name and version. A compiler's own version line may already start with its name."""
+        versions = sorted(self.target_versions.items())
+        return [
+            version if version.startswith(f"{name} ") else f"{name} {version}" for name, version in versions
+        ]
+
+    def difference(self, other: Identity) -> str | None:
+        """The first way in which this differs from the other, as words that follow "it has"."""
+        return next(self._differences(other), None)
+
+    def _differences(self, other: Identity) -> Iterator[str]:
+        yield from _differing("version", self.version, other.version)
+        yield from _differing("target", sorted(self.target_versions), sorted(other.target_versions))
+        for part, mine in self.sources.items():
+            theirs = other.sources.get(part, {})
+            if changed := sorted(name for name in mine | theirs if mine.get(name) != theirs.get(name)):
+                more = f" and {len(changed) - _FILES_NAMED} more" if changed[_FILES_NAMED:] else ""
+                yield f"another build of {part}, which differs in {', '.join(changed[:_FILES_NAMED])}{more}"
+        yield from _differing("target version", self.compilers, other.compilers)
+        yield from _differing("a target file with the fingerprint", self.target_files, other.target_files)
+        yield from _differing("fault", list(self.faults), list(other.faults))
+        ours, others = _settings(self.profile), _settings(other.profile)
+        for key in ours | others:
+            yield from _differing(
+                f"a profile (--profile, --size) with {key}", ours.get(key, "unset"), others.get(key, "unset")
+            )
+
+
+def _settings(profile: dict[str, Any]) -> dict[str, str]:
+    weights = {f"weights.{name}": weight for name, weight in profile.get("weights", {}).items()}
+    return {key: json.dumps(value) for key, value in (profile | weights).items() if key != "weights"}
+
+
+def _differing(what: str, mine: str | list[str], theirs: str | list[str]) -> Iterator[str]:
+    if mine != theirs:
+        one, other = (
+            each if isinstance(each, str) else " and ".join(each) or "none" for each in (mine, theirs)
+        )
+        yield f"{what} {one}, not {other}"

@@ -1,0 +1,82 @@
+"""What was tested, as sums. They are whole numbers, so the order in which they are added does not matter."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, fields
+
+from fuzz.quantities import ratio
+
+
+@dataclass(slots=True)
+class Tally:
+    programs: int = 0
+    statements: int = 0
+    executed_statements: int = 0
+    """Those that some input reached."""
+    tokens: int = 0
+    cells: int = 0
+    runs: int = 0
+    """Of compiled code."""
+    inconclusive: int = 0
+    """Programs with an input on which the reference ran out of steps."""
+    trapped: int = 0
+    """Programs with an input that traps."""
+    failing: int = 0
+    """Programs that failed, or whose damaged text did."""
+    with_pass_order: int = 0
+    with_minimums: int = 0
+    damaged_texts: int = 0
+    trap_kinds: Counter[str] = field(default_factory=Counter)
+    """Counted once for each input that traps."""
+    trap_lateness: int = 0
+    """The sum over those inputs of the thousandths of the program's statements executed before the trap."""
+    productions: Counter[str] = field(default_factory=Counter)
+    """The number of programs that use each."""
+    counted_programs: int = 0
+    """Programs for which a compiler gave its counters at O3. The next three sums are over those."""
+    counter_programs: Counter[str] = field(default_factory=Counter)
+    """The number of programs in which each is not zero."""
+    counter_sums: Counter[str] = field(default_factory=Counter)
+    counter_squares: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: Tally) -> None:
+        for each in fields(self):
+            mine, theirs = getattr(self, each.name), getattr(other, each.name)
+            if isinstance(mine, Counter):
+                mine.update(theirs)
+            else:
+                setattr(self, each.name, mine + theirs)
+
+    @property
+    def executed_share(self) -> float:
+        return ratio(self.executed_statements, self.statements)
+
+    @property
+    def executed_before_trap(self) -> float:
+        return ratio(self.trap_lateness, 1000 * self.trap_kinds.total())
+
+    @property
+    def counter_shares(self) -> dict[str, float]:
+        """Of the programs, the share in which each counter is not zero at O3."""
+        return {name: ratio(count, self.counted_programs) for name, count in self.counter_programs.items()}
+
+
+@dataclass(slots=True)
+class Usage:
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    """Of all processes. The next two are parts of it."""
+    shrink_cpu_seconds: float = 0.0
+    coordinator_cpu_seconds: float = 0.0
+    peak_worker_bytes: int = 0
+    """Of one worker together with the processes that it started."""
+    lost_workers: int = 0
+
+    def add_parallel(self, other: Usage) -> None:
+        self.seconds = max(self.seconds, other.seconds)
+        self.cpu_seconds += other.cpu_seconds
+        self.shrink_cpu_seconds += other.shrink_cpu_seconds
+        self.coordinator_cpu_seconds += other.coordinator_cpu_seconds
+        self.peak_worker_bytes = max(self.peak_worker_bytes, other.peak_worker_bytes)
+        self.lost_workers += other.lost_workers

@@ -1,0 +1,190 @@
+"""What the passes know about a case: its parts, who uses them, and what the reference saw."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from fuzz.edit.declarations import scopes
+from fuzz.edit.edit import Edit, Feed, Proposal, Scope
+from fuzz.edit.rewrite import Rewriter
+from fuzz.shrink.candidates.fingerprint import Fingerprints
+from fuzz.shrink.candidates.halving import halfway_down
+from fuzz.shrink.candidates.replay import Replay
+from fuzz.shrink.text.layout import Layout
+from fuzz.subject import Subject
+from mica.syntax.lexer import tokens
+from mica.tree import nodes, walk
+from mica.tree.nodes import Declaration, Expression, Number, Place, Statement, Storage, Variable
+from mica.tree.types import SCALARS
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Block:
+    statements: list[Statement]
+    scope: Scope
+    parent: Statement | None
+
+
+class View:
+    def __init__(self, subject: Subject, step_budget: int, layout: Layout | None = None) -> None:
+        assert subject.program is not None
+        self.subject, self.program, self.step_budget = subject, subject.program, step_budget
+        self.layout = layout or Layout()
+        self.fingerprints = Fingerprints()
+
+    def body(self, scope: Scope) -> list[Statement]:
+        return (scope or self.program).body
+
+    @cached_property
+    def headed(self) -> bool:
+        return next(tokens(self.subject.text)).text.lower() == "program"
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """Callers before their routines, outer blocks before inner ones, later ones before earlier ones."""
+        blocks = []
+        pending = [Block(self.body(scope), scope, None) for scope in (*self.program.routines, None)]
+        while pending:
+            blocks.append(block := pending.pop())
+            for statement in block.statements:
+                pending += [Block(inner, block.scope, statement) for inner in walk.bodies(statement)]
+        return blocks
+
+    @cached_property
+    def block_of(self) -> dict[Statement, Block]:
+        return {statement: block for block in self.blocks for statement in reversed(block.statements)}
+
+    @property
+    def statements(self) -> Iterable[Statement]:
+        return self.block_of.keys()
+
+    @cached_property
+    def statement_of(self) -> dict[Expression, Statement]:
+        return {
+            expression: statement
+            for statement in self.statements
+            for expression in walk.expressions(walk.own_expressions(statement))
+        }
+
+    @property
+    def expressions(self) -> Iterable[Expression]:
+        """Each before its own parts."""
+        return self.statement_of.keys()
+
+    def scope_of(self, expression: Expression) -> Scope:
+        return self.block_of[self.statement_of[expression]].scope
+
+    @cached_property
+    def stored(self) -> set[Expression]:
+        """The places that are, or may be, stored to."""
+        stored: set[Expression] = set()
+        for statement in self.statements:
+            if isinstance(statement, nodes.Assign | nodes.Increment | nodes.For):
+                stored.add(statement.target)
+            elif isinstance(statement, nodes.Read):
+                stored.update(statement.targets)
+        for routine, calls in self.calls.items():
+            for position, parameter in enumerate(routine.parameters):
+                if parameter.storage is Storage.VAR_PARAMETER:
+                    stored.update(call.arguments[position] for call in calls)
+        return stored
+
+    @cached_property
+    def values(self) -> list[Expression]:
+        """The expressions, as written, that stand for a scalar value."""
+        return [
+            expression
+            for expression in self.expressions
+            if expression.type in SCALARS
+            and expression not in self.stored
+            and not is_implicit(expression)
+            and not self.is_invoked(expression)
+        ]
+
+    def is_invoked(self, expression: Expression) -> bool:
+        """Whether it is a call that makes up a whole statement."""
+        holder = self.statement_of[expression]
+        return isinstance(holder, nodes.Invoke) and holder.call is expression
+
+    @cached_property
+    def duplicates(self) -> dict[Expression, list[Expression]]:
+        """For each value, all that are written alike, itself among them."""
+        groups = defaultdict(list)
+        for expression in self.values:
+            groups[self.fingerprints.of_expression(expression)].append(expression)
+        return {expression: group for group in groups.values() for expression in group}
+
+    @cached_property
+    def sizes(self) -> dict[Expression, int]:
+        sizes: dict[Expression, int] = {}
+        for expression in reversed(self.statement_of):
+            sizes[expression] = 1 + sum(sizes[operand] for operand in walk.operands(expression))
+        return sizes
+
+    @cached_property
+    def halfway(self) -> dict[Expression, Expression]:
+        return halfway_down(list(self.expressions), walk.operands)
+
+    @cached_property
+    def calls(self) -> dict[nodes.Routine, list[nodes.Call]]:
+        calls: dict[nodes.Routine, list[nodes.Call]] = {routine: [] for routine in self.program.routines}
+        for expression in self.expressions:
+            if isinstance(expression, nodes.Call):
+                calls[expression.routine].append(expression)
+        return calls
+
+    @cached_property
+    def variables(self) -> dict[Variable, Scope]:
+        """Parameters and results too."""
+        variables: dict[Variable, Scope] = {}
+        for scope, declarations in scopes(self.program):
+            everything = [*scope.parameters, scope.result, *declarations] if scope else declarations
+            variables |= {declared: scope for declared in everything if isinstance(declared, Variable)}
+        return variables
+
+    @cached_property
+    def mentions(self) -> dict[Variable, list[nodes.Name]]:
+        mentions: dict[Variable, list[nodes.Name]] = {variable: [] for variable in self.variables}
+        for expression in self.expressions:
+            if isinstance(expression, nodes.Name):
+                mentions[expression.variable].append(expression)
+        return mentions
+
+    @cached_property
+    def unused(self) -> dict[Declaration | nodes.Label, None]:
+        marked = [statement.label for statement in self.statements if isinstance(statement, nodes.Mark)]
+        wanted = {statement.label for statement in self.statements if isinstance(statement, nodes.Goto)}
+        labels = [label for label in marked if label not in wanted]
+        return dict.fromkeys([*Rewriter(self.program, Edit()).find_unused(), *labels])
+
+    @cached_property
+    def executed(self) -> set[Statement]:
+        return {statement for run in self.subject.executions for statement in run.executed}
+
+    def observed(self, expression: Expression) -> list[Number]:
+        """Every value that it had, input by input. Those of a long run are not kept."""
+        return [value for run in self.subject.executions for value in run.values.get(expression, ())]
+
+    @cached_property
+    def feeds(self) -> dict[Place, Feed]:
+        reads = [statement for statement in self.statements if isinstance(statement, nodes.Read)]
+        inputs = self.subject.inputs
+        feeds: dict[Place, list[list[str]]] = {
+            target: [[] for _ in inputs] for read in reads for target in read.targets
+        }
+        for index, text in enumerate(inputs):
+            if reads and text.strip():
+                replay = Replay(self.program, text, self.step_budget)
+                replay.run()
+                for target, token in replay.consumed:
+                    feeds[target][index].append(token)
+        return dict(feeds)
+
+
+def is_implicit(expression: Expression) -> bool:
+    return isinstance(expression, nodes.Convert) and expression.style is nodes.Conversion.IMPLICIT
+
+
+Pass: TypeAlias = Callable[[View], Iterable[Proposal]]

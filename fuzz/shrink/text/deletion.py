@@ -1,0 +1,88 @@
+"""Shrinks by deleting pieces of text, where the tree is of no use or has nothing more to offer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fuzz.shrink.search import Search
+from fuzz.shrink.text.layout import printed
+from fuzz.subject import Source
+from mica.syntax.errors import CompileError
+from mica.syntax.lexer import scan, tokens
+from mica.syntax.parser import parse
+
+_LINES = re.compile(r"[^\n]*\n|[^\n]+")
+_WORDS = re.compile(r"\w+\s*|\W\s*")
+_CHARACTERS = re.compile(r".", re.DOTALL)
+_LONGEST_RUN = 4
+_MOST_TOKENS_TO_POLISH = 200
+
+
+def shrink_text(search: Search) -> None:
+    """By inputs, lines, brackets, tokens and characters, until none of them helps. Any text may be tried."""
+    before = None
+    while search.best is not before:
+        before = search.best
+        while search.adopt_any(_plainer(search.best.source), any_text=True):
+            pass
+        for unit in _LINES, _WORDS, _CHARACTERS:
+            while unit is _WORDS and search.adopt_any(_unbracketed(search.best.source), any_text=True):
+                pass
+            _delete_pieces(search, unit.findall(search.best.text))
+            # Characters are many: turn to them only when the larger pieces are all needed.
+            if unit is _WORDS and search.best is not before:
+                break
+
+
+def polish(search: Search) -> bool:
+    """Delete a short run of tokens from a small program, if what is left is valid."""
+    source = search.best.source
+    words, _ = scan(source.text)
+
+    def candidates() -> Iterator[Source]:
+        for length in range(2 * _LONGEST_RUN, 0, -1):
+            for start in range(len(words) - length + 1):
+                try:
+                    program = parse(" ".join(words[:start] + words[start + length :]))
+                except CompileError:
+                    continue
+                yield replace(source, text=printed(program, headed=words[0].lower() == "program"))
+
+    return len(words) <= _MOST_TOKENS_TO_POLISH and search.adopt_any(candidates())
+
+
+def _plainer(source: Source) -> Iterator[Source]:
+    yield replace(source, passes=())
+    for text in ("", *source.inputs):
+        yield replace(source, inputs=(text,))
+
+
+def _unbracketed(source: Source) -> Iterator[Source]:
+    """A pair of brackets goes, or what is in it becomes `0`. Outer pairs come first."""
+    text, opened, pairs = source.text, [], []
+    for token in tokens(text):
+        if token.text in ("(", "["):
+            opened.append(token.start)
+        elif token.text in (")", "]") and opened:
+            pairs.append((opened.pop(), token.start))
+    for start, end in sorted(pairs):
+        yield replace(source, text=f"{text[: start + 1]}0{text[end:]}")
+        yield replace(source, text=f"{text[:start]} {text[start + 1 : end]} {text[end + 1 :]}")
+
+
+def _delete_pieces(search: Search, pieces: list[str]) -> None:
+    """In chunks that halve, each size from the end of the text to its start."""
+
+    def candidates(length: int, end: int) -> Iterator[tuple[Source, slice]]:
+        # Short runs are tried at every offset, to catch a pair such as `begin end`.
+        for stop in range(end, 0, -1 if length <= _LONGEST_RUN else -length):
+            gap = slice(max(0, stop - length), stop)
+            yield replace(search.best.source, text="".join(pieces[: gap.start] + pieces[stop:])), gap
+
+    length = len(pieces)
+    while length:
+        end = len(pieces)
+        while gap := search.adopt_first(candidates(length, end), any_text=True):
+            del pieces[gap]
+            end = gap.start
+        length = length - 1 if length <= _LONGEST_RUN else max(_LONGEST_RUN, length // 2)

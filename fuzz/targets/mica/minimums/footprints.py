@@ -1,0 +1,109 @@
+"""What a statement or a call may do, read from the text alone and never understated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from fuzz.targets.mica.minimums.regions import SHARED, Region, may_overlap, region_of
+from mica.tree import nodes, walk
+from mica.tree.nodes import Ordering, Routine, Statement, Storage, Variable
+
+
+@dataclass(slots=True)
+class Footprint:
+    writes: set[Region] = field(default_factory=set)
+    passed: set[Variable] = field(default_factory=set)
+    """The variables that are given to a `var` parameter, whole or in part."""
+    barrier: bool = False
+    """It may change every global and all that is behind a `var` parameter."""
+    impure: bool = False
+    """It touches shared memory, the input, the output or the random state."""
+    calls: bool = False
+    jumps: bool = False
+    labels: bool = False
+
+    def add(self, other: Footprint) -> None:
+        self.writes |= other.writes
+        self.passed |= other.passed
+        self.barrier |= other.barrier
+        self.impure |= other.impure
+        self.calls |= other.calls
+        self.jumps |= other.jumps
+        self.labels |= other.labels
+
+    def may_write(self, region: Region) -> bool:
+        if self.barrier and region.root.storage in SHARED:
+            return True
+        return any(may_overlap(region, written) for written in self.writes)
+
+    @property
+    def is_structured(self) -> bool:
+        """Whether control enters only at the start and leaves only at the end."""
+        return not (self.jumps or self.labels)
+
+
+class Footprints:
+    """Routines are taken in the order of the text. A call of one that is yet to come may do anything."""
+
+    def __init__(self, routines: Iterable[Routine]) -> None:
+        self.of_statement: dict[Statement, Footprint] = {}
+        self.of_call: dict[nodes.Call, Footprint] = {}
+        self.of_routine: dict[Routine, Footprint] = {}
+        for routine in routines:
+            whole = Footprint()
+            self._add_body(routine.body, whole)
+            self.of_routine[routine] = whole
+
+    def _add_body(self, body: list[Statement], footprint: Footprint) -> None:
+        for statement in body:
+            if inner := walk.bodies(statement):
+                own = self.of_statement[statement] = Footprint()
+                self._add_statement(statement, own)
+                for statements in inner:
+                    self._add_body(statements, own)
+                footprint.add(own)
+            else:
+                self._add_statement(statement, footprint)
+
+    def _add_statement(self, statement: Statement, footprint: Footprint) -> None:
+        match statement:
+            case nodes.Assign() | nodes.Increment() | nodes.For():
+                footprint.writes.add(region_of(statement.target))
+            case nodes.Write():
+                footprint.impure = True
+            case nodes.Read():
+                footprint.writes.update(map(region_of, statement.targets))
+                footprint.impure = True
+            case nodes.Break() | nodes.Continue() | nodes.Exit() | nodes.Goto():
+                footprint.jumps = True
+            case nodes.Mark():
+                footprint.labels = True
+        pending = list(walk.own_expressions(statement))
+        while pending:
+            node = pending.pop()
+            if type(node) is nodes.Name:
+                footprint.impure |= node.variable.storage in SHARED
+                footprint.barrier |= node.variable.ordering is Ordering.ATOMIC
+            elif type(node) is not nodes.Literal:
+                pending += walk.operands(node)
+                if type(node) is nodes.Call:
+                    self.of_call[node] = called = self._call(node)
+                    footprint.add(called)
+                elif type(node) is nodes.Unary and node.function is nodes.Function.RANDOM:
+                    footprint.impure = True
+
+    def _call(self, call: nodes.Call) -> Footprint:
+        callee = self.of_routine.get(call.routine)
+        footprint = Footprint(
+            barrier=not callee or callee.barrier, impure=not callee or callee.impure, calls=True
+        )
+        written = {region.root for region in callee.writes} if callee else set(call.routine.parameters)
+        footprint.writes = {Region(root) for root in written if root.storage is Storage.GLOBAL}
+        for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True):
+            if parameter.storage is Storage.VAR_PARAMETER:
+                region = region_of(argument)
+                footprint.passed.add(region.root)
+                if parameter in written:
+                    footprint.writes.add(region)
+        return footprint

@@ -1,0 +1,154 @@
+"""Follows a routine's statements, carrying what is known to the code that each point dominates."""
+
+from fuzz.targets.mica.minimums.expressions import Expressions
+from fuzz.targets.mica.minimums.footprints import Footprint, Footprints
+from fuzz.targets.mica.minimums.knowledge import Knowledge
+from fuzz.targets.mica.minimums.values import either, fresh
+from mica.tree import nodes, walk
+from mica.tree.nodes import Operator, Statement
+from mica.tree.types import Scalar
+
+_LABEL = Footprint(labels=True)
+_REGISTER_BUDGET = 24
+"""With this many values live, global numbering may decline a cheap twin."""
+_VALUES_PER_NODE = 3
+"""The most values that one expression node keeps live: its address, its twin, and what it folds to."""
+
+
+class Statements:
+    """Each step returns what is known after it, or None where control is not sure to arrive."""
+
+    def __init__(self, expressions: Expressions, footprints: Footprints) -> None:
+        self._expressions = expressions
+        self._footprints = footprints.of_statement
+        self._finales: list[list[Statement]] = []
+        """The arms of a routine's closing `if` in which few values are live."""
+
+    def follow(self, routine: nodes.Routine) -> None:
+        known = Knowledge()
+        for declared in (*routine.declarations, routine.result):
+            if isinstance(declared, nodes.Variable) and isinstance(declared.type, Scalar):
+                # It starts as the literal zero.
+                known.stored[declared] = None
+        if routine.body and isinstance(last := routine.body[-1], nodes.If):
+            self._finales = [arm for arm in (last.then, last.otherwise) if _needs_few_values(arm)]
+        self._sequence(routine.body, known)
+
+    def _sequence(self, body: list[Statement], start: Knowledge) -> Knowledge | None:
+        known: Knowledge | None = start
+        for statement in body:
+            if known is None:
+                break
+            self._expressions.known = known
+            known = self._statement(statement)
+        return known
+
+    def _block(self, body: list[Statement], known: Knowledge) -> Knowledge | None:
+        self._expressions.start_block(has_room=any(body is finale for finale in self._finales))
+        end = self._sequence(body, known.copy())
+        self._expressions.start_block()
+        return end
+
+    def _statement(self, node: Statement) -> Knowledge | None:
+        expressions = self._expressions
+        match node:
+            case nodes.Assign():
+                self._assign(node)
+            case nodes.Write() | nodes.Invoke():
+                for item in walk.own_expressions(node):
+                    expressions.value(item)
+            case nodes.If() | nodes.Case():
+                expressions.value(walk.own_expressions(node)[0])
+                known = expressions.known
+                ends = [self._block(body, known) for body in walk.bodies(node)]
+                return known.move_past(self._footprints[node], ends)
+            case nodes.For():
+                return self._for(node)
+            case nodes.While():
+                return self._while(node)
+            case nodes.Repeat():
+                return self._repeat(node)
+            case nodes.Increment():
+                self._increment(node)
+            case nodes.Read():
+                for target in node.targets:
+                    assert isinstance(target.type, Scalar)
+                    expressions.store(expressions.address(target), fresh(target.type, frozenset([target])))
+            case nodes.Mark():
+                expressions.known.forget(_LABEL)
+                expressions.start_block()
+            case _:
+                for item in walk.own_expressions(node):
+                    expressions.value(item)
+                return None
+        return expressions.known
+
+    def _assign(self, node: nodes.Assign) -> None:
+        expressions = self._expressions
+        address = expressions.address(node.target)
+        if isinstance(node.target.type, Scalar):
+            expressions.store(address, expressions.value(node.value))
+        else:
+            expressions.address(node.value)
+            expressions.overwrite(address.region)
+
+    def _increment(self, node: nodes.Increment) -> None:
+        expressions, narrow, wide = self._expressions, node.target.type, node.amount.type
+        assert isinstance(narrow, Scalar) and isinstance(wide, Scalar)
+        address = expressions.address(node.target)
+        before = expressions.convert(expressions.load(address, narrow, node.line), narrow, wide)
+        after = expressions.operate(node.operator, wide, before, expressions.value(node.amount), node.line)
+        expressions.store(address, expressions.convert(after, wide, narrow))
+
+    def _head(self, loop: Statement) -> Knowledge:
+        """What holds in every round. The walk goes on with a copy."""
+        expressions = self._expressions
+        head = expressions.known
+        head.forget(self._footprints[loop])
+        expressions.known = head.copy()
+        expressions.start_block()
+        return head
+
+    def _while(self, node: nodes.While) -> Knowledge:
+        head = self._head(node)
+        self._expressions.value(node.condition)
+        tested = self._expressions.known
+        self._block(node.body, tested)
+        return tested if self._footprints[node].is_structured else head
+
+    def _repeat(self, node: nodes.Repeat) -> Knowledge | None:
+        expressions, footprint = self._expressions, self._footprints[node]
+        head = self._head(node)
+        end = self._block(node.body, head)
+        if end is None:
+            return None
+        if not footprint.is_structured:
+            head.move_past(footprint, [end])
+            end = head.copy()
+        expressions.known = end
+        expressions.value(node.condition)
+        expressions.start_block()
+        return expressions.known if footprint.is_structured else head
+
+    def _for(self, node: nodes.For) -> Knowledge | None:
+        expressions, footprint, type = self._expressions, self._footprints[node], node.target.type
+        assert isinstance(type, Scalar)
+        first, last = expressions.value(node.first), expressions.value(node.last)
+        head = self._head(node)
+        if footprint.is_structured:
+            ends = (*first.span, *last.span)
+            counter = fresh(type, either(first.sources or frozenset(), node), (min(ends), max(ends)))
+        else:
+            # A body that always jumps away leaves the counter at its first value.
+            counter = fresh(type, either(first.sources, node))
+        expressions.store(expressions.address(node.target), counter)
+        end = self._block(node.body, expressions.known)
+        expressions.kinds.add((Operator.WRAPPING_SUBTRACT if node.downward else Operator.WRAPPING_ADD, type))
+        return head.move_past(footprint, [end])
+
+
+def _needs_few_values(body: list[Statement]) -> bool:
+    """For statements after which only the routine's result is live."""
+    if not all(isinstance(statement, nodes.Write | nodes.Assign) for statement in body):
+        return False
+    return _VALUES_PER_NODE * sum(1 for _ in walk.expressions_in(body)) + 1 < _REGISTER_BUDGET

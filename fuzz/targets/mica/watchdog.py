@@ -1,0 +1,85 @@
+"""What the sandbox's child is doing and how long it may take, kept where it outlives the child.
+
+The limits are on CPU time, so a verdict does not depend on the machine's load.
+"""
+
+import mmap
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from fuzz.targets.status import cause_of
+
+_SIZE = 64
+
+
+class CompilerTimeout(Exception):
+    """Raised inside the compiler, so that the traceback shows where it was stuck."""
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    cpu_seconds: float
+    """Of the whole sandbox so far."""
+
+
+@dataclass(frozen=True, slots=True)
+class Death:
+    status: int
+    """Minus the signal's number, or the exit status."""
+    stage: str | None
+    cpu_seconds: float = 0.0
+    last_words: str = ""
+
+    @property
+    def timed_out(self) -> bool:
+        return self.status == -signal.SIGPROF
+
+    @property
+    def cause(self) -> str:
+        return cause_of(self.status)
+
+
+class Watchdog:
+    def __init__(self) -> None:
+        self._stage = mmap.mmap(-1, _SIZE)
+        self._latest = ("", 0.0, 0.0)
+
+    def install(self) -> None:
+        signal.signal(signal.SIGVTALRM, _interrupt)
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+
+    def compiling(self, stage: str, seconds: float) -> None:
+        """Python code is interrupted at the limit; code that cannot be is killed a while later."""
+        self._enter(stage, seconds, 2 * seconds)
+
+    def running(self, index: int, seconds: float) -> None:
+        self._enter(str(index), 0, seconds)
+
+    def rest(self) -> None:
+        self._enter("", 0, 0)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The stage then begins again, so no part of a job runs without a limit."""
+        latest = self._latest
+        self.rest()
+        yield
+        self._enter(*latest)
+
+    def take_stage(self) -> str | None:
+        """The stage of compiling, or the index of the input in digits."""
+        stage = self._stage[:].rstrip(b"\0").decode(errors="replace")
+        self._stage[:] = bytes(_SIZE)
+        return stage or None
+
+    def _enter(self, stage: str, interrupt_after: float, kill_after: float) -> None:
+        self._latest = stage, interrupt_after, kill_after
+        self._stage[:] = stage.encode().ljust(_SIZE, b"\0")
+        signal.setitimer(signal.ITIMER_VIRTUAL, interrupt_after)
+        signal.setitimer(signal.ITIMER_PROF, kill_after)
+
+
+def _interrupt(*_: object) -> None:
+    raise CompilerTimeout
