@@ -16,6 +16,8 @@ class Kind(StrEnum):
     HANG = "hang"
     BELOW_MINIMUM = "counter below its minimum"
     COUNTERS_DISAGREE = "counters disagree"
+    BROKEN_CLAIM = "broken claim"
+    """A run contradicts something that the compiler believes about the program, such as a range."""
 
 
 _WRONG_RUNS = (Kind.WRONG_OUTPUT, Kind.WRONG_TRAP, Kind.RUN_CRASH, Kind.HANG)
