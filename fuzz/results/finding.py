@@ -84,6 +84,8 @@ class Finding:
     shrink_cpu_seconds: float = 0.0
     variants: tuple[Evidence, ...] = ()
     """Its other shrunk programs. They are shown, since one of them may be another bug after all."""
+    likely_same_as: tuple[str, ...] = ()
+    """The names of other findings that may be the same bug. Such findings are listed next to each other."""
 
     @property
     def signature(self) -> Signature:
