@@ -1,4 +1,4 @@
-"""Copies of expressions. A node may stand in only one place, so whatever is used twice is copied."""
+"""Copies expressions. A node may stand in only one place in a tree, so a second use needs a copy."""
 
 from collections.abc import Callable, Mapping
 from typing import assert_never
@@ -17,21 +17,24 @@ def copy_place(place: Place) -> Place:
 
 
 def substituted(node: Expression, values: Mapping[Variable, Expression]) -> Expression:
-    """A copy in which the given variables are replaced. Their replacements are not copied."""
+    """Return a copy in which the given variables are replaced. The replacements are not copied."""
     if isinstance(node, nodes.Name) and node.variable in values:
         return values[node.variable]
     return _rebuilt(node, lambda operand: substituted(operand, values))
 
 
 def replace_operands(node: Expression, replacement: Callable[[Expression], Expression]) -> None:
-    """Changes the node in place, since others may hold notes about it. Each operand must keep its type."""
+    """Replace each operand by `replacement(operand)`, which must have the same type.
+
+    The node changes in place, so tables that have it as a key stay valid.
+    """
     rebuilt = _rebuilt(node, replacement)
     for name in node.__slots__:
         setattr(node, name, getattr(rebuilt, name))
 
 
 def _rebuilt(node: Expression, operand: Callable[[Expression], Expression]) -> Expression:
-    """A new node like this one, whose operands have each gone through `operand`, from left to right."""
+    """Return a new node like this one, with `operand` applied to each operand from left to right."""
     match node:
         case nodes.Name():
             return nodes.Name(node.type, node.variable)

@@ -1,8 +1,9 @@
-"""Copies the declarations of a program under an edit. Only what is asked for is copied."""
+"""Copies a program's declarations for `Rewriter`, applying an edit to them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
+from typing import assert_never
 
 from fuzz.edit.edit import Edit, Scope
 from fuzz.edit.naming import Named, everything_named
@@ -14,19 +15,22 @@ _SECTIONS = (nodes.Constant, nodes.TypeName, nodes.Variable)
 
 
 def scopes(program: nodes.Program) -> Iterator[tuple[Scope, list[Declaration]]]:
+    """Yield the main program and each routine, with its declarations."""
     yield None, program.declarations
     for routine in program.routines:
         yield routine, routine.declarations
 
 
 class Declarations:
+    """Copies each declaration when it is first asked for, so one that nothing uses is left out."""
+
     def __init__(
         self, program: nodes.Program, edit: Edit, copy_expression: Callable[[Expression], Expression]
     ) -> None:
         self.program, self.edit = program, edit
         self.copies: dict[Declaration, Declaration] = {}
-        self.bodiless: list[tuple[nodes.Routine, nodes.Routine]] = []
-        """Routines that were asked for, with their copies, which still need a body."""
+        self.awaiting_body: list[tuple[nodes.Routine, nodes.Routine]] = []
+        """Pairs of an old routine and its copy, for the copies whose body is not yet written."""
         self._copy_expression = copy_expression
         self._types: dict[int, Type] = {}
         self._type_names = {
@@ -37,7 +41,7 @@ class Declarations:
             and not isinstance(declared.type, Scalar)
             and declared.type.name == declared.name
         }
-        self._names = {**self._names_for_new_homes(), **edit.names}
+        self._names = {**self._names_after_moving(), **edit.names}
 
     def name(self, named: Named) -> str:
         return self._names.get(named, named.name)
@@ -71,7 +75,7 @@ class Declarations:
             parameters += [self.variable(local) for local in self.edit.promoted if local in old.declarations]
             result = self.variable(old.result) if old.result and old.result not in moved else None
             self.copies[old] = new = nodes.Routine(self.name(old), parameters, result)
-            self.bodiless.append((old, new))
+            self.awaiting_body.append((old, new))
         copy = self.copies[old]
         assert isinstance(copy, nodes.Routine)
         return copy
@@ -84,7 +88,7 @@ class Declarations:
         return self._types[id(old)]
 
     def keep(self, old: Declaration) -> None:
-        """Copy a declaration though nothing may use it."""
+        """Copy a declaration even if nothing uses it."""
         match old:
             case nodes.Variable():
                 self.variable(old)
@@ -94,9 +98,13 @@ class Declarations:
                 self.routine(old)
             case nodes.TypeName():
                 self.copies.setdefault(old, nodes.TypeName(self.name(old), self.type(old.type)))
+            case nodes.Forward():
+                pass  # `section` copies it, if its routine is copied.
+            case _:
+                assert_never(old)
 
     def section(self, scope: Scope) -> list[Declaration]:
-        """The copies that belong to a scope. Ask when every body has been copied."""
+        """Return the copied declarations of a scope. Call this only after every body is copied."""
         homes = self.edit.homes
         section: list[Declaration] = []
         for old in scope.declarations if scope else self.program.declarations:
@@ -125,8 +133,8 @@ class Declarations:
             self.copies[declared] = nodes.TypeName(name, new)
         return new
 
-    def _names_for_new_homes(self) -> dict[Named, str]:
-        """What moves to another scope keeps its name only if nothing else has it."""
+    def _names_after_moving(self) -> dict[Named, str]:
+        """Choose a new name for each declaration that moves to another scope and could clash there."""
         if not self.edit.homes:
             return {}
         moved = [declared for declared in self.edit.homes if not isinstance(declared, nodes.Forward)]
@@ -138,6 +146,7 @@ class Declarations:
 
 
 def _grouped(declarations: Sequence[Declaration]) -> list[Declaration]:
+    """Sort declarations into constants, types, variables and routines, with variables grouped by type."""
     groups: dict[object, int] = {}
 
     def rank(declared: Declaration) -> tuple[int, int]:

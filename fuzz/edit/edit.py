@@ -1,7 +1,8 @@
-"""A change to a case, as data. Edits of one program can be merged and tried at once.
+"""Describes a change to a program, its inputs or its order of passes, as data.
 
-What an edit puts in is a sketch: nodes of the old program and new ones, mixed, whose types need not be right.
-`Rewriter` copies it through the typing rules, and applies the edit's other entries inside it too.
+Edits of the same program can be merged and tried at once. A replacement may mix nodes of the old program with
+new ones, and its types need not be right: `Rewriter` copies it through the typing rules, and applies the
+edit's other entries inside it too.
 """
 
 from __future__ import annotations
@@ -15,38 +16,44 @@ from mica.tree.nodes import Declaration, Expression, Place, Routine, Statement, 
 from mica.tree.types import Array, Field, Record, Type
 
 Scope: TypeAlias = Routine | None
-"""None is the main program."""
-Feed: TypeAlias = Sequence[Sequence[str]]
-"""The tokens that one target of a `read` takes: for each input, in order."""
+"""A routine, or None for the main program."""
+ReadTokens: TypeAlias = Sequence[Sequence[str]]
+"""The tokens that one target of a `read` takes: a list for each of the case's inputs."""
 
 
 @dataclass(slots=True, eq=False)
 class Edit:
     statements: dict[Statement, Sequence[Statement]] = field(default_factory=dict)
-    """A statement may be part of its own replacement."""
+    """Replaces a statement by a list of statements, which may include the statement itself."""
     expressions: dict[Expression, Expression] = field(default_factory=dict)
     bodies: dict[Scope, Sequence[Statement]] = field(default_factory=dict)
+    """Replaces the whole body of a routine or of the main program."""
     substitutions: dict[Variable, Expression] = field(default_factory=dict)
+    """Replaces every use of a variable by an expression."""
     redeclared: dict[Variable, Variable] = field(default_factory=dict)
-    """Gives the variable another type, storage or ordering."""
+    """Gives a variable the type, storage and ordering of another."""
     homes: dict[Declaration, Scope] = field(default_factory=dict)
-    """Declares something new, or moves it. A parameter or a result becomes a plain variable."""
+    """Puts a new or existing declaration into a scope. A parameter or result becomes a plain variable."""
     promoted: dict[Variable, None] = field(default_factory=dict)
-    """Locals that become the last parameters of their routine, which nothing may call."""
+    """Makes these locals the last parameters of their routine, which must have no callers."""
     removed: set[Declaration | Field] = field(default_factory=set)
-    """Where a removed constant or type name is used, its meaning is written out."""
+    """Removes declarations and fields. A use of a removed constant or type name gets its definition."""
     kept: set[Declaration] = field(default_factory=set)
-    """Without this, a declaration goes with its last use."""
+    """Keeps these declarations, which would otherwise be dropped along with their last use."""
     types: dict[Type, Type] = field(default_factory=dict)
+    """Replaces a type wherever it occurs."""
     collapsed: dict[Array | Record, Type] = field(default_factory=dict)
-    """An aggregate becomes one of its parts, and each `[index]` or `.field` on it goes."""
+    """Replaces an array or record type by one part's type, and drops each `[index]` or `.field` on it."""
     names: dict[Named, str] = field(default_factory=dict)
-    """A program with the empty name has no heading."""
+    """Renames things. Giving the program the empty name drops its heading."""
     regrouped: set[Scope] = field(default_factory=set)
-    """Sorts the declarations into one section of each kind, with the variables of a type together."""
-    feeds: dict[Place, Feed] = field(default_factory=dict)
+    """Sorts these scopes' declarations into one section of each kind, with variables grouped by type."""
+    read_tokens: dict[Place, ReadTokens] = field(default_factory=dict)
+    """Sets the tokens that a target of a `read` takes. The inputs are rewritten to match."""
     dropped_inputs: set[int] = field(default_factory=set)
+    """Drops the inputs at these positions."""
     dropped_passes: set[int] = field(default_factory=set)
+    """Drops the optimizer's passes at these positions in the case's order of passes."""
 
     @staticmethod
     def removing(statements: Iterable[Statement]) -> Edit:
@@ -54,7 +61,7 @@ class Edit:
 
     @staticmethod
     def merged(edits: Sequence[Edit]) -> Edit:
-        """Where two edits disagree, the earlier one holds."""
+        """Combine edits into one. Where two of them disagree, the earlier one wins."""
         whole = Edit()
         for edit in reversed(edits):
             for part in _PARTS:
@@ -65,4 +72,4 @@ class Edit:
 _PARTS = tuple(part.name for part in fields(Edit))
 
 Proposal: TypeAlias = Edit | list[Edit]
-"""A list is tried whole, then in halves, down to single edits."""
+"""What a pass yields. A list of edits is tried all at once, then in halves, down to single edits."""

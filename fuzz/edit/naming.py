@@ -1,4 +1,4 @@
-"""The names that a shrunk program ends with, so that one bug tends to one text."""
+"""Gives canonical names (`a`, `b`, `f`, `T`), so that programs with one bug tend to shrink to one text."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -23,16 +23,17 @@ _LETTERS: dict[type, str] = {
 
 
 def canonical_names(program: nodes.Program) -> dict[Named, str]:
-    supplies = {kind: _supply(letters) for kind, letters in _LETTERS.items()}
-    return {named: next(supplies[type(named)]) for named in dict.fromkeys(everything_named(program))}
+    unused_names = {kind: _names_from(letters) for kind, letters in _LETTERS.items()}
+    return {named: next(unused_names[type(named)]) for named in dict.fromkeys(everything_named(program))}
 
 
 def misnamed(program: nodes.Program) -> int:
+    """Count the things that do not have their canonical name."""
     return sum(named.name != name for named, name in canonical_names(program).items())
 
 
 def everything_named(program: nodes.Program) -> Iterator[Named]:
-    """In the order of declaration. The fields of a record come once for each use of it."""
+    """Yield all that has a name, in order of declaration. A record's fields may be yielded repeatedly."""
     yield from _declared(program.declarations)
     for statement in walk.program_statements(program):
         if isinstance(statement, nodes.Mark):
@@ -53,7 +54,7 @@ def _declared(declarations: list[nodes.Declaration]) -> Iterator[Named]:
 
 
 def _fields(type: Type, own_name: str | None = None) -> Iterator[Field]:
-    """Those of a named type are listed where it is declared."""
+    """Yield the fields inside a type. Those of another named type are yielded at its declaration."""
     if isinstance(type, Array) and type.name in (None, own_name):
         yield from _fields(type.element)
     elif isinstance(type, Record) and type.name in (None, own_name):
@@ -62,7 +63,7 @@ def _fields(type: Type, own_name: str | None = None) -> Iterator[Field]:
             yield from _fields(member.type)
 
 
-def _supply(letters: str) -> Iterator[str]:
+def _names_from(letters: str) -> Iterator[str]:
     yield from letters
     for number in count(2):
         yield f"{letters[0]}{number}"

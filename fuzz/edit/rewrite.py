@@ -1,6 +1,7 @@
 """Builds the program that an edit describes, through the typing rules. The old program is left as it is."""
 
 from collections.abc import Collection, Sequence
+from typing import assert_never
 
 from fuzz.edit.declarations import Declarations, scopes
 from fuzz.edit.edit import Edit, Scope
@@ -11,10 +12,10 @@ from mica.tree.nodes import Conversion, Declaration, Expression, Place, Statemen
 
 
 class Rewriter:
-    """For one use. Raises `RuleError` if the edit breaks a rule.
+    """Applies one edit to one program, once. Raises `RuleError` if the result breaks a typing rule.
 
-    It mends what an edit leaves dangling: a `break` that lost its loop, a `goto` that lost its label and a
-    label that lost its `goto` all go.
+    It also drops what the edit leaves dangling: a `break` without its loop, a `goto` without its label, and a
+    label without its `goto`.
     """
 
     def __init__(self, program: nodes.Program, edit: Edit) -> None:
@@ -22,14 +23,18 @@ class Rewriter:
         self.survivors: set[Statement | Expression] = set()
         """The old nodes that were copied, neither replaced nor removed."""
         self.read_origins: dict[Place, Place] = {}
-        """For each target of a new `read`, the old one."""
+        """Maps each target of a `read` in the new program to the target that it was copied from."""
         self._declared = Declarations(program, edit, self._expression)
         self._labels: dict[nodes.Label, nodes.Label] = {}
         self._scope: Scope = None
         self._loops = 0
 
     def rewrite(self, unused: Collection[Declaration | nodes.Label]) -> nodes.Program:
-        """What was `unused` before stays unless the edit removes it: the failure may need it."""
+        """Return the new program.
+
+        `unused` lists what the old program did not use. That stays unless the edit removes it, because a
+        failure may depend on it. Any other declaration is dropped along with its last use.
+        """
         with deep_recursion():
             body = self._body(None, unused)
             for declared in (*unused, *self.edit.kept):
@@ -40,7 +45,7 @@ class Rewriter:
         return nodes.Program(self._declared.name(self.program), self._declared.section(None), body)
 
     def find_unused(self) -> list[Declaration]:
-        """The declarations that neither the main program nor another such declaration needs."""
+        """Return the declarations that are needed neither by the main program nor by one another."""
         unused: list[Declaration] = []
         with deep_recursion():
             self._body(None, ())
@@ -54,8 +59,8 @@ class Rewriter:
 
     def _routine_bodies(self, unused: Collection[object]) -> list[tuple[nodes.Routine, nodes.Routine]]:
         done = []
-        while self._declared.bodiless:
-            old, new = self._declared.bodiless.pop()
+        while self._declared.awaiting_body:
+            old, new = self._declared.awaiting_body.pop()
             new.body = self._body(old, unused)
             done.append((old, new))
         return done
@@ -122,6 +127,8 @@ class Rewriter:
                 targets = [rules.read_target(copy(target)) for target in old.targets]
                 self.read_origins.update(zip(targets, old.targets, strict=True))
                 return [nodes.Read(targets, old.newline)]
+            case _:
+                assert_never(old)
 
     def _exit(self, old: nodes.Exit) -> list[Statement]:
         if old.value is None:
@@ -133,7 +140,7 @@ class Rewriter:
         return [nodes.Exit(rules.coerce(value, result.type))]
 
     def _expression(self, old: Expression) -> Expression:
-        """The copy as it is written: its new place decides the implicit conversion."""
+        """Copy an expression without its implicit conversion. The typing rules add the one it now needs."""
         while old in self.edit.expressions:
             old = self.edit.expressions[old]
         self.survivors.add(old)
@@ -165,6 +172,8 @@ class Rewriter:
                 pairs = zip(old.routine.parameters, old.arguments, strict=True)
                 arguments = [copy(value) for parameter, value in pairs if parameter not in self.edit.homes]
                 return rules.call(self._declared.routine(old.routine), arguments)
+            case _:
+                assert_never(old)
 
 
 def _drop_dangling_labels(body: list[Statement], kept: set[nodes.Label]) -> None:

@@ -1,4 +1,4 @@
-"""Shrinks a failing program. One object owns the predicate and the best case; passes only propose."""
+"""Shrinks a failing program. Passes propose edits, and one `Search` tests them and keeps the best case."""
 
 from fuzz.shrink.failures import ShrunkFailure, shrink_failure
 from fuzz.shrink.strategy import Shrunk, shrink

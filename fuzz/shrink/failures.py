@@ -1,4 +1,4 @@
-"""Shrinks a finding while it keeps its signature."""
+"""Shrinks a program on which a compiler fails, keeping the failure's signature the same."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -14,11 +14,11 @@ from fuzz.subject import Source, Subject
 class ShrunkFailure:
     subject: Subject
     failure: Failure
-    """As this subject shows it."""
+    """The failure as the shrunk subject shows it."""
     predicate_calls: int
     timed_out: bool
     confirmed: bool
-    """If not, even the original did not fail again in a thorough run, and it is given back whole."""
+    """Whether the result failed again in a thorough run. If false, the subject is the original, unshrunk."""
 
 
 def shrink_failure(
@@ -29,7 +29,11 @@ def shrink_failure(
     time_limit: float | None = None,
     on_improve: Callable[[Subject], None] | None = None,
 ) -> ShrunkFailure:
-    """Each judge serves one thread. What `on_improve` gets has failed, but only the result is confirmed."""
+    """Shrink the subject with one thread for each judge.
+
+    `on_improve` gets each smaller case that fails in a quick run. Only the result is checked by a thorough
+    one.
+    """
     history = [subject.source]
 
     def note(better: Subject) -> None:
@@ -41,14 +45,16 @@ def shrink_failure(
         return lambda candidate: judge.reproduce(candidate, failure) is not None
 
     predicates = [still_fails(judge) for judge in judges]
-    shrunk = shrink(_witness_first(subject, failure), predicates, time_limit=time_limit, on_improve=note)
+    shrunk = shrink(
+        _failing_input_first(subject, failure), predicates, time_limit=time_limit, on_improve=note
+    )
     confirmed = _last_confirmed(history, subject.max_steps, failure, judges[0])
     best, shown = confirmed or (subject, failure)
     return ShrunkFailure(best, shown, shrunk.predicate_calls, shrunk.timed_out, confirmed is not None)
 
 
-def _witness_first(subject: Subject, failure: Failure) -> Subject:
-    """The first input is the first to be tried alone."""
+def _failing_input_first(subject: Subject, failure: Failure) -> Subject:
+    """Move the input that showed the failure to the front, so that it is the first to be tried alone."""
     if not failure.witness.run:
         return subject
     inputs = tuple(dict.fromkeys((subject.inputs[failure.witness.run], *subject.inputs)))
@@ -58,7 +64,10 @@ def _witness_first(subject: Subject, failure: Failure) -> Subject:
 def _last_confirmed(
     history: Sequence[Source], max_steps: int, failure: Failure, judge: Judge
 ) -> tuple[Subject, Failure] | None:
-    """Tries the best first. If that does not hold, bisects for the step at which the failure was lost."""
+    """Return the latest case in the history that still fails in a thorough run, with its failure.
+
+    The last case is tried first. If it passes, bisection finds the step at which the failure was lost.
+    """
     found = None
     low, high = 0, len(history) - 1
     probe = high

@@ -1,4 +1,4 @@
-"""Which of two cases is smaller. The order is strict and well-founded, so shrinking ends."""
+"""Decides which of two cases is smaller. The order is strict and well-founded, so shrinking ends."""
 
 import re
 from typing import NamedTuple
@@ -22,12 +22,14 @@ _WEIGHTS = {
 
 
 class Size(NamedTuple):
+    """The measures of a case, compared in this order."""
+
     tokens: int
     inputs: int
     input_tokens: int
     passes: int
     weight: int
-    """Literals are lighter than names, and small ones than large ones."""
+    """The sum of the tokens' weights. Literals weigh less than names, and small numbers less than large."""
     input_weight: int
     misnamed: int
     length: int

@@ -1,4 +1,4 @@
-"""The one owner of the predicate, its cache, the time limit and the best case."""
+"""Tests candidates, and owns the predicate, its cache, the time limit and the best case so far."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class OutOfTime(Exception):
 
 
 class Search:
-    """Use it in a `with` block. The first subject is taken to satisfy the predicate."""
+    """The state of one shrink, for use in a `with` block. The first subject must satisfy the predicate."""
 
     def __init__(
         self,
@@ -38,12 +38,16 @@ class Search:
     ) -> None:
         self._deadline = None if time_limit is None else time.monotonic() + time_limit
         self.best = subject
-        """What candidates are made from, and must be smaller than."""
+        """The current case. Candidates are made from it, and must be smaller than it."""
         self.smallest = subject
-        """The result so far. It is the best case, except during a detour."""
+        """The result so far. It differs from `best` only during a random walk, when `best` may grow."""
         self.size = self.smallest_size = size_of(subject)
         self.rejected: set[Source] = set()
-        """What the predicate refused, not counting speculation, so that threads change no decision."""
+        """The cases that the predicate refused.
+
+        Answers that other threads computed ahead of need are left out, so that the number of threads changes
+        no decision.
+        """
         self._on_improve = on_improve
         self._most_steps = subject.max_steps
         self._must_end = bool(subject.executions) and _ends(subject)
@@ -71,7 +75,7 @@ class Search:
 
     @property
     def step_budget(self) -> int:
-        """Near what the best case needs, so that a candidate that never ends costs little."""
+        """A candidate's step limit. It is near the best case's need, so an endless loop costs little."""
         runs = self.best.executions
         if not runs or not _ends(self.best):
             ended = [2 * runs[index].steps for index in self.best.conclusive]
@@ -85,16 +89,18 @@ class Search:
             raise OutOfTime
 
     def holds(self, source: Source) -> bool:
-        """Ask about a case of any size, without adopting it."""
+        """Return whether a case of any size satisfies the predicate, without making it the best."""
         self.check_time()
         return self._ask(Subject.of_any_text(source, self.step_budget)).result()
 
     def accepts(self, source: Source, *, any_text: bool = False) -> bool:
-        """As `holds`, but the case becomes the best if it is smaller."""
+        """Return whether a case satisfies the predicate, and make it the best if it is also smaller."""
         return self.adopt_any([source], any_text=any_text) or self.holds(source)
 
     def move_to(self, source: Source) -> bool:
-        """Go on from a valid case of any size, if it satisfies the predicate. `smallest` is not lost."""
+        """Make a valid case the best if it satisfies the predicate, even if it is larger. Return whether it
+        did.
+        """
         self.check_time()
         subject = Subject.of_any_text(source, self.step_budget)
         if subject.program is None or (self._must_end and not _ends(subject)):
@@ -107,7 +113,7 @@ class Search:
         self._take(self.smallest)
 
     def adopt_any(self, sources: Iterable[Source], *, any_text: bool = False) -> bool:
-        """Whether `adopt_first` takes one of them."""
+        """Call `adopt_first` on candidates without tags, and return whether one became the best."""
         return bool(self.adopt_first(((source, True) for source in sources), any_text=any_text))
 
     def adopt_first(
@@ -141,7 +147,7 @@ class Search:
                 self._on_improve(subject)
 
     def _admit(self, source: Source, any_text: bool) -> Subject | None:
-        """The checks that need no predicate, cheapest first."""
+        """Parse a candidate, or return None if it is not worth a predicate call. Cheap checks come first."""
         if source in self.rejected or source == self.best.source:
             return None
         if count_tokens(source.text) > self.size.tokens:
@@ -175,4 +181,5 @@ class Search:
 
 
 def _ends(subject: Subject) -> bool:
+    """Return whether the reference finishes the program on every input, within its limits."""
     return len(subject.conclusive) == len(subject.executions)

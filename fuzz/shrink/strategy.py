@@ -1,4 +1,4 @@
-"""Chooses what to shrink a case by: its tree, its tree with some of its layout, or its bare text."""
+"""Chooses how to shrink a case: as a tree, as a tree with some of its layout kept, or as plain text."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -25,10 +25,10 @@ def shrink(
     time_limit: float | None = None,
     on_improve: Callable[[Subject], None] | None = None,
 ) -> Shrunk:
-    """The smallest case found that satisfies the predicate, which the subject must do.
+    """Return the smallest case found that satisfies the predicate. The subject itself must satisfy it.
 
-    The predicates are equivalent, one for each thread that may run at once; their number does not change
-    the result. `on_improve` gets each new best case, in the calling thread.
+    `predicates` holds one copy of the predicate for each thread; their number does not change the result.
+    `on_improve` gets each new best case, in the calling thread.
     """
     timed_out = False
     with Search(subject, predicates, time_limit, on_improve) as search:
@@ -40,7 +40,7 @@ def shrink(
 
 
 def _shrink(search: Search) -> None:
-    """By the tree wherever there is one. Deleting text takes far more calls, so it gets the least to do."""
+    """Shrink the tree whenever there is one. Deleting text takes far more calls, so it is the last resort."""
     if search.best.program is None:
         _shrink_around_damage(search)
         shrink_text(search)
@@ -54,7 +54,7 @@ def _shrink(search: Search) -> None:
 
 
 def _shrink_around_damage(search: Search) -> None:
-    """A search of its own shrinks the valid part, and each candidate is tested with the damage put back."""
+    """Shrink the valid part of a damaged text. Each candidate is tested with the damage put back."""
     damage = isolate(search.best.text)
     if damage is None:
         return
@@ -70,12 +70,13 @@ def _shrink_around_damage(search: Search) -> None:
 
 
 def _survives_printing(search: Search) -> bool:
+    """Return whether the best case still fails when it is printed from its tree, without its layout."""
     source = printed_afresh(search)
     return source is not None and (source == search.best.source or search.accepts(source))
 
 
 def _keep_needed_layout(search: Search) -> bool:
-    """Prints the best case afresh, but for the few quirks that the failure needs. Whether it could."""
+    """Reprint the best case, keeping only the layout that the failure needs. Return whether that worked."""
     written, plain = search.best.source, printed_afresh(search)
     if plain is None:
         return False

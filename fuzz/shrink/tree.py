@@ -1,26 +1,26 @@
-"""Runs the passes in their order until nothing helps, and takes detours where they stall."""
+"""Shrinks a tree: runs the passes until none helps, then tries random walks to escape the local minimum."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from random import Random
 
 from fuzz.edit.edit import Edit
-from fuzz.shrink.candidates.realize import realize
+from fuzz.shrink.batches import run_pass
+from fuzz.shrink.candidates.apply import apply_edit
 from fuzz.shrink.candidates.view import Pass, View
+from fuzz.shrink.passes.neutral import neutral_edit
 from fuzz.shrink.passes.schedule import FINISH, ONE_AT_A_TIME, OPENING, TIERS
-from fuzz.shrink.passes.sideways import step_aside
 from fuzz.shrink.search import Search
-from fuzz.shrink.sweep import sweep
-from fuzz.shrink.text.deletion import polish
+from fuzz.shrink.text.deletion import delete_token_run
 from fuzz.shrink.text.layout import Layout
 from fuzz.subject import Source, Subject
 
-_WORTH_A_DETOUR = range(70, 400)
-"""In tokens. A smaller case is good enough, and in a larger one a detour costs too many calls."""
-_STEPS_ASIDE = 100
-_TOKENS_ASIDE = 4
-"""How far above the smallest case a detour may end, for the next to go on from there."""
-_MOST_DETOURS_IN_VAIN = 10
+_WORTH_A_WALK = range(70, 400)
+"""The sizes in tokens at which to walk. A smaller case is good enough; a larger costs too many calls."""
+_EDITS_PER_WALK = 100
+_MOST_TOKENS_OF_GROWTH = 4
+"""The next walk starts where the last one ended, unless that is more than this above the smallest case."""
+_MOST_FRUITLESS_WALKS = 10
 
 
 class TreeShrinker:
@@ -33,22 +33,22 @@ class TreeShrinker:
 
     def run(self) -> None:
         self._run_all(OPENING)
-        self._settle()
-        if not self._keeps_layout and self._take_detours():
-            self._settle()
+        self._shrink_to_fixed_point()
+        if not self._keeps_layout and self._take_random_walks():
+            self._shrink_to_fixed_point()
 
-    def _settle(self) -> None:
+    def _shrink_to_fixed_point(self) -> None:
         before = None
         while self.search.best is not before:
             before = self.search.best
-            self._descend()
+            self._run_tiers()
             self._run_all(FINISH)
-            while not self._keeps_layout and polish(self.search):
+            while not self._keeps_layout and delete_token_run(self.search):
                 pass
             # An edit that was refused is not tried again until all else is done.
             self._forget_refusals()
 
-    def _descend(self) -> None:
+    def _run_tiers(self) -> None:
         while any(self._run_all(tier) for tier in TIERS):
             pass
 
@@ -56,19 +56,19 @@ class TreeShrinker:
         self._refused.clear()
         self._stalled_on.clear()
 
-    def _take_detours(self) -> bool:
-        """Each walks sideways at random, and then runs the passes again. Whether they helped."""
-        search, chance = self.search, Random(0)
-        start, in_vain = search.smallest, 0
-        while in_vain < _patience(least := search.smallest_size.tokens):
-            for _ in range(_STEPS_ASIDE):
+    def _take_random_walks(self) -> bool:
+        """Alternate random neutral edits with the passes, and return whether that found a smaller case."""
+        search, random = self.search, Random(0)
+        start, fruitless = search.smallest, 0
+        while fruitless < _fruitless_walks_allowed(least := search.smallest_size.tokens):
+            for _ in range(_EDITS_PER_WALK):
                 view = self._current_view()
-                if source := realize(view, step_aside(view, chance))[0]:
+                if source := apply_edit(view, neutral_edit(view, random))[0]:
                     search.move_to(source)
             self._forget_refusals()
-            self._descend()
-            in_vain = 0 if search.size.tokens < least else in_vain + 1
-            if search.size.tokens > least + _TOKENS_ASIDE:
+            self._run_tiers()
+            fruitless = 0 if search.size.tokens < least else fruitless + 1
+            if search.size.tokens > least + _MOST_TOKENS_OF_GROWTH:
                 search.return_to_smallest()
         search.return_to_smallest()
         return search.smallest is not start
@@ -87,27 +87,28 @@ class TreeShrinker:
         before = self.search.best
         for propose in passes:
             once = propose in ONE_AT_A_TIME
-            while self._sweep(propose, once) and once:
+            while self._run_pass(propose, once) and once:
                 pass
         return self.search.best is not before
 
-    def _sweep(self, propose: Pass, once: bool) -> bool:
+    def _run_pass(self, propose: Pass, once: bool) -> bool:
         search = self.search
         search.check_time()
         if self._stalled_on.get(propose) is search.best:
             return False
-        improved = sweep(search, self._current_view(), propose, self._refused[propose], once=once)
+        improved = run_pass(search, self._current_view(), propose, self._refused[propose], once=once)
         if not improved:
             self._stalled_on[propose] = search.best
         return improved
 
 
 def printed_afresh(search: Search) -> Source | None:
-    return realize(View(search.best, search.step_budget), Edit())[0] if search.best.program else None
+    """Return the best case as the printer writes it, or None if it does not parse."""
+    return apply_edit(View(search.best, search.step_budget), Edit())[0] if search.best.program else None
 
 
-def _patience(tokens: int) -> int:
-    """How many detours in a row may gain nothing."""
-    if tokens not in _WORTH_A_DETOUR:
+def _fruitless_walks_allowed(tokens: int) -> int:
+    """Return how many walks in a row may gain nothing before a case of this size is left as it is."""
+    if tokens not in _WORTH_A_WALK:
         return 0
-    return min(_MOST_DETOURS_IN_VAIN, 1 + (tokens - _WORTH_A_DETOUR.start) // 8)
+    return min(_MOST_FRUITLESS_WALKS, 1 + (tokens - _WORTH_A_WALK.start) // 8)

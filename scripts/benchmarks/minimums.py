@@ -66,9 +66,9 @@ def main(count: int, seed: int | None, fault: str | None) -> None:
         start = time.process_time()
         minimums = derive_minimums(sample)
         seconds += time.process_time() - start
-        owed = minimums.get(LEVELS[-1], [])
-        programs.update({name for minimum in owed for name in (minimum.counter, "any")})
-        for minimum in owed:
+        required = minimums.get(LEVELS[-1], [])
+        programs.update({name for minimum in required for name in (minimum.counter, "any")})
+        for minimum in required:
             changes.update({minimum.counter: minimum.count, "any": minimum.count})
         if alarm := next(unmet(sample), None):
             click.echo(f"seed {seed + index}, {alarm.cell.level}: {alarm.message}")
@@ -80,7 +80,7 @@ def main(count: int, seed: int | None, fault: str | None) -> None:
         raise click.ClickException(f"none of {count} programs from seed {seed} reveals {fault}")
     click.echo(f"{count} programs from seed {seed}; {1000 * seconds / count:.1f} ms each to derive")
     for name, number in programs.most_common():
-        click.echo(f"{name:<22} {number / count:6.1%} of programs, {changes[name]} changes owed at O3")
+        click.echo(f"{name:<22} {number / count:6.1%} of programs, {changes[name]} changes required at O3")
     if alarms:
         raise click.ClickException(f"{alarms} programs gave a false alarm")
     click.echo("no false alarm")

@@ -1,1 +1,1 @@
-"""What a pass sees of the best case, and how its edit becomes a candidate to test."""
+"""Analyzes the best case for the passes, and turns their edits into candidates to test."""

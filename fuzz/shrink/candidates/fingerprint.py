@@ -1,7 +1,8 @@
-"""Hashes of what is written, which stay the same from one parse of a program to the next."""
+"""Hashes expressions and edits by how they are written, so that they are recognized after a new parse."""
 
 from collections.abc import Hashable
 from dataclasses import fields
+from typing import assert_never
 
 from fuzz.edit.edit import Edit
 from fuzz.edit.naming import Named
@@ -28,7 +29,7 @@ class Fingerprints:
         return known[root]
 
     def of_edit(self, edit: Edit) -> int:
-        """A compound statement counts without the statements inside it."""
+        """Hash an edit. The hash of a compound statement leaves out the statements inside it."""
         return hash(tuple(self._of(getattr(edit, part.name)) for part in fields(edit)))
 
     def _of(self, part: object) -> object:
@@ -58,7 +59,7 @@ class Fingerprints:
 
 
 def _label(expression: Expression) -> Hashable:
-    """None for an implicit conversion, which is not written."""
+    """Return what identifies a node apart from its operands, or None for an implicit conversion."""
     match expression:
         case nodes.Name():
             return "name", expression.variable.name
@@ -77,3 +78,5 @@ def _label(expression: Expression) -> Hashable:
             return "member", expression.field.name
         case nodes.Call():
             return "call", expression.routine.name
+        case _:
+            assert_never(expression)

@@ -1,17 +1,16 @@
-"""What the passes know about a case: its parts, who uses them, and what the reference saw."""
+"""Gives the passes facts about a case: its parts, their uses, and the values that the reference saw."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from fuzz.edit.declarations import scopes
-from fuzz.edit.edit import Edit, Feed, Proposal, Scope
+from fuzz.edit.edit import Edit, Proposal, ReadTokens, Scope
 from fuzz.edit.rewrite import Rewriter
 from fuzz.shrink.candidates.fingerprint import Fingerprints
-from fuzz.shrink.candidates.halving import halfway_down
-from fuzz.shrink.candidates.replay import Replay
+from fuzz.shrink.candidates.tracing import TracedRun
 from fuzz.shrink.text.layout import Layout
 from fuzz.subject import Subject
 from mica.syntax.lexer import tokens
@@ -19,15 +18,23 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Declaration, Expression, Number, Place, Statement, Storage, Variable
 from mica.tree.types import SCALARS
 
+Node = TypeVar("Node")
+
+_LARGEST_NOT_TO_HALVE = 12
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Block:
+    """A list of statements, with the routine and the statement that hold it."""
+
     statements: list[Statement]
     scope: Scope
     parent: Statement | None
 
 
 class View:
+    """The facts about one case, each computed when first asked for."""
+
     def __init__(self, subject: Subject, step_budget: int, layout: Layout | None = None) -> None:
         assert subject.program is not None
         self.subject, self.program, self.step_budget = subject, subject.program, step_budget
@@ -39,11 +46,12 @@ class View:
 
     @cached_property
     def headed(self) -> bool:
+        """Whether the text starts with a `program` heading."""
         return next(tokens(self.subject.text)).text.lower() == "program"
 
     @cached_property
     def blocks(self) -> list[Block]:
-        """Callers before their routines, outer blocks before inner ones, later ones before earlier ones."""
+        """All blocks: callers before their routines, outer before inner, and later before earlier."""
         blocks = []
         pending = [Block(self.body(scope), scope, None) for scope in (*self.program.routines, None)]
         while pending:
@@ -70,7 +78,7 @@ class View:
 
     @property
     def expressions(self) -> Iterable[Expression]:
-        """Each before its own parts."""
+        """All expressions, each before its own operands."""
         return self.statement_of.keys()
 
     def scope_of(self, expression: Expression) -> Scope:
@@ -93,7 +101,7 @@ class View:
 
     @cached_property
     def values(self) -> list[Expression]:
-        """The expressions, as written, that stand for a scalar value."""
+        """The expressions that give a scalar value, apart from implicit conversions and places stored to."""
         return [
             expression
             for expression in self.expressions
@@ -104,13 +112,13 @@ class View:
         ]
 
     def is_invoked(self, expression: Expression) -> bool:
-        """Whether it is a call that makes up a whole statement."""
+        """Return whether the expression is a call that makes up a whole statement."""
         holder = self.statement_of[expression]
         return isinstance(holder, nodes.Invoke) and holder.call is expression
 
     @cached_property
     def duplicates(self) -> dict[Expression, list[Expression]]:
-        """For each value, all that are written alike, itself among them."""
+        """Maps each value to all the values that are written the same way, itself included."""
         groups = defaultdict(list)
         for expression in self.values:
             groups[self.fingerprints.of_expression(expression)].append(expression)
@@ -137,7 +145,7 @@ class View:
 
     @cached_property
     def variables(self) -> dict[Variable, Scope]:
-        """Parameters and results too."""
+        """Maps each variable, parameter and result to its scope."""
         variables: dict[Variable, Scope] = {}
         for scope, declarations in scopes(self.program):
             everything = [*scope.parameters, scope.result, *declarations] if scope else declarations
@@ -164,27 +172,50 @@ class View:
         return {statement for run in self.subject.executions for statement in run.executed}
 
     def observed(self, expression: Expression) -> list[Number]:
-        """Every value that it had, input by input. Those of a long run are not kept."""
+        """Return the values that an expression took, input by input. A long run records none."""
         return [value for run in self.subject.executions for value in run.values.get(expression, ())]
 
     @cached_property
-    def feeds(self) -> dict[Place, Feed]:
+    def read_tokens(self) -> dict[Place, ReadTokens]:
+        """Maps each target of a `read` to the tokens that it takes from each input."""
         reads = [statement for statement in self.statements if isinstance(statement, nodes.Read)]
         inputs = self.subject.inputs
-        feeds: dict[Place, list[list[str]]] = {
+        read_tokens: dict[Place, list[list[str]]] = {
             target: [[] for _ in inputs] for read in reads for target in read.targets
         }
         for index, text in enumerate(inputs):
             if reads and text.strip():
-                replay = Replay(self.program, text, self.step_budget)
-                replay.run()
-                for target, token in replay.consumed:
-                    feeds[target][index].append(token)
-        return dict(feeds)
+                traced = TracedRun(self.program, text, self.step_budget)
+                traced.run()
+                for target, token in traced.consumed:
+                    read_tokens[target][index].append(token)
+        return dict(read_tokens)
 
 
 def is_implicit(expression: Expression) -> bool:
     return isinstance(expression, nodes.Convert) and expression.style is nodes.Conversion.IMPLICIT
+
+
+def halfway_down(tree: Sequence[Node], parts: Callable[[Node], Sequence[Node]]) -> dict[Node, Node]:
+    """Map each large node to a descendant of at most half its size, found by following the largest parts.
+
+    With this, a pass can halve a long chain of operators or of `else if`s in one edit. `tree` lists every
+    node before its parts. The time is linear.
+    """
+    sizes: dict[Node, int] = {}
+    for node in reversed(tree):
+        sizes[node] = 1 + sum(sizes[part] for part in parts(node))
+    largest = {node: max(parts(node), key=sizes.__getitem__) for node in tree if sizes[node] > 1}
+    halfway: dict[Node, Node] = {}
+    for node in tree:
+        if sizes[node] > _LARGEST_NOT_TO_HALVE:
+            distant = halfway.get(node, node)
+            while 2 * sizes[distant] > sizes[node]:
+                distant = largest[distant]
+            halfway[node] = distant
+            if sizes[largest[node]] > _LARGEST_NOT_TO_HALVE:
+                halfway[largest[node]] = distant
+    return halfway
 
 
 Pass: TypeAlias = Callable[[View], Iterable[Proposal]]

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fuzz.edit import drafts
+from fuzz.edit import snippets
 from fuzz.edit.edit import Edit, Proposal
-from fuzz.shrink.candidates.halving import halfway_down
-from fuzz.shrink.candidates.view import View
+from fuzz.shrink.candidates.view import View, halfway_down
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Operator, Statement
@@ -16,7 +15,7 @@ _DEEP = 4
 
 
 def halve_nesting(view: View) -> Iterator[Proposal]:
-    """A deep nest loses its outer half, or its inner one."""
+    """Remove the outer or the inner half of a deep nest of statements."""
 
     def inside(statement: Statement) -> list[Statement]:
         return [inner for body in walk.bodies(statement) for inner in body]
@@ -31,14 +30,14 @@ def halve_nesting(view: View) -> Iterator[Proposal]:
 
 
 def flatten(view: View) -> Iterator[Proposal]:
-    """A branch becomes one of its arms, and a loop its body."""
+    """Replace a branch by one of its arms, and a loop by its body."""
     for statement in view.statements:
         for replacement in _contents(view, statement):
             yield Edit(statements={statement: replacement})
 
 
 def simplify(view: View) -> Iterator[Proposal]:
-    """A construct becomes a plainer one."""
+    """Replace a control statement by a simpler kind, such as `case` by `if`."""
     for statement in view.statements:
         for replacement in _plainer(view, statement):
             yield Edit(statements={statement: replacement})
@@ -68,7 +67,7 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
     match statement:
         case nodes.If():
             if not statement.then:
-                yield [nodes.If(drafts.negation(statement.condition), statement.otherwise, [])]
+                yield [nodes.If(snippets.negation(statement.condition), statement.otherwise, [])]
             elif statement.otherwise:
                 yield [*statement.then, *statement.otherwise]
                 yield [*statement.otherwise, replace(statement, otherwise=[])]
@@ -76,15 +75,15 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
             yield from _plainer_cases(view, statement)
         case nodes.While():
             yield [nodes.If(statement.condition, statement.body, [])]
-            yield [nodes.Repeat(statement.body, drafts.negation(statement.condition))]
+            yield [nodes.Repeat(statement.body, snippets.negation(statement.condition))]
         case nodes.Repeat():
-            yield [nodes.While(drafts.negation(statement.condition), statement.body)]
+            yield [nodes.While(snippets.negation(statement.condition), statement.body)]
         case nodes.For():
             yield [nodes.Assign(statement.target, statement.last)]
             for last in 0, 1:
                 yield [replace(statement, first=rules.integer(0), last=rules.integer(last), downward=False)]
-            yield [nodes.Repeat(statement.body, drafts.literal(1, BOOLEAN))]
-            yield [nodes.While(drafts.literal(0, BOOLEAN), statement.body)]
+            yield [nodes.Repeat(statement.body, snippets.literal(1, BOOLEAN))]
+            yield [nodes.While(snippets.literal(0, BOOLEAN), statement.body)]
             operator = Operator.GREATER_EQUAL if statement.downward else Operator.LESS_EQUAL
             entered = nodes.Binary(BOOLEAN, operator, statement.first, statement.last)
             yield [nodes.While(entered, statement.body)]
@@ -94,7 +93,7 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
             yield [nodes.Exit()]
             scope = view.block_of[statement].scope
             if scope and scope.result:
-                yield [drafts.assign(scope.result, statement.value)]
+                yield [snippets.assign(scope.result, statement.value)]
         case nodes.Goto():
             yield from ([nodes.Exit()], [nodes.Break()], [nodes.Continue()])
     # A statement that moves out of a body may save its `begin end`.
@@ -112,7 +111,7 @@ def _plainer_cases(view: View, case: nodes.Case) -> Iterator[Sequence[Statement]
     for arm in case.arms:
         hits = (value for value in sorted(seen) for low, high in arm.ranges if low <= value <= high)
         value = int(next(hits, arm.ranges[0][0]))
-        test = nodes.Binary(BOOLEAN, Operator.EQUAL, selector, drafts.literal(value, selector.type))
+        test = nodes.Binary(BOOLEAN, Operator.EQUAL, selector, snippets.literal(value, selector.type))
         yield [nodes.If(test, arm.body, case.otherwise)]
         others = [other for other in case.arms if other is not arm]
         if others:
@@ -123,12 +122,12 @@ def _plainer_cases(view: View, case: nodes.Case) -> Iterator[Sequence[Statement]
 
 
 def _structured_jumps(block: list[Statement]) -> Iterator[Edit]:
-    """A conditional `goto` within a block becomes a `repeat` if it leads back, and an `if` if forward."""
+    """Turn a conditional `goto` within a block into a `repeat` if it jumps back, or an `if` if forward."""
     marks = {s.label: position for position, s in enumerate(block) if isinstance(s, nodes.Mark)}
     for position, statement in enumerate(block):
         match statement:
             case nodes.If(condition, [*before, nodes.Goto(label)], []) if label in marks:
-                stays = drafts.negation(condition)
+                stays = snippets.negation(condition)
                 if marks[label] < position:
                     inside = block[marks[label] + 1 : position]
                     whole: Statement = nodes.Repeat([*map(replace, inside), *before], stays)

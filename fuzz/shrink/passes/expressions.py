@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fuzz.edit import drafts
+from fuzz.edit import snippets
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View, is_implicit
 from fuzz.subject import FUZZING_STEPS
@@ -14,7 +14,7 @@ from mica.tree.types import BOOLEAN, FLOAT64, INT64, SCALARS
 
 
 def replace_duplicates(view: View) -> Iterator[Proposal]:
-    """All equal expressions change alike, since an optimizer's bug often needs two that match."""
+    """Replace all equal expressions in the same way, since an optimizer's bug often needs two that match."""
     for expression in view.values:
         duplicates = view.duplicates[expression]
         if expression is duplicates[0] and not isinstance(expression, nodes.Literal):
@@ -22,6 +22,7 @@ def replace_duplicates(view: View) -> Iterator[Proposal]:
 
 
 def replace_singly(view: View) -> Iterator[Proposal]:
+    """Replace one expression at a time by an operand or a literal."""
     for expression in view.values:
         if isinstance(expression, nodes.Literal):
             continue
@@ -29,12 +30,12 @@ def replace_singly(view: View) -> Iterator[Proposal]:
             yield from _replacements(view, [expression])
         if view.sizes[expression] > 1:
             for value in dict.fromkeys((*view.observed(expression)[-1:], 0, 1)):
-                yield Edit(expressions={expression: drafts.literal(value, expression.type)})
+                yield Edit(expressions={expression: snippets.literal(value, expression.type)})
     yield from _hoisted_into_output(view)
 
 
 def narrow_literals(view: View) -> Iterator[Proposal]:
-    """Equal literals change together, and then each alone."""
+    """Make literals smaller: first all the equal ones together, then each alone."""
     for expression in view.values:
         duplicates = view.duplicates[expression]
         if isinstance(expression, nodes.Literal) and expression is duplicates[0]:
@@ -47,7 +48,7 @@ def narrow_literals(view: View) -> Iterator[Proposal]:
 
 
 def plain_operators(view: View) -> Iterator[Proposal]:
-    """An operator that is left is then one that the failure needs."""
+    """Replace operators by `+` or `=`, so that any other that remains is one that the failure needs."""
     for value in view.values:
         if isinstance(value, nodes.Binary) and value is view.duplicates[value][0]:
             duplicates = [
@@ -61,7 +62,7 @@ def plain_operators(view: View) -> Iterator[Proposal]:
 
 
 def regroup(view: View) -> Iterator[Proposal]:
-    """`a - (b - c)` loses its brackets, as `b - c - a` or as `a - b - c`."""
+    """Drop the brackets of `a - (b - c)`, by writing `b - c - a` or `a - b - c`."""
     for outer in view.values:
         if isinstance(outer, nodes.Binary) and isinstance(inner := outer.right, nodes.Binary):
             yield Edit(expressions={outer: replace(outer, left=inner, right=outer.left)})
@@ -69,17 +70,17 @@ def regroup(view: View) -> Iterator[Proposal]:
 
 
 def shorten_long_runs(view: View) -> Iterator[Proposal]:
-    """Every candidate costs a run, so first cut down the large literals that may bound the loops."""
+    """Cut down large literals, which may bound loops, so that later candidates run quickly."""
     if any(run.steps > FUZZING_STEPS and not run.outcome.limit for run in view.subject.executions):
         large = [
             e for e in view.values if isinstance(e, nodes.Literal) and e.type.is_integer and e.value > 100
         ]
         for value in 2, 100:
-            yield [Edit(expressions={old: drafts.literal(value, old.type)}) for old in large]
+            yield [Edit(expressions={old: snippets.literal(value, old.type)}) for old in large]
 
 
 def smaller_numbers(value: Number) -> list[Number]:
-    """The simplest first. An integer in place of a float is simpler than any float."""
+    """Return numbers to try in place of this one, simplest first. Any integer is simpler than a float."""
     if isinstance(value, float):
         if not math.isfinite(value):
             return [0, 1]
@@ -92,22 +93,22 @@ def smaller_numbers(value: Number) -> list[Number]:
 
 
 def _plainer_literals(old: nodes.Literal) -> list[Expression]:
-    """The smaller ones, and then a hexadecimal one in decimal."""
+    """Return smaller literals, and for a hexadecimal one also the same value in decimal."""
     values = smaller_numbers(old.value)
     if old.hexadecimal:
         values.append(old.value)
     return [
-        drafts.literal(value, INT64 if old.type is FLOAT64 and isinstance(value, int) else old.type)
+        snippets.literal(value, INT64 if old.type is FLOAT64 and isinstance(value, int) else old.type)
         for value in values
     ]
 
 
 def _replacements(view: View, group: Sequence[Expression]) -> Iterator[Edit]:
-    """Each edit does the same to all of the group."""
+    """Yield edits that replace every expression of a group in the same way."""
     seen = [view.observed(duplicate) or [0] for duplicate in group]
     yield Edit(
         expressions={
-            duplicate: drafts.literal(had[0], duplicate.type)
+            duplicate: snippets.literal(had[0], duplicate.type)
             for duplicate, had in zip(group, seen, strict=True)
         }
     )
@@ -119,7 +120,9 @@ def _replacements(view: View, group: Sequence[Expression]) -> Iterator[Edit]:
 
 
 def _parts(view: View, whole: Expression) -> list[Expression]:
-    """The nearest parts that can stand in its place, after a distant one if the expression is large."""
+    """Return the subexpressions that could replace `whole`: one halfway down if it is large, then the
+    nearest.
+    """
     distant = view.halfway.get(whole)
     parts = [distant] if distant and _fits(distant, whole) else []
     pending = list(reversed(walk.operands(whole)))
@@ -137,7 +140,7 @@ def _fits(part: Expression, whole: Expression) -> bool:
 
 
 def _hoisted_into_output(view: View) -> Iterator[Edit]:
-    """A `write` takes any scalar, so its item may give way to an operand of another kind."""
+    """Replace an item of a `write` by an operand. A `write` takes any scalar, so the type may differ."""
     for statement in view.statements:
         if isinstance(statement, nodes.Write):
             for item in walk.own_expressions(statement):

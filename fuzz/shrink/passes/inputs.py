@@ -1,9 +1,9 @@
-"""Passes over what comes with the program: its inputs and its order of passes."""
+"""Passes that shrink a case's inputs and its order of optimizer passes."""
 
 from collections.abc import Iterator
 
-from fuzz.edit.drafts import token
 from fuzz.edit.edit import Edit, Proposal
+from fuzz.edit.snippets import token
 from fuzz.shrink.candidates.view import View
 from fuzz.shrink.passes.expressions import smaller_numbers
 from mica.reference.arithmetic import parse_number
@@ -20,7 +20,7 @@ def keep_one_input(view: View) -> Iterator[Proposal]:
 
 
 def drop_inputs(view: View) -> Iterator[Proposal]:
-    """For a failure that needs values that vary, and so more than one input."""
+    """Drop one input at a time. This serves failures that need more than one input."""
     if len(view.subject.inputs) > 2:
         for index in reversed(range(len(view.subject.inputs))):
             yield Edit(dropped_inputs={index})
@@ -31,18 +31,23 @@ def drop_passes(view: View) -> Iterator[Proposal]:
 
 
 def narrow_inputs(view: View) -> Iterator[Proposal]:
-    if not view.feeds:
+    """Make the inputs shorter, and the numbers in them smaller."""
+    if not view.read_tokens:
         yield Edit(dropped_inputs=set(range(len(view.subject.inputs))))
         return
-    # Feeding each read what it had drops the tokens that none takes.
-    yield Edit(feeds=dict(view.feeds))
-    yield [Edit(feeds={target: [[] for _ in feed]}) for target, feed in view.feeds.items()]
-    for target, feed in view.feeds.items():
+    # Giving each `read` the tokens that it took before drops the tokens that nothing reads.
+    yield Edit(read_tokens=dict(view.read_tokens))
+    yield [
+        Edit(read_tokens={target: [[] for _ in by_input]}) for target, by_input in view.read_tokens.items()
+    ]
+    for target, by_input in view.read_tokens.items():
         assert isinstance(target.type, Scalar)
-        yield Edit(feeds={target: [tokens[: len(tokens) // 2] for tokens in feed]})
-        for old in list(dict.fromkeys(old for tokens in feed for old in tokens))[:_MOST_TOKENS_TO_NARROW]:
+        yield Edit(read_tokens={target: [tokens[: len(tokens) // 2] for tokens in by_input]})
+        for old in list(dict.fromkeys(old for tokens in by_input for old in tokens))[:_MOST_TOKENS_TO_NARROW]:
             value = parse_number(old, target.type)
             for new in ["0", "x"] if value is None else map(token, smaller_numbers(value)):
                 yield Edit(
-                    feeds={target: [[new if one == old else one for one in tokens] for tokens in feed]}
+                    read_tokens={
+                        target: [[new if one == old else one for one in tokens] for tokens in by_input]
+                    }
                 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.edit import drafts
+from fuzz.edit import snippets
 from fuzz.edit.copying import copy, substituted
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View
@@ -13,12 +13,13 @@ from mica.tree.nodes import Expression, Routine, Statement, Storage, Variable
 
 
 def remove_parameters(view: View) -> Iterator[Proposal]:
-    """A parameter becomes a local, which goes too if nothing uses it."""
+    """Remove the parameters that their routines never use."""
     parameters = [(one, routine) for routine in view.program.routines for one in routine.parameters]
     yield [Edit(homes={one: routine}) for one, routine in parameters if not view.mentions[one]]
 
 
 def simplify_signatures(view: View) -> Iterator[Proposal]:
+    """Turn a function into a procedure, a parameter into a variable, or a `var` parameter into a value."""
     for routine, calls in view.calls.items():
         if routine.result:
             yield Edit(homes={routine.result: routine})
@@ -26,7 +27,7 @@ def simplify_signatures(view: View) -> Iterator[Proposal]:
         for position, parameter in enumerate(routine.parameters):
             for call in calls[:2]:
                 argument = call.arguments[position]
-                if view.scope_of(call) is not routine and view.sizes[argument] <= drafts.LARGEST_TO_COPY:
+                if view.scope_of(call) is not routine and view.sizes[argument] <= snippets.LARGEST_TO_COPY:
                     value = copy(argument)
                     yield Edit(homes={parameter: routine}, substitutions={parameter: value})
             yield Edit(homes={parameter: None})
@@ -35,7 +36,10 @@ def simplify_signatures(view: View) -> Iterator[Proposal]:
 
 
 def promote_locals(view: View) -> Iterator[Proposal]:
-    """In a routine that nothing calls, a parameter is the cheapest value that no optimizer knows."""
+    """Turn locals into parameters, in a routine that nothing calls.
+
+    A parameter takes fewer tokens than any other value that an optimizer cannot know.
+    """
     for routine, calls in view.calls.items():
         if calls:
             continue
@@ -52,11 +56,11 @@ def inline(view: View) -> Iterator[Proposal]:
     for routine, calls in view.calls.items():
         if not calls or any(view.scope_of(call) is routine for call in calls):
             continue
-        formula, called = _formula(routine), set(calls)
-        if formula and view.sizes[formula] <= drafts.LARGEST_TO_COPY:
+        expression, called = _sole_expression(routine), set(calls)
+        if expression and view.sizes[expression] <= snippets.LARGEST_TO_COPY:
             yield Edit(
                 expressions={
-                    call: substituted(formula, dict(zip(routine.parameters, call.arguments, strict=True)))
+                    call: substituted(expression, dict(zip(routine.parameters, call.arguments, strict=True)))
                     for call in calls
                     # In `f(f(f(x)))` each level could double the text.
                     if called.isdisjoint(walk.expressions(call.arguments))
@@ -67,12 +71,12 @@ def inline(view: View) -> Iterator[Proposal]:
 
 
 def own_declarations(routine: Routine) -> list[nodes.Declaration]:
-    """All that must find another home when the routine's body does."""
+    """Return the declarations that must move to another scope when the routine's body does."""
     return [*routine.parameters, *routine.declarations, *([routine.result] if routine.result else [])]
 
 
-def _formula(routine: Routine) -> Expression | None:
-    """The one expression that a function consists of."""
+def _sole_expression(routine: Routine) -> Expression | None:
+    """Return the expression that a function returns, if its body does nothing else."""
     match routine.body:
         case [nodes.Exit(value)]:
             return value
@@ -82,13 +86,13 @@ def _formula(routine: Routine) -> Expression | None:
 
 
 def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
-    """The body goes before each statement that calls it."""
+    """Inline a routine by putting its body before each statement that calls it."""
     callers = {view.scope_of(call) for call in calls}
     edit = Edit(homes=dict.fromkeys(own_declarations(routine), callers.pop() if len(callers) == 1 else None))
     end = nodes.Label("inlined")
     for leave in walk.statements(routine.body):
         if isinstance(leave, nodes.Exit):
-            result = [drafts.assign(routine.result, leave.value)] if routine.result and leave.value else []
+            result = [snippets.assign(routine.result, leave.value)] if routine.result and leave.value else []
             edit.statements[leave] = result if leave is routine.body[-1] else [*result, nodes.Goto(end)]
     for call in calls:
         entry: list[Statement] = []
@@ -96,7 +100,7 @@ def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
             if parameter.storage is Storage.VAR_PARAMETER:
                 edit.substitutions[parameter] = argument
             elif view.mentions[parameter]:
-                entry.append(drafts.assign(parameter, argument))
+                entry.append(snippets.assign(parameter, argument))
         caller = view.statement_of[call]
         if view.is_invoked(call):
             rest = []
@@ -109,12 +113,12 @@ def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
 
 
 def _as_procedure(view: View, routine: Routine, result: Variable) -> Iterator[Edit]:
-    """The routine writes its result, and the statements that used it only call it."""
+    """Make a function write its result, and replace each statement that used it by a plain call."""
     edit = Edit(homes={result: routine})
     for call in view.calls[routine]:
         edit.statements[view.statement_of[call]] = [nodes.Invoke(call)]
     for name in view.mentions[result]:
         store = view.statement_of[name]
         if isinstance(store, nodes.Assign) and store.target is name:
-            edit.statements[store] = [drafts.write(store.value)]
+            edit.statements[store] = [snippets.write(store.value)]
     yield edit

@@ -1,9 +1,8 @@
-"""The order of the passes."""
+"""Lists the shrinker's passes in the order in which they run."""
 
 from fuzz.shrink.candidates.view import Pass
 from fuzz.shrink.passes import control, expressions, inputs, routines, state, statements, types, variables
 
-# Each tier runs until it stalls. A gain in a later one leads back to the first.
 OPENING: tuple[Pass, ...] = (
     inputs.keep_one_input,
     inputs.drop_passes,
@@ -13,6 +12,7 @@ OPENING: tuple[Pass, ...] = (
     control.halve_nesting,
     statements.remove_output,
 )
+"""These run once, at the start."""
 TIERS: tuple[tuple[Pass, ...], ...] = (
     (
         statements.remove_needless,
@@ -55,6 +55,7 @@ TIERS: tuple[tuple[Pass, ...], ...] = (
         types.unify,
     ),
 )
+"""A tier runs only when the earlier ones gain nothing. Any gain leads back to the first tier."""
 FINISH: tuple[Pass, ...] = (
     types.simplify,
     expressions.narrow_literals,
@@ -63,7 +64,7 @@ FINISH: tuple[Pass, ...] = (
     statements.plain_spelling,
     variables.rename,
 )
-# Their edits rest on the whole program as it is, so after a success they look again.
+"""These make the case plainer, once the tiers gain nothing."""
 ONE_AT_A_TIME = frozenset(
     {
         inputs.keep_one_input,
@@ -86,3 +87,4 @@ ONE_AT_A_TIME = frozenset(
         types.simplify,
     }
 )
+"""One edit of these passes may invalidate their others, so they start afresh after each success."""

@@ -1,6 +1,7 @@
 """Passes that replace a computation by its results.
 
-The values come from the input where they can. As literals they would be folded, and the failure with them.
+Where possible the program reads those results from its input. The optimizer would fold literals, and the
+failure would often vanish.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,9 +9,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeGuard
 
-from fuzz.edit import drafts
-from fuzz.edit.edit import Edit, Feed, Proposal
-from fuzz.shrink.candidates.replay import Snapshot
+from fuzz.edit import snippets
+from fuzz.edit.edit import Edit, Proposal, ReadTokens
+from fuzz.shrink.candidates.tracing import Snapshot
 from fuzz.shrink.candidates.view import View
 from fuzz.shrink.passes.routines import own_declarations
 from fuzz.subject import FUZZING_STEPS
@@ -24,28 +25,28 @@ _MOST_BLOCKS_TO_ENTER = 8
 
 
 def read_instead(view: View) -> Iterator[Proposal]:
-    """An assignment becomes a `read` of the values that it stored."""
+    """Replace an assignment by a `read` of the values that it stored."""
     for store in view.statements:
         if isinstance(store, nodes.Assign) and _readable(store.value):
-            feed = _feed(view, store.value)
-            yield Edit(statements={store: [nodes.Read([store.target])]}, feeds={store.target: feed})
+            by_input = _tokens_of(view, store.value)
+            yield Edit(statements={store: [nodes.Read([store.target])]}, read_tokens={store.target: by_input})
 
 
 def read_together(view: View) -> Iterator[Proposal]:
-    """A run of assignments becomes one `read`, though no single one of them is worth it."""
+    """Replace consecutive assignments by one `read`, which can save tokens where single reads do not."""
     for block in view.blocks:
         for _, group in groupby(block.statements, _is_readable_store):
             stores = [store for store in group if _is_readable_store(store)]
             while len(stores) > 1:
                 edit = Edit.removing(stores)
                 edit.statements[stores[0]] = [nodes.Read([store.target for store in stores])]
-                edit.feeds = {store.target: _feed(view, store.value) for store in stores}
+                edit.read_tokens = {store.target: _tokens_of(view, store.value) for store in stores}
                 yield edit
                 stores = stores[(len(stores) + 2) // 3 :]
 
 
 def read_subexpressions(view: View) -> Iterator[Proposal]:
-    """Equal expressions become one new variable, read before the first of them."""
+    """Replace equal expressions by one new variable, which is read before the first of them."""
     for expression in view.values:
         duplicates = view.duplicates[expression]
         if expression is not duplicates[0] or not _readable(expression):
@@ -56,7 +57,9 @@ def read_subexpressions(view: View) -> Iterator[Proposal]:
         holder = view.statement_of[first]
         bare = Edit(expressions=dict.fromkeys(duplicates, rules.name(variable)), homes={variable: None})
         yield replace(
-            bare, statements={holder: [nodes.Read([target]), holder]}, feeds={target: _feed(view, first)}
+            bare,
+            statements={holder: [nodes.Read([target]), holder]},
+            read_tokens={target: _tokens_of(view, first)},
         )
         # Inside a routine, a global is unknown even without a `read`.
         if view.scope_of(expression):
@@ -64,7 +67,7 @@ def read_subexpressions(view: View) -> Iterator[Proposal]:
 
 
 def cut_prefix(view: View) -> Iterator[Proposal]:
-    """The main program starts later, from the state that it had there."""
+    """Drop the start of the main program, and read the state that it would have produced."""
     body = view.program.body
     count = len(body) - 1
     while count > 0:
@@ -74,7 +77,7 @@ def cut_prefix(view: View) -> Iterator[Proposal]:
 
 
 def enter_routine(view: View) -> Iterator[Proposal]:
-    """The body of a routine becomes the main program, and writes what it computes."""
+    """Make a routine's body the main program, and write what it computes."""
     for routine in view.program.routines:
         if routine.body:
             names = [part for part in walk.expressions_in(routine.body) if isinstance(part, nodes.Name)]
@@ -82,12 +85,12 @@ def enter_routine(view: View) -> Iterator[Proposal]:
             lasting = [name.variable for name in stored if name.variable.storage is not Storage.LOCAL]
             shown = [rules.name(one) for one in dict.fromkeys(lasting) if isinstance(one.type, Scalar)]
             if shown:
-                yield from _start_at(view, routine.body[0], [*routine.body, drafts.write(*shown)])
+                yield from _start_at(view, routine.body[0], [*routine.body, snippets.write(*shown)])
             yield from _start_at(view, routine.body[0], routine.body)
 
 
 def enter_block(view: View) -> Iterator[Proposal]:
-    """The main program starts inside a loop or a branch, in its first round or its last."""
+    """Start the main program inside a loop or a branch, with the state of its first or last execution."""
     inner = [block for block in view.blocks if block.parent and block.statements and not block.scope]
     for block in inner[:_MOST_BLOCKS_TO_ENTER]:
         rest = list(block.statements)
@@ -101,42 +104,45 @@ def enter_block(view: View) -> Iterator[Proposal]:
 
 
 def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool = False) -> Iterator[Edit]:
-    """`body` becomes the main program, and first reads the state of an arrival at `point`."""
+    """Make `body` the main program, after a `read` of the state that the old program had at `point`."""
     if view.step_budget > FUZZING_STEPS:
         return
     scope = view.block_of[point].scope
     needed = [variable for variable in _variables_needed(body) if view.variables[variable] in (None, scope)]
     places = [
-        place for one in needed if one.type.size <= _LARGEST_TO_RESTORE for place in _cells(rules.name(one))
+        place
+        for one in needed
+        if one.type.size <= _LARGEST_TO_RESTORE
+        for place in _scalar_parts(rules.name(one))
     ]
     runs = [Snapshot(view.program, text, view.step_budget) for text in view.subject.inputs]
     for run in runs:
         run.take(point, places, last=last)
 
     edit = Edit(homes=dict.fromkeys(own_declarations(scope)), removed={scope}) if scope else Edit()
-    for target in view.feeds:
-        edit.feeds[target] = [
+    for target in view.read_tokens:
+        edit.read_tokens[target] = [
             [token for taker, token in run.consumed[run.reads_before :] if taker is target] for run in runs
         ]
     targets: list[Place] = []
     entry: list[Statement] = []
     for place in places:
         values = [run.values.get(place, 0) for run in runs]
-        # An element or a field is restored only if that makes a difference.
+        # An element or a field is restored only if it is not zero and the run goes on to use it.
         matters = isinstance(place, nodes.Name) or (any(values) and any(place in run.touched for run in runs))
         if not matters:
             continue
         if place.type is not BOOLEAN:
             targets.append(place)
-            edit.feeds[place] = [[drafts.token(value)] for value in values]
+            edit.read_tokens[place] = [[snippets.token(value)] for value in values]
         elif values[0]:
-            entry.append(nodes.Assign(place, drafts.literal(1, BOOLEAN)))
+            entry.append(nodes.Assign(place, snippets.literal(1, BOOLEAN)))
     edit.bodies[None] = [*([nodes.Read(targets)] if targets else []), *entry, *body]
     yield edit
 
 
 def _variables_needed(body: list[Statement]) -> list[Variable]:
-    """Those that the statements and their callees use, unless one of the statements assigns them first."""
+    """Return the variables that the statements or their callees use before a statement assigns them."""
     needed: dict[Variable, bool] = {}
     called: set[nodes.Routine] = set()
     for statement in body:
@@ -154,7 +160,7 @@ def _variables_needed(body: list[Statement]) -> list[Variable]:
     return [variable for variable in needed if needed[variable]]
 
 
-def _cells(place: Place) -> Sequence[Place]:
+def _scalar_parts(place: Place) -> Sequence[Place]:
     type = place.type
     parts: list[Place]
     if isinstance(type, Array):
@@ -163,11 +169,11 @@ def _cells(place: Place) -> Sequence[Place]:
         parts = [nodes.Member(member.type, place, member) for member in type.fields]
     else:
         return [place]
-    return [cell for part in parts for cell in _cells(part)]
+    return [scalar for part in parts for scalar in _scalar_parts(part)]
 
 
 def _readable(value: Expression) -> bool:
-    """Whether a `read` can give the value, and has something to save."""
+    """Return whether the value is a computed number, so that a `read` can give it and saves tokens."""
     computed = not isinstance(rules.as_written(value), nodes.Name | nodes.Literal)
     return computed and _is_number(value)
 
@@ -180,5 +186,5 @@ def _is_number(expression: Expression) -> bool:
     return expression.type in SCALARS and expression.type is not BOOLEAN
 
 
-def _feed(view: View, value: Expression) -> Feed:
-    return [[drafts.token(one) for one in run.values.get(value, ())] for run in view.subject.executions]
+def _tokens_of(view: View, value: Expression) -> ReadTokens:
+    return [[snippets.token(one) for one in run.values.get(value, ())] for run in view.subject.executions]

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
-from fuzz.edit import drafts
+from fuzz.edit import snippets
 from fuzz.edit.edit import Edit, Proposal
-from fuzz.shrink.candidates.replay import Replay
+from fuzz.shrink.candidates.tracing import TracedRun
 from fuzz.shrink.candidates.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
@@ -17,8 +17,8 @@ from mica.tree.types import SCALARS
 Item = TypeVar("Item")
 
 _MOST_ITEMS_TO_REMOVE_SINGLY = 64
-_STEPS_FOR_REPLAYS = 100_000
-_STEPS_TO_START_A_REPLAY = 30
+_STEPS_FOR_TRIAL_RUNS = 100_000
+_STEPS_TO_START_A_RUN = 30
 
 
 def remove_unexecuted(view: View) -> Iterator[Proposal]:
@@ -29,25 +29,25 @@ def remove_unexecuted(view: View) -> Iterator[Proposal]:
 
 
 def remove_output(view: View) -> Iterator[Proposal]:
-    """Whatever fed only the output that goes is needless afterwards."""
+    """Remove `write` statements. `remove_needless` can then remove the code that computed their items."""
     writes = [s for s in walk.program_statements(view.program) if isinstance(s, nodes.Write)]
     yield [Edit.removing([write]) for write in reversed(writes)]
 
 
 def remove_needless(view: View) -> Iterator[Proposal]:
-    """The statements that the reference can do without, and still come to the same outcomes."""
+    """Remove the statements without which the reference still gives the same outcomes."""
     runs = view.subject.executions
-    cost = sum(run.steps + _STEPS_TO_START_A_REPLAY for run in runs)
-    if cost * len(view.block_of) > _STEPS_FOR_REPLAYS:
+    cost = sum(run.steps + _STEPS_TO_START_A_RUN for run in runs)
+    if cost * len(view.block_of) > _STEPS_FOR_TRIAL_RUNS:
         return
     needless: dict[Statement, None] = {}
 
     def outcomes_stay() -> bool:
         for index, run in enumerate(runs):
-            queues = {target: feed[index] for target, feed in view.feeds.items()}
-            replay = Replay(view.program, queues, run.steps)
-            replay.skip(needless)
-            if replay.run().outcome != run.outcome:
+            queues = {target: by_input[index] for target, by_input in view.read_tokens.items()}
+            traced = TracedRun(view.program, queues, run.steps)
+            traced.skip(needless)
+            if traced.run().outcome != run.outcome:
                 return False
         return True
 
@@ -74,7 +74,10 @@ def remove_statements(view: View) -> Iterator[Proposal]:
 
 
 def remove_calls(view: View) -> Iterator[Proposal]:
-    """Without the routines, which a failure at compile time may need."""
+    """Remove a statement but keep the routines that it calls, or keep only one of its calls.
+
+    A failure at compile time may need a routine that is never called.
+    """
     for statement in view.statements:
         if not walk.bodies(statement):
             calls = [part for part in walk.expressions_in([statement]) if isinstance(part, nodes.Call)]
@@ -85,7 +88,7 @@ def remove_calls(view: View) -> Iterator[Proposal]:
 
 
 def remove_items(view: View) -> Iterator[Proposal]:
-    """Of a `write` or a `read`."""
+    """Remove items from a `write`, and targets from a `read`."""
     for statement in view.statements:
         if isinstance(statement, nodes.Write):
             for items in _shorter(statement.items):
@@ -108,12 +111,12 @@ def write_directly(view: View) -> Iterator[Proposal]:
         )
         for value in *shown, *(place.index for place in shown if isinstance(place, nodes.Index)):
             if value.type in SCALARS and value not in view.stored and not isinstance(value, nodes.Literal):
-                written = Edit(statements={statement: [drafts.write(value)]})
+                written = Edit(statements={statement: [snippets.write(value)]})
                 yield Edit.merged([written, Edit.removing(writes)])
 
 
 def write_operands(view: View) -> Iterator[Proposal]:
-    """A list keeps as many values alive as a nest of operators does, in half the tokens."""
+    """Write the operands of an expression as a list, which keeps as many values live in half the tokens."""
     for statement in view.statements:
         if isinstance(statement, nodes.Write):
             for position, item in enumerate(statement.items):
@@ -123,7 +126,7 @@ def write_operands(view: View) -> Iterator[Proposal]:
                         items = [*before, *parts, *after]
                         yield Edit(statements={statement: [replace(statement, items=items)]})
         elif isinstance(statement, nodes.Assign) and isinstance(statement.value, nodes.Binary):
-            yield Edit(statements={statement: [drafts.write(*_leaves(statement.value))]})
+            yield Edit(statements={statement: [snippets.write(*_leaves(statement.value))]})
 
 
 def join_neighbours(view: View) -> Iterator[Proposal]:
@@ -141,6 +144,7 @@ def join_neighbours(view: View) -> Iterator[Proposal]:
 
 
 def plain_spelling(view: View) -> Iterator[Proposal]:
+    """Replace `writeln` by `write`, `readln` by `read`, `downto` by `to`, and strings by 0."""
     yield [
         Edit(statements={statement: [replace(statement, newline=False)]})
         for statement in view.statements
@@ -158,7 +162,7 @@ def plain_spelling(view: View) -> Iterator[Proposal]:
 
 
 def _leaves(whole: nodes.Expression) -> list[nodes.Expression]:
-    """What the operators of an expression combine, apart from literals."""
+    """Return the operands at the bottom of a nest of binary operators, apart from literals."""
     leaves: list[nodes.Expression] = []
     pending = [whole]
     while pending:
@@ -171,7 +175,7 @@ def _leaves(whole: nodes.Expression) -> list[nodes.Expression]:
 
 
 def _shorter(items: list[Item]) -> Iterator[list[Item]]:
-    """Without a half, then without a quarter, and so on."""
+    """Yield the list without each half, then without each quarter, and so on."""
     length = len(items)
     while length > 1:
         length = (length + 1) // 2

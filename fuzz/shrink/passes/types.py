@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.edit import drafts
+from fuzz.edit import snippets
 from fuzz.edit.declarations import scopes
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View
@@ -18,7 +18,7 @@ _PLAINEST_FIRST = [type for name in PLAIN_TYPES for type in SCALARS if type.name
 
 
 def collapse(view: View) -> Iterator[Proposal]:
-    """An array becomes its element, a record one of its fields, and a part a variable of its own."""
+    """Replace an array by its element, a record by one field, or each part that is used by a variable."""
     for type in _types_in(view):
         if isinstance(type, Array):
             yield Edit(collapsed={type: type.element})
@@ -48,7 +48,7 @@ def remove_fields(view: View) -> Iterator[Proposal]:
 
 
 def write_out_names(view: View) -> Iterator[Proposal]:
-    """Of constants and types."""
+    """Replace named constants and named types by their definitions."""
     declared = [one for _, declarations in scopes(view.program) for one in declarations]
     yield [
         Edit(removed={one})
@@ -59,7 +59,7 @@ def write_out_names(view: View) -> Iterator[Proposal]:
 
 
 def unify(view: View) -> Iterator[Proposal]:
-    """Variables of one type share their declaration, and need no casts."""
+    """Give integer variables one type, so that they share a declaration and need no casts."""
     present = [type for type in _PLAINEST_FIRST if type.is_integer and type in _types_in(view)]
     if len(present) > 1:
         for kept in present:
@@ -81,15 +81,15 @@ def simplify(view: View) -> Iterator[Proposal]:
 
 
 def _smaller_arrays(view: View, array: Array) -> Iterator[Edit]:
-    """Literal indices move with the lower bound."""
+    """Give an array smaller bounds, and adjust its literal indices to match."""
     indices = [e.index for e in view.expressions if isinstance(e, nodes.Index) and e.base.type == array]
     fixed = [index for index in indices if isinstance(index, nodes.Literal)]
     values = sorted({int(index.value) for index in fixed})
     packed: dict[Expression, Expression] = {
-        index: drafts.literal(values.index(int(index.value)), INT64) for index in fixed
+        index: snippets.literal(values.index(int(index.value)), INT64) for index in fixed
     }
     shifted: dict[Expression, Expression] = {
-        index: drafts.literal(offset, INT64)
+        index: snippets.literal(offset, INT64)
         for index in fixed
         if INT64.low <= (offset := index.value - array.low) <= INT64.high
     }
@@ -100,7 +100,7 @@ def _smaller_arrays(view: View, array: Array) -> Iterator[Edit]:
 
 
 def _types_in(view: View) -> list[Type]:
-    """Each before its parts."""
+    """Return the types that the program uses, each before the types of its parts."""
     found: dict[Type, None] = {}
     pending = [variable.type for variable in view.variables]
     pending += [e.type for e in view.values if isinstance(e, nodes.Convert)]

@@ -1,9 +1,9 @@
-"""Passes over variables and the other declarations."""
+"""Passes that remove, merge, move and rename variables and other declarations."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.edit import drafts
+from fuzz.edit import snippets
 from fuzz.edit.copying import copy
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.edit.naming import canonical_names
@@ -24,12 +24,12 @@ def remove_unused(view: View) -> Iterator[Proposal]:
 
 
 def substitute(view: View) -> Iterator[Proposal]:
-    """An assigned value takes the place of the loads that follow, up to the next assignment."""
+    """Remove an assignment, and put its value in place of the loads up to the next assignment."""
     for scope in (None, *view.program.routines):
         order = list(walk.statements(view.body(scope)))
         for position in reversed(range(len(order))):
             store = order[position]
-            if not isinstance(store, nodes.Assign) or view.sizes[store.value] > drafts.LARGEST_TO_COPY:
+            if not isinstance(store, nodes.Assign) or view.sizes[store.value] > snippets.LARGEST_TO_COPY:
                 continue
             loads = _loads_after(view, store, order[position + 1 :])
             if not loads:
@@ -42,7 +42,7 @@ def substitute(view: View) -> Iterator[Proposal]:
 
 
 def merge(view: View) -> Iterator[Proposal]:
-    """One variable does the work of two."""
+    """Replace a variable by another of a similar type."""
     for gone in reversed(view.variables):
         if gone.storage in _PLAIN and view.mentions[gone]:
             users = {view.scope_of(name) for name in view.mentions[gone]}
@@ -57,7 +57,7 @@ def merge(view: View) -> Iterator[Proposal]:
 
 
 def move(view: View) -> Iterator[Proposal]:
-    """Locals become globals, or the reverse, where that saves a `var` or a type."""
+    """Turn locals into globals, or the reverse, where that saves a `var` or a type."""
     yield Edit(regrouped={None, *view.program.routines})
     for routine in view.program.routines:
         if routine.declarations:

@@ -1,1 +1,1 @@
-"""Shrinking of what the tree does not hold: layout, comments, and text that does not parse."""
+"""Shrinks what the tree does not hold: layout, comments, and text that does not parse."""

@@ -1,4 +1,4 @@
-"""Splits a text that does not parse into a valid program and the damage in it, so that there is a tree."""
+"""Splits a text that does not parse into a valid program, which can shrink as a tree, and a damaged piece."""
 
 from dataclasses import dataclass
 
@@ -11,21 +11,24 @@ _MARK = "{damage}"
 _REACH = 24
 """How many tokens the damage may take up on each side of the diagnostic."""
 _LONGEST_TEXT = 20_000
-"""Each guess costs a parse."""
+"""A longer text is not split, because each attempt parses all of it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Damage:
     program: str
-    """Valid, with a comment in place of the damage. That is then layout which the failure needs."""
+    """The valid text, with a comment in place of the damaged piece. The shrinker keeps that comment as
+    layout.
+    """
     piece: str
 
     def restored(self, program: str) -> str | None:
+        """Put the damaged piece back in place of the comment, or return None if that is not there once."""
         return program.replace(_MARK, self.piece) if program.count(_MARK) == 1 else None
 
 
 def isolate(text: str) -> Damage | None:
-    """The shortest run of tokens at the diagnostic without which the text is valid."""
+    """Find the shortest run of tokens near the diagnostic without which the text is valid."""
     offset = _offset_of_error(text)
     if offset is None or len(text) > _LONGEST_TEXT or _MARK in text:
         return None

@@ -1,4 +1,4 @@
-"""Shrinks by deleting pieces of text, where the tree is of no use or has nothing more to offer."""
+"""Shrinks by deleting pieces of text. This serves when there is no tree, or the passes gain nothing more."""
 
 import re
 from collections.abc import Iterator
@@ -15,11 +15,11 @@ _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 _WORDS = re.compile(r"\w+\s*|\W\s*")
 _CHARACTERS = re.compile(r".", re.DOTALL)
 _LONGEST_RUN = 4
-_MOST_TOKENS_TO_POLISH = 200
+_MOST_TOKENS_TO_SEARCH = 200
 
 
 def shrink_text(search: Search) -> None:
-    """By inputs, lines, brackets, tokens and characters, until none of them helps. Any text may be tried."""
+    """Delete inputs, lines, brackets, tokens and characters until none can go. Candidates need not parse."""
     before = None
     while search.best is not before:
         before = search.best
@@ -34,7 +34,7 @@ def shrink_text(search: Search) -> None:
                 break
 
 
-def polish(search: Search) -> bool:
+def delete_token_run(search: Search) -> bool:
     """Delete a short run of tokens from a small program, if what is left is valid."""
     source = search.best.source
     words, _ = scan(source.text)
@@ -48,7 +48,7 @@ def polish(search: Search) -> bool:
                     continue
                 yield replace(source, text=printed(program, headed=words[0].lower() == "program"))
 
-    return len(words) <= _MOST_TOKENS_TO_POLISH and search.adopt_any(candidates())
+    return len(words) <= _MOST_TOKENS_TO_SEARCH and search.adopt_any(candidates())
 
 
 def _plainer(source: Source) -> Iterator[Source]:
@@ -58,7 +58,7 @@ def _plainer(source: Source) -> Iterator[Source]:
 
 
 def _unbracketed(source: Source) -> Iterator[Source]:
-    """A pair of brackets goes, or what is in it becomes `0`. Outer pairs come first."""
+    """Remove a pair of brackets, or replace what is between them by `0`. Outer pairs come first."""
     text, opened, pairs = source.text, [], []
     for token in tokens(text):
         if token.text in ("(", "["):
@@ -71,7 +71,7 @@ def _unbracketed(source: Source) -> Iterator[Source]:
 
 
 def _delete_pieces(search: Search, pieces: list[str]) -> None:
-    """In chunks that halve, each size from the end of the text to its start."""
+    """Delete chunks of pieces, from the end of the text to its start, with ever smaller chunks."""
 
     def candidates(length: int, end: int) -> Iterator[tuple[Source, slice]]:
         # Short runs are tried at every offset, to catch a pair such as `begin end`.

@@ -1,4 +1,4 @@
-"""Carries what a failure needs of a text's layout, which the tree does not hold, over to each candidate."""
+"""Carries the layout that a failure needs, such as a comment, over to each candidate printed from a tree."""
 
 from __future__ import annotations
 
@@ -12,12 +12,15 @@ from mica.syntax.printer import print_program
 from mica.tree import nodes
 
 _CONTEXT = 40
-"""How many tokens on each side say where a quirk belongs."""
+"""How many tokens on each side of a difference are compared to find its place in another text."""
 
 
 @dataclass(frozen=True, slots=True)
-class Quirk:
-    """A comment, a line break, a spelling or spare brackets: `text`, in place of some printed pieces."""
+class Difference:
+    """The written text has `text` in place of the printed pieces from `start` up to `stop`.
+
+    It may be a comment, a line break, another spelling or spare brackets.
+    """
 
     start: int
     stop: int
@@ -29,56 +32,59 @@ class Layout:
     """How a text differs from its program as the printer writes it."""
 
     pieces: Sequence[str] = ()
-    """Of the printed text: a gap, a token, a gap, and so on."""
-    quirks: Sequence[Quirk] = ()
+    """The printed text, split into a gap, a token, a gap, and so on."""
+    differences: Sequence[Difference] = ()
 
     @staticmethod
     def between(printed: str, written: str, *, same_tokens: bool = False) -> Layout:
-        """With `same_tokens`, where the texts have other tokens, only the gaps between those are kept."""
+        """Compare two texts of a program. With `same_tokens`, keep no difference that changes a token."""
         plain = _pieces(printed)
-        quirks = []
-        for start, stop, odd in _aligned(plain, _pieces(written)):
-            if not same_tokens or len(odd) == stop - start == 1:
-                quirks.append(Quirk(start, stop, "".join(odd)))
+        differences = []
+        for start, stop, pieces in _aligned(plain, _pieces(written)):
+            if not same_tokens or len(pieces) == stop - start == 1:
+                differences.append(Difference(start, stop, "".join(pieces)))
             else:
-                quirks.append(Quirk(start, start + 1, " ".join(odd[::2]) or " "))
-        return Layout(plain, [q for q in quirks if q.text != "".join(plain[q.start : q.stop])])
+                differences.append(Difference(start, start + 1, " ".join(pieces[::2]) or " "))
+        return Layout(plain, [one for one in differences if one.text != "".join(plain[one.start : one.stop])])
 
     @property
     def text(self) -> str:
-        return _spliced(self.pieces, self.quirks)
+        return _spliced(self.pieces, self.differences)
 
     def applied_to(self, printed: str) -> str:
-        """Each quirk goes where most of the tokens around it are still the same."""
-        if not self.quirks:
+        """Put each difference into another printed text, where the tokens around it match best."""
+        if not self.differences:
             return printed
         pieces = _pieces(printed)
         moved = []
-        for quirk in self.quirks:
-            length, covered = quirk.stop - quirk.start, _tokens_in(self.pieces, quirk.start, quirk.stop)
-            starts = range(quirk.start % 2, len(pieces) - length + 1, 2)
+        for difference in self.differences:
+            length, covered = (
+                difference.stop - difference.start,
+                _tokens_in(self.pieces, difference.start, difference.stop),
+            )
+            starts = range(difference.start % 2, len(pieces) - length + 1, 2)
             fitting = [start for start in starts if _tokens_in(pieces, start, start + length) == covered]
             if fitting:
-                start = self._likeliest(quirk, pieces, fitting)
-                moved.append(Quirk(start, start + length, quirk.text))
-        return _spliced(pieces, sorted(moved, key=lambda quirk: quirk.start))
+                start = self._likeliest(difference, pieces, fitting)
+                moved.append(Difference(start, start + length, difference.text))
+        return _spliced(pieces, sorted(moved, key=lambda difference: difference.start))
 
     def reduced(self, holds: Callable[[str], bool]) -> Layout:
-        """Without the quirks that `holds` can do without. They go in runs that halve."""
-        quirks, length = list(self.quirks), len(self.quirks)
+        """Drop the differences without which `holds` is still true, trying ever smaller groups of them."""
+        differences, length = list(self.differences), len(self.differences)
         while length > 1:
             length = (length + 1) // 2
-            for start in reversed(range(0, len(quirks), length)):
-                fewer = quirks[:start] + quirks[start + length :]
+            for start in reversed(range(0, len(differences), length)):
+                fewer = differences[:start] + differences[start + length :]
                 if holds(_spliced(self.pieces, fewer)):
-                    quirks = fewer
-        return replace(self, quirks=quirks)
+                    differences = fewer
+        return replace(self, differences=differences)
 
-    def _likeliest(self, quirk: Quirk, pieces: Sequence[str], starts: Sequence[int]) -> int:
-        old_before, old_after = _surroundings(self.pieces, quirk.start, quirk.stop)
+    def _likeliest(self, difference: Difference, pieces: Sequence[str], starts: Sequence[int]) -> int:
+        old_before, old_after = _surroundings(self.pieces, difference.start, difference.stop)
 
         def likeness(start: int) -> int:
-            before, after = _surroundings(pieces, start, start + quirk.stop - quirk.start)
+            before, after = _surroundings(pieces, start, start + difference.stop - difference.start)
             return (1 + _shared(before, old_before)) * (1 + _shared(after, old_after))
 
         return max(starts, key=likeness)
@@ -93,24 +99,29 @@ def _pieces(text: str) -> list[str]:
     return [*pieces, text[end:]]
 
 
-def _aligned(plain: list[str], odd: list[str]) -> Iterator[tuple[int, int, list[str]]]:
-    """Each range of plain pieces, with the odd ones that stand for it. Changed tokens include gaps."""
-    words, odd_words = ([token.lower() for token in pieces[1::2]] for pieces in (plain, odd))
-    done = odd_done = 0
-    for first, odd_first, count in SequenceMatcher(None, words, odd_words, False).get_matching_blocks():
-        start, odd_start = 2 * first + 1, 2 * odd_first + 1
-        yield done, start, odd[odd_done:odd_start]
+def _aligned(plain: list[str], written: list[str]) -> Iterator[tuple[int, int, list[str]]]:
+    """Yield each range of printed pieces, with the written pieces that correspond to it.
+
+    A range in which the tokens differ includes the gaps on both sides.
+    """
+    words, written_words = ([token.lower() for token in pieces[1::2]] for pieces in (plain, written))
+    done = written_done = 0
+    for first, written_first, count in SequenceMatcher(
+        None, words, written_words, False
+    ).get_matching_blocks():
+        start, written_start = 2 * first + 1, 2 * written_first + 1
+        yield done, start, written[written_done:written_start]
         for offset in range(2 * count - 1):
-            yield start + offset, start + offset + 1, [odd[odd_start + offset]]
-        done, odd_done = start + 2 * count - 1, odd_start + 2 * count - 1
+            yield start + offset, start + offset + 1, [written[written_start + offset]]
+        done, written_done = start + 2 * count - 1, written_start + 2 * count - 1
 
 
-def _spliced(pieces: Sequence[str], quirks: Sequence[Quirk]) -> str:
+def _spliced(pieces: Sequence[str], differences: Sequence[Difference]) -> str:
     parts: list[str] = []
     done = 0
-    for quirk in quirks:
-        parts += *pieces[done : quirk.start], quirk.text
-        done = max(done, quirk.stop)
+    for difference in differences:
+        parts += *pieces[done : difference.start], difference.text
+        done = max(done, difference.stop)
     return "".join([*parts, *pieces[done:]])
 
 
@@ -119,7 +130,7 @@ def _tokens_in(pieces: Sequence[str], start: int, stop: int) -> Sequence[str]:
 
 
 def _surroundings(pieces: Sequence[str], start: int, stop: int) -> tuple[Sequence[str], Sequence[str]]:
-    """The tokens before a range and those after it, nearest first."""
+    """Return the tokens before a range and those after it, nearest first."""
     reach = 2 * _CONTEXT
     return _tokens_in(pieces, max(0, start - reach), start)[::-1], _tokens_in(pieces, stop, stop + reach)
 
@@ -129,6 +140,6 @@ def _shared(one: Sequence[str], other: Sequence[str]) -> int:
 
 
 def printed(program: nodes.Program, *, headed: bool) -> str:
-    """The heading is optional, and has the first line to itself."""
+    """Print a program, leaving out its `program` heading unless `headed` is true."""
     text = print_program(program)
     return text if headed else text.partition("\n")[2].lstrip()

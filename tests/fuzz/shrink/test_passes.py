@@ -6,7 +6,7 @@ import pytest
 
 from fuzz.edit.edit import Edit
 from fuzz.generate import generate
-from fuzz.shrink.candidates.realize import realize
+from fuzz.shrink.candidates.apply import apply_edit
 from fuzz.shrink.candidates.view import View
 from fuzz.shrink.passes import (
     control,
@@ -33,7 +33,7 @@ def proposed(view, propose):
     for proposal in propose(view):
         edits = [Edit.merged(proposal), *proposal] if isinstance(proposal, list) else [proposal]
         for edit in edits:
-            source, _ = realize(view, edit)
+            source, _ = apply_edit(view, edit)
             if source:
                 yield source
 
@@ -288,7 +288,7 @@ def test_every_scheduled_pass_has_a_case_here():
 @pytest.mark.parametrize("seed", range(20))
 def test_the_empty_edit_changes_nothing(seed):
     sample = generate(seed)
-    source, _ = realize(view_of(sample.text, sample.inputs), Edit())
+    source, _ = apply_edit(view_of(sample.text, sample.inputs), Edit())
     again = Subject.parse(source)
     assert source.inputs == sample.inputs
     assert [outcome.transcript() for outcome in again.outcomes] == [
@@ -300,7 +300,7 @@ def test_the_empty_edit_changes_nothing(seed):
 def test_no_pass_crashes_on_a_whole_program_or_changes_it(seed):
     sample = generate(seed)
     view = view_of(sample.text, sample.inputs[:2])
-    untouched = realize(view, Edit())[0]
+    untouched = apply_edit(view, Edit())[0]
     for propose in SCHEDULED:
         next(proposed(view, propose), None)
-    assert realize(view, Edit())[0] == untouched
+    assert apply_edit(view, Edit())[0] == untouched

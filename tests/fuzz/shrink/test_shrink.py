@@ -164,7 +164,7 @@ def test_a_damaged_text_whose_rest_must_stay_valid_shrinks_by_the_tree(damaged, 
     assert shrunk.predicate_calls < 1000
 
 
-def test_detours_lead_out_of_a_case_that_no_cut_improves():
+def test_random_walks_lead_out_of_a_case_that_no_cut_improves():
     """The failure needs a long list, unless the list begins with `b`. No pass reorders one."""
 
     def predicate(candidate):

@@ -1,4 +1,4 @@
-"""Each case is a function's body. A line marked `// owed` must have a minimum, and no other may."""
+"""Each case is a function's body. A line marked `// required` must have a minimum, and no other may."""
 
 from collections import Counter
 
@@ -31,29 +31,29 @@ def assert_met(subject):
     minimums = derive_minimums(subject)
     for level, optimizer in optimize_levels(lower(parse(subject.text)), ("O1", "O2", "O3")):
         counted = Counter((remark.counter.value, remark.line) for remark in optimizer.remarks)
-        owed = minimums.get(level, [])
-        places = [(minimum.counter, line) for minimum in owed for line in minimum.lines]
+        required = minimums.get(level, [])
+        places = [(minimum.counter, line) for minimum in required for line in minimum.lines]
         assert len(places) == len(set(places))
-        for minimum in owed:
+        for minimum in required:
             assert sum(counted[minimum.counter, line] for line in minimum.lines) >= minimum.count, minimum
     return minimums
 
 
 def check(counter, body, level="O3"):
     subject = Subject.parse(Source(PROGRAM.format(body)))
-    owed = [minimum for minimum in assert_met(subject).get(level, []) if minimum.counter == counter]
-    marked = {number for number, line in enumerate(subject.text.splitlines(), 1) if "// owed" in line}
-    assert {line for minimum in owed for line in minimum.lines} == marked
+    required = [minimum for minimum in assert_met(subject).get(level, []) if minimum.counter == counter]
+    marked = {number for number, line in enumerate(subject.text.splitlines(), 1) if "// required" in line}
+    assert {line for minimum in required for line in minimum.lines} == marked
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        "writeln(a + b); if a > 1 then\n writeln(b + a) // owed",
-        "writeln((a + b) * a); k := b + a; // owed\n writeln(a * k) // owed",
-        "writeln(a * 3);\n writeln(3 * a) // owed",
-        "writeln(a < b);\n writeln(b > a) // owed",
-        "writeln(twice(a));\n writeln(twice(a)) // owed",
+        "writeln(a + b); if a > 1 then\n writeln(b + a) // required",
+        "writeln((a + b) * a); k := b + a; // required\n writeln(a * k) // required",
+        "writeln(a * 3);\n writeln(3 * a) // required",
+        "writeln(a < b);\n writeln(b > a) // required",
+        "writeln(twice(a));\n writeln(twice(a)) // required",
         "writeln(a - b); writeln(b - a)",
         "writeln(a + b); writeln(a +% b)",
         "writeln(a * 1); writeln(a * 1)",
@@ -65,37 +65,37 @@ def check(counter, body, level="O3"):
         "if (a > 1) and (a + b > 2) then writeln(1); writeln(a + b)",
         "if a > 1 then goto l; writeln(a + b); l: writeln(a + b)",
         "writeln(a xor b); if a > 1 then writeln(a xor b); writeln(a)",
-        "writeln(a xor b); if a > 1 then\n writeln(a xor b) // owed\n",
+        "writeln(a xor b); if a > 1 then\n writeln(a xor b) // required\n",
         "writeln(a xor b); if a > 1 then writeln(a xor b, g, h, a, b, g)",
         "writeln(peek()); h := 1; writeln(peek())",
         "exit; writeln(a + b); writeln(a + b)",
     ],
 )
-def test_twins(body):
+def test_redundant_operations(body):
     check("redundancies_numbered", body)
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        "if a > 1 then begin writeln(a xor b);\n writeln(b xor a) // owed\n end",
+        "if a > 1 then begin writeln(a xor b);\n writeln(b xor a) // required\n end",
         "writeln(a + b); if a > 1 then writeln(a + b)",
         "k := a + b; if a > 1 then begin i := a + b; writeln(k * 3, i * 3) end",
     ],
 )
-def test_twins_within_a_block(body):
+def test_redundant_operations_within_a_block(body):
     check("redundancies_numbered", body, "O1")
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        "writeln(g); h := a;\n writeln(g) // owed",
-        "r.x := a; r.y := b;\n writeln(r.x) // owed",
-        "t[1] := a; if a > 1 then t[2] := b;\n writeln(t[1]) // owed",
-        "writeln(t[a + 1]); g := b;\n writeln(t[1 + a]) // owed",
-        "writeln(small); v := a;\n writeln(small) // owed",
-        "writeln(h); poke(); port := 1;\n writeln(h) // owed",
+        "writeln(g); h := a;\n writeln(g) // required",
+        "r.x := a; r.y := b;\n writeln(r.x) // required",
+        "t[1] := a; if a > 1 then t[2] := b;\n writeln(t[1]) // required",
+        "writeln(t[a + 1]); g := b;\n writeln(t[1 + a]) // required",
+        "writeln(small); v := a;\n writeln(small) // required",
+        "writeln(h); poke(); port := 1;\n writeln(h) // required",
         "writeln(g); v := a; writeln(g)",
         "writeln(v); r.x := a; writeln(v)",
         "t[1] := a; t[b] := b; writeln(t[1])",
@@ -112,10 +112,10 @@ def test_reloads(body):
 @pytest.mark.parametrize(
     "body",
     [
-        "writeln(t[a and 7]) // owed",
-        "writeln(t[a mod 4 + 3]) // owed",
-        "for i := 3 downto 0 do\n writeln(t[2 * i + 1]) // owed",
-        "writeln(t[a]);\n t[a] := 1 // owed",
+        "writeln(t[a and 7]) // required",
+        "writeln(t[a mod 4 + 3]) // required",
+        "for i := 3 downto 0 do\n writeln(t[2 * i + 1]) // required",
+        "writeln(t[a]);\n t[a] := 1 // required",
         "writeln(t[a and 8])",
         "writeln(t[a mod 8])",
         "for i := 0 to 7 do begin i := a; writeln(t[i]) end",
@@ -129,9 +129,9 @@ def test_indices(body):
 @pytest.mark.parametrize(
     "body",
     [
-        "for i := 1 to 3 do\n writeln(a * b) // owed",
-        "while i < 3 do begin inc(i);\n writeln(a xor b) // owed\n end",
-        "repeat inc(i);\n writeln(r.x) // owed\n until i = 3",
+        "for i := 1 to 3 do\n writeln(a * b) // required",
+        "while i < 3 do begin inc(i);\n writeln(a xor b) // required\n end",
+        "repeat inc(i);\n writeln(r.x) // required\n until i = 3",
         "for i := 1 to 3 do begin writeln(i); writeln(a * b) end",
         "for i := 1 to 3 do writeln(a * i)",
         "for i := 1 to 3 do begin writeln(g); v := i end",
@@ -147,8 +147,8 @@ def test_invariants(body):
 @pytest.mark.parametrize(
     "body",
     [
-        "if a = 1 then exit(5); // owed\n if a = 2 then exit(5); // owed\n result := b",
-        "case a of\n 1: k := 5; // owed\n 2: k := 5; // owed\n else k := 6 end; writeln(k)",
+        "if a = 1 then exit(5); // required\n if a = 2 then exit(5); // required\n result := b",
+        "case a of\n 1: k := 5; // required\n 2: k := 5; // required\n else k := 6 end; writeln(k)",
         "if a = 1 then exit(5); if a = 2 then exit(6); exit(7)",
         "if a = 1 then exit(5); if a = 2 then exit(5); exit(5)",
         "if a = 1 then exit(5); if a = 1 then exit(5); exit(7)",

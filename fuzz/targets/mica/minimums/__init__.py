@@ -1,1 +1,4 @@
-"""Lower bounds for a fresh program's counters, from the program and the optimizer's stated rules."""
+"""Finds missed optimizations, by deriving lower bounds for the optimizer's counters from a program.
+
+`derive` computes the bounds, and `check` compares the counters with them. docs/minimums.md has the rules.
+"""

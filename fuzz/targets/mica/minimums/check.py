@@ -1,4 +1,4 @@
-"""Holds the optimizer's counters to the minimums that are derived for a program."""
+"""Checks that the optimizer's counters reach the minimums that are derived for a program."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from fuzz.targets.mica.minimums.derive import derive_minimums
 
 
 def check_minimums(subject: Subject, results: Sequence[CellResult]) -> FurtherChecks:
-    """Counts are compared line by line, so that a gain elsewhere cannot make up for a loss."""
+    """Compare counts with minimums line by line, so that a gain elsewhere cannot make up for a loss."""
     checks = FurtherChecks()
     counted = [(result.cell, found) for result in results if (found := result.counters_by_line) is not None]
     minimums = derive_minimums(subject) if counted else {}

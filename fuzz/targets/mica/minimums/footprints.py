@@ -1,24 +1,66 @@
-"""What a statement or a call may do, read from the text alone and never understated."""
+"""Works out from the tree what a statement or a call may write and do. It may overstate, never omit."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple, assert_never
 
-from fuzz.targets.mica.minimums.regions import SHARED, Region, may_overlap, region_of
 from mica.tree import nodes, walk
 from mica.tree.nodes import Ordering, Routine, Statement, Storage, Variable
+from mica.tree.types import Field, contained_types
+
+SHARED = (Storage.GLOBAL, Storage.VAR_PARAMETER)
+
+
+class Region(NamedTuple):
+    """A variable, or a part of one."""
+
+    root: Variable
+    steps: tuple[Field | nodes.Number | None, ...] = ()
+    """The path to the part. Each step is a field, a literal index, or None for any other index."""
+
+    @property
+    def is_in_memory(self) -> bool:
+        """Whether it certainly stays in memory, so that SSA construction does not remove its loads."""
+        return bool(self.steps) or self.root.storage in SHARED
+
+
+def region_of(place: nodes.Expression) -> Region:
+    steps: list[Field | nodes.Number | None] = []
+    while not isinstance(place, nodes.Name):
+        if isinstance(place, nodes.Member):
+            steps.append(place.field)
+        else:
+            assert isinstance(place, nodes.Index)
+            steps.append(place.index.value if isinstance(place.index, nodes.Literal) else None)
+        place = place.base
+    return Region(place.variable, tuple(reversed(steps)))
+
+
+def may_overlap(first: Region, second: Region) -> bool:
+    """Return whether two regions may share memory. For a `var` parameter, only types are compared."""
+    one, other = first.root, second.root
+    if one is other:
+        return all(a is None or b is None or a == b for a, b in zip(first.steps, second.steps, strict=False))
+    if one.storage is not Storage.VAR_PARAMETER:
+        one, other = other, one
+    if one.storage is not Storage.VAR_PARAMETER or other.storage not in SHARED:
+        return False
+    return other.type in contained_types(one.type) or one.type in contained_types(other.type)
 
 
 @dataclass(slots=True)
 class Footprint:
+    """The possible effects of a statement, a call or a routine."""
+
     writes: set[Region] = field(default_factory=set)
     passed: set[Variable] = field(default_factory=set)
     """The variables that are given to a `var` parameter, whole or in part."""
     barrier: bool = False
-    """It may change every global and all that is behind a `var` parameter."""
+    """Whether it may change any global, and anything behind a `var` parameter."""
     impure: bool = False
-    """It touches shared memory, the input, the output or the random state."""
+    """Whether it touches shared memory, the input, the output or the random state."""
     calls: bool = False
     jumps: bool = False
     labels: bool = False
@@ -44,7 +86,10 @@ class Footprint:
 
 
 class Footprints:
-    """Routines are taken in the order of the text. A call of one that is yet to come may do anything."""
+    """The footprints of all routines, calls and compound statements.
+
+    Routines are analyzed in source order. A recursive call, or one of a later routine, may do anything.
+    """
 
     def __init__(self, routines: Iterable[Routine]) -> None:
         self.of_statement: dict[Statement, Footprint] = {}
@@ -79,6 +124,10 @@ class Footprints:
                 footprint.jumps = True
             case nodes.Mark():
                 footprint.labels = True
+            case nodes.Invoke() | nodes.If() | nodes.Case() | nodes.While() | nodes.Repeat():
+                pass
+            case _:
+                assert_never(statement)
         pending = list(walk.own_expressions(statement))
         while pending:
             node = pending.pop()

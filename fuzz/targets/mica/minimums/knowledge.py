@@ -1,25 +1,26 @@
-"""What is known at one point of a routine."""
+"""Holds the facts that the walk of a routine carries from one statement to the next."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from fuzz.targets.mica.minimums.footprints import Footprint
-from fuzz.targets.mica.minimums.regions import Region
-from fuzz.targets.mica.minimums.values import Sources, Value
+from fuzz.targets.mica.minimums.footprints import Footprint, Region
+from fuzz.targets.mica.minimums.values import Origins, Value
 
 
 @dataclass(slots=True)
 class Knowledge:
+    """The facts that hold at one point of a routine."""
+
     contents: dict[Hashable, tuple[Region, Value]] = field(default_factory=dict)
-    """By address: what a dominating access left there, with no possible write since on any path."""
+    """For each address, the value that a dominating access left there, if nothing can have overwritten it."""
     computed: dict[Hashable, Value] = field(default_factory=dict)
     """The operations and checks that dominate this point."""
-    stored: dict[Hashable, Sources] = field(default_factory=dict)
-    """What was stored in each variable or field along one path to this point.
+    stored: dict[Hashable, Origins] = field(default_factory=dict)
+    """For each location, the origins of what was stored there along one path to this point.
 
-    One path is enough to show that a value is no literal. A phi folds only to what every path brings, and
+    One path is enough to show that a value is not a literal. A phi folds only to what every path brings, and
     a load is forwarded only from a store that lies on every path.
     """
 
@@ -27,6 +28,7 @@ class Knowledge:
         return Knowledge(self.contents.copy(), self.computed.copy(), self.stored.copy())
 
     def forget(self, footprint: Footprint) -> None:
+        """Drop the facts that code with this footprint may make false."""
         if footprint.labels:
             # A `goto` may come from anywhere, so nothing before is known to dominate.
             self.contents, self.computed = {}, {}
@@ -36,14 +38,17 @@ class Knowledge:
             }
 
     def move_past(self, footprint: Footprint, ends: list[Knowledge | None]) -> Knowledge | None:
-        """Go on after a statement, given what is known at the ends of its arms. None if none is reached."""
+        """Update the facts to hold after a compound statement, given those at the ends of its arms.
+
+        Return None if no arm is sure to reach its end.
+        """
         reached = [end for end in ends if end]
         if not reached:
             return None
         self.forget(footprint)
         self.stored = reached[0].stored.copy()
         for other in reached[1:]:
-            for cell, sources in self.stored.items():
-                if sources is None:
-                    self.stored[cell] = other.stored.get(cell, frozenset())
+            for location, origins in self.stored.items():
+                if origins is None:
+                    self.stored[location] = other.stored.get(location, frozenset())
         return self

@@ -1,4 +1,4 @@
-"""What the reference ran. No correct pass can remove that as unreachable."""
+"""Tells which code the reference ran. No correct pass can remove that code as unreachable."""
 
 from collections.abc import Sequence
 
@@ -16,10 +16,10 @@ class Observations:
     def values(self, expressions: Sequence[nodes.Expression]) -> set[nodes.Number]:
         return {value for run in self._runs for node in expressions for value in run.values.get(node, ())}
 
-    def saw_repeat(self, loop: nodes.For | nodes.Repeat | nodes.While, probe: nodes.Expression) -> bool:
-        """Whether a loop without jumps took its back edge. Each round evaluates `probe` once."""
+    def saw_repeat(self, loop: nodes.For | nodes.Repeat | nodes.While, inside: nodes.Expression) -> bool:
+        """Return whether a loop without jumps took its back edge. Each round must evaluate `inside` once."""
         for run in self._runs:
-            rounds = len(run.values.get(probe, ()))
+            rounds = len(run.values.get(inside, ()))
             if isinstance(loop, nodes.For):
                 repeated = rounds > len(run.values.get(loop.first, ()))
             elif isinstance(loop, nodes.Repeat):

@@ -1,24 +1,28 @@
-"""Edges that bring the same literal to a block whose only phi is live and has some other input too."""
+"""Finds the phi inputs that the optimizer must merge.
+
+These are edges that bring the same literal to a block whose only phi is live and has another input too.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fuzz.targets.mica.minimums.footprints import Footprints
+from fuzz.targets.mica.minimums.footprints import Footprints, Region
 from fuzz.targets.mica.minimums.observations import Observations
-from fuzz.targets.mica.minimums.owed import Minimum, OwedChanges
-from fuzz.targets.mica.minimums.regions import Region
+from fuzz.targets.mica.minimums.required import Minimum, RequiredChanges
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Statement, Variable
 from mica.tree.types import FLOAT64
 
 
-def owe_merged_inputs(
-    routine: nodes.Routine, footprints: Footprints, observations: Observations, owed: OwedChanges
+def require_merged_inputs(
+    routine: nodes.Routine, footprints: Footprints, observations: Observations, required: RequiredChanges
 ) -> None:
     statements = list(walk.statements(routine.body))
     passed = footprints.of_routine[routine].passed
 
-    def owe(variable: Variable, edges: Sequence[nodes.Exit | nodes.Assign], uses: list[Expression]) -> None:
+    def require(
+        variable: Variable, edges: Sequence[nodes.Exit | nodes.Assign], uses: list[Expression]
+    ) -> None:
         if Region(variable).is_in_memory or variable in passed or variable.type is FLOAT64:
             return
         lines: dict[nodes.Number, list[int]] = {}
@@ -29,18 +33,18 @@ def owe_merged_inputs(
             if len(equal) > 1 and len(observations.values(uses) | lines.keys()) > 1:
                 reason = f"{len(equal)} edges bring '{variable.name}' the same literal"
                 minimum = Minimum("phi_inputs_merged", tuple(sorted(set(equal))), len(equal) - 1, reason)
-                owed.owe_among("O3", minimum)
+                required.add_among("O3", minimum)
 
     if routine.result:
         exits = [statement for statement in statements if isinstance(statement, nodes.Exit)]
-        owe(routine.result, exits, [call for call in footprints.of_call if call.routine is routine])
+        require(routine.result, exits, [call for call in footprints.of_call if call.routine is routine])
     for body in (routine.body, *(body for statement in statements for body in walk.bodies(statement))):
         for use, arms in _lookups(body):
-            owe(use.variable, arms, [use])
+            require(use.variable, arms, [use])
 
 
 def _lookups(body: list[Statement]) -> Iterator[tuple[nodes.Name, list[nodes.Assign]]]:
-    """Each `case` whose arms do nothing but set a variable, which the next statement prints."""
+    """Yield the use and the assignments for each `case` that only sets a variable, which is printed next."""
     for case, following in pairwise(body):
         if isinstance(case, nodes.Case) and isinstance(following, nodes.Write):
             match following.items:

@@ -1,27 +1,29 @@
-"""Follows a routine's statements, carrying what is known to the code that each point dominates."""
+"""Walks a routine's statements, carrying the facts at each point to the code that the point dominates."""
 
-from fuzz.targets.mica.minimums.expressions import Expressions
+from typing import assert_never
+
+from fuzz.targets.mica.minimums.expressions import ExpressionWalker
 from fuzz.targets.mica.minimums.footprints import Footprint, Footprints
 from fuzz.targets.mica.minimums.knowledge import Knowledge
-from fuzz.targets.mica.minimums.values import either, fresh
+from fuzz.targets.mica.minimums.values import fresh, with_origin
 from mica.tree import nodes, walk
 from mica.tree.nodes import Operator, Statement
 from mica.tree.types import Scalar
 
 _LABEL = Footprint(labels=True)
 _REGISTER_BUDGET = 24
-"""With this many values live, global numbering may decline a cheap twin."""
+"""With this many values live, global numbering may decline to reuse a one-cycle operation."""
 _VALUES_PER_NODE = 3
-"""The most values that one expression node keeps live: its address, its twin, and what it folds to."""
+"""The most values that one expression node keeps live: its address, its duplicate, and what it folds to."""
 
 
-class Statements:
-    """Each step returns what is known after it, or None where control is not sure to arrive."""
+class StatementWalker:
+    """Walks a routine. Each method returns the facts after its code, or None if it may not finish."""
 
-    def __init__(self, expressions: Expressions, footprints: Footprints) -> None:
+    def __init__(self, expressions: ExpressionWalker, footprints: Footprints) -> None:
         self._expressions = expressions
         self._footprints = footprints.of_statement
-        self._finales: list[list[Statement]] = []
+        self._final_arms: list[list[Statement]] = []
         """The arms of a routine's closing `if` in which few values are live."""
 
     def follow(self, routine: nodes.Routine) -> None:
@@ -31,7 +33,7 @@ class Statements:
                 # It starts as the literal zero.
                 known.stored[declared] = None
         if routine.body and isinstance(last := routine.body[-1], nodes.If):
-            self._finales = [arm for arm in (last.then, last.otherwise) if _needs_few_values(arm)]
+            self._final_arms = [arm for arm in (last.then, last.otherwise) if _needs_few_values(arm)]
         self._sequence(routine.body, known)
 
     def _sequence(self, body: list[Statement], start: Knowledge) -> Knowledge | None:
@@ -44,7 +46,7 @@ class Statements:
         return known
 
     def _block(self, body: list[Statement], known: Knowledge) -> Knowledge | None:
-        self._expressions.start_block(has_room=any(body is finale for finale in self._finales))
+        self._expressions.start_block(low_pressure=any(body is arm for arm in self._final_arms))
         end = self._sequence(body, known.copy())
         self._expressions.start_block()
         return end
@@ -77,10 +79,12 @@ class Statements:
             case nodes.Mark():
                 expressions.known.forget(_LABEL)
                 expressions.start_block()
-            case _:
+            case nodes.Break() | nodes.Continue() | nodes.Exit() | nodes.Goto():
                 for item in walk.own_expressions(node):
                     expressions.value(item)
                 return None
+            case _:
+                assert_never(node)
         return expressions.known
 
     def _assign(self, node: nodes.Assign) -> None:
@@ -101,7 +105,7 @@ class Statements:
         expressions.store(address, expressions.convert(after, wide, narrow))
 
     def _head(self, loop: Statement) -> Knowledge:
-        """What holds in every round. The walk goes on with a copy."""
+        """Return the facts that hold at the start of every round of a loop. The walk goes on with a copy."""
         expressions = self._expressions
         head = expressions.known
         head.forget(self._footprints[loop])
@@ -136,19 +140,19 @@ class Statements:
         first, last = expressions.value(node.first), expressions.value(node.last)
         head = self._head(node)
         if footprint.is_structured:
-            ends = (*first.span, *last.span)
-            counter = fresh(type, either(first.sources or frozenset(), node), (min(ends), max(ends)))
+            ends = (*first.interval, *last.interval)
+            counter = fresh(type, with_origin(first.origins or frozenset(), node), (min(ends), max(ends)))
         else:
             # A body that always jumps away leaves the counter at its first value.
-            counter = fresh(type, either(first.sources, node))
+            counter = fresh(type, with_origin(first.origins, node))
         expressions.store(expressions.address(node.target), counter)
         end = self._block(node.body, expressions.known)
-        expressions.kinds.add((Operator.WRAPPING_SUBTRACT if node.downward else Operator.WRAPPING_ADD, type))
+        expressions.seen.add((Operator.WRAPPING_SUBTRACT if node.downward else Operator.WRAPPING_ADD, type))
         return head.move_past(footprint, [end])
 
 
 def _needs_few_values(body: list[Statement]) -> bool:
-    """For statements after which only the routine's result is live."""
+    """Return whether statements at the very end of a routine certainly stay under the register budget."""
     if not all(isinstance(statement, nodes.Write | nodes.Assign) for statement in body):
         return False
     return _VALUES_PER_NODE * sum(1 for _ in walk.expressions_in(body)) + 1 < _REGISTER_BUDGET

@@ -1,15 +1,20 @@
-"""What is certain about a value, and which operations folding certainly leaves alone."""
+"""Models a value as the optimizer must see it: its number, its interval, and whether it can fold."""
 
 from collections.abc import Hashable
 from typing import NamedTuple, TypeAlias
 
-from fuzz.targets.mica.minimums.spans import Span, whole
-from mica.tree.nodes import COMPARISONS, Number, Operator
-from mica.tree.types import FLOAT64, Scalar
+from mica.tree.nodes import COMPARISONS, Binary, Number, Operator
+from mica.tree.types import BOOLEAN, FLOAT64, Scalar
 
-Sources: TypeAlias = frozenset[Hashable] | None
-"""Tokens for all the instructions that a value may turn out to be. None if it may be a literal."""
+Interval: TypeAlias = tuple[int, int]
+"""The least and greatest integer that a value can be anywhere. Guards and passed checks do not narrow it."""
+Origins: TypeAlias = frozenset[Hashable] | None
+"""A marker for each instruction that a value may turn out to be, or None if it may fold to a literal."""
 
+COMMUTATIVE = frozenset(map(Operator, ("+", "*", "+%", "*%", "and", "or", "xor", "=", "<>")))
+MIRRORS = {Operator.GREATER: Operator.LESS, Operator.GREATER_EQUAL: Operator.LESS_EQUAL}
+_CHECKED = frozenset(map(Operator, ("+", "-", "*", "div", "mod", "shl", "shr")))
+_SLOW = frozenset(map(Operator, ("*", "*%", "/")))
 _SUMS = frozenset([Operator.ADD, Operator.SUBTRACT, Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT])
 _SAFE_WITH_ITSELF = frozenset(
     [Operator.ADD, Operator.MULTIPLY, Operator.WRAPPING_ADD, Operator.WRAPPING_MULTIPLY]
@@ -18,47 +23,97 @@ _SAFE_WITH_ITSELF = frozenset(
 
 class Value(NamedTuple):
     number: Hashable
-    """Values with equal numbers are equal to global numbering. Unequal numbers say nothing."""
+    """Global numbering must find values with equal numbers equal. Unequal numbers say nothing."""
     local: Hashable
-    """The same for numbering within blocks."""
-    sources: Sources
-    span: Span
+    """The same kind of number, for numbering within a block."""
+    origins: Origins
+    interval: Interval
     literal: Number | None = None
 
     @property
-    def is_settled(self) -> bool:
-        """Whether it is certainly a literal or certainly none, so that folding treats its twins alike."""
-        return self.sources is not None or self.literal is not None
+    def constness_is_known(self) -> bool:
+        """Whether it is certainly a literal or certainly not, so that folding treats its duplicates alike."""
+        return self.origins is not None or self.literal is not None
 
 
-def fresh(type: Scalar, sources: Sources = None, span: Span | None = None) -> Value:
-    """A value that is not known to equal any other."""
+def fresh(type: Scalar, origins: Origins = None, interval: Interval | None = None) -> Value:
+    """Return a value that is not known to equal any other."""
     number = object()
-    return Value(number, number, sources, span or whole(type))
+    return Value(number, number, origins, interval or full_range(type))
 
 
 def literal(type: Scalar, number: Number) -> Value:
     if type is FLOAT64:
         spelling = float(number).hex()
-        return Value(spelling, spelling, None, whole(type), number)
+        return Value(spelling, spelling, None, full_range(type), number)
     return Value((type, number), (type, number), None, (int(number), int(number)), number)
 
 
-def either(sources: Sources, token: Hashable) -> Sources:
-    return None if sources is None else sources | {token}
+def with_origin(origins: Origins, token: Hashable) -> Origins:
+    return None if origins is None else origins | {token}
 
 
 def survives_folding(operator: Operator, type: Scalar, left: Value, right: Value) -> bool:
-    """`type` is that of the operands."""
-    if left.sources is not None and right.sources is not None:
-        return operator in _SAFE_WITH_ITSELF or left.sources.isdisjoint(right.sources)
-    if left.sources is None:
+    """Return whether folding certainly leaves an operation alone. `type` is the type of its operands."""
+    if left.origins is not None and right.origins is not None:
+        return operator in _SAFE_WITH_ITSELF or left.origins.isdisjoint(right.origins)
+    if left.origins is None:
         left, right = right, left
     number = right.literal
-    if left.sources is None or number is None:
+    if left.origins is None or number is None:
         return False
     if operator in COMPARISONS:
         return type.is_integer or type is FLOAT64
     if operator in _SUMS:
         return number != 0
     return number not in (0, 1, -1, type.high)
+
+
+def short_circuits(node: Binary) -> bool:
+    return node.type is BOOLEAN and node.operator in (Operator.AND, Operator.OR)
+
+
+def can_trap(operator: Operator, type: Scalar) -> bool:
+    return type.is_integer and operator in _CHECKED
+
+
+def conversion_can_trap(source: Scalar, target: Scalar, wraps: bool) -> bool:
+    return target is not FLOAT64 and not wraps and not target.holds(source)
+
+
+def is_always_reused(operator: Operator, type: Scalar) -> bool:
+    """Return whether global numbering reuses this operation however many values are live."""
+    return operator in _SLOW or can_trap(operator, type)
+
+
+def full_range(type: Scalar) -> Interval:
+    return type.low, type.high
+
+
+def fitted(interval: Interval, type: Scalar) -> Interval:
+    """Return the interval if the type holds all of it, and otherwise the type's full range."""
+    return interval if type.low <= interval[0] and interval[1] <= type.high else full_range(type)
+
+
+def interval_of_result(operator: Operator, type: Scalar, left: Interval, right: Interval) -> Interval:
+    if not type.is_integer:
+        return full_range(type)
+    (low, high), (least, most) = left, right
+    match operator:
+        case Operator.ADD | Operator.WRAPPING_ADD:
+            return fitted((low + least, high + most), type)
+        case Operator.SUBTRACT | Operator.WRAPPING_SUBTRACT:
+            return fitted((low - most, high - least), type)
+        case Operator.MULTIPLY | Operator.WRAPPING_MULTIPLY:
+            corners = (low * least, low * most, high * least, high * most)
+            return fitted((min(corners), max(corners)), type)
+        case Operator.AND if low >= 0 or least >= 0:
+            return 0, min(top for bottom, top in (left, right) if bottom >= 0)
+        case Operator.MOD if least == most != 0:
+            largest = abs(most) - 1
+            return fitted((0 if low >= 0 else -largest, largest), type)
+        case Operator.DIV if low >= 0 and least == most > 0:
+            return low // most, high // most
+        case Operator.SHR if 0 <= least == most < type.bits:
+            return low >> most, high >> most
+    return full_range(type)

@@ -1,4 +1,4 @@
-"""Experiments on the reference interpreter, which cost no predicate call."""
+"""Instrumented runs of the reference interpreter. Passes learn from them without calling the predicate."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -9,10 +9,11 @@ from mica.tree import nodes
 from mica.tree.nodes import Number, Place, Statement
 
 
-class Replay(Interpreter):
-    """A run that notes which `read` target takes each token.
+class TracedRun(Interpreter):
+    """A run that records which target of a `read` takes each token of the input.
 
-    Given queues in place of an input, each target takes its own tokens, whichever other reads come or go.
+    `given` is an input text, or a queue of tokens for each target. With queues, a target gets the same tokens
+    however many other reads were added or removed.
     """
 
     def __init__(
@@ -31,7 +32,7 @@ class Replay(Interpreter):
         self.intercept(lambda statement: statement not in skipped)
 
     def intercept(self, before: Callable[[Statement], bool]) -> None:
-        """Call `before` at each statement, which runs only if that gives true."""
+        """Call `before` ahead of each statement, and skip the statement if it returns false."""
 
         def guarded(execute: Callable[[Any], Jump]) -> Callable[[Any], Jump]:
             return lambda statement: execute(statement) if before(statement) else None
@@ -46,8 +47,8 @@ class Replay(Interpreter):
             self._plain_read(nodes.Read([target], line=node.line))
 
 
-class Snapshot(Replay):
-    """A run that notes the values of some places on one arrival at a statement."""
+class Snapshot(TracedRun):
+    """A run that records the values of some places when control reaches a chosen statement."""
 
     def __init__(self, program: nodes.Program, text: str, steps: int) -> None:
         super().__init__(program, text, steps)
@@ -55,9 +56,11 @@ class Snapshot(Replay):
         self.reads_before = 0
         self._places: dict[tuple[int, int], Place] = {}
         self.touched: set[Place] = set()
-        """The elements and fields, among the places, that the run goes on to use."""
+        """The elements and fields, among the recorded places, that the run uses afterwards."""
 
     def take(self, point: Statement, places: Sequence[Place], *, last: bool) -> None:
+        """Run the program, and record the places at the first arrival at `point`, or at the `last`."""
+
         def note(statement: Statement) -> bool:
             if statement is point and (last or not self.values):
                 self._places = {}

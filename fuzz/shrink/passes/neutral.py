@@ -1,7 +1,7 @@
-"""Random edits that save nothing, but may lead to a program from which the passes get further.
+"""Random edits that make a case no smaller, but may lead to one that the passes can shrink further.
 
-A bug in register allocation needs a coincidence, which any small cut destroys, and which many other programs
-have too.
+A bug in register allocation, for example, needs a coincidence. Any small cut destroys that coincidence, but
+many similar programs have it too.
 """
 
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ from mica.tree.nodes import Statement, Variable
 from mica.tree.types import Scalar
 
 
-def step_aside(view: View, chance: Random) -> Edit:
+def neutral_edit(view: View, random: Random) -> Edit:
     kinds = (_swapped_operands, _moved_statements, _other_variables, _other_items)
-    return chance.choice(list(chance.choice(kinds)(view)) or [Edit()])
+    return random.choice(list(random.choice(kinds)(view)) or [Edit()])
 
 
 def _swapped_operands(view: View) -> Iterator[Edit]:
@@ -28,7 +28,7 @@ def _swapped_operands(view: View) -> Iterator[Edit]:
 
 
 def _moved_statements(view: View) -> Iterator[Edit]:
-    """To anywhere in their routine."""
+    """Move a simple statement to any other place in its routine."""
     for moved, block in view.block_of.items():
         if not walk.bodies(moved):
             for anchor in walk.statements(view.body(block.scope)):
@@ -37,6 +37,7 @@ def _moved_statements(view: View) -> Iterator[Edit]:
 
 
 def _other_variables(view: View) -> Iterator[Edit]:
+    """Replace a small expression by a variable of the same type."""
     for value in view.values:
         for variable in _scalars_at(view, view.statement_of[value]):
             if variable.type is value.type and view.sizes[value] <= 3:
@@ -44,7 +45,7 @@ def _other_variables(view: View) -> Iterator[Edit]:
 
 
 def _other_items(view: View) -> Iterator[Edit]:
-    """An item is the cheapest way to keep a value alive, so a `write` may gain one."""
+    """Rotate the items of a `write`, or add one, which is the shortest way to keep a value live."""
     for statement in view.statements:
         if isinstance(statement, nodes.Write):
             items = statement.items

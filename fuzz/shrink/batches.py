@@ -1,10 +1,10 @@
-"""Tries what one pass proposes, piling up the edits that succeed."""
+"""Runs one pass: tries its edits in batches, halves a batch that fails, and keeps those that succeed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fuzz.edit.edit import Edit
-from fuzz.shrink.candidates.realize import realize
+from fuzz.shrink.candidates.apply import apply_edit
 from fuzz.shrink.candidates.view import Pass, View
 from fuzz.shrink.search import Search
 from fuzz.subject import Source
@@ -15,19 +15,26 @@ _SMALLEST_TO_HALVE = 4
 
 @dataclass(frozen=True, slots=True)
 class _Attempt:
-    """It keeps what was still to do, since speculation may have gone further by the time it succeeds."""
+    """A candidate, with the point from which to go on if it succeeds.
+
+    With several threads, later candidates have already been drawn by then, and must be made again.
+    """
 
     edit: Edit
     survivors: set[Statement | Expression]
     halves: tuple[list[Edit], ...]
+    """The parts of failed batches that are still to be tried."""
     position: int
+    """The index of the pass's next proposal."""
     earlier_singles: int
+    """How many single edits were tried before this candidate."""
 
 
-def sweep(search: Search, view: View, propose: Pass, refused: set[int], *, once: bool) -> bool:
-    """Whether the best case improved. With `once`, stop there, as the other edits may no longer make sense.
+def run_pass(search: Search, view: View, propose: Pass, refused: set[int], *, once: bool) -> bool:
+    """Try the edits that a pass proposes, and return whether the best case improved.
 
-    Edits whose fingerprints are in `refused` are skipped, and those that the predicate refuses are added.
+    With `once`, stop at the first success. Edits whose fingerprints are in `refused` are skipped, and those
+    that the predicate refuses are added to it.
     """
     proposals = iter(propose(view))
     drawn: list[list[Edit]] = []
@@ -50,7 +57,7 @@ def sweep(search: Search, view: View, propose: Pass, refused: set[int], *, once:
             if not edits:
                 continue
             whole = Edit.merged([accepted.edit, *edits] if accepted else edits)
-            source, survivors = realize(view, whole)
+            source, survivors = apply_edit(view, whole)
             yield source, _Attempt(whole, survivors, halves, position, len(singles))
             if len(edits) > 1:
                 halves = *_split(edits), *halves
@@ -68,6 +75,7 @@ def sweep(search: Search, view: View, propose: Pass, refused: set[int], *, once:
 
 
 def _applies(edit: Edit, survivors: set[Statement | Expression]) -> bool:
+    """Return whether an edit still has something to change, given the nodes that earlier edits left."""
     if not edit.statements and not edit.expressions:
         return True
     return not (survivors.isdisjoint(edit.statements) and survivors.isdisjoint(edit.expressions))

@@ -1,4 +1,4 @@
-"""Small pieces of program that passes put into their edits."""
+"""Builds the small expressions and statements that edits often insert."""
 
 import math
 from dataclasses import replace
@@ -9,7 +9,7 @@ from mica.tree.nodes import Expression, Function, Number, Operator, Variable
 from mica.tree.types import BOOLEAN, FLOAT64, Type
 
 LARGEST_TO_COPY = 60
-"""The most nodes in an expression that a pass will copy. Copying recurses."""
+"""The most nodes that an expression may have for a pass to copy it, since copying is recursive."""
 _OPPOSITES = {
     Operator(one): Operator(other)
     for pair in (("=", "<>"), ("<", ">="), (">", "<="))
@@ -18,6 +18,7 @@ _OPPOSITES = {
 
 
 def literal(value: Number, type: Type) -> Expression:
+    """Return an expression for the value. An infinity or a NaN has no literal, and becomes a division."""
     if type is BOOLEAN:
         return nodes.Literal(BOOLEAN, int(value))
     if type is not FLOAT64:
@@ -29,7 +30,7 @@ def literal(value: Number, type: Type) -> Expression:
 
 
 def token(value: Number) -> str:
-    """The value as an input spells it."""
+    """Return the value as it is written in a program's input."""
     return "0" if repr(value) == "0.0" else repr(value)
 
 
