@@ -1,26 +1,45 @@
 """Reads a profile: a built-in one by its name, or a user's TOML file."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from fuzz.errors import SetupError
 from fuzz.generate.core.aliases import FEATURE_ALIASES, PRODUCTION_ALIASES
 from fuzz.generate.core.grammar import FEATURES
 from fuzz.generate.core.profile import MAX_SIZE, TYPE_NAMES, Profile
 from fuzz.generate.productions import PRODUCTION_NAMES
-from fuzz.toml_file import Mistake, check_names, read_toml, whole_number
+from fuzz.toml_file import (
+    Mistake,
+    Strings,
+    Switch,
+    Table,
+    between,
+    check_format,
+    check_names,
+    load_table,
+    load_value,
+    read_toml,
+)
 
 FORMAT = 1
-
-
-_KEYS = ("format", "size", "inputs", "swarm", "always", "never", "integer_types", "weights")
-
-
 _BUILT_IN = resources.files(__package__) / "profiles"
+_DEFAULT = Profile()
+_Weight = Annotated[int, between(0, 10_000)]
+
+
+class _File(msgspec.Struct):
+    format: Any = FORMAT
+    size: Annotated[int, between(1, MAX_SIZE)] = _DEFAULT.size
+    inputs: Annotated[int, between(1, 64)] = _DEFAULT.inputs
+    swarm: Switch = _DEFAULT.swarm
+    always: Strings = ()
+    never: Strings = ()
+    integer_types: Strings = TYPE_NAMES
+    weights: Table = msgspec.field(default_factory=dict)
 
 
 def built_in_profiles() -> list[str]:
@@ -43,28 +62,21 @@ def load_profile(name_or_path: str | None) -> Profile:
 
 
 def _from_table(name: str, table: dict[str, Any]) -> Profile:
-    check_names(table, "key", _KEYS)
-    if table.get("format", FORMAT) != FORMAT:
-        raise Mistake(f"it has format {table['format']!r}, and this version reads format {FORMAT}")
-    default = Profile()
-    swarm, weights = table.get("swarm", True), table.get("weights", {})
-    if not isinstance(swarm, bool):
-        raise Mistake("swarm must be true or false")
-    if not isinstance(weights, dict):
-        raise Mistake("weights must be a table, as in [weights]")
-    if astray := [key for key in weights if key in _KEYS]:
+    check_format(table, FORMAT)
+    file = load_table(table, _File)
+    if astray := [key for key in file.weights if key in _File.__struct_fields__]:
         raise Mistake(f"'{astray[0]}' stands below [weights], which makes it a weight; move it above")
-    weights = _under_current_names(weights)
-    productions = _names(list(weights), "production", PRODUCTION_NAMES)
+    weights = _under_current_names(file.weights)
+    productions = _names(weights, "production", PRODUCTION_NAMES)
     profile = Profile(
         name,
-        whole_number(table.get("size", default.size), "size", 1, MAX_SIZE),
-        whole_number(table.get("inputs", default.inputs), "inputs", 1, 64),
-        swarm,
-        _names(table.get("always", []), "feature", FEATURES, FEATURE_ALIASES),
-        _names(table.get("never", []), "feature", FEATURES, FEATURE_ALIASES),
-        _names(table.get("integer_types", list(TYPE_NAMES)), "integer type", TYPE_NAMES),
-        tuple((key, whole_number(weights[key], f"the weight of {key}", 0, 10_000)) for key in productions),
+        file.size,
+        file.inputs,
+        file.swarm,
+        _names(file.always, "feature", FEATURES, FEATURE_ALIASES),
+        _names(file.never, "feature", FEATURES, FEATURE_ALIASES),
+        _names(file.integer_types, "integer type", TYPE_NAMES),
+        tuple((key, load_value(weights[key], _Weight, key, " in [weights]")) for key in productions),
     )
     if not profile.integer_types:
         raise Mistake("integer_types must name at least one type")
@@ -80,11 +92,9 @@ def _under_current_names(weights: dict[str, Any]) -> dict[str, Any]:
 
 
 def _names(
-    given: object, what: str, known: Collection[str], aliases: Mapping[str, str] = {}
+    given: Iterable[str], what: str, known: Collection[str], aliases: Mapping[str, str] = {}
 ) -> tuple[str, ...]:
     """The names in the order of `known`, so that their order in the file changes nothing."""
-    if not isinstance(given, list):
-        raise Mistake(f"expected a list of {what} names in [ ], not {given!r}")
-    given = [aliases.get(name, name) if isinstance(name, str) else name for name in given]
-    check_names(given, what, known)
-    return tuple(name for name in known if name in given)
+    current = [aliases.get(name, name) for name in given]
+    check_names(current, what, known)
+    return tuple(name for name in known if name in current)

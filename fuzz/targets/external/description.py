@@ -1,38 +1,59 @@
-"""The target file: what it says, and how it is read and checked."""
+"""A target file's contents, and the checks that they pass on being read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Annotated, Any, TypeAlias
+
+import msgspec
 
 from fuzz.emit import Language
 from fuzz.errors import SetupError
 from fuzz.generate.core.aliases import FEATURE_ALIASES
 from fuzz.generate.core.grammar import FEATURES
-from fuzz.targets.external.table import Table
-from fuzz.toml_file import Mistake, check_names, read_toml
+from fuzz.toml_file import (
+    Mistake,
+    Pairs,
+    Strings,
+    Table,
+    Tables,
+    Text,
+    between,
+    check_format,
+    check_names,
+    load_table,
+    load_value,
+    read_toml,
+)
 
 FORMAT = 1
+PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
+"""Matches `{name}`, but not the shell's `${name}`."""
 _NAME = re.compile(r"[\w.+-]{1,40}")
-_KEYS = (
-    *("format", "name", "language", "install", "compile", "run", "runner", "version", "omit", "batch"),
-    *("levels", "limits", "counters", "diagnosis", "bug"),
-)
-_FILES = ("source", "program", "here")
+_PATHS = ("source", "program", "here")
+"""The placeholders that stand for paths."""
 
 Arguments: TypeAlias = tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
+class Limits(msgspec.Struct, frozen=True):
     """The times are CPU time, for one program."""
 
-    compile_seconds: int
-    run_seconds: int
-    memory_mb: int
-    """Of address space; 0 for no limit."""
-    output_mb: int
+    compile_seconds: Annotated[int, between(1, 3600)] = 10
+    run_seconds: Annotated[int, between(1, 3600)] = 1
+    memory_mb: Annotated[int, between(0, 1 << 20)] = 4096
+    """The limit on address space, or 0 for none."""
+    output_mb: Annotated[int, between(1, 1024)] = 16
+
+
+class Diagnosis(msgspec.Struct, frozen=True):
+    bisect: Strings = ()
+    """Arguments that stop an LLVM compiler optimizing after `{limit}` passes."""
+    optimizations: Strings = ()
+    """A command that lists a level's `-f` flags as gcc does."""
+    cures: Strings = ()
+    """Arguments that each turn one optimization off."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,16 +62,6 @@ class Counters:
     files: str
     """A glob in the scratch folder. If empty, the compiler's own output is read."""
     patterns: tuple[re.Pattern[str], ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Diagnosis:
-    bisect: Arguments
-    """Arguments that stop an LLVM compiler optimizing after `{limit}` passes."""
-    optimizations: Arguments
-    """A command that lists a level's `-f` flags as gcc does."""
-    cures: Arguments
-    """Arguments that each turn one optimization off."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +83,7 @@ class Description:
     install: str
     compile: tuple[Arguments, ...]
     run: Arguments
-    """With the runner first, if there is one."""
+    """The command that runs the program, with the runner first if there is one."""
     version: Arguments
     omit: frozenset[str]
     batch: int
@@ -83,6 +94,38 @@ class Description:
     bugs: tuple[Bug, ...]
 
 
+class _File(msgspec.Struct):
+    format: Any = None
+    name: Text = ""
+    language: Text = ""
+    install: Text = ""
+    compile: Any = ()
+    """One command or a list of commands, which `_commands` tells apart."""
+    run: Strings = ()
+    runner: Strings = ()
+    version: Strings = ()
+    omit: Strings = ()
+    batch: Annotated[int, between(1, 200)] = 16
+    levels: Table = msgspec.field(default_factory=dict)
+    limits: Table = msgspec.field(default_factory=dict)
+    counters: Table = msgspec.field(default_factory=dict)
+    diagnosis: Table = msgspec.field(default_factory=dict)
+    bug: Tables = ()
+
+
+class _CountersTable(msgspec.Struct):
+    arguments: Strings = ()
+    files: Text = ""
+    patterns: Strings = ()
+
+
+class _BugTable(msgspec.Struct):
+    name: Text = ""
+    message: Text = ""
+    replace: Pairs = ()
+    arguments: Strings = ()
+
+
 def built_in_descriptions() -> dict[str, Path]:
     files = (Path(__file__).parent.parent / "files").glob("*.toml")
     return dict(sorted((path.stem, path) for path in files))
@@ -91,54 +134,65 @@ def built_in_descriptions() -> dict[str, Path]:
 def read_description(path: Path) -> Description:
     """Raises `SetupError`."""
     try:
-        return _description(path.absolute(), Table(read_toml(path), _KEYS))
+        return _description(path.absolute(), read_toml(path))
     except OSError as error:
         raise SetupError(f"target file {path}: {error.strerror}") from None
     except Mistake as error:
         raise SetupError(f"target file {path}: {error}") from None
 
 
-def _description(path: Path, table: Table) -> Description:
-    if "format" not in table.entries:
+def _description(path: Path, entries: dict[str, Any]) -> Description:
+    check_format(entries, FORMAT)
+    file = load_table(entries, _File)
+    if file.format is None:
         raise Mistake(f"add the line 'format = {FORMAT}' at the top")
-    if table.entries["format"] != FORMAT:
-        raise Mistake(f"it has format {table.entries['format']!r}, and this version reads format {FORMAT}")
-    if "language" not in table.entries:
+    if not file.language:
         raise Mistake("""add the line 'language = "c"' or 'language = "pascal"' near the top""")
-    language = table.text("language", "")
-    check_names([language], "language", [each.value for each in Language])
-    omit = [FEATURE_ALIASES.get(name, name) for name in table.strings("omit")]
+    check_names([file.language], "language", [each.value for each in Language])
+    omit = [FEATURE_ALIASES.get(name, name) for name in file.omit]
     check_names(omit, "feature in 'omit':", FEATURES)
-    commands = table.commands("compile", (*_FILES, "level"))
-    run = table.arguments("runner", _FILES) + (table.arguments("run", _FILES) or ("{program}",))
-    if not any("{source}" in argument for command in commands for argument in command):
-        raise Mistake("'compile' must name {source}, the file to compile")
-    limits = table.table("limits", ("compile_seconds", "run_seconds", "memory_mb", "output_mb"))
+    commands = _commands(file.compile)
     return Description(
         path,
-        _name(path, table),
-        Language(language),
-        table.text("install", ""),
+        _name(file.name or re.sub(r"[^\w.+-]+", "-", path.stem)[:40]),
+        Language(file.language),
+        file.install,
         commands,
-        run,
-        table.arguments("version", ["here"]),
+        _arguments(file.runner, "'runner'") + (_arguments(file.run, "'run'") or ("{program}",)),
+        _arguments(file.version, "'version'", ["here"]),
         frozenset(omit),
-        table.number("batch", 16, 1, 200),
-        _levels(table.table("levels", None), commands),
-        Limits(
-            limits.number("compile_seconds", 10, 1, 3600),
-            limits.number("run_seconds", 1, 1, 3600),
-            limits.number("memory_mb", 4096, 0, 1 << 20),
-            limits.number("output_mb", 16, 1, 1024),
-        ),
-        _counters(table) if "counters" in table.entries else None,
-        _diagnosis(table.table("diagnosis", ("bisect", "optimizations", "cures"))),
-        tuple(map(_bug, table.tables("bug", ("name", "message", "replace", "arguments")))),
+        file.batch,
+        _levels(file.levels, commands),
+        load_table(file.limits, Limits, " in [limits]"),
+        _counters(file.counters) if "counters" in entries else None,
+        _diagnosis(file.diagnosis),
+        tuple(map(_bug, file.bug)),
     )
 
 
-def _name(path: Path, table: Table) -> str:
-    name = table.text("name", re.sub(r"[^\w.+-]+", "-", path.stem)[:40])
+def _arguments(arguments: Arguments, key: str, placeholders: Collection[str] = _PATHS) -> Arguments:
+    """Returns the arguments, having checked that they use only these placeholders."""
+    for argument in arguments:
+        check_names(PLACEHOLDER.findall(argument), f"placeholder in {key}:", placeholders)
+        if "{level}" in argument and argument != "{level}":
+            raise Mistake(f"{{level}} stands for a list of arguments, so it cannot be part of '{argument}'")
+    return arguments
+
+
+def _commands(value: Any) -> tuple[Arguments, ...]:
+    several = isinstance(value, list) and all(isinstance(each, list) for each in value)
+    commands = tuple(
+        _arguments(load_value(each, Strings, "compile"), "'compile'", (*_PATHS, "level"))
+        for each in (value if several else [value])
+    )
+    if not commands or not all(commands):
+        raise Mistake("""'compile' needs a command, such as ["cc", "{source}", "-o", "{program}"]""")
+    if not any("{source}" in argument for command in commands for argument in command):
+        raise Mistake("'compile' must name {source}, the file to compile")
+    return commands
+
+
+def _name(name: str) -> str:
     if not _NAME.fullmatch(name):
         raise Mistake(f"'name' must be up to 40 letters, digits and . + - _, not '{name}'")
     if name in ("mica", "llvm"):
@@ -146,12 +200,15 @@ def _name(path: Path, table: Table) -> str:
     return name
 
 
-def _levels(table: Table, commands: tuple[Arguments, ...]) -> dict[str, Arguments]:
-    levels = {name: table.arguments(name, _FILES) for name in table.entries}
+def _levels(entries: Table, commands: tuple[Arguments, ...]) -> dict[str, Arguments]:
+    levels = {
+        name: _arguments(load_value(value, Strings, name, " in [levels]"), f"'{name}' in [levels]")
+        for name, value in entries.items()
+    }
     if levels and not any("{level}" in command for command in commands):
         raise Mistake("""'compile' must have "{level}" where a level's arguments go""")
     for name in levels:
-        if name in _KEYS:
+        if name in _File.__struct_fields__:
             raise Mistake(
                 f"'{name}' stands below [levels], which makes it a level; move it above the first table"
             )
@@ -160,21 +217,21 @@ def _levels(table: Table, commands: tuple[Arguments, ...]) -> dict[str, Argument
     return levels or {"default": ()}
 
 
-def _counters(outer: Table) -> Counters:
-    table = outer.table("counters", ("arguments", "files", "patterns"))
+def _counters(entries: Table) -> Counters:
+    table = load_table(entries, _CountersTable, " in [counters]")
     patterns = []
-    for text in table.strings("patterns"):
+    for text in table.patterns:
         pattern = _pattern(text)
         if pattern.groups == ("count" in pattern.groupindex):
             raise Mistake(f"the pattern '{text}' needs a group in ( ) that matches the counter's name")
         patterns.append(pattern)
     if not patterns:
         raise Mistake("[counters] needs 'patterns', a list of regular expressions")
-    return Counters(table.arguments("arguments", _FILES), _counter_files(table), tuple(patterns))
+    arguments = _arguments(table.arguments, "'arguments' in [counters]")
+    return Counters(arguments, _counter_files(table.files), tuple(patterns))
 
 
-def _counter_files(table: Table) -> str:
-    files = table.text("files", "")
+def _counter_files(files: str) -> str:
     parts = Path(files).parts
     if Path(files).is_absolute() or ".." in parts:
         raise Mistake(f"'files' in [counters] must lie in the folder where the compiler runs, not '{files}'")
@@ -183,20 +240,22 @@ def _counter_files(table: Table) -> str:
     return files
 
 
-def _diagnosis(table: Table) -> Diagnosis:
-    bisect = table.arguments("bisect", ["limit"])
-    if bisect and not any("{limit}" in argument for argument in bisect):
+def _diagnosis(entries: Table) -> Diagnosis:
+    table = load_table(entries, Diagnosis, " in [diagnosis]")
+    _arguments(table.bisect, "'bisect' in [diagnosis]", ["limit"])
+    _arguments(table.optimizations, "'optimizations' in [diagnosis]", ["level", "here"])
+    _arguments(table.cures, "'cures' in [diagnosis]", ["here"])
+    if table.bisect and not any("{limit}" in argument for argument in table.bisect):
         raise Mistake("'bisect' in [diagnosis] must have {limit} where the number of passes goes")
-    return Diagnosis(
-        bisect, table.arguments("optimizations", ("level", "here")), table.arguments("cures", ["here"])
-    )
+    return table
 
 
-def _bug(table: Table) -> Bug:
-    name = table.text("name", "").strip()
+def _bug(entries: Table) -> Bug:
+    table = load_table(entries, _BugTable, " in [[bug]]")
+    name = table.name.strip()
     if not name or len(name) > 80 or not name.isprintable():
         raise Mistake("each [[bug]] needs a 'name', one line of up to 80 characters")
-    replace = tuple((_pattern(text), replacement) for text, replacement in table.pairs("replace"))
+    replace = tuple((_pattern(text), replacement) for text, replacement in table.replace)
     for pattern, replacement in replace:
         try:
             pattern.sub(replacement, "")
@@ -204,7 +263,7 @@ def _bug(table: Table) -> Bug:
             raise Mistake(
                 f"'{replacement}' cannot replace the pattern '{pattern.pattern}': {error}"
             ) from None
-    message, arguments = table.text("message", ""), table.arguments("arguments", ["here"])
+    message, arguments = table.message, _arguments(table.arguments, "'arguments' in [[bug]]", ["here"])
     if not (message or replace or arguments):
         raise Mistake(f"the [[bug]] '{name}' needs 'message', 'replace' or 'arguments' to tell it by")
     return Bug(name, _pattern(message) if message else None, replace, arguments)

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fuzz.errors import SetupError
-from fuzz.targets.external.description import Arguments, Counters, Description
+from fuzz.targets.external.description import PLACEHOLDER, Arguments, Counters, Description
 from fuzz.targets.external.process import Caps, Finished, run_capped
-from fuzz.targets.external.table import PLACEHOLDER
 
 _MEGABYTE = 1 << 20
 _LARGEST_BUILD = 1 << 30
