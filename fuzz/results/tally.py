@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, fields
 
+from fuzz.failure import Cell
 from fuzz.quantities import ratio
+
+
+def cell_key(cell: Cell) -> str:
+    """A cell as a key that JSON can hold."""
+    return f"{cell.target}\t{cell.backend}\t{cell.level}"
 
 
 @dataclass(slots=True)
@@ -39,6 +45,8 @@ class Tally:
     """The number of programs in which each is not zero."""
     counter_sums: Counter[str] = field(default_factory=Counter)
     counter_squares: Counter[str] = field(default_factory=Counter)
+    cell_runs: Counter[str] = field(default_factory=Counter)
+    """The runs in each cell that was tried, by `cell_key`. Release 0.1 did not record this."""
 
     def add(self, other: Tally) -> None:
         for each in fields(self):
@@ -47,6 +55,10 @@ class Tally:
                 mine.update(theirs)
             else:
                 setattr(self, each.name, mine + theirs)
+
+    @property
+    def runs_by_cell(self) -> dict[Cell, int]:
+        return {Cell(*key.split("\t", 2)): runs for key, runs in self.cell_runs.items()}
 
     @property
     def executed_share(self) -> float:

@@ -1,5 +1,6 @@
 """A worker's everyday job: generate a batch of programs, judge them, and measure what was tested."""
 
+from collections import Counter
 from dataclasses import replace
 
 from fuzz.campaign.state import Hit
@@ -12,7 +13,7 @@ from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.results.finding import Evidence, Stage
 from fuzz.results.shard import Shard, program_index, program_seed
-from fuzz.results.tally import Tally
+from fuzz.results.tally import Tally, cell_key
 from fuzz.subject import Source, Subject
 from mica.syntax.lexer import count_tokens
 from mica.tree import walk
@@ -99,6 +100,7 @@ def measure(sample: Sample, verdict: Verdict) -> Tally:
         inconclusive=int(len(sample.conclusive) < len(sample.inputs)),
         with_pass_order=int(bool(sample.source.passes)),
         damaged_texts=len(sample.damaged),
+        cell_runs=Counter({cell_key(result.cell): len(result.runs) for result in verdict.results}),
     )
     for run in sample.executions:
         if run.outcome.trap:
