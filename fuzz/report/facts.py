@@ -1,44 +1,54 @@
-"""What was tested, as the labelled lines that the terminal, the page and the job summary share."""
+"""Says what a campaign tested, in labelled rows that the terminal, the page and the CI reports share."""
 
 from fuzz.generate.productions import PRODUCTION_NAMES
 from fuzz.quantities import counted, duration, ratio
 from fuzz.results.overview import Overview
+from fuzz.results.tally import Tally
 
 
 def facts(overview: Overview) -> dict[str, str]:
+    """Return the text of each row by its label. Rows that do not apply to the campaign are left out."""
     tally, usage, identity = overview.tally, overview.usage, overview.identity
-
-    def of_programs(count: int) -> str:
-        return f"{count:,} ({ratio(count, tally.programs):.1%})"
-
     resumed = f" ({overview.resumed:,} before this start)" if overview.resumed else ""
-    kinds = ", ".join(f"{kind} {count:,}" for kind, count in sorted(tally.trap_kinds.items()))
     statements, tokens = ratio(tally.statements, tally.programs), ratio(tally.tokens, tally.programs)
     used = sum(name in tally.productions for name in PRODUCTION_NAMES)
-    lines = {
+    rows = {
         "Campaign": "; ".join(map(str, overview.shards)),
         "Build": identity.build,
         "Targets": ", ".join(identity.compilers),
+        "Backends": _backends(tally),
         "Planted faults": ", ".join(identity.faults),
         "Corpus": _corpus(overview),
         "Programs": f"{tally.programs:,}{resumed}, of {statements:.0f} statements and {tokens:.0f} tokens"
         " on average",
         "Statements": f"{tally.statements:,}, {tally.executed_share:.0%} executed by some input",
-        "Matrix": f"{counted(tally.cells, 'cell')}, {counted(tally.runs, 'run')}",
-        "Failing programs": of_programs(tally.failing),
-        "Inconclusive": of_programs(tally.inconclusive),
-        "Trapped": of_programs(tally.trapped),
-        "Traps": kinds and f"{kinds}; after {tally.executed_before_trap:.0%} of the statements on average",
-        "Random pass order": of_programs(tally.with_pass_order),
-        "Derived minimums": of_programs(tally.with_minimums),
-        "Damaged texts": f"{tally.damaged_texts:,}",
+        "Matrix": f"{counted(tally.cells, 'cell')} (a program at one backend and level),"
+        f" {counted(tally.runs, 'run')}",
+        "Failing programs": _of_programs(tally.failing, tally),
+        "Inconclusive": f"{_of_programs(tally.inconclusive, tally)} had an input that ran too long to judge",
+        **_trap_rows(tally),
+        **(_mica_rows(tally) if "mica" in identity.target_versions else {}),
         "Grammar": f"{used} of {len(PRODUCTION_NAMES)} productions",
+        "Features left out": ", ".join(identity.profile.get("never", ())),
         "Time": f"{duration(usage.seconds)}; {usage.cpu_seconds:,.1f} CPU seconds,"
         f" {usage.shrink_cpu_seconds:,.1f} of them shrinking",
         "Speed": f"{overview.programs_per_cpu_second:.1f} programs per CPU second",
         "Workers": f"{usage.peak_worker_bytes / 1e6:.0f} MB each at most, {usage.lost_workers:,} lost",
     }
-    return {label: text for label, text in lines.items() if text}
+    return {label: text for label, text in rows.items() if text}
+
+
+def _of_programs(count: int, tally: Tally) -> str:
+    return f"{count:,} ({ratio(count, tally.programs):.1%})"
+
+
+def _backends(tally: Tally) -> str:
+    """Name each backend with its levels, and point out a level that was tried but never ran a program."""
+    levels: dict[str, list[str]] = {}
+    for cell, runs in sorted(tally.runs_by_cell.items(), key=lambda item: item[0].target):
+        backend = cell.target if cell.backend == cell.target else f"{cell.target} {cell.backend}"
+        levels.setdefault(backend, []).append(cell.level if runs else f"{cell.level} (nothing ran)")
+    return "; ".join(f"{backend} at {', '.join(names)}" for backend, names in levels.items())
 
 
 def _corpus(overview: Overview) -> str:
@@ -46,3 +56,22 @@ def _corpus(overview: Overview) -> str:
     counts["not checked"] = len(overview.cases) - sum(counts.values())
     parts = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
     return f"{counted(len(overview.cases), 'case')}: {parts}" if parts else "no cases"
+
+
+def _trap_rows(tally: Tally) -> dict[str, str]:
+    if not tally.trap_kinds:
+        return {}
+    kinds = ", ".join(f"{kind} {count:,}" for kind, count in sorted(tally.trap_kinds.items()))
+    return {
+        "Trapping programs": f"{_of_programs(tally.trapped, tally)}, on purpose: compiled code must trap too",
+        "Traps": f"{kinds}; after {tally.executed_before_trap:.0%} of the statements on average",
+    }
+
+
+def _mica_rows(tally: Tally) -> dict[str, str]:
+    """Return the rows for checks that only Mica gets. Other targets never see Mica's text or passes."""
+    return {
+        "Random pass order": f"{_of_programs(tally.with_pass_order, tally)}, built at the level 'passes' too",
+        "Derived minimums": f"{_of_programs(tally.with_minimums, tally)} checked for missed optimizations",
+        "Damaged texts": f"{tally.damaged_texts:,}, on purpose: they test the front end's diagnostics",
+    }

@@ -1,4 +1,4 @@
-"""The morning's page: one HTML file that needs no network and runs no script."""
+"""Writes a campaign's page: one HTML file that needs no network and runs no script."""
 
 from dataclasses import dataclass
 
@@ -7,20 +7,23 @@ from markupsafe import Markup
 
 from fuzz.quantities import duration
 from fuzz.report import plots
-from fuzz.report.bug import provenance, reproducing_command
+from fuzz.report.bug import bug_report, provenance, reproducing_command
 from fuzz.report.facts import facts
 from fuzz.report.text import printable
 from fuzz.results.finding import CellOutcome, Evidence
 from fuzz.results.overview import Overview
 
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
+_WIDEST_HEADINGS = 24
+"""How many characters of column headings, with two for each gap, fit across a phone."""
 
 
 @dataclass(frozen=True, slots=True)
 class Matrix:
-    levels: list[str]
+    """A finding's outcomes as a table, with backends along one side and levels along the other."""
+
+    columns: list[str]
     rows: dict[str, list[CellOutcome | None]]
-    """By backend."""
 
 
 def html_page(overview: Overview) -> str:
@@ -38,6 +41,10 @@ def html_page(overview: Overview) -> str:
         "matrix": _matrix,
         "provenance": provenance,
         "command": lambda finding: reproducing_command(finding, overview.identity),
+        "bug_report": lambda finding: bug_report(finding, overview.identity),
+        "likely_duplicates": lambda finding: [
+            other for other in overview.findings if other.name in finding.likely_same_as
+        ],
     }
     template = environment.get_template("page.html.jinja")
     return template.render(overview=overview, facts=facts(overview), plots=plots)
@@ -49,7 +56,9 @@ def _printable(value: object) -> object:
 
 def _matrix(evidence: Evidence) -> Matrix:
     outcomes = {(outcome.cell.backend, outcome.cell.level): outcome for outcome in evidence.cells}
-    levels = list(dict.fromkeys(level for _, level in outcomes))
-    return Matrix(
-        levels, {backend: [outcomes.get((backend, level)) for level in levels] for backend, _ in outcomes}
-    )
+    rows = list(dict.fromkeys(backend for backend, _ in outcomes))
+    columns = list(dict.fromkeys(level for _, level in outcomes))
+    if sum(len(level) + 2 for level in columns) > _WIDEST_HEADINGS:
+        rows, columns = columns, rows
+        outcomes = {(level, backend): outcome for (backend, level), outcome in outcomes.items()}
+    return Matrix(columns, {row: [outcomes.get((row, column)) for column in columns] for row in rows})

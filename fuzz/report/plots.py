@@ -1,4 +1,8 @@
-"""The geometry of the page's plots. The templates turn it into SVG."""
+"""Computes the page's plots, which the templates draw.
+
+Positions are percentages of a plot's width and height. So a plot stretches to fit any screen, while its
+labels keep their size.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,15 +14,13 @@ from fuzz.quantities import ratio
 from fuzz.results.overview import Overview
 from fuzz.results.timeline import Moment, side_by_side
 
-WIDTH, HEIGHT = 440, 150
-"""Of the area inside a curve's axes."""
 _STEPS = 60
 _PROGRAMS_PER_STEP = 20
-"""Fewer would plot the ends of batches, and not the speed."""
+"""With fewer programs in a step, the curve would show when batches ended and not the speed."""
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Tick:
     place: float
     label: str
 
@@ -26,9 +28,10 @@ class Mark:
 @dataclass(frozen=True, slots=True)
 class Curve:
     points: str
-    """As an SVG polyline lists them."""
-    across: list[Mark]
-    up: list[Mark]
+    """The `points` attribute of an SVG polyline."""
+    across: list[Tick]
+    up: list[Tick]
+    time_unit: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +75,7 @@ def trap_bars(overview: Overview) -> list[Bar]:
 
 
 def grammar_bars(overview: Overview) -> list[Bar]:
-    """Most used first."""
+    """Return the share of programs that use each production, the most used first."""
     tally = overview.tally
     shares = {name: ratio(tally.productions[name], tally.programs) for name in sorted(PRODUCTION_NAMES)}
     ordered = sorted(shares.items(), key=lambda item: -item[1])
@@ -80,22 +83,20 @@ def grammar_bars(overview: Overview) -> list[Bar]:
 
 
 def _curve(points: Sequence[tuple[float, float]], seconds: float) -> Curve:
-    seconds = max(seconds, 0.001)
+    seconds = max(seconds, 1)
     highest = max([1.0, *(value for _, value in points)])
     step = max(1, _round_step(highest))
     top = (highest // step + 1) * step
-    up = [Mark(HEIGHT * (1 - value / top), f"{value:,.0f}") for value in _multiples(step, top)]
-    size, unit = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 180 else (1, "s")
+    up = [Tick(100 * (1 - value / top), f"{value:,.0f}") for value in _multiples(step, top)]
+    size, unit = (3600, "hours") if seconds >= 7200 else (60, "minutes") if seconds >= 180 else (1, "seconds")
     times = _multiples(_round_step(seconds / size), seconds / size)
-    across = [Mark(WIDTH * time * size / seconds, f"{time:g} {unit}") for time in times]
-    listed = " ".join(
-        f"{WIDTH * time / seconds:.1f},{HEIGHT * (1 - value / top):.1f}" for time, value in points
-    )
-    return Curve(listed, across, up)
+    across = [Tick(100 * time * size / seconds, f"{time:g}") for time in times]
+    listed = " ".join(f"{100 * time / seconds:.2f},{100 * (1 - value / top):.2f}" for time, value in points)
+    return Curve(listed, across, up, unit)
 
 
 def _round_step(span: float) -> float:
-    """1, 2 or 5 times a power of ten, which cuts the span in two to five."""
+    """Return a step of 1, 2 or 5 times a power of ten that cuts the span into two to five parts."""
     power: float = 10 ** floor(log10(span / 5))
     return next(factor * power for factor in (1, 2, 5, 10, 20) if span / (factor * power) <= 5)
 

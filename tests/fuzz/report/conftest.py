@@ -44,7 +44,7 @@ def overview(tmp_path, awkward):
         CheckedCase(str(known.case), Status.KNOWN, evidence=evidence),
         CheckedCase("bad.mica", Status.INVALID, (awkward,)),
     ]
-    identity = Identity("0.1", ("mica", "my cc.toml"), {"mica": "0.1", "cc": awkward}, ("a-fault",), "abc")
+    identity = Identity("0.1", ("mica", "my cc.toml"), {"mica": "0.1", "cc": awkward}, ("a-fault",), {})
     timeline = [Moment(50, 400, 1), Moment(100, 900, 7)]
     return Overview(
         tmp_path, identity, (Shard(5),), "today", True, tally, Usage(100, 190), timeline, [known, new], cases

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from fuzz.report.plots import HEIGHT, WIDTH, throughput
+from fuzz.report.plots import throughput
 from fuzz.results.baseline import compare
 from fuzz.results.tally import Tally
 from fuzz.results.timeline import Moment, side_by_side
@@ -53,6 +53,6 @@ def test_the_throughput_curve_is_to_scale(overview):
     curve = throughput(overview)
     points = [tuple(map(float, point.split(","))) for point in curve.points.split()]
     heights = {mark.label: mark.place for mark in curve.up}
-    assert heights["0"] == HEIGHT
-    assert points[0] == pytest.approx((0, HEIGHT + (heights["10"] - HEIGHT) * 0.8), abs=0.1)
-    assert points[-1] == pytest.approx((WIDTH, heights["10"]), abs=0.1)
+    assert heights["0"] == 100
+    assert points[0] == pytest.approx((0, 100 + (heights["10"] - 100) * 0.8), abs=0.1)
+    assert points[-1] == pytest.approx((100, heights["10"]), abs=0.1)
