@@ -7,7 +7,7 @@ function contents(page) {
   return {
     title: page.title,
     foreign: all("script, #injected, [src], link").length,
-    order: all("#verdict, #new, #known, #baseline, #plots")
+    order: all("h1, section")
       .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top).map(each => each.id),
     backends: texts("#backends"),
     programs: texts("#new .program"),

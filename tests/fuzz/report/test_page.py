@@ -80,7 +80,7 @@ def test_the_page_is_complete_and_legible_from_a_phone_to_a_desktop(busy, tmp_pa
         assert each["contents"] == {
             "title": f"{busy.verdict} · mica-fuzz",
             "foreign": 0,
-            "order": ["verdict", "new", "known", "baseline", "plots"],
+            "order": ["verdict", "new", "known", "baseline", "plots", "tested"],
             "backends": ["mica x86 at O0, O2; mica llvm at O0, O2"],
             "programs": [printable(finding.evidence.case.text) for finding in busy.new_findings],
             "matrices": [
