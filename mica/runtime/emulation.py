@@ -1,10 +1,12 @@
 """Runs x86-64 code under unicorn, on the same memory that native code uses."""
 
+import mmap
+
 import unicorn
 from unicorn import x86_const
 
-from mica.runtime.area import READ_ONLY, Area
-from mica.runtime.contract import CodeCrashed
+from mica.runtime.area import READ_ONLY, Area, whole_pages
+from mica.runtime.contract import TOKEN, CodeCrashed
 from mica.runtime.input_table import InputTable
 from mica.runtime.workspace import Workspace
 
@@ -35,7 +37,9 @@ class EmulatedCode:
             for address, size in workspace.regions():
                 self._map(address, size, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
             self._has_workspace = True
-        self._map(tokens.area.address, tokens.area.size, unicorn.UC_PROT_READ)
+        start = tokens.first - tokens.first % mmap.PAGESIZE
+        input_pages = start, whole_pages(tokens.last + TOKEN.size - start)
+        self._map(*input_pages, unicorn.UC_PROT_READ)
         processor.reg_write(x86_const.UC_X86_REG_RSP, self._stack_pointer)
         processor.reg_write(x86_const.UC_X86_REG_RDI, workspace.globals_address)
         try:
@@ -43,4 +47,4 @@ class EmulatedCode:
         except unicorn.UcError as error:
             raise CodeCrashed(f"compiled code crashed under emulation: {error}") from error
         finally:
-            processor.mem_unmap(tokens.area.address, tokens.area.size)
+            processor.mem_unmap(*input_pages)

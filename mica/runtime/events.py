@@ -3,16 +3,16 @@
 import io
 import struct
 import zlib
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from mica.limits import ACCESS_WEIGHT
-from mica.outcome import Access
-from mica.runtime.contract import EVENT, CodeCrashed
+from mica.outcome import Access, Limit, Outcome
+from mica.runtime.contract import EVENT, CodeCrashed, decode_ending
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar
 
 _FLOAT = struct.Struct("<d")
-_REMEMBERED_RUNS, _REMEMBERED_BYTES = 32, 1 << 17
+_LARGEST_CACHED_RUN, _CACHE_BYTES, _ENTRY_BYTES = 1 << 17, 1 << 21, 500
+"""The sizes are those of raw events. Each entry of the cache counts for `_ENTRY_BYTES` more."""
 
 
 class _Meaning(NamedTuple):
@@ -22,16 +22,22 @@ class _Meaning(NamedTuple):
     is_write: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Transcript:
-    output: str
-    accesses: tuple[Access, ...]
-    is_cut: bool
-    """The events went past the output limit."""
+class _OutcomeCache:
+    """Outcomes by their raw events, ending and output limit, each with the tags that it relied on."""
+
+    def __init__(self) -> None:
+        self.entries: dict[tuple[bytes, int, int], tuple[dict[int, _Meaning], Outcome]] = {}
+        self._size = 0
+
+    def add(self, key: tuple[bytes, int, int], entry: tuple[dict[int, _Meaning], Outcome]) -> None:
+        if self._size > _CACHE_BYTES:
+            self.entries.clear()
+            self._size = 0
+        self.entries[key] = entry
+        self._size += len(key[0]) + _ENTRY_BYTES
 
 
-_recent: dict[tuple[bytes, int], tuple[dict[int, _Meaning], Transcript]] = {}
-"""Transcripts by their raw events and limit, each with the tags that it relied on."""
+_cache = _OutcomeCache()
 
 
 class EventTable:
@@ -59,18 +65,19 @@ class EventTable:
             tag += 1
         return tag
 
-    def transcribe(self, events: memoryview, output_limit: int) -> Transcript:
-        if len(events) > _REMEMBERED_BYTES:
-            return self._format(events, output_limit)[1]
-        key = (bytes(events), output_limit)
-        known = _recent.get(key)
+    def outcome(self, events: memoryview, ending: int, output_limit: int) -> Outcome:
+        if len(events) > _LARGEST_CACHED_RUN:
+            return self._format(events, ending, output_limit)[1]
+        key = (bytes(events), ending, output_limit)
+        known = _cache.entries.get(key)
         if known is None or not known[0].items() <= self._meanings.items():
-            if len(_recent) >= _REMEMBERED_RUNS:
-                _recent.clear()
-            known = _recent[key] = self._format(events, output_limit)
+            known = self._format(events, ending, output_limit)
+            _cache.add(key, known)
         return known[1]
 
-    def _format(self, events: memoryview, output_limit: int) -> tuple[dict[int, _Meaning], Transcript]:
+    def _format(
+        self, events: memoryview, ending: int, output_limit: int
+    ) -> tuple[dict[int, _Meaning], Outcome]:
         used: dict[int, _Meaning] = {}
         output = io.StringIO()
         accesses = []
@@ -91,7 +98,8 @@ class EventTable:
                 room -= ACCESS_WEIGHT
             if room < 0:
                 break
-        return used, Transcript(output.getvalue(), tuple(accesses), room < 0)
+        trap, limit = (None, Limit.OUTPUT) if room < 0 else decode_ending(ending)
+        return used, Outcome(output.getvalue(), tuple(accesses), trap, limit)
 
 
 def _show(bits: int, type: Scalar) -> str:

@@ -14,6 +14,8 @@ from mica.limits import OUTPUT_LIMIT
 from mica.outcome import Limit, Outcome
 from mica.runtime.contract import CodeCrashed
 from mica.runtime.executable import Executable
+from mica.runtime.input_table import input_table
+from mica.runtime.workspace import OutOfAddressSpace, process_workspace
 
 _PR_SET_PDEATHSIG = 1
 
@@ -53,7 +55,7 @@ def _serve(
 
     def execute() -> None:
         try:
-            run.execute()
+            executable.code.enter(workspace, tokens)
         except Exception as error:
             errors.append(error)
 
@@ -63,19 +65,23 @@ def _serve(
         if os.getppid() != parent:
             os._exit(1)
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C, by ending this process.
-        faulthandler.disable()  # It reports a crash too.
-        with executable.prepared(input_text, OUTPUT_LIMIT) as run:
-            # Machine code cannot be interrupted, so it gets a thread that this one can walk away from.
-            runner = threading.Thread(target=execute)
-            runner.start()
-            runner.join(None if timeout is None else min(timeout, threading.TIMEOUT_MAX))
-            timed_out = runner.is_alive()
-            if errors:
-                answer(errors[0])
-            outcome = run.outcome()
-            if timed_out and outcome.limit is None:
-                outcome = dataclasses.replace(outcome, trap=None, limit=Limit.TIME)
-            answer(outcome)
+        faulthandler.disable()  # The parent reports a crash.
+        tokens, workspace = input_table(input_text), process_workspace()
+        workspace.prepare(executable.globals_size, tokens, OUTPUT_LIMIT, deep=True)
+        # Machine code cannot be interrupted, so it gets a thread that this one can walk away from.
+        runner = threading.Thread(target=execute)
+        runner.start()
+        runner.join(None if timeout is None else min(timeout, threading.TIMEOUT_MAX))
+        timed_out = runner.is_alive()
+        if errors:
+            answer(errors[0])
+        ending = workspace.ending
+        outcome = executable.events.outcome(workspace.events(), ending, OUTPUT_LIMIT)
+        if timed_out and outcome.limit is None:
+            outcome = dataclasses.replace(outcome, trap=None, limit=Limit.TIME)
+        answer(outcome)
+    except OutOfAddressSpace as error:
+        answer(MemoryError(f"{error}; raise `ulimit -v`"))
     except Exception as error:
         answer(error)
     finally:
@@ -87,6 +93,6 @@ def _portable(error: Exception) -> Exception:
 
     Not every exception survives pickling, and once Dask is imported, pickle takes its causes along too.
     """
-    if isinstance(error, CodeCrashed):
-        return CodeCrashed(str(error))
+    if type(error) in (CodeCrashed, MemoryError):
+        return type(error)(str(error))
     return RuntimeError("the run could not be made:\n" + "".join(traceback.format_exception(error)).rstrip())

@@ -1,4 +1,7 @@
 import gc
+import platform
+import subprocess
+import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -61,7 +64,7 @@ def test_texts_with_the_same_hash_stay_apart():
     assert zlib.crc32(first.encode()) == zlib.crc32(second.encode())
     for texts in ([first], [second], [first, second], [second, first]):
         writes = "; ".join(f"write('{text}'); write(0)" for text in texts)
-        assert build(f"program Twins; begin {writes} end.").run("").output == "0".join(texts) + "0"
+        assert build(f"program Colliding; begin {writes} end.").run("").output == "0".join(texts) + "0"
 
 
 def test_large_globals_and_frames_start_from_zero_each_time():
@@ -104,3 +107,37 @@ def test_a_stray_read_of_the_stack_gets_the_same_junk_whatever_ran_before():
              begin for i := 1 to 2000 do a[i] := 7 end; begin fill end.""").run("")
     assert stray.run("") == first
     assert first.output not in ("0", "7")
+
+
+def test_a_run_that_outgrows_the_top_of_the_stack_gives_its_output_once():
+    executable = build("""var calls: int32;
+        procedure down(n: int32); var a: array[1..100] of int64; begin inc(calls); a[n mod 100 + 1] := n;
+        if n > 0 then down(n - 1) end;
+        begin write('start ', random(1000), ' '); down(5000); write(calls) end.""")
+    shallow = build("begin write('start ', random(1000), ' ', 5001) end.")
+    assert executable.run("") == shallow.run("")
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the emulator itself reserves 1 GB")
+def test_under_a_limit_on_address_space_only_a_run_that_needs_more_is_refused():
+    script = """if True:
+        import resource
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+        from mica.backend import x86
+        from mica.ir.lower import lower
+        from mica.runtime.workspace import OutOfAddressSpace
+        from mica.syntax.parser import parse
+        large = "var a: array[1..200000000] of int8;"
+        for text in (
+            "begin write(1) end.",
+            "procedure p; begin p end; begin p end.",
+            large + "begin write(a[1]) end.",
+            "procedure p;" + large + "begin write(a[1]) end; begin p end.",
+        ):
+            try:
+                print(x86.compile_module(lower(parse(text)), emulate=False).run("").ending())
+            except OutOfAddressSpace:
+                print("refused")
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["normal end", "out of stack", "refused", "refused"], done.stderr
