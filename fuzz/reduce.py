@@ -1,4 +1,4 @@
-"""Shrinks one file, under the targets or a user's command, and keeps the best case on disk all the while."""
+"""Shrinks one file, judged by the targets or by a user's command, and keeps the best case so far on disk."""
 
 import signal
 import time
@@ -19,11 +19,11 @@ from fuzz.shrink.command import CommandTest
 from fuzz.subject import CORPUS_STEPS, FUZZING_STEPS, Subject
 
 _STEPS_UNDER_A_TEST = 10 * FUZZING_STEPS
-"""There the reference only gives hints, so it does not wait long for a program that may never end."""
+"""Under a user's test the reference only guides the shrinker, so it soon gives up on an endless program."""
 
 
 class Stop(StrEnum):
-    """Why the shrinker did not come to its own end."""
+    """Why the shrinker stopped early."""
 
     INTERRUPTED = "interrupted"
     TIME_LIMIT = "time limit"
@@ -64,7 +64,7 @@ class Reduction:
             judges = [opened.enter_context(Judge(targets, faults))]
             failures = judges[0].judge(subject, thorough=True).failures
             if not failures:
-                raise SetupError(self._why_not(subject))
+                raise SetupError(self._why_it_passes(subject))
             self.failure = failures[0]
             self._keep(subject)
             judges += [opened.enter_context(Judge(targets, faults)) for _ in range(self._jobs - 1)]
@@ -81,7 +81,7 @@ class Reduction:
     def under_test(self, command: str, language: Language | None, seconds: float | None) -> None:
         """The command gets each candidate in `language`, or else as Mica, and `seconds` for each call."""
         subject = Subject.of_any_text(self._source, _STEPS_UNDER_A_TEST)
-        test = CommandTest(command, self._file, *self._handover(language), seconds)
+        test = CommandTest(command, self._file, *self._candidate_format(language), seconds)
         with self._stoppable(test.abort):
             test.require(subject)
             self._keep(subject)
@@ -100,8 +100,8 @@ class Reduction:
         self.best = subject
         self._on_improve(subject)
 
-    def _handover(self, language: Language | None) -> tuple[str, Callable[[Subject], str]]:
-        """The name of a candidate's file, and its text: which has a record if the original has one."""
+    def _candidate_format(self, language: Language | None) -> tuple[str, Callable[[Subject], str]]:
+        """The name of a candidate's file, and what makes its text. That has a record if the original has."""
         file, bare = self._file, Case(self.original.text)
         if language:
             # Only a valid program can be translated, and this raises the diagnostic of any other.
@@ -112,8 +112,8 @@ class Reduction:
             return file.name, lambda subject: format_case(Case.of(subject))
         return file.name, lambda subject: subject.text
 
-    def _why_not(self, subject: Subject) -> str:
-        """Raises `BadCase`, with the diagnostic, if the program is simply not valid."""
+    def _why_it_passes(self, subject: Subject) -> str:
+        """Explains why a program that passes cannot be reduced. Raises `BadCase` if it is not valid."""
         subject_of(self._file, self.original)
         reason = f"{self._file} does not fail, so there is nothing to reduce"
         if len(subject.conclusive) < len(subject.executions):
@@ -127,7 +127,7 @@ class Reduction:
 
     @contextmanager
     def _stoppable(self, abort: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """SIGTERM is taken as Ctrl-C. A test's processes are in other groups, and hear of neither."""
+        """SIGTERM is taken as Ctrl-C. A test runs in its own session and gets neither, so `abort` ends it."""
 
         def stop(*_: object) -> None:
             abort()
@@ -142,7 +142,7 @@ class Reduction:
             if self.best is None:
                 raise
             self.stopped = Stop.INTERRUPTED
-            # It may have come between writing a better case and noting it.
+            # The interrupt may have come between writing a better case and storing it in `best`.
             self._keep(self.best)
 
 

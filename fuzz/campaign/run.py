@@ -22,7 +22,7 @@ from fuzz.campaign.store.recorder import Recorder
 from fuzz.campaign.tasks import Pool
 from fuzz.campaign.triage.grouping import collect_findings
 from fuzz.campaign.workers.pool import LocalPool
-from fuzz.campaign.workers.process import Caps
+from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.corpus.files import find_cases
 from fuzz.errors import SetupError
 from fuzz.generate.core.profile import Profile
@@ -53,7 +53,7 @@ class Request:
     baseline: Path | None = None
     keep: bool = False
     shrink_seconds: float = DEFAULT_SHRINK_SECONDS
-    caps: Caps = field(default_factory=Caps)
+    caps: WorkerLimits = field(default_factory=WorkerLimits)
 
 
 def run_campaign(request: Request) -> Overview:

@@ -3,26 +3,25 @@
 import os
 import re
 import shlex
-import signal
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from fuzz.errors import SetupError
+from fuzz.processes.cleaner import scratch_folder
+from fuzz.processes.command import Command
 from fuzz.subject import Subject
 
 FIRST_CALL_SECONDS = 300.0
 _LEAST_SECONDS = 5.0
 _SLOWDOWN = 10
 _SHOWN_BYTES = 2000
+_ABORT_CHECK_SECONDS = 0.05
 _SHELL_CANNOT_START = (126, 127)
 
 
 class CommandTest:
-    """Each call has a scratch folder and a process group of its own, so threads may share one object."""
+    """Each call has a scratch folder and a session of its own, so threads may share one object."""
 
     def __init__(
         self, command: str, original: Path, name: str, render: Callable[[Subject], str], seconds: float | None
@@ -30,9 +29,8 @@ class CommandTest:
         """The candidate is saved as `name`, with the text that `render` gives. `seconds` limits each call."""
         self.command = for_candidate(command, original, name)
         self.deadline: float | None = None
-        """A value of `time.monotonic()` that no call outlasts."""
+        """If set, no call runs past this value of `time.monotonic()`."""
         self._name, self._render, self._seconds = name, render, seconds
-        self._running: set[subprocess.Popen[bytes]] = set()
         self._aborted = False
 
     def require(self, subject: Subject) -> None:
@@ -58,46 +56,28 @@ class CommandTest:
     def abort(self) -> None:
         """End the calls that are running, and every later one at once. Safe in a signal handler."""
         self._aborted = True
-        for process in list(self._running):
-            _end_group(process)
 
     def _run(self, subject: Subject, seconds: float) -> tuple[int | None, str]:
         """The exit status, or None if time ran out, and the end of what the command printed."""
-        with tempfile.TemporaryDirectory(prefix="mica-reduce-", ignore_cleanup_errors=True) as scratch:
-            folder, given = Path(scratch, "work"), Path(scratch, "input")
+        with scratch_folder() as scratch:
+            folder, temporary, given = scratch / "work", scratch / "tmp", scratch / "input"
             folder.mkdir()
+            temporary.mkdir()
             candidate = folder / self._name
             candidate.write_text(self._render(subject), "utf-8", "replace", newline="")
             given.write_text(subject.inputs[0] + "\n", "utf-8", "replace")
-            with given.open("rb") as standard_input, Path(scratch, "log").open("w+b") as log:
-                process = subprocess.Popen(
-                    ["/bin/sh", "-c", self.command, "sh", self._name],
-                    cwd=folder,
-                    env=os.environ | {"MICA_FILE": str(candidate), "MICA_INPUT": str(given)},
-                    stdin=standard_input,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
-                )
-                status = self._wait(process, seconds)
-                log.seek(max(0, log.seek(0, os.SEEK_END) - _SHOWN_BYTES))
-                return status, log.read().decode(errors="replace")
-
-    def _wait(self, process: subprocess.Popen[bytes], seconds: float) -> int | None:
-        try:
-            self._running.add(process)
-            return process.wait(0 if self._aborted else seconds)
-        except subprocess.TimeoutExpired:
-            return None
-        finally:
-            _end_group(process)
-            process.wait()
-            self._running.discard(process)
-
-
-def _end_group(process: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+            with Command(
+                ["/bin/sh", "-c", self.command, "sh", self._name],
+                folder=folder,
+                environment={"MICA_FILE": str(candidate), "MICA_INPUT": str(given), "TMPDIR": str(temporary)},
+                setup=["exec 2>&1"],
+                input_file=str(given),
+            ) as test:
+                deadline, printed = time.monotonic() + seconds, b""
+                while not (test.is_finished or self._aborted) and (left := deadline - time.monotonic()) > 0:
+                    for _, piece in test.read(min(left, _ABORT_CHECK_SECONDS)):
+                        printed = (printed + piece)[-_SHOWN_BYTES:]
+                return test.end()[0] if test.is_finished else None, printed.decode(errors="replace")
 
 
 _WORD = re.compile(r"""(?:[^\s'"\\|&;<>()`]|\\.|'[^']*'|"[^"]*")+""")
@@ -106,19 +86,19 @@ _SHELL_SYNTAX = re.compile(r"[|&;<>()`$\n]")
 
 
 def for_candidate(command: str, original: Path, name: str) -> str:
-    """The command that tests the file `name`, beside which it runs. Raises `SetupError`."""
-    return _completed(_anchored(command, original, name), name)
+    """Rewrites the user's command to test the file `name` in its working folder. Raises `SetupError`."""
+    return _with_file_argument(_with_absolute_paths(command, original, name), name)
 
 
-def _anchored(command: str, original: Path, name: str) -> str:
-    """The command as it must read in a scratch folder.
+def _with_absolute_paths(command: str, original: Path, name: str) -> str:
+    """Rewrites the paths in the command, so that it works in a scratch folder.
 
     A script in the first two words (`./test.sh`, `python check.py`) gets its absolute path. Any path to the
     original becomes the candidate's name, or else every call would test the original.
     """
     position = 0
 
-    def anchor(found: re.Match[str]) -> str:
+    def rewrite(found: re.Match[str]) -> str:
         nonlocal position
         word = "".join(shlex.split(found[0]))
         position += word != "!" and not re.match(r"\w+=", word)
@@ -134,12 +114,12 @@ def _anchored(command: str, original: Path, name: str) -> str:
     if not command.strip():
         raise SetupError("--test needs a command")
     try:
-        return _WORD.sub(anchor, shlex.quote(command) if os.path.isfile(command) else command)
+        return _WORD.sub(rewrite, shlex.quote(command) if os.path.isfile(command) else command)
     except ValueError as error:
         raise SetupError(f"cannot read the --test command: {str(error).lower()}") from None
 
 
-def _completed(command: str, name: str) -> str:
+def _with_file_argument(command: str, name: str) -> str:
     """A simple command that does not name the candidate gets it as its last argument."""
     named = (
         re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", command) or shlex.quote(name) in command.split()

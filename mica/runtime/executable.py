@@ -1,6 +1,7 @@
 """A compiled program, ready to run in this process."""
 
 import ctypes
+import os
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -13,6 +14,11 @@ from mica.runtime.input_table import InputTable, input_table
 from mica.runtime.workspace import Workspace, process_workspace
 
 _ENTRY = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+
+
+def is_emulated() -> bool:
+    """Whether x86 code runs under unicorn by default: off x86-64, or with MICA_EMULATE=1."""
+    return os.environ.get("MICA_EMULATE") == "1" or os.uname().machine != "x86_64"
 
 
 class Code(Protocol):

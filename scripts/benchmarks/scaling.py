@@ -15,8 +15,8 @@ from typing import Any
 
 import click
 
-from fuzz.campaign.workers.process_tree import Census
 from fuzz.cli.options import DURATION
+from fuzz.processes.tree import ProcessTree
 
 PERIODS = 6
 
@@ -42,7 +42,7 @@ def watchdog(jobs: int, seconds: float, seed: int) -> tuple[dict[str, Any], list
         campaign = subprocess.Popen(command, stdout=output)
         samples = []
         while campaign.poll() is None:
-            own, *others = map(resident_bytes, Census().family(campaign.pid).members)
+            own, *others = map(resident_bytes, ProcessTree.of(campaign.pid).pids)
             samples.append(Sample(own, sum(others) / jobs))
             time.sleep(min(2.0, seconds / (4 * PERIODS)))
         if campaign.returncode:

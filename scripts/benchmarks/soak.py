@@ -16,9 +16,9 @@ from typing import Any
 import click
 
 from fuzz.campaign.store.folder import read_campaign
-from fuzz.campaign.workers.process_tree import Census, is_running
 from fuzz.errors import SetupError
 from fuzz.faults.catalog import all_faults
+from fuzz.processes.tree import ProcessTree, is_running
 
 TOTALS = ("programs", "failing", "inconclusive", "trapped", "statements", "tokens", "runs", "productions")
 KILLS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGKILL to a worker")
@@ -52,7 +52,7 @@ def programs_judged(folder: Path) -> int:
 
 def kill(campaign: subprocess.Popen[str], how: str, chance: random.Random) -> bool:
     """Whether there was something to kill. Fails if a process outlives the campaign."""
-    family = Census().family(campaign.pid).members
+    family = ProcessTree.of(campaign.pid).pids
     if how in signal.Signals.__members__:
         campaign.send_signal(signal.Signals[how])
         campaign.communicate()

@@ -15,7 +15,7 @@ import distributed
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.tasks import Event, Improved, Lost, Task
 from fuzz.campaign.workers import remote
-from fuzz.campaign.workers.process import Caps
+from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.errors import SetupError
 from fuzz.version import VERSION
 
@@ -39,7 +39,7 @@ class _Client(distributed.Client):
 class ClusterPool:
     remote = True
 
-    def __init__(self, address: str, config: WorkerConfig, caps: Caps) -> None:
+    def __init__(self, address: str, config: WorkerConfig, caps: WorkerLimits) -> None:
         self.slots = 0
         self.cpu_seconds = 0.0
         self.peak_bytes = 0

@@ -1,12 +1,11 @@
-"""Workers on this machine. Each starts when it has a task, and is replaced when worn out or lost."""
+"""Workers on this machine. Each starts when it has a task, and is replaced when it is recycled or lost."""
 
 import time
 from multiprocessing import connection
 
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.tasks import Event, Task
-from fuzz.campaign.workers.process import Caps, WorkerProcess
-from fuzz.campaign.workers.process_tree import Census
+from fuzz.campaign.workers.process import WorkerLimits, WorkerProcess
 
 _INSPECTION_SECONDS = 1.0
 
@@ -14,26 +13,26 @@ _INSPECTION_SECONDS = 1.0
 class LocalPool:
     remote = False
 
-    def __init__(self, config: WorkerConfig, jobs: int, caps: Caps, *, fork: bool = True) -> None:
+    def __init__(self, config: WorkerConfig, jobs: int, limits: WorkerLimits, *, fork: bool = True) -> None:
         self.slots = jobs
-        self._config, self._caps, self._fork = config, caps, fork
+        self._config, self._limits, self._fork = config, limits, fork
         self._workers: list[WorkerProcess] = []
-        self._spent_seconds = 0.0
-        self._spent_peak = 0
+        self._retired_seconds = 0.0
+        self._retired_peak = 0
         self._inspected = time.monotonic()
 
     @property
     def cpu_seconds(self) -> float:
-        return self._spent_seconds + sum(worker.cpu_seconds for worker in self._workers)
+        return self._retired_seconds + sum(worker.cpu_seconds for worker in self._workers)
 
     @property
     def peak_bytes(self) -> int:
-        return max([self._spent_peak, *(worker.peak_bytes for worker in self._workers)])
+        return max([self._retired_peak, *(worker.peak_bytes for worker in self._workers)])
 
     def submit(self, task: Task) -> None:
         idle = next((worker for worker in self._workers if worker.task is None), None)
         if idle is None:
-            idle = WorkerProcess(self._config, self._caps, fork=self._fork)
+            idle = WorkerProcess(self._config, self._limits, fork=self._fork)
             self._workers.append(idle)
         idle.submit(task)
 
@@ -42,10 +41,11 @@ class LocalPool:
         ready = connection.wait([worker.connection for worker in busy], seconds)
         events = [worker.receive() for worker in busy if worker.connection in ready]
         if time.monotonic() - self._inspected >= _INSPECTION_SECONDS:
-            census = Census()
-            events += filter(None, [worker.inspect(census) for worker in self._workers if worker.alive])
+            events += filter(None, [worker.inspect() for worker in self._workers if worker.alive])
             self._inspected = time.monotonic()
-        self._retire([each for each in self._workers if not each.alive or (not each.task and each.worn_out)])
+        self._retire(
+            [each for each in self._workers if not each.alive or (not each.task and each.needs_recycling)]
+        )
         return events
 
     def close(self) -> None:
@@ -53,12 +53,11 @@ class LocalPool:
 
     def _retire(self, workers: list[WorkerProcess]) -> None:
         if living := [worker for worker in workers if worker.alive]:
-            census = Census()
             for worker in living:
-                worker.dismiss(census)
+                worker.dismiss()
             for worker in living:
                 worker.reap()
         for worker in workers:
             self._workers.remove(worker)
-            self._spent_seconds += worker.cpu_seconds
-            self._spent_peak = max(self._spent_peak, worker.peak_bytes)
+            self._retired_seconds += worker.cpu_seconds
+            self._retired_peak = max(self._retired_peak, worker.peak_bytes)

@@ -9,7 +9,7 @@ from distributed import get_worker
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.tasks import Done, Improved, Lost, Task
 from fuzz.campaign.workers.pool import LocalPool
-from fuzz.campaign.workers.process import Caps
+from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.errors import SetupError
 from fuzz.version import VERSION
 
@@ -34,7 +34,7 @@ def perform(version: str, campaign: str, request: bytes) -> bytes:
     if version != VERSION:
         raise SetupError(f"the Dask worker {get_worker().address} has version {VERSION}, not {version}")
     config: WorkerConfig
-    caps: Caps
+    caps: WorkerLimits
     task: Task
     config, caps, task = pickle.loads(request)
     pool = _borrow(campaign) or LocalPool(config, 1, caps, fork=False)

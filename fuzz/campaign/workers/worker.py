@@ -1,4 +1,4 @@
-"""The life of a worker process: one judge, and one task after another until it is told to end."""
+"""The main loop of a worker process, which opens one judge and performs tasks until it is told to end."""
 
 import gc
 import os
@@ -14,12 +14,12 @@ from fuzz.campaign.tasks import CheckCase, Describe, Improved, JudgeBatch, Resul
 from fuzz.campaign.workers import judging
 from fuzz.campaign.workers.corpus_check import check_corpus_case
 from fuzz.campaign.workers.shrinking import investigate
-from fuzz.children import signal_when_orphaned
 from fuzz.errors import SetupError
 from fuzz.judge.judge import Judge
+from fuzz.processes.session import kill_session, signal_when_orphaned
 
 GRACE_SECONDS = 2
-"""For closing the targets, which removes their scratch files."""
+"""How long a worker that is told to end has for closing its targets."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Reply:
     """The worker's total so far."""
 
 
-def live(connection: Connection, parent: int) -> NoReturn:
+def main(connection: Connection, parent: int) -> NoReturn:
     """Receives a `WorkerConfig` and then tasks. Sends `Improved`, `Reply` or `SetupError`."""
     status = 0
     try:
@@ -41,15 +41,15 @@ def live(connection: Connection, parent: int) -> NoReturn:
         traceback.print_exc()
         status = 1
     finally:
-        if os.getppid() != parent and os.getpgrp() == os.getpid():
+        if os.getppid() != parent and os.getsid(0) == os.getpid():
             # Nobody else is left to end what the targets have started.
-            os.killpg(0, signal.SIGKILL)
+            kill_session(os.getpid())
         # A forked worker must not return into, or clean up after, the process that it is a copy of.
         os._exit(status)
 
 
 def _bind_to(parent: int) -> None:
-    # In a session of its own it gets no Ctrl-C, and one signal reaches all that it started.
+    # In a session of its own it gets no Ctrl-C, and all that it starts can be found and killed.
     os.setsid()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
@@ -81,7 +81,7 @@ def _serve(connection: Connection) -> None:
                 connection.send(Reply(result, judge.cpu_seconds))
     except SetupError as error:
         connection.send(error)
-        # Its end is not to be mistaken for a crash before the message is read.
+        # The worker stays alive, or the pool could take its end for a crash before reading the message.
         while True:
             connection.recv()
 
@@ -101,7 +101,7 @@ def _perform(task: Task, judge: Judge, config: WorkerConfig, connection: Connect
 
 
 if __name__ == "__main__":
-    # Through the module's real name, so that what it sends can be unpickled.
+    # The module is imported by its real name, so that what it sends can be unpickled.
     from fuzz.campaign.workers import worker
 
-    worker.live(Connection(int(sys.argv[1])), int(sys.argv[2]))
+    worker.main(Connection(int(sys.argv[1])), int(sys.argv[2]))

@@ -1,29 +1,33 @@
-"""Runs one command under caps, in a process group of its own, and leaves nothing of it running."""
+"""Runs one command of a target file under its limits."""
 
-import os
 import resource
 import signal
-import subprocess
-import tempfile
-import threading
+import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from fuzz.processes.command import ERRORS, OUTPUT, Command
+from fuzz.processes.tree import ProcessTree
 from fuzz.targets.status import cause_of
 
 _WALL_SECONDS_PER_CPU_SECOND = 10
-"""The main limit is on CPU time, which load does not change. This one catches a command that sleeps."""
+"""Load does not change CPU time, so that has the main limit. The limit on the clock is a last resort."""
 _LARGEST_STACK = 1 << 30
+_SAMPLE_SECONDS = 0.25
+_PROGRESS_CPU_SECONDS = 0.05
+"""A command that uses less than this between two sleeps is still taken to be asleep, as a polling loop is."""
 
 
 @dataclass(frozen=True, slots=True)
-class Caps:
-    seconds: int
+class CommandLimits:
+    cpu_seconds: int
+    sleep_seconds: float
+    """How long the command and all its descendants may sleep at a stretch."""
     memory_bytes: int
-    """0 for no limit."""
+    """The limit on address space, or 0 for none."""
     output_bytes: int
+    """The limit on each of standard output and standard error."""
     file_bytes: int
     deep_stack: bool = False
 
@@ -36,77 +40,87 @@ class Finished:
     errors: str
     timed_out: bool
     overflowed: bool
+    """Whether it was stopped for printing too much."""
+    longest_sleep: float = 0.0
 
     @property
     def cause(self) -> str:
         return cause_of(self.status)
 
 
-def run_capped(command: Sequence[str], folder: Path, caps: Caps) -> Finished:
+def run_limited(arguments: Sequence[str], folder: Path, limits: CommandLimits) -> Finished:
     """A command that cannot be started has the shell's status, 126 or 127, and its message."""
-    # The shell sets the limits, since Python code between fork and exec is unsafe beside other threads.
-    shell = ["/bin/sh", "-c", f'{_ulimits(caps)}; exec "$@"', "sh", *command]
-    environment = os.environ | {"TMPDIR": str(folder), "LC_ALL": "C"}
-    with tempfile.TemporaryFile(dir=folder) as output, tempfile.TemporaryFile(dir=folder) as errors:
-        process = subprocess.Popen(
-            shell,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=errors,
-            start_new_session=True,
-        )
-        status, timed_out = _wait(process, caps.seconds)
-        output.seek(0)
-        errors.seek(0)
-        printed, complaints = output.read(caps.output_bytes), errors.read(caps.output_bytes)
-    overflowed = len(printed) == caps.output_bytes or status == -signal.SIGXFSZ
-    texts = printed.decode(errors="replace"), complaints.decode(errors="replace")
-    return Finished(status, *texts, timed_out, overflowed)
+    environment = {"TMPDIR": str(folder), "LC_ALL": "C"}
+    printed = {OUTPUT: bytearray(), ERRORS: bytearray()}
+    wall_seconds = max(limits.cpu_seconds * _WALL_SECONDS_PER_CPU_SECOND, limits.sleep_seconds)
+    deadline = time.monotonic() + wall_seconds
+    overflowed = stuck = False
+    with Command(arguments, folder=folder, environment=environment, setup=_ulimits(limits)) as command:
+        sleep = _SleepMeter(command.pid)
+        while not (command.is_finished or overflowed or stuck):
+            for stream, piece in command.read(_SAMPLE_SECONDS):
+                printed[stream] += piece
+                if overflowed := len(printed[stream]) > limits.output_bytes:
+                    del printed[stream][limits.output_bytes :]
+                    break
+            if not command.has_ended():
+                stuck = sleep.sample() >= limits.sleep_seconds or time.monotonic() > deadline
+        status, cpu_seconds = command.end()
+    # If a driver's child meets the limit, the driver may exit with any status. So the time spent decides.
+    spent = cpu_seconds >= 0.9 * limits.cpu_seconds or status == -signal.SIGXCPU
+    output, errors = (printed[stream].decode(errors="replace") for stream in (OUTPUT, ERRORS))
+    timed_out = status != 0 and (stuck or spent)
+    return Finished(status, output, errors, timed_out, overflowed or status == -signal.SIGXFSZ, sleep.longest)
 
 
-def _wait(process: subprocess.Popen[bytes], seconds: int) -> tuple[int, bool]:
-    expired = threading.Event()
+class _SleepMeter:
+    """Measures how long a process tree has slept. Time spent waiting for a busy processor does not count."""
 
-    def end_group() -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+    def __init__(self, root: int) -> None:
+        self.longest = 0.0
+        self._root = root
+        self._tree = ProcessTree(())
+        self._asleep = self._cpu_seconds = 0.0
 
-    def expire() -> None:
-        expired.set()
-        end_group()
+    def sample(self) -> float:
+        """Call it every `_SAMPLE_SECONDS`. Returns the length of the present sleep."""
+        # Listing a tree is the slow part, and is not needed while a known member makes progress.
+        if self._made_progress():
+            return 0.0
+        self._tree = ProcessTree.of(self._root)
+        if not self._made_progress() and self._tree.is_asleep():
+            self._asleep += _SAMPLE_SECONDS
+            self.longest = max(self.longest, self._asleep)
+        return self._asleep
 
-    timer = threading.Timer(seconds * _WALL_SECONDS_PER_CPU_SECOND, expire)
-    timer.daemon = True
-    try:
-        timer.start()
-        # Until the leader is reaped its number cannot pass to a stranger's group.
-        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-    finally:
-        timer.cancel()
-        end_group()
-        _, raw_status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(raw_status)
-    # A driver whose child met the limit exits as it pleases, so the time spent tells, not the signal.
-    spent = usage.ru_utime + usage.ru_stime >= 0.9 * seconds or process.returncode == -signal.SIGXCPU
-    return process.returncode, process.returncode != 0 and (expired.is_set() or spent)
+    def _made_progress(self) -> bool:
+        cpu_seconds = self._tree.cpu_seconds()
+        if cpu_seconds - self._cpu_seconds < _PROGRESS_CPU_SECONDS:
+            return False
+        self._asleep, self._cpu_seconds = 0.0, cpu_seconds
+        return True
 
 
-def _ulimits(caps: Caps) -> str:
+def inherited_limit(which: int, wanted: int) -> int | None:
+    """The hard limit that this process was started under, if it is lower than wanted. 0 wants no limit."""
+    ceiling = resource.getrlimit(which)[1]
+    return ceiling if ceiling != resource.RLIM_INFINITY and (ceiling < wanted or not wanted) else None
+
+
+def _ulimits(limits: CommandLimits) -> list[str]:
     wanted = [
-        ("c", resource.RLIMIT_CORE, 0, 1),
-        ("t", resource.RLIMIT_CPU, caps.seconds, 1),
-        ("f", resource.RLIMIT_FSIZE, caps.file_bytes, 512),
+        ("t", resource.RLIMIT_CPU, limits.cpu_seconds, 1),
+        ("f", resource.RLIMIT_FSIZE, limits.file_bytes, 512),
     ]
-    if caps.memory_bytes:
-        wanted.append(("v", resource.RLIMIT_AS, caps.memory_bytes, 1024))
-    if caps.deep_stack:
-        stack = min(_LARGEST_STACK, caps.memory_bytes // 8 or _LARGEST_STACK // 4)
+    if limits.memory_bytes:
+        wanted.append(("v", resource.RLIMIT_AS, limits.memory_bytes, 1024))
+    if limits.deep_stack:
+        stack = min(_LARGEST_STACK, limits.memory_bytes // 8 or _LARGEST_STACK // 4)
         wanted.append(("s", resource.RLIMIT_STACK, stack, 1024))
-    commands = []
-    for letter, which, amount, unit in wanted:
-        ceiling = resource.getrlimit(which)[1]
-        allowed = amount if ceiling == resource.RLIM_INFINITY else min(amount, ceiling)
-        commands.append(f"ulimit -{letter} {allowed // unit}")
-    return "; ".join(commands)
+    return [
+        "ulimit -c 0",
+        *(
+            f"ulimit -{letter} {(inherited_limit(which, amount) or amount) // unit}"
+            for letter, which, amount, unit in wanted
+        ),
+    ]

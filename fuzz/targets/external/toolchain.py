@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fuzz.errors import SetupError
 from fuzz.targets.external.description import PLACEHOLDER, Arguments, Counters, Description
-from fuzz.targets.external.process import Caps, Finished, run_capped
+from fuzz.targets.external.process import CommandLimits, Finished, run_limited
 
 _MEGABYTE = 1 << 20
 _LARGEST_BUILD = 1 << 30
@@ -50,7 +50,7 @@ class Toolchain:
 
     def ask(self, command: Arguments, level: Arguments = ()) -> Finished:
         with tempfile.TemporaryDirectory(prefix="mica-fuzz-") as folder:
-            return run_capped(self._expand(command, level), Path(folder), self._build_caps(1))
+            return run_limited(self._expand(command, level), Path(folder), self._build_caps(1))
 
     def attempt(
         self, source: str, level: str, extra: Arguments = (), *, patience: int = 1, count: bool = False
@@ -64,15 +64,20 @@ class Toolchain:
             (folder / self.source_name).write_text(source, encoding="utf-8")
             printed = []
             for command in self._build_commands(level, extra + (counters.arguments if counters else ())):
-                build = run_capped(command, folder, self._build_caps(patience))
+                build = run_limited(command, folder, self._build_caps(patience))
                 if build.status != 0:
                     return Attempt(build)
                 printed += [build.output, build.errors]
             found = _count(counters, folder, printed) if counters else None
-            caps = Caps(
-                limits.run_seconds * patience, limits.memory_mb * _MEGABYTE, output, output, deep_stack=True
+            caps = CommandLimits(
+                limits.run_seconds * patience,
+                100,
+                limits.memory_mb * _MEGABYTE,
+                output,
+                output,
+                deep_stack=True,
             )
-            return Attempt(build, run_capped(self._expand(self.description.run), folder, caps), found)
+            return Attempt(build, run_limited(self._expand(self.description.run), folder, caps), found)
 
     def script(self, level: str) -> str:
         """The commands of an attempt, as one would type them."""
@@ -85,10 +90,10 @@ class Toolchain:
             commands = ((*commands[0], "{level}"), *commands[1:])
         return [self._expand(command, self.description.levels[level] + extra) for command in commands]
 
-    def _build_caps(self, patience: int) -> Caps:
+    def _build_caps(self, patience: int) -> CommandLimits:
         limits = self.description.limits
         memory, output = limits.memory_mb * _MEGABYTE, limits.output_mb * _MEGABYTE
-        return Caps(limits.compile_seconds * patience, memory, output, _LARGEST_BUILD)
+        return CommandLimits(limits.compile_seconds * patience, 100, memory, output, _LARGEST_BUILD)
 
     def _expand(self, command: Sequence[str], level: Arguments = ()) -> list[str]:
         values = {"source": self.source_name, "program": _PROGRAM, "here": str(self.description.path.parent)}

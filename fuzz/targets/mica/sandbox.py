@@ -1,9 +1,7 @@
-"""The near side of the sandbox: sends jobs to the process in which the compiler and its machine code run."""
+"""The client of the sandbox: sends jobs to the process in which the compiler and its machine code run."""
 
-import os
 import signal
 import socket
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -11,9 +9,11 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import TypeVar, TypeVarTuple
 
-from fuzz.children import module_command
 from fuzz.errors import SetupError
 from fuzz.faults.patching import patched_sources
+from fuzz.processes.cleaner import scratch_error
+from fuzz.processes.command import Command
+from fuzz.processes.python import module_command
 from fuzz.targets.mica.watchdog import Death, Done, Watchdog
 
 Arguments = TypeVarTuple("Arguments")
@@ -21,7 +21,7 @@ Reply = TypeVar("Reply")
 
 
 class Sandbox:
-    """It starts when it is first needed, and again after anything that leaves it in doubt."""
+    """The server starts at the first job, and again after any failure that leaves its state unknown."""
 
     def __init__(self, faults: Sequence[str] = ()) -> None:
         patched_sources(faults)
@@ -35,12 +35,17 @@ class Sandbox:
     def call(
         self, job: Callable[[Watchdog, *Arguments], Iterator[Reply]], *arguments: *Arguments
     ) -> tuple[list[Reply], Death | None]:
-        """What the job yielded, and how it died if it did. The job must be a module's own function."""
+        """Returns what the job yielded, and how it died if it did. The job must be a module-level function.
+
+        Raises `SetupError` if the machine keeps the job from running.
+        """
         replies: list[Reply] = []
         server = self._running = self._running or _Server(self._faults)
         try:
             server.connection.send((job, arguments))
             while not isinstance(reply := server.connection.recv(), Done | Death):
+                if isinstance(reply, SetupError):
+                    raise reply
                 replies.append(reply)
         except (EOFError, OSError):
             self.close()
@@ -51,7 +56,7 @@ class Sandbox:
         server.cpu_seconds = reply.cpu_seconds
         if isinstance(reply, Done):
             return replies, None
-        death = replace(reply, last_words=server.last_words())
+        death = replace(reply, last_error_line=server.last_error_line())
         if death.stage is None:
             # It died between jobs, so the request may still be waiting for the next child.
             self.close()
@@ -71,46 +76,40 @@ class Sandbox:
 
 class _Server:
     def __init__(self, faults: Sequence[str]) -> None:
-        near, far = socket.socketpair()
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        command, environment = module_command("fuzz.targets.mica.server", far.fileno(), *faults)
-        with far:
-            # In a session of its own, Ctrl-C does not reach it, and so cannot look like a crash.
-            self._process = subprocess.Popen(
-                command,
-                pass_fds=[far.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=self._errors,
-                env=environment,
-                start_new_session=True,
-            )
-        self.connection = Connection(near.detach())
         try:
-            self.cpu_seconds: float = self.connection.recv().cpu_seconds
+            self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        except OSError as error:
+            raise scratch_error(error.strerror or str(error)) from None
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            command = module_command("fuzz.targets.mica.server", theirs.fileno(), *faults)
+            self._process = Command(
+                command, setup=["exec >/dev/null"], log=self._log, pass_fds=[theirs.fileno()]
+            )
+            self.connection = Connection(ours.detach())
+        try:
+            ready: Done | SetupError = self.connection.recv()
+            if isinstance(ready, SetupError):
+                raise ready
         except BaseException as error:
-            words = self.last_words()
+            reason = self.last_error_line() or "its process was killed"
             self.stop()
             if isinstance(error, EOFError | OSError):
-                raise SetupError(
-                    f"the compiler cannot be loaded: {words or 'its process was killed'}"
-                ) from None
+                raise SetupError(f"the compiler cannot be loaded: {reason}") from None
             raise
+        self.cpu_seconds = ready.cpu_seconds
 
-    def last_words(self) -> str:
+    def last_error_line(self) -> str:
         """The last line written to standard error since this was last asked."""
-        self._errors.seek(0)
-        lines = self._errors.read().decode(errors="replace").strip().splitlines()
-        self._errors.seek(0)
-        self._errors.truncate()
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        self._log.seek(0)
+        self._log.truncate()
         return lines[-1][:600] if lines else ""
 
     def stop(self) -> None:
         """An idle server ends by itself when the connection closes, and its CPU time is then counted."""
         self.connection.close()
-        try:
-            self._process.wait(0.5)
-        except subprocess.TimeoutExpired:
-            os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
-        self._errors.close()
+        self._process.wait(0.5)
+        self._process.end()
+        self._log.close()

@@ -1,4 +1,4 @@
-"""The far side of the sandbox: `python -m fuzz.targets.mica.server DESCRIPTOR FAULT...`.
+"""The server of the sandbox. Its arguments are the descriptor of its connection, and the faults to plant.
 
 This process plants the faults, imports the compiler once, and then only forks. Its child does the work, so a
 crash, a hang or a leak costs one fork. It must not import any part of Mica before `plant`.
@@ -6,26 +6,47 @@ crash, a hang or a leak costs one fork. It must not import any part of Mica befo
 
 import gc
 import importlib
+import mmap
 import os
 import pickle
+import re
 import resource
 import signal
 import sys
 import time
 from multiprocessing.connection import Connection
 
-from fuzz.children import signal_when_orphaned
+from fuzz.errors import SetupError
 from fuzz.faults.patching import plant
+from fuzz.processes.session import signal_when_orphaned
 from fuzz.targets.mica.watchdog import Death, Done, Watchdog
 
 _JOBS_PER_CHILD = 2000
 """LLVM leaks a little with every module, but a new child starts with the compiler's caches empty."""
 _REPLACE_ME = 75
+"""The exit status of a child that has done its share of jobs."""
+LEAST_VERSIONS = {"llvmlite": "0.50", "unicorn": "2.1.3"}
+"""Older releases of these can be imported, and then fail in ways that look like bugs of the compiler."""
+_SPARE_BYTES = 128 << 20
+"""The address space that must be left for compiling, once everything is loaded."""
 
 
 def main() -> None:
     descriptor, *faults = sys.argv[1:]
+    connection = Connection(int(descriptor))
     plant(faults)
+    try:
+        _load_compiler()
+        _fork_children(connection)
+    except ImportError as error:
+        connection.send(SetupError(f"the compiler cannot be loaded: {error}"))
+    except (MemoryError, OSError) as error:
+        connection.send(_shortage(str(error) or "out of memory"))
+
+
+def _load_compiler() -> None:
+    """Loads all that any job will need, so that what is missing is not blamed on a program."""
+    _require("llvmlite")
     for name in (
         "fuzz.targets.mica.jobs",
         "fuzz.targets.mica.bisection",
@@ -34,9 +55,42 @@ def main() -> None:
         "mica.backend.llvm",
     ):
         importlib.import_module(name)
+    from mica.runtime.executable import is_emulated
+    from mica.runtime.workspace import process_workspace
+
+    process_workspace()
+    if is_emulated():
+        _require("unicorn")
+        from mica.runtime.emulation import EmulatedCode
+
+        EmulatedCode(b"\0")
+    mmap.mmap(-1, _SPARE_BYTES).close()
+
+
+def _require(package: str) -> None:
+    least = LEAST_VERSIONS[package]
+    try:
+        found = getattr(importlib.import_module(package), "__version__", "0")
+    except ModuleNotFoundError:
+        raise ImportError(f"{package} is missing; try: pip install '{package}>={least}'") from None
+    if _numbers(found) < _numbers(least):
+        raise ImportError(f"{package} {found} is too old; try: pip install '{package}>={least}'")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall("[0-9]+", version)]
+
+
+def _shortage(reason: str) -> SetupError:
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    advice = "" if limit == resource.RLIM_INFINITY else f". Raise `ulimit -v`, which is {limit >> 10}."
+    return SetupError(f"the compiler cannot run on this machine: {reason}{advice}")
+
+
+def _fork_children(connection: Connection) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.freeze()
-    connection, watchdog = Connection(int(descriptor)), Watchdog()
+    watchdog = Watchdog()
     connection.send(Done(time.process_time()))
     while True:
         spent = _cpu_seconds()
@@ -58,6 +112,8 @@ def _cpu_seconds() -> float:
 
 def _serve(connection: Connection, watchdog: Watchdog, spent: float) -> int:
     """Each request is a generator function and its arguments, or None to ask for a fresh child."""
+    from mica.runtime.workspace import OutOfAddressSpace
+
     signal_when_orphaned(signal.SIGKILL)
     watchdog.install()
     # The IR is full of cycles, so collecting in the middle of a job finds little and costs much.
@@ -73,9 +129,13 @@ def _serve(connection: Connection, watchdog: Watchdog, spent: float) -> int:
                     connection.send(reply)
             watchdog.rest()
             connection.send(Done(spent + time.process_time()))
-            # Only what this job made: the caches that outlive jobs would be scanned again for each.
+            # Only this job's objects are collected, or the lasting caches would be scanned after every job.
             gc.collect(0)
     except (EOFError, ConnectionError):
+        return 0
+    except OutOfAddressSpace as error:
+        watchdog.rest()
+        connection.send(_shortage(str(error)))
         return 0
     except BaseException:
         sys.excepthook(*sys.exc_info())

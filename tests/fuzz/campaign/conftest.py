@@ -13,10 +13,10 @@ import pytest
 from fuzz.campaign.plan import Bounds
 from fuzz.campaign.run import Request, run_campaign
 from fuzz.campaign.store.folder import read_campaign
-from fuzz.campaign.workers.process_tree import Census, is_running
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit
 from fuzz.generate.core.profile import Profile
+from fuzz.processes.tree import ProcessTree, is_running
 from fuzz.targets.base import Attachment, CellResult, Target
 
 
@@ -99,7 +99,7 @@ class Command:
         return json.loads(self.output)
 
     def descendants(self):
-        return Census().family(self.process.pid).members[1:]
+        return ProcessTree.of(self.process.pid).pids[1:]
 
     def wait_for(self, folder, condition):
         """Until the journal meets the condition."""

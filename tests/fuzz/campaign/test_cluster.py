@@ -9,10 +9,10 @@ import time
 import pytest
 
 from fuzz.campaign.plan import WorkerConfig
-from fuzz.campaign.workers.process import Caps
-from fuzz.campaign.workers.process_tree import Census
+from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.errors import SetupError
 from fuzz.generate.core.profile import Profile
+from fuzz.processes.tree import ProcessTree
 from fuzz.results.identity import Identity
 
 distributed = pytest.importorskip("distributed")
@@ -58,19 +58,19 @@ def test_a_cluster_gives_a_local_runs_results(
         campaign = start(*faulty_run(tmp_path / "out"), "--scheduler", address)
         campaign.wait_for(
             tmp_path / "out",
-            lambda contents: contents.totals.tally.programs and Census().family(doomed.pid).members[1:],
+            lambda contents: contents.totals.tally.programs and ProcessTree.of(doomed.pid).pids[1:],
         )
-        family = Census().family(doomed.pid).members
+        family = ProcessTree.of(doomed.pid).pids
         doomed.kill()
         assert campaign.process.poll() is None
         assert essence(campaign.summary(1)) == essence(undisturbed)
-        assert all_end([*family, *Census().family(survivor.pid).members[1:]])
+        assert all_end([*family, *ProcessTree.of(survivor.pid).pids[1:]])
 
         other = "import fuzz.version; fuzz.version.VERSION = '0.0.0'"
         dask("worker", address, "--nthreads=1", "--no-nanny", prelude=other)
         client.wait_for_workers(2, timeout=120)
         with pytest.raises(SetupError, match=r"has version 0\.0\.0; it needs"):
-            cluster.ClusterPool(address, CONFIG, Caps())
+            cluster.ClusterPool(address, CONFIG, WorkerLimits())
 
         # A worker that joins later is checked by its first task.
         with pytest.raises(SetupError, match="not 99"):

@@ -11,7 +11,7 @@ from fuzz.campaign.state import Hit
 from fuzz.campaign.store.codec import decode, encode
 from fuzz.campaign.store.folder import read_campaign
 from fuzz.campaign.workers import judging
-from fuzz.campaign.workers.process import Caps
+from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.corpus.files import read_case
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
@@ -189,10 +189,20 @@ def hog():
 @pytest.mark.parametrize(
     ("mishap", "caps", "kind", "message"),
     [
-        (lambda: os.kill(os.getpid(), signal.SIGKILL), Caps(), Kind.COMPILER_CRASH, "killed by signal 9"),
-        (lambda: time.sleep(60), Caps(task_seconds=1, program_seconds=0), Kind.HANG, "no answer in 1 s"),
-        (hog, Caps(kill_bytes=390_000_000), Kind.COMPILER_CRASH, "more than 390 MB"),
-        (lambda: 1 // 0, Caps(), Kind.COMPILER_CRASH, "ZeroDivisionError"),
+        (
+            lambda: os.kill(os.getpid(), signal.SIGKILL),
+            WorkerLimits(),
+            Kind.COMPILER_CRASH,
+            "killed by signal 9",
+        ),
+        (
+            lambda: time.sleep(60),
+            WorkerLimits(task_seconds=1, program_seconds=0),
+            Kind.HANG,
+            "no answer in 1 s",
+        ),
+        (hog, WorkerLimits(kill_bytes=390_000_000), Kind.COMPILER_CRASH, "more than 390 MB"),
+        (lambda: 1 // 0, WorkerLimits(), Kind.COMPILER_CRASH, "ZeroDivisionError"),
     ],
 )
 def test_a_program_that_defeats_its_worker_is_reported(
@@ -227,7 +237,7 @@ def test_workers_are_recycled_and_their_cpu_time_is_kept(campaign, toy, tmp_path
 
     toy.before_run = note
     before = sum(os.times()[2:4])
-    usage = campaign(count=3, fail_fast=True, caps=Caps(recycle_tasks=1)).usage
+    usage = campaign(count=3, fail_fast=True, caps=WorkerLimits(recycle_tasks=1)).usage
     assert len(list(tmp_path.glob("*.pid"))) == 3
     assert usage.lost_workers == 0
     assert sum(os.times()[2:4]) - before > 0.55

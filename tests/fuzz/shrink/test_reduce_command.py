@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from fuzz.campaign.workers.process_tree import is_running
 from fuzz.cli import _group
 from fuzz.corpus.files import read_case
+from fuzz.processes.tree import is_running
 
 PROGRAM = """program Sample;
 var n, total: int32;
