@@ -1,56 +1,132 @@
-"""A target shows on a known program that it works, and that a wrong result would be seen."""
+"""The start-up proof: a target shows on a known program that it works, and that a wrong result is seen."""
 
-from collections.abc import Sequence
+from collections.abc import Set
+from functools import cache
+from itertools import zip_longest
+from typing import NamedTuple
 
 from fuzz.errors import SetupError
-from fuzz.failure import Cell
+from fuzz.failure import Cell, Kind
 from fuzz.subject import Source, Subject
-from fuzz.targets.base import Abort, CellResult, Target
+from fuzz.targets.base import Abort, Target
+from mica.outcome import Outcome
 
-_INPUTS = ("7 3", "5 0")
+TRIES = 3
+"""A compiler that fails only now and then passes the proof. The campaign reports it as flaky."""
+
+
+class _Line(NamedTuple):
+    feature: str
+    """The line is left out for a target that omits this feature."""
+    text: str
+    advice: str = ""
+    """What to tell the user if the line prints something else."""
+
+
+_NO_FLOATS = 'Or leave floats out with omit = ["floats"].'
 _LINES = (
-    ("", "program known; var a, b: int32;"),
-    ("", "begin read(a, b); writeln('sum ', a + b + 2 * 20);"),
-    ("floats", "writeln(sqrt(a + 2));"),
-    ("traps", "b := b - 1; writeln(b as uint8);"),
-    ("", "end."),
+    _Line("", "read(a, b); writeln('sum ', a + b + 2 * 20);"),
+    _Line("floats", "writeln(sqrt(a + 2));"),
+    _Line(
+        "floats",
+        "read(u, v, w); writeln(u + v + w);",
+        "A sum of doubles is not rounded at each step, as happens in x87 registers or under -ffast-math. "
+        f"On x86, compile with -msse2 -mfpmath=sse, and without -ffast-math. {_NO_FLOATS}",
+    ),
+    _Line(
+        "floats",
+        "read(u, v, w); writeln(u * v + w);",
+        f"A product and a sum are fused into one multiply-add. Compile with -ffp-contract=off. {_NO_FLOATS}",
+    ),
+    _Line(
+        "floats",
+        "read(u, v); writeln(u + u, ' ', v = v);",
+        "Subnormal numbers or NaNs do not follow IEEE 754. Compile without -ffast-math, -Ofast and "
+        f"-ffinite-math-only. {_NO_FLOATS}",
+    ),
+    _Line("traps", "b := b - 1; writeln(b as uint8);"),
 )
-"""Each with the feature that it needs. Between them they use what emitted programs need of a library."""
+"""The body of the known program. Each of its lines prints one line."""
+_FLOAT_INPUTS = f"{2**53} 1 {-(2**53)}  {1 + 2**-30} {1 - 2**-30} -1  5e-324 nan"
+_INTEGER_INPUTS = ("7 3", "5 0")
+
+
+class ProofFailed(SetupError):
+    def __init__(self, message: str, subject: Subject, cell: Cell, kind: Kind) -> None:
+        super().__init__(message)
+        self.subject, self.cell, self.kind = subject, cell, kind
+
+    def __reduce__(self) -> tuple[type[SetupError], tuple[str]]:
+        """A worker sends only the message to the coordinator."""
+        return SetupError, (str(self),)
+
+
+@cache
+def known_program(omitted: frozenset[str], term: int = 20) -> Subject:
+    """Programs with different terms print different sums."""
+    floats = "floats" not in omitted
+    heading = f"program known; var a, b: int32;{' u, v, w: float64;' * floats} begin"
+    body = "".join(f"{line.text}\n" for line in _lines(omitted)).replace("20", str(term))
+    inputs = tuple(f"{integers} {_FLOAT_INPUTS * floats}".strip() for integers in _INTEGER_INPUTS)
+    return Subject.parse(Source(f"{heading}\n{body}end.\n", inputs))
+
+
+def _lines(omitted: Set[str]) -> list[_Line]:
+    return [line for line in _LINES if line.feature not in omitted]
 
 
 def prove(target: Target) -> None:
-    """Raises `SetupError`."""
-    text = "".join(f"{line}\n" for feature, line in _LINES if feature not in target.omitted_features)
-    known = Subject.parse(Source(text, _INPUTS))
+    """Raises `SetupError`, which is a `ProofFailed` if a known program shows what is wrong."""
+    omitted = frozenset(target.omitted_features)
+    known = known_program(omitted)
     cells = target.cells(known)
     if not cells:
         raise SetupError(f"target {target.name} has no cell for a simple known program")
-    results = target.run(known, cells)
-    if _complaint(known, cells, results):
-        # The first failure may have been a limit, met on a busy machine.
-        results = target.run(known, cells, thorough=True)
-    if complaint := _complaint(known, cells, results):
-        raise SetupError(f"target {target.name} fails on a known program. {complaint}")
-
+    for cell in cells:
+        _require_right(target, known, cell, "fails on a known program")
     # A stale build, or results that do not come from the compiler, would give the first program's again.
-    changed = Subject.parse(Source(text.replace("20", "21"), _INPUTS))
-    cells = target.cells(changed)[:1]
-    if complaint := _complaint(changed, cells, target.run(changed, cells, thorough=True)):
-        raise SetupError(f"target {target.name} does not show that a known program was changed. {complaint}")
+    _require_right(
+        target, known_program(omitted, 21), cells[0], "does not show that a known program was changed"
+    )
 
 
-def _complaint(subject: Subject, cells: Sequence[Cell], results: Sequence[CellResult]) -> str | None:
-    if [result.cell for result in results] != list(cells):
-        return "It does not give one result for each cell."
-    for result in results:
-        if result.abort:
-            return f"At {result.cell.level}, {result.abort.message}"
-        for index, expected in enumerate(subject.outcomes):
-            actual = result.runs.get(index)
-            if isinstance(actual, Abort):
-                return f"At {result.cell.level}, {actual.message}"
-            if actual != expected:
-                found = f"{actual.output!r} and {actual.ending()}" if actual else "no run"
-                wanted = f"{expected.output!r} and {expected.ending()}"
-                return f"At {result.cell.level} it gives {found}, not {wanted}."
+def _require_right(target: Target, subject: Subject, cell: Cell, failing: str) -> None:
+    for attempt in range(TRIES):
+        # The first failure may have been a limit, met on a busy machine.
+        problem = _problem(target, subject, cell, thorough=attempt > 0)
+        if problem is None:
+            return
+        if problem.kind is Kind.HANG and attempt > 0:
+            break
+    assert problem is not None
+    message = f"target {target.name} {failing}. At {cell.level}, {problem.message}"
+    raise ProofFailed(message, subject, cell, problem.kind)
+
+
+def _problem(target: Target, subject: Subject, cell: Cell, thorough: bool) -> Abort | None:
+    results = target.run(subject, [cell], thorough=thorough)
+    if [result.cell for result in results] != [cell]:
+        raise SetupError(f"target {target.name} does not give one result for each cell")
+    if results[0].abort:
+        return results[0].abort
+    for index, expected in enumerate(subject.outcomes):
+        actual = results[0].runs.get(index)
+        if isinstance(actual, Abort):
+            return actual
+        if actual != expected:
+            return Abort(Kind.WRONG_OUTPUT, _difference(expected, actual, target.omitted_features))
     return None
+
+
+def _difference(expected: Outcome, actual: Outcome | None, omitted: Set[str]) -> str:
+    if actual is None:
+        return "it makes no run."
+    pairs = zip_longest(expected.output.splitlines(), actual.output.splitlines())
+    for line, (wanted, found) in zip(_lines(omitted), pairs, strict=False):
+        if wanted != found:
+            if found is not None and line.advice:
+                return f"`{line.text}` prints {found!r}, not {wanted!r}.\n{line.advice}"
+            break
+    return (
+        f"it gives {actual.output!r} and {actual.ending()}, not {expected.output!r} and {expected.ending()}."
+    )

@@ -1,4 +1,4 @@
-"""From what `--target` says to a target that is ready to use."""
+"""Opens the target that `--target` names."""
 
 import importlib
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from fuzz.errors import SetupError
 from fuzz.targets.base import Target
 from fuzz.targets.external.description import built_in_descriptions, read_description
+from fuzz.targets.external.startup import prove_external
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.mica.target import MicaTarget
 from fuzz.targets.proof import prove
@@ -28,12 +29,15 @@ def check_choice(targets: Sequence[object], faults: Sequence[str]) -> None:
 
 
 def open_target(name: str, faults: Sequence[str] = ()) -> Target:
-    """Raises `SetupError`. The faults are planted in Mica; another compiler is as it is."""
+    """Raises `SetupError`. The faults apply only to Mica."""
     if name == "mica":
         return MicaTarget(faults)
     target = _find(name)
     try:
-        prove(target)
+        if isinstance(target, ExternalTarget):
+            prove_external(target)
+        else:
+            prove(target)
     except BaseException:
         target.close()
         raise

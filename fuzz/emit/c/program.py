@@ -49,7 +49,12 @@ def batch(programs: Sequence[FlatProgram]) -> str:
     entries = ", ".join(f"p{number}_main" for number in range(len(programs)))
     main = paragraphs(
         [f"void (*volatile programs[])(void) = {{{entries}}};"],
-        ["int main(void) {", f"  for (int i = 0; i < {len(programs)}; i++) programs[i]();", "}"],
+        [
+            "int main(void) {",
+            f"  for (int i = 0; i < {len(programs)}; i++) programs[i]();",
+            "  return 0;",
+            "}",
+        ],
     )
     return _with_headers([], programs, "\n".join([*units, main]))
 

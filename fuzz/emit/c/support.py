@@ -62,8 +62,9 @@ class CSupport(Support):
             # If a later run crashes, what the earlier ones printed shows which it was.
             steps = indented([*own, *clearing, *run, "fflush(stdout);"])
             run = [f"for (@run = 0; @run < {self._program.inputs.runs}; @run++) {{", *steps, "}"]
-        heading = "void @main(void) {" if self._prefix else "int main(void) {"
-        return self._prefixed([heading, *indented(run), "}"])
+        if self._prefix:
+            return self._prefixed(["void @main(void) {", *indented(run), "}"])
+        return self._prefixed(["int main(void) {", *indented(run), "  return 0;", "}"])
 
     def _reader(self, result: str, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
         width = self._program.inputs.width

@@ -205,5 +205,7 @@ class ExpressionFlattener:
         for operand in operands:
             if self.effects.of(operand) & ACTS:
                 self.save(operand)
-        self.out.append(Trap(line=line, kind=kind))
+        # If no run traps, no run gets here, and the program can do without the code that handles traps.
+        if self.observations.traps:
+            self.out.append(Trap(line=line, kind=kind))
         return self.save(stand_in)

@@ -9,7 +9,7 @@ from fuzz.targets.external.description import Arguments, Bug
 
 
 def suspects(bugs: Sequence[Bug], mismatch: Mismatch) -> list[Bug]:
-    """A bug without a message is one of wrong code."""
+    """The listed bugs that could explain the mismatch. One without a message can explain any wrong run."""
     if mismatch.kind is Kind.BELOW_MINIMUM:
         return []
     return [
@@ -27,7 +27,7 @@ def find_guilty(source: str, bugs: Sequence[Bug], cured: Callable[[str, Argument
     for bug in needed:
         if cured(*_worked_around(source, [bug])):
             return [bug]
-    # The program may meet several.
+    # No one workaround cures it, but the program may meet several bugs.
     if len(needed) < 2 or not cured(*_worked_around(source, needed)):
         return []
     for bug in needed[::-1]:
@@ -47,7 +47,7 @@ def show_workaround(source: str, bugs: Sequence[Bug]) -> str:
 
 
 def _worked_around(source: str, bugs: Sequence[Bug]) -> tuple[str, Arguments]:
-    """The source to build, and the arguments to add."""
+    """Returns the source with the bugs' workarounds applied, and the arguments that they add."""
     for bug in bugs:
         for pattern, replacement in bug.replace:
             source = pattern.sub(replacement, source)

@@ -38,10 +38,12 @@ Arguments: TypeAlias = tuple[str, ...]
 
 
 class Limits(msgspec.Struct, frozen=True):
-    """The times are CPU time, for one program."""
+    """The limits on each command. The times are for one program of an ordinary size."""
 
     compile_seconds: Annotated[int, between(1, 3600)] = 10
     run_seconds: Annotated[int, between(1, 3600)] = 1
+    sleep_seconds: Annotated[int, between(1, 3600)] = 1
+    """How long a command may sleep at a stretch. The other two times are CPU time."""
     memory_mb: Annotated[int, between(0, 1 << 20)] = 4096
     """The limit on address space, or 0 for none."""
     output_mb: Annotated[int, between(1, 1024)] = 16

@@ -1,4 +1,4 @@
-"""Which optimization is behind a failure: the first guilty pass, or the flags that cure it."""
+"""Finds the optimization behind a failure: the first guilty pass, or the flags that cure it."""
 
 import re
 from bisect import bisect_left
@@ -18,11 +18,11 @@ _ENABLED = re.compile(r"^[ \t]+-f([\w-]+)[ \t]*(?:\[enabled\])?$", re.MULTILINE)
 class GuiltyPass:
     name: str
     unit: str
-    """What it ran on: a function or a loop."""
+    """The function or loop that the pass ran on."""
     limit: int
     """The least limit at which the program fails."""
     repeat: int
-    """How often it had run on that unit before."""
+    """How often the pass had run on that unit before."""
 
 
 def limited(toolchain: Toolchain, limit: int) -> Arguments:
@@ -34,7 +34,7 @@ def limited(toolchain: Toolchain, limit: int) -> Arguments:
 def find_guilty_pass(
     toolchain: Toolchain, source: str, level: str, works: Callable[[Arguments], bool], hint: GuiltyPass | None
 ) -> GuiltyPass | None:
-    """None if it fails with no pass at all. A hint from a similar program saves most of the search."""
+    """None if the program fails with no pass at all. A similar program's pass, as a hint, saves time."""
     fails = cache(lambda limit: not works(limited(toolchain, limit)))
     runs = _PASS_RUN.findall(toolchain.attempt(source, level, limited(toolchain, -1)).build.errors)
     same = [at for at, run in enumerate(runs, 1) if hint and run == (hint.name, hint.unit)]
@@ -50,7 +50,7 @@ def find_guilty_pass(
 
 
 def find_cures(toolchain: Toolchain, level: str, works: Callable[[Arguments], bool]) -> list[str]:
-    """Each of the flags makes the program right, on its own."""
+    """Returns the flags that each make the program right on their own."""
     description = toolchain.description
     flags = list(description.diagnosis.cures)
     if description.diagnosis.optimizations:

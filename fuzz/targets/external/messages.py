@@ -1,6 +1,7 @@
-"""What a compiler's dying words say: the kind of failure, and the part that other programs would share."""
+"""Classifies what a failed command printed, and keeps the part that other programs would share."""
 
 import re
+import signal
 
 from fuzz.failure import Culprit, Kind, Signature
 from fuzz.targets.base import Abort
@@ -12,48 +13,82 @@ _CRASH = re.compile(
     r"|llvm error|panicked at|raised exception|segmentation fault|out of memory|memory exhausted",
     re.IGNORECASE,
 )
-_UNEXPLAINED_CRASH = re.compile(
-    r"failed due to signal|failed with exit code 1[3-9]\d|error code: -\d|please submit a", re.IGNORECASE
-)
-_BARE_DEATH = re.compile(
-    rf"^(?:SIG\w+|signal \d+|exit status \d+)$|segmentation fault|memory|{_UNEXPLAINED_CRASH.pattern}",
+_SIGNAL_REPORT = re.compile(
+    r"failed due to signal|failed with exit code 1[3-9]\d|error code: -\d|please submit a"
+    r"|signal terminated program|terminated with signal \d|unable to execute command: (?:Killed|Aborted)",
     re.IGNORECASE,
 )
+"""A driver says in one of these ways that a program which it ran has died."""
+_KILLED = re.compile(
+    r"Killed signal terminated program|terminated with signal 9\b|execute command: Killed|error code: -9\b"
+)
+_MASKED_CRASH = "confused by earlier errors"
+"""A release build of gcc prints this in place of an internal error that follows another error."""
+_TOO_MUCH_OUTPUT = "prints more than the limit on output"
+_BARE_DEATH = re.compile(
+    rf"^(?:SIG\w+|signal \d+|exit status \d+|{_MASKED_CRASH}|{_TOO_MUCH_OUTPUT})$|{_SIGNAL_REPORT.pattern}"
+    r"|segmentation fault|out of memory|memory exhausted|allocate memory|access violation"
+    r"|error: (?:Aborted|Killed|Terminated|Bus error|Illegal instruction|Floating point exception|Trace/)",
+    re.IGNORECASE,
+)
+"""Matches the details that say only that the compiler died, and so fit any number of bugs."""
 _ERROR = re.compile(r"\b(?:error|fatal)\b|undefined reference", re.IGNORECASE)
 _PASS = re.compile(r"during \w+ pass: (\S+)|Running pass ['\"]([^'\"]+)['\"] on")
 
 _PLACE = re.compile(r"^.*: (?=undefined reference)|^\S*case\.\w+[:(][\d:,]*\)?:? *")
-_PARTICULARS = re.compile(r"""0x[0-9a-f]+|\$[0-9A-F]+|\bp\d+_\w+|\S*case\.(?:c|pas)\S*""")
+_VARYING = re.compile(r"""0x[0-9a-f]+|\$[0-9A-F]+|\bp\d+_\w+|\S*case\.(?:c|pas)\S*""")
 _QUOTED = re.compile(r"""[`'"][^'"]*['"]|-?\b\d+\b""")
 
 
 def compiler_abort(finished: Finished) -> Abort:
     if finished.timed_out:
         return Abort.hung_compiler()
+    if finished.overflowed:
+        return Abort(Kind.COMPILER_CRASH, f"the compiler {_TOO_MUCH_OUTPUT}", _TOO_MUCH_OUTPUT)
     text = f"{finished.errors}\n{finished.output}"
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    crash = _first(lines, _CRASH) or _first(lines, _UNEXPLAINED_CRASH)
+    crash = _first(lines, _CRASH) or _first(lines, _SIGNAL_REPORT) or _masked_crash(lines)
     if crash or finished.status < 0 or finished.status > 128:
         passes = _PASS.findall(text)
         culprit = Culprit("".join(passes[-1]), is_pass=True) if passes else None
         words = crash or f"{finished.cause}{': ' + _without_place(lines[-1]) if lines else ''}"
-        detail = _PARTICULARS.sub("_", crash) if crash else finished.cause
+        detail = _VARYING.sub("_", crash) if crash else finished.cause
         return Abort(Kind.COMPILER_CRASH, f"the compiler crashes: {words}", detail, culprit)
     words = _first(lines, _ERROR) or (_without_place(lines[-1]) if lines else finished.cause)
-    detail = _QUOTED.sub("_", _PARTICULARS.sub("_", words))
+    detail = _QUOTED.sub("_", _VARYING.sub("_", words))
     return Abort(Kind.WRONG_DIAGNOSTIC, f"the compiler refuses a valid program: {words}", detail)
 
 
+def _masked_crash(lines: list[str]) -> str | None:
+    """The program is valid, so the earlier error is the compiler's own, and says which bug this is."""
+    if not any(_MASKED_CRASH in line for line in lines):
+        return None
+    error = _first(lines, _ERROR)
+    return f"{_QUOTED.sub('_', error)}; {_MASKED_CRASH}" if error else _MASKED_CRASH
+
+
+def was_killed(finished: Finished) -> bool:
+    """Whether the command or a child of it got SIGKILL, and not for passing one of its limits."""
+    if finished.status == 0 or finished.timed_out or finished.overflowed:
+        return False
+    return finished.status in (-signal.SIGKILL, 128 + signal.SIGKILL) or bool(_KILLED.search(finished.errors))
+
+
 def crash_identity(signature: Signature) -> str | None:
-    """Crashes with one message are one bug, unless the message says no more than that the compiler died."""
-    telling = signature.kind is Kind.COMPILER_CRASH and not _BARE_DEATH.search(signature.detail)
-    return signature.detail if telling else None
+    """Crashes with one message in one pass are one bug, unless the message says only that the compiler died.
+
+    The pass counts because a verifier gives the same message whichever pass broke the code.
+    """
+    if signature.kind is not Kind.COMPILER_CRASH or _BARE_DEATH.search(signature.detail):
+        return None
+    culprit = signature.culprit
+    return f"{signature.detail} in {culprit.name}" if culprit.is_pass else signature.detail
 
 
 def run_abort(finished: Finished) -> Abort | None:
-    """None if the program ended as programs do."""
-    if finished.overflowed:
-        return Abort(Kind.WRONG_OUTPUT, "the program prints more than the limit on output")
+    """None if the program exited with status 0 within its limits."""
+    if finished.overflowed or finished.status == -signal.SIGXFSZ:
+        return Abort(Kind.WRONG_OUTPUT, f"the program {_TOO_MUCH_OUTPUT}")
     if finished.timed_out:
         return Abort(Kind.HANG, "the reference ends, and this does not")
     if finished.status == 0:

@@ -42,6 +42,11 @@ class Finished:
     overflowed: bool
     """Whether it was stopped for printing too much."""
     longest_sleep: float = 0.0
+    """The longest stretch, in seconds, for which its whole process tree slept."""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == 0 and not self.overflowed
 
     @property
     def cause(self) -> str:
@@ -67,10 +72,11 @@ def run_limited(arguments: Sequence[str], folder: Path, limits: CommandLimits) -
                 stuck = sleep.sample() >= limits.sleep_seconds or time.monotonic() > deadline
         status, cpu_seconds = command.end()
     # If a driver's child meets the limit, the driver may exit with any status. So the time spent decides.
-    spent = cpu_seconds >= 0.9 * limits.cpu_seconds or status == -signal.SIGXCPU
+    allowed = inherited_limit(resource.RLIMIT_CPU, limits.cpu_seconds) or limits.cpu_seconds
+    spent = cpu_seconds >= 0.9 * allowed or status == -signal.SIGXCPU
     output, errors = (printed[stream].decode(errors="replace") for stream in (OUTPUT, ERRORS))
-    timed_out = status != 0 and (stuck or spent)
-    return Finished(status, output, errors, timed_out, overflowed or status == -signal.SIGXFSZ, sleep.longest)
+    timed_out = status != 0 and not overflowed and (stuck or spent)
+    return Finished(status, output, errors, timed_out, overflowed, sleep.longest)
 
 
 class _SleepMeter:

@@ -1,4 +1,4 @@
-"""From what an attempt printed to the result of a cell."""
+"""Turns what an attempt printed into the result of a cell."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,7 @@ def result_alone(subject: Subject, cell: Cell, attempt: Attempt) -> CellResult:
 
 
 def results_together(subjects: Sequence[Subject], cell: Cell, attempt: Attempt) -> list[CellResult] | None:
-    """None if it cannot be told which output is whose."""
+    """Splits a batch's output among its programs. None if the batch failed, so that it cannot be split."""
     if attempt.run is None or run_abort(attempt.run):
         return None
     outcomes, rest = transcript.parse(attempt.run.output)

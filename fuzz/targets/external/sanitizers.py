@@ -1,4 +1,4 @@
-"""A second opinion on a C program in a report: that it is free of undefined behaviour, and what it prints."""
+"""Builds a report's C program under the sanitizers, to confirm that it is defined and what it prints."""
 
 from fuzz.errors import SetupError
 from fuzz.targets.external.description import built_in_descriptions, read_description
@@ -15,10 +15,10 @@ def sanitizer_verdicts(source: str, expected: str) -> str:
 def _verdict(name: str, source: str, expected: str) -> str:
     try:
         toolchain = Toolchain(read_description(built_in_descriptions()[name]))
+        level = next(iter(toolchain.description.levels))
+        attempt = toolchain.attempt(source, level)
     except SetupError as error:
         return f"# Not checked: {error}\n"
-    level = next(iter(toolchain.description.levels))
-    attempt = toolchain.attempt(source, level)
     if attempt.run is None:
         verdict = f"Not checked: {compiler_abort(attempt.build).message}"
     elif abort := run_abort(attempt.run):

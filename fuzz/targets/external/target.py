@@ -2,36 +2,43 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
+from typing import TypeAlias
 
 from fuzz.emit import Language, emit, emit_batch, transcript
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.subject import FUZZING_STEPS, Subject
-from fuzz.targets.base import Attachment, CellResult, Target
+from fuzz.targets.base import Abort, Attachment, CellResult, Target
 from fuzz.targets.external import bugs, diagnosis
 from fuzz.targets.external.description import Arguments, Bug, Description
+from fuzz.targets.external.health import Health
 from fuzz.targets.external.messages import crash_identity
 from fuzz.targets.external.results import is_right, result_alone, results_together
 from fuzz.targets.external.sanitizers import sanitizer_verdicts
-from fuzz.targets.external.toolchain import Toolchain
+from fuzz.targets.external.toolchain import Attempt, Toolchain
 from fuzz.targets.features import features_of
 from fuzz.version import VERSION
 
-_THOROUGH_PATIENCE = 5
-_TEXT_PER_PATIENCE = 20_000
+_ORDINARY_CHARACTERS = 20_000
 """The time limits are for a Mica text of up to this many characters, and grow beyond it."""
-_STEPS_PER_PATIENCE = 50 * FUZZING_STEPS
-"""Likewise for the steps that the reference takes in one run."""
+_ORDINARY_STEPS = 50 * FUZZING_STEPS
+"""They also grow if the reference takes more than this many steps in one run."""
 _LONGEST_OUTPUT = 60
+
+_Group: TypeAlias = tuple[Subject, ...]
+_Emitter: TypeAlias = Callable[[_Group], str]
 
 
 class ExternalTarget(Target):
     def __init__(self, description: Description) -> None:
         self._description = description
-        self._toolchain = Toolchain(description)
+        self.toolchain = Toolchain(description)
         self._last_guilty: dict[Cell, diagnosis.GuiltyPass] = {}
-        self.name, self.version = description.name, self._toolchain.version()
+        self._confirmed_hangs: dict[tuple[Subject, Cell], CellResult] = {}
+        """The latest batch's, each kept for the judge's next thorough run, which would only repeat it."""
+        self.name, self.version = description.name, self.toolchain.version()
         self.omitted_features, self.batch_size = description.omit, description.batch
+        self.health = Health(self.toolchain, self.version)
 
     def cells(self, subject: Subject) -> list[Cell]:
         if not subject.conclusive or (self.omitted_features and self.omitted_features & features_of(subject)):
@@ -42,33 +49,72 @@ class ExternalTarget(Target):
         """Counters are read here and not in a batch, where a program's neighbours could change them."""
         if not cells:
             return []
-        patience = _patience([subject]) * (_THOROUGH_PATIENCE if thorough else 1)
-        attempt = partial(self._toolchain.attempt, self._source(subject), patience=patience, count=True)
-        return [result_alone(subject, cell, attempt(cell.level)) for cell in cells]
+        if thorough and len(cells) == 1 and (hang := self._confirmed_hangs.pop((subject, cells[0]), None)):
+            return [hang]
+        source, scale = self.source(subject), _time_scale([subject])
+        attempts = (
+            self.toolchain.attempt(source, cell.level, scale=scale, thorough=thorough, count=True)
+            for cell in cells
+        )
+        results = [result_alone(subject, cell, each) for cell, each in zip(cells, attempts, strict=True)]
+        self.health.check([each for each in results if not is_right(subject, each)], thorough=thorough)
+        return results
 
     def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
+        """Hangs take seconds each, so they cut a batch short: `_run_after_hang` says what is left out."""
         results: dict[Subject, list[CellResult]] = {subject: [] for subject in subjects}
+        self._confirmed_hangs.clear()
         taken = [subject for subject in results if self.cells(subject)]
         source_of = cache(lambda group: emit_batch(group, self._description.language))
         for start in range(0, len(taken), self.batch_size):
             group = tuple(taken[start : start + self.batch_size])
             for cell in self.cells(group[0]):
-                for subject, result in zip(group, self._run_together(group, cell, source_of), strict=True):
+                found = self._run_together(group, cell, source_of)
+                for subject, result in found.items():
                     results[subject].append(result)
+                group = tuple(subject for subject, result in found.items() if not _hangs(result))
+        self.health.check([])
         return [results[subject] for subject in subjects]
 
-    def _run_together(
-        self, group: tuple[Subject, ...], cell: Cell, source_of: Callable[[tuple[Subject, ...]], str]
-    ) -> list[CellResult]:
+    def _run_together(self, group: _Group, cell: Cell, source_of: _Emitter) -> dict[Subject, CellResult]:
         """A crash spoils the whole group's results, so then each half is tried."""
-        if len(group) == 1:
-            return self.run(group[0], [cell])
-        attempt = self._toolchain.attempt(source_of(group), cell.level, patience=_patience(group))
-        half = len(group) // 2
-        return results_together(group, cell, attempt) or [
-            *self._run_together(group[:half], cell, source_of),
-            *self._run_together(group[half:], cell, source_of),
-        ]
+        if len(group) <= 1:
+            return {subject: self.run(subject, [cell])[0] for subject in group}
+        attempt = self.toolchain.attempt(source_of(group), cell.level, scale=_time_scale(group))
+        if attempt.last.timed_out:
+            return self._run_after_hang(group, cell, source_of)
+        return self._split(group, cell, source_of, attempt)
+
+    def _split(
+        self, group: _Group, cell: Cell, source_of: _Emitter, attempt: Attempt
+    ) -> dict[Subject, CellResult]:
+        if results := results_together(group, cell, attempt):
+            return dict(zip(group, results, strict=True))
+        first, second = group[: len(group) // 2], group[len(group) // 2 :]
+        return self._run_together(first, cell, source_of) | self._run_together(second, cell, source_of)
+
+    def _run_after_hang(self, group: _Group, cell: Cell, source_of: _Emitter) -> dict[Subject, CellResult]:
+        """Builds the programs one by one up to the first that hangs. Halving would wait for many hangs.
+
+        The rest are then built together. If they hang too, hangs are common, and they get no result. That
+        needs a confirmed hang, so that programs are never left out of a campaign that finds nothing.
+        """
+        found: dict[Subject, CellResult] = {}
+        for subject in group:
+            (found[subject],) = self.run(subject, [cell])
+            if _hangs(found[subject]):
+                break
+        rest = group[len(found) :]
+        if len(rest) <= 1:
+            return found | self._run_together(rest, cell, source_of)
+        attempt = self.toolchain.attempt(source_of(rest), cell.level, scale=_time_scale(rest))
+        if not attempt.last.timed_out:
+            return found | self._split(rest, cell, source_of, attempt)
+        (again,) = self.run(subject, [cell], thorough=True)
+        if not _hangs(again):
+            return found | {subject: again} | self._run_together(rest, cell, source_of)
+        self._confirmed_hangs[subject, cell] = again
+        return found
 
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
         if listed := self._listed_bugs(subject, mismatch):
@@ -82,45 +128,47 @@ class ExternalTarget(Target):
         return crash_identity(signature)
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
-        toolchain, level, language = self._toolchain, mismatch.cell.level, self._description.language
-        source, expected = self._source(subject), transcript.expected(subject)
-        attempt = toolchain.attempt(source, level, patience=_patience([subject]))
+        toolchain, level, language = self.toolchain, mismatch.cell.level, self._description.language
+        source, expected = self.source(subject), transcript.expected(subject)
+        attempt = toolchain.attempt(source, level, scale=_time_scale([subject]))
         found = [
             Attachment(f"The standalone program, {toolchain.source_name}", source, language.value),
             Attachment("The commands", f"# {self.version}\n{toolchain.script(level)}", "sh"),
             Attachment("Expected output", _excerpt(expected)),
         ]
-        finished = attempt.run or attempt.build
+        finished = attempt.last
         ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
         printed = _excerpt(finished.output) + _excerpt(finished.errors) + (ending if finished.status else "")
         found.append(Attachment("Actual output" if attempt.run else "What the compiler prints", printed))
         if language is Language.C:
             found.append(Attachment("Under the sanitizers", sanitizer_verdicts(source, expected), "sh"))
-        return found + list(self._diagnoses(subject, mismatch))
+        found += self._diagnoses(subject, mismatch)
+        self.health.check([], thorough=True)
+        return found
 
     def _diagnoses(self, subject: Subject, mismatch: Mismatch) -> Iterator[Attachment]:
         if guilty := self._guilty_pass(subject, mismatch):
             right, wrong = (
-                shlex.join(diagnosis.limited(self._toolchain, guilty.limit - back)) for back in (1, 0)
+                shlex.join(diagnosis.limited(self.toolchain, guilty.limit - back)) for back in (1, 0)
             )
             yield Attachment(
                 "The guilty pass",
                 f"{guilty.name} on {guilty.unit}\nright with: {right}\nwrong with: {wrong}\n",
             )
-        if change := bugs.show_workaround(self._source(subject), self._listed_bugs(subject, mismatch)):
+        if change := bugs.show_workaround(self.source(subject), self._listed_bugs(subject, mismatch)):
             yield Attachment("A change that cures it", change, "diff")
         settings = self._description.diagnosis
         if (settings.cures or settings.optimizations) and _can_be_diagnosed(mismatch):
             works = self._trial(subject, mismatch)
-            cures = diagnosis.find_cures(self._toolchain, mismatch.cell.level, works)
+            cures = diagnosis.find_cures(self.toolchain, mismatch.cell.level, works)
             yield Attachment("Flags that each cure it", "\n".join(cures or ["No single flag does."]) + "\n")
 
     def _guilty_pass(self, subject: Subject, mismatch: Mismatch) -> diagnosis.GuiltyPass | None:
         if not self._description.diagnosis.bisect or not _can_be_diagnosed(mismatch):
             return None
-        cell, source = mismatch.cell, self._source(subject)
+        cell, source = mismatch.cell, self.source(subject)
         works, hint = self._trial(subject, mismatch), self._last_guilty.get(cell)
-        guilty = diagnosis.find_guilty_pass(self._toolchain, source, cell.level, works, hint)
+        guilty = diagnosis.find_guilty_pass(self.toolchain, source, cell.level, works, hint)
         if guilty:
             self._last_guilty[cell] = guilty
         return guilty
@@ -134,11 +182,11 @@ class ExternalTarget(Target):
             return is_right(subject, result)
 
         suspects = bugs.suspects(self._description.bugs, mismatch)
-        return bugs.find_guilty(self._source(subject), suspects, cured) if suspects else []
+        return bugs.find_guilty(self.source(subject), suspects, cured) if suspects else []
 
     def _trial(self, subject: Subject, mismatch: Mismatch) -> Callable[[Arguments], bool]:
-        """Whether added arguments mend it. A build need only succeed, as the run may meet another bug."""
-        source = self._source(subject)
+        """Tests whether added arguments cure the mismatch. A failed build is cured once it succeeds."""
+        source = self.source(subject)
 
         def works(extra: Arguments) -> bool:
             result = self._try(subject, mismatch.cell, source, extra)
@@ -147,10 +195,10 @@ class ExternalTarget(Target):
         return works
 
     def _try(self, subject: Subject, cell: Cell, source: str, extra: Arguments) -> CellResult:
-        attempt = self._toolchain.attempt(source, cell.level, extra, patience=_patience([subject]))
+        attempt = self.toolchain.attempt(source, cell.level, extra, scale=_time_scale([subject]))
         return result_alone(subject, cell, attempt)
 
-    def _source(self, subject: Subject) -> str:
+    def source(self, subject: Subject) -> str:
         seed = "" if subject.source.seed is None else f", from seed {subject.source.seed}"
         return emit(subject, self._description.language, f"mica-fuzz {VERSION}{seed}")
 
@@ -160,10 +208,16 @@ def _can_be_diagnosed(mismatch: Mismatch) -> bool:
     return mismatch.kind is not Kind.BELOW_MINIMUM and (mismatch.kind, mismatch.run) != (Kind.HANG, None)
 
 
-def _patience(subjects: Sequence[Subject]) -> int:
+def _hangs(result: CellResult) -> bool:
+    return any(
+        isinstance(each, Abort) and each.kind is Kind.HANG for each in (result.abort, *result.runs.values())
+    )
+
+
+def _time_scale(subjects: Sequence[Subject]) -> int:
     steps = max(subject.executions[index].steps for subject in subjects for index in subject.conclusive)
     length = sum(len(subject.text) for subject in subjects)
-    return 1 + length // _TEXT_PER_PATIENCE + steps // _STEPS_PER_PATIENCE
+    return 1 + length // _ORDINARY_CHARACTERS + steps // _ORDINARY_STEPS
 
 
 def _excerpt(text: str) -> str:

@@ -1,88 +1,125 @@
 """Carries out a target file's commands: one source text, built at one level and run, in a scratch folder."""
 
 import shlex
-import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from fuzz.errors import SetupError
+from fuzz.processes.cleaner import scratch_folder
 from fuzz.targets.external.description import PLACEHOLDER, Arguments, Counters, Description
+from fuzz.targets.external.installation import Installation
+from fuzz.targets.external.machine import require_sound_machine
+from fuzz.targets.external.messages import was_killed
 from fuzz.targets.external.process import CommandLimits, Finished, run_limited
 
 _MEGABYTE = 1 << 20
 _LARGEST_BUILD = 1 << 30
 _PROGRAM = "./case"
+_THOROUGH_FACTOR = 5
+_FIRST_SLEEP_SECONDS = 10
+"""How long a command may sleep until one attempt has shown how long these commands usually do."""
+_SLEEP_FACTOR = 10
+"""A command that waits for a container or another machine may sleep this many times its longest so far."""
+_VERSION_TRIES = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
     build: Finished
-    """The command that failed, or else the last."""
+    """The compile command that failed, or else the last one."""
     run: Finished | None = None
     counters: dict[str, int] | None = None
 
+    @property
+    def last(self) -> Finished:
+        return self.run or self.build
+
 
 class Toolchain:
-    """Commands run in the scratch folder and name its files by relative paths, as a bug report does."""
+    """Commands run in the scratch folder and name its files by relative paths, as a bug report does.
+
+    Each method raises `SetupError` on trouble with the machine.
+    """
 
     def __init__(self, description: Description) -> None:
         """Raises `SetupError` if a command is not installed."""
         self.description = description
         self.source_name = f"case{description.language.suffix}"
-        for command in (*description.compile, description.run, description.version):
-            self._require(command)
+        self._longest_sleep = 0.0
+        self._has_run = False
+        commands = [
+            self._expand(command, level)
+            for command in (*description.compile, description.run, description.version)
+            for level in description.levels.values()
+            if command and "{program}" not in command[0]
+        ]
+        self.installation = Installation(description, commands)
 
     def version(self) -> str:
         """The first line that the version command prints."""
         if not self.description.version:
             return "unknown"
-        finished = self.ask(self.description.version)
-        lines = f"{finished.output}\n{finished.errors}".strip().splitlines()
-        if finished.status != 0 or not lines:
-            said = f": {lines[0][:200]}" if lines else " and prints nothing"
-            raise SetupError(
-                f"target file {self.description.path}: 'version' ends with {finished.cause}{said}"
-            )
-        return lines[0].strip()[:200]
+        for _ in range(_VERSION_TRIES):
+            finished = self.ask(self.description.version)
+            lines = f"{finished.output}\n{finished.errors}".strip().splitlines()
+            if finished.status == 0 and lines:
+                return lines[0].strip()[:200]
+            if finished.timed_out:
+                raise SetupError(f"target file {self.description.path}: 'version' does not finish")
+        said = f": {lines[0][:200]}" if lines else " and prints nothing"
+        raise SetupError(f"target file {self.description.path}: 'version' ends with {finished.cause}{said}")
 
     def ask(self, command: Arguments, level: Arguments = ()) -> Finished:
-        with tempfile.TemporaryDirectory(prefix="mica-fuzz-") as folder:
-            return run_limited(self._expand(command, level), Path(folder), self._build_caps(1))
+        """Runs a command that needs no source file."""
+        with scratch_folder() as folder:
+            return self._run(self._expand(command, level), folder, self._limits(1, thorough=True))
 
     def attempt(
-        self, source: str, level: str, extra: Arguments = (), *, patience: int = 1, count: bool = False
+        self,
+        source: str,
+        level: str,
+        extra: Arguments = (),
+        *,
+        scale: int = 1,
+        thorough: bool = False,
+        count: bool = False,
     ) -> Attempt:
-        """`extra` follows the level's arguments. `patience` multiplies the time limits."""
+        """Builds and runs the source. `extra` follows the level's arguments, and `count` reads the counters.
+
+        `scale` multiplies the limits on CPU time, for a large program. `thorough` raises every time limit.
+        """
         counters = self.description.counters if count else None
-        limits = self.description.limits
-        output = limits.output_mb * _MEGABYTE
-        with tempfile.TemporaryDirectory(prefix="mica-fuzz-") as name:
-            folder = Path(name)
+        with scratch_folder() as folder:
             (folder / self.source_name).write_text(source, encoding="utf-8")
             printed = []
             for command in self._build_commands(level, extra + (counters.arguments if counters else ())):
-                build = run_limited(command, folder, self._build_caps(patience))
-                if build.status != 0:
+                build = self._run(command, folder, self._limits(scale, thorough=thorough))
+                if not build.succeeded:
                     return Attempt(build)
                 printed += [build.output, build.errors]
             found = _count(counters, folder, printed) if counters else None
-            caps = CommandLimits(
-                limits.run_seconds * patience,
-                100,
-                limits.memory_mb * _MEGABYTE,
-                output,
-                output,
-                deep_stack=True,
-            )
-            return Attempt(build, run_limited(self._expand(self.description.run), folder, caps), found)
+            limits = self._limits(scale, thorough=thorough, running=True)
+            run = self._run(self._expand(self.description.run), folder, limits)
+        self._has_run = self._has_run or run.succeeded
+        return Attempt(build, run, found)
 
     def script(self, level: str) -> str:
         """The commands of an attempt, as one would type them."""
         commands = [*self._build_commands(level, ()), self._expand(self.description.run)]
         return "".join(f"{shlex.join(command)}\n" for command in commands)
+
+    def _run(self, command: list[str], folder: Path, limits: CommandLimits) -> Finished:
+        finished = run_limited(command, folder, limits)
+        if was_killed(finished):
+            # Most likely a person or the kernel's out-of-memory killer did it, so it must happen twice.
+            finished = run_limited(command, folder, limits)
+        if finished.succeeded:
+            self._longest_sleep = max(self._longest_sleep, finished.longest_sleep)
+        else:
+            require_sound_machine(finished, folder, limits)
+        return finished
 
     def _build_commands(self, level: str, extra: Arguments) -> list[list[str]]:
         commands = self.description.compile
@@ -90,10 +127,18 @@ class Toolchain:
             commands = ((*commands[0], "{level}"), *commands[1:])
         return [self._expand(command, self.description.levels[level] + extra) for command in commands]
 
-    def _build_caps(self, patience: int) -> CommandLimits:
-        limits = self.description.limits
-        memory, output = limits.memory_mb * _MEGABYTE, limits.output_mb * _MEGABYTE
-        return CommandLimits(limits.compile_seconds * patience, 100, memory, output, _LARGEST_BUILD)
+    def _limits(self, scale: int, *, thorough: bool, running: bool = False) -> CommandLimits:
+        given, factor = self.description.limits, _THOROUGH_FACTOR if thorough else 1
+        sleep_seconds = factor * max(given.sleep_seconds, _SLEEP_FACTOR * self._longest_sleep)
+        output = given.output_mb * _MEGABYTE
+        return CommandLimits(
+            cpu_seconds=(given.run_seconds if running else given.compile_seconds) * scale * factor,
+            sleep_seconds=sleep_seconds if self._has_run else max(sleep_seconds, _FIRST_SLEEP_SECONDS),
+            memory_bytes=given.memory_mb * _MEGABYTE,
+            output_bytes=output,
+            file_bytes=output if running else _LARGEST_BUILD,
+            deep_stack=running,
+        )
 
     def _expand(self, command: Sequence[str], level: Arguments = ()) -> list[str]:
         values = {"source": self.source_name, "program": _PROGRAM, "here": str(self.description.path.parent)}
@@ -101,33 +146,6 @@ class Toolchain:
             each for argument in command for each in (level if argument == "{level}" else [argument])
         ]
         return [PLACEHOLDER.sub(lambda found: values[found[1]], argument) for argument in arguments]
-
-    def _require(self, command: Arguments) -> None:
-        if not command or "{program}" in command[0] or command[0] == "{level}":
-            return
-        description, program = self.description, self._expand(command[:1])[0]
-        if "/" in program and not Path(program).is_absolute():
-            if not (description.path.parent / program).exists() and not Path(program).exists():
-                # An earlier command may make it.
-                return
-            advice = (
-                "commands run in a scratch folder, so begin the path with {here}/, the target file's folder"
-            )
-        elif shutil.which(program):
-            return
-        elif Path(program).is_file() and "/" in program:
-            advice = "it is not executable; use chmod +x"
-        elif " " in command[0] and "/" not in command[0]:
-            advice = "give each argument as a string of its own"
-        else:
-            where = "it does not exist" if "/" in program else "it is not on PATH"
-            remedy = (
-                f"try: {description.install}"
-                if description.install
-                else f"install it, or mend {description.path}"
-            )
-            advice = f"{where}; {remedy}"
-        raise SetupError(f"target {description.name} cannot run '{program}': {advice}")
 
 
 def _count(counters: Counters, folder: Path, printed: list[str]) -> dict[str, int]:

@@ -75,7 +75,7 @@ def test_every_rule_of_the_language_holds_in_an_emitted_program(name, level):
     every = {case.name: Subject.parse(Source(case.source, (case.input,)), CORPUS_STEPS) for case in CASES}
     ending = {title: subject for title, subject in every.items() if subject.conclusive}
     source = emit_batch(list(ending.values()), description.language)
-    attempt = Toolchain(description).attempt(source, level, patience=5)
+    attempt = Toolchain(description).attempt(source, level, scale=5)
     if attempt.run is None:
         skip_if_nothing_builds(description)
         pytest.fail(attempt.build.output + attempt.build.errors)

@@ -1,0 +1,143 @@
+"""The start-up proof of a compiler that is a command, which also tests what the emitted code assumes.
+
+Every worker repeats it, so when all is well it takes only three builds besides one for each level.
+"""
+
+import tempfile
+import textwrap
+from pathlib import Path
+from typing import NoReturn
+
+from fuzz.emit import Language, emit_batch
+from fuzz.errors import SetupError
+from fuzz.failure import Cell, Kind, Mismatch, Signature
+from fuzz.subject import Source, Subject
+from fuzz.targets.external.messages import compiler_abort
+from fuzz.targets.external.target import ExternalTarget
+from fuzz.targets.external.toolchain import Toolchain
+from fuzz.targets.proof import TRIES, ProofFailed, prove
+
+_LONGEST_MESSAGE = 20_000
+_PLAIN = "var a: int64; begin read(a); write(a) end."
+_FEATURE_PROGRAMS = {
+    "floats": "var x: float64; begin read(x); write(sqrt(x), abs(x), round(x), trunc(x)) end.",
+    "arrays": "var a: array[1..3] of int32; i: int32; begin read(i); a[i] := i; write(a[2]) end.",
+    "records": "var r, s: record a: int32 end; begin read(r.a); s := r; write(s.a) end.",
+    "routines": "function f(a: int32): int32; begin exit(a) end; begin write(f(1)) end.",
+    "recursion": "procedure p(a: boolean); begin if a then p(false) end; begin p(true) end.",
+    "var_parameters": "var a: int32; procedure p(var b: int32); begin b := 1 end; begin p(a); write(a) end.",
+    "volatile": "var a: volatile int32; begin a := 1; write(a) end.",
+    "atomic": "var a: atomic int8; b: atomic int64; begin a := 1; b := 2; write(a, b) end.",
+    "loops": "var a: int32; begin for a := 1 to 2 do write(a); while a > 0 do dec(a); repeat until true end.",
+    "case": "var a: int32; begin read(a); case a of 1: write(1); 2: write(2) end end.",
+    "goto": "label skip; begin goto skip; write(1); skip: write(2) end.",
+    "division": "var a: int64; begin read(a); write(7 div a) end.",
+    "shifts": "var a: int64; begin read(a); write(a shl a, a shr a) end.",
+    "random": "begin write(random(9)) end.",
+    "traps": "var a: int32; begin read(a); write((0 - a) as uint8) end.",
+}
+"""For each feature that leaves a trace in emitted code, a small program that uses it."""
+_SIZES = """\
+#include <stdio.h>
+int main(void) {
+  printf("%d %d\\n", (int)sizeof(int), (int)sizeof(long long));
+  return 0;
+}
+"""
+
+
+def prove_external(target: ExternalTarget) -> None:
+    """Raises `SetupError`, with advice, the commands, the compiler's message and the program's path."""
+    try:
+        prove(target)
+    except ProofFailed as failed:
+        if failed.kind is not Kind.HANG:
+            _require_sizes(target.toolchain)
+        if failed.kind is Kind.WRONG_DIAGNOSTIC:
+            _require_features(target)
+        source, hangs = target.source(failed.subject), failed.kind is Kind.HANG
+        _refuse(str(failed), target.toolchain, source, failed.cell.level, repeat=not hangs)
+    _require_sizes(target.toolchain)
+    _require_features(target)
+    target.toolchain.installation.ignore_changed()
+    target.health.is_proven = True
+
+
+def _require_sizes(toolchain: Toolchain) -> None:
+    """The emitted C relies on promotions to `int`, and on the formats `%d` and `%lld`."""
+    description = toolchain.description
+    if description.language is not Language.C:
+        return
+    level = next(iter(description.levels))
+    run = toolchain.attempt(_SIZES, level).run
+    sizes = run.output.split() if run and run.succeeded else []
+    if len(sizes) == 2 and all(map(str.isdecimal, sizes)) and sizes != ["4", "8"]:
+        message = (
+            f"target {description.name} has an int of {sizes[0]} bytes and a long long of {sizes[1]}, but "
+            "the emitted C needs 4 and 8. No `omit` helps. Give the flag that makes int 32 bits wide, "
+            "such as -mint32 or -mno-short, if the compiler has one."
+        )
+        _refuse(message, toolchain, _SIZES, level)
+
+
+def _require_features(target: ExternalTarget) -> None:
+    """Only a refusal means that a feature is missing. A crash or wrong code is for the campaign to report."""
+    toolchain = target.toolchain
+    plain = _subject(_PLAIN)
+    cell = target.cells(plain)[0]
+    programs = {feature: _subject(text) for feature, text in _FEATURE_PROGRAMS.items()}
+    programs = {feature: subject for feature, subject in programs.items() if target.cells(subject)}
+    together = toolchain.attempt(
+        emit_batch([plain, *programs.values()], toolchain.description.language), cell.level
+    )
+    if together.run or compiler_abort(together.build).kind is not Kind.WRONG_DIAGNOSTIC:
+        return
+    if _is_refused(target, plain, cell):
+        return
+    if missing := [feature for feature, subject in programs.items() if _is_refused(target, subject, cell)]:
+        omit = ", ".join(f'"{feature}"' for feature in sorted({*missing, *target.omitted_features}))
+        message = (
+            f"target {target.name} refuses even a small program that uses: {', '.join(missing)}.\n"
+            f"Add the flag or library that it needs, or put omit = [{omit}] near the top of "
+            f"{toolchain.description.path}"
+        )
+        _refuse(message, toolchain, target.source(programs[missing[0]]), cell.level)
+
+
+def _subject(text: str) -> Subject:
+    return Subject.parse(Source(text, ("1", "2")))
+
+
+def _is_refused(target: ExternalTarget, subject: Subject, cell: Cell) -> bool:
+    """A refusal that a [[bug]] of the target file explains does not count."""
+    for _ in range(TRIES):
+        abort = target.run(subject, [cell])[0].abort
+        if abort is None or abort.kind is not Kind.WRONG_DIAGNOSTIC:
+            return False
+    assert abort is not None
+    culprit = target.blame(subject, Mismatch(abort.kind, cell, abort.message, abort.detail))
+    return target.identify(Signature(abort.kind, target.name, culprit, abort.detail)) is None
+
+
+def _refuse(message: str, toolchain: Toolchain, source: str, level: str, *, repeat: bool = True) -> NoReturn:
+    """Saves the program, and builds it once more to show all that the commands print."""
+    printed = ""
+    if repeat:
+        attempt = toolchain.attempt(source, level)
+        printed = attempt.build.errors + attempt.build.output + (attempt.run.errors if attempt.run else "")
+    saved = Path(tempfile.mkdtemp(prefix="mica-fuzz-proof-"), toolchain.source_name)
+    saved.write_text(source, encoding="utf-8")
+    parts = [
+        message,
+        f"The program is saved as {saved}. In its folder, run:",
+        _quoted(toolchain.script(level)),
+    ]
+    if printed.strip():
+        parts += ["That prints:", _quoted(printed[:_LONGEST_MESSAGE])]
+    raise SetupError("\n".join(parts)) from None
+
+
+def _quoted(text: str) -> str:
+    """Indents the text, and escapes the control characters that a terminal would obey."""
+    shown = "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
+    return textwrap.indent(shown.rstrip(), "    ")
