@@ -1,5 +1,5 @@
 """Random well-typed programs that end, with inputs for them."""
 
-from fuzz.generate.program import Sample, generate
+from fuzz.generate.sample import Sample, generate
 
 __all__ = ["Sample", "generate"]

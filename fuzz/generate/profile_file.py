@@ -8,10 +8,11 @@ from typing import Annotated, Any
 import msgspec
 
 from fuzz.errors import SetupError
+from fuzz.generate.all_productions import PRODUCTION_NAMES
 from fuzz.generate.core.aliases import FEATURE_ALIASES, PRODUCTION_ALIASES
 from fuzz.generate.core.grammar import FEATURES
-from fuzz.generate.core.profile import MAX_SIZE, TYPE_NAMES, Profile
-from fuzz.generate.productions import PRODUCTION_NAMES
+from fuzz.generate.core.profile import MAX_SIZE, TYPE_NAMES, Idiom, Profile
+from fuzz.generate.idioms.library import read_idioms
 from fuzz.toml_file import (
     Mistake,
     Strings,
@@ -39,6 +40,8 @@ class _File(msgspec.Struct):
     always: Strings = ()
     never: Strings = ()
     integer_types: Strings = TYPE_NAMES
+    screened: Annotated[int, between(0, 100)] = _DEFAULT.screened
+    idioms: Strings = ()
     weights: Table = msgspec.field(default_factory=dict)
 
 
@@ -77,12 +80,23 @@ def _from_table(name: str, table: dict[str, Any]) -> Profile:
         _names(file.never, "feature", FEATURES, FEATURE_ALIASES),
         _names(file.integer_types, "integer type", TYPE_NAMES),
         tuple((key, load_value(weights[key], _Weight, key, " in [weights]")) for key in productions),
+        file.screened,
+        tuple(idiom for path in file.idioms for idiom in _own_idioms(Path(name).parent / path)),
     )
     if not profile.integer_types:
         raise Mistake("integer_types must name at least one type")
     if both := set(profile.always) & set(profile.never):
         raise Mistake(f"'{min(both)}' is in both always and never")
     return profile
+
+
+def _own_idioms(path: Path) -> list[Idiom]:
+    try:
+        return read_idioms(path)
+    except OSError as error:
+        raise Mistake(f"the file of idioms {path}: {error.strerror}") from None
+    except Mistake as error:
+        raise Mistake(f"the file of idioms {path}: {error}") from None
 
 
 def _under_current_names(weights: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from hypothesis import strategies
 
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.profile_file import load_profile
-from fuzz.generate.program import Sample, build_sample
+from fuzz.generate.sample import Sample, build_sample
+from fuzz.generate.seeds import PERIOD
 
 
 class _DrawnChoices(Choices):
@@ -21,6 +22,8 @@ def programs(*, size: int = 12, profile: str | None = None) -> strategies.Search
 
     @strategies.composite
     def sample(draw: strategies.DrawFn) -> Sample:
-        return build_sample(_DrawnChoices(draw), chosen)
+        choices = _DrawnChoices(draw)
+        of_kernels = "kernels" in chosen.always or choices.chance(33)
+        return build_sample(choices, chosen, choices.below(PERIOD) if of_kernels else None)
 
     return sample()

@@ -1,6 +1,6 @@
 """Says what a campaign tested, in labelled rows that the terminal, the page and the CI reports share."""
 
-from fuzz.generate.productions import PRODUCTION_NAMES
+from fuzz.generate.all_productions import PRODUCTION_NAMES
 from fuzz.quantities import counted, duration, ratio
 from fuzz.results.overview import Overview
 from fuzz.results.tally import Tally

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import floor, log10
 
-from fuzz.generate.productions import PRODUCTION_NAMES
+from fuzz.generate.all_productions import PRODUCTION_NAMES
 from fuzz.quantities import ratio
 from fuzz.results.overview import Overview
 from fuzz.results.timeline import Moment, side_by_side

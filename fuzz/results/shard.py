@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from hashlib import blake2b
 from math import gcd
+
+from fuzz.generate.seeds import campaign_seed
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,4 @@ def programs_in(shard: Shard, count: int) -> int:
 
 
 def program_seed(shard: Shard, position: int) -> int:
-    """Hashed, so that neighbouring seeds share no programs; 48 bits, which any JSON reader keeps exact."""
-    digest = blake2b(f"{shard.seed}/{program_index(shard, position)}".encode(), digest_size=6).digest()
-    return int.from_bytes(digest, "big")
+    return campaign_seed(shard.seed, program_index(shard, position))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fuzz.shrink.search import OutOfTime, Predicate, Search
 from fuzz.shrink.text.damage import isolate
 from fuzz.shrink.text.deletion import shrink_text
+from fuzz.shrink.text.input_lines import drop_input_lines
 from fuzz.shrink.text.layout import Layout
 from fuzz.shrink.tree import TreeShrinker, printed_afresh
 from fuzz.subject import Subject
@@ -44,6 +45,8 @@ def _shrink(search: Search) -> None:
     if search.best.program is None:
         _shrink_around_damage(search)
         shrink_text(search)
+    if search.best.program:
+        drop_input_lines(search)
     if search.best.program and not _survives_printing(search):
         if _keep_needed_layout(search):
             TreeShrinker(search, keeps_layout=True).run()

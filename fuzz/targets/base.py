@@ -89,6 +89,13 @@ class Target(ABC):
         """The whole matrix of each. The judge runs again, alone, any program that fails here."""
         return [self.run(subject, self.cells(subject)) for subject in subjects]
 
+    def screen(self, subject: Subject) -> list[CellResult]:
+        """The results of a few cells that cost far less than the matrix. Empty if there are no such cells.
+
+        A campaign screens extra programs in this way, and judges in the whole matrix any that fails.
+        """
+        return []
+
     def further_checks(
         self, subject: Subject, results: Sequence[CellResult], wanted: Kind | None = None
     ) -> FurtherChecks:

@@ -68,6 +68,9 @@ class Ranges:
             widenings += 1
             self._walk()
         # From here on the spans are true, and so is whatever is computed from them.
+        # A phi that was never widened is covered only by its other inputs, which are about to narrow.
+        for phi in self._cyclic:
+            self._carried.setdefault(phi, self._brought_back(phi))
         for _ in range(_NARROWINGS):
             if not self._tighten():
                 break

@@ -29,7 +29,7 @@ Jump: TypeAlias = _Leave | Label | None
 """How a statement ended; None is by reaching its end."""
 
 
-class _OutOf(Exception):
+class OutOf(Exception):
     def __init__(self, limit: Limit) -> None:
         super().__init__(limit)
         self.limit = limit
@@ -131,18 +131,18 @@ class Interpreter(Evaluator):
                 self._sequence(self.program.body)
         except Trapped as trapped:
             trap, site = Trap(trapped.kind, trapped.node.line), trapped.node
-        except _OutOf as stopped:
+        except OutOf as stopped:
             limit = stopped.limit
         outcome = Outcome("".join(self.output), tuple(self.accesses), trap, limit)
         return Execution(outcome, self.steps, self.executed, site, reads=self.reads)
 
     def _check_limits(self) -> None:
         if self.max_steps is not None and self.steps > self.max_steps:
-            raise _OutOf(Limit.TIME)
+            raise OutOf(Limit.TIME)
         if self.deadline is not None and time.monotonic() > self.deadline:
-            raise _OutOf(Limit.TIME)
+            raise OutOf(Limit.TIME)
         if self.written + ACCESS_WEIGHT * len(self.accesses) > self.output_limit:
-            raise _OutOf(Limit.OUTPUT)
+            raise OutOf(Limit.OUTPUT)
         self._next_check = self.steps + _STEPS_BETWEEN_CHECKS
         if self.max_steps is not None:
             self._next_check = min(self._next_check, self.max_steps)
@@ -268,7 +268,7 @@ class Interpreter(Evaluator):
         self._depth += 1
         self._stack_bytes += size
         if self._depth > CALL_DEPTH or self._stack_bytes > STACK_BYTES:
-            raise _OutOf(Limit.STACK)
+            raise OutOf(Limit.STACK)
         shadowed = {variable: self.addresses[variable] for variable in frame if variable in self.addresses}
         outer_result, self._result = self._result, routine.result
         self.addresses.update(frame)
@@ -321,4 +321,4 @@ class Interpreter(Evaluator):
         self.output.append(text)
         self.written += len(text)
         if self.written > self.output_limit:
-            raise _OutOf(Limit.OUTPUT)
+            raise OutOf(Limit.OUTPUT)

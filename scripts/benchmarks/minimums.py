@@ -54,7 +54,7 @@ def main(count: int, seed: int | None, fault: str | None) -> None:
     if fault:
         plant_behind_the_parser(fault)
     # The generator imports the table of passes.
-    from fuzz.generate.program import generate
+    from fuzz.generate.sample import generate
 
     programs: Counter[str] = Counter()
     changes: Counter[str] = Counter()

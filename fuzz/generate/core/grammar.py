@@ -24,6 +24,7 @@ FEATURES = {
     "duplicates": "repeated and nearly repeated expressions",
     "pressure": "many values alive at once",
     "traps": "runs that end in a trap",
+    "kernels": "programs of small kernels, each run on many inputs",
     "pass_orders": "a random order of Mica's passes besides the levels",
     "layout": "unusual layout, comments and letter case",
     "damage": "damaged copies of the text, for the front end",
@@ -49,6 +50,8 @@ class Symbol(IntEnum):
     """Given a number type, a list of statements that work on the few variables in focus."""
     OPPORTUNITY = auto()
     """A list of statements in which the optimizer's rules guarantee a change."""
+    KERNEL = auto()
+    """Given a `Maker` in place of the builder, a list of kernels, with None for any that is not valid."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from fuzz.build import fingerprint
 from fuzz.errors import SetupError
 from fuzz.generate.core.aliases import FEATURE_ALIASES
+from fuzz.subject import Source
 from mica.tree.types import INTEGERS
 
 MAX_SIZE = 5_000
 TYPE_NAMES = tuple(type.name for type in INTEGERS)
+
+
+@dataclass(frozen=True, slots=True)
+class Idiom:
+    name: str
+    types: str
+    """The table of its file in which it stands, which says what `T` may be."""
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +36,12 @@ class Profile:
     never: tuple[str, ...] = ()
     integer_types: tuple[str, ...] = TYPE_NAMES
     weights: tuple[tuple[str, int], ...] = ()
+    screened: int = 2
+    """How many extra programs of kernels a campaign screens with each program, on a target's cheap cells."""
+    idioms: tuple[Idiom, ...] = ()
+    """The user's own, besides the built-in ones."""
+    bases: tuple[Source, ...] = ()
+    """If there are any, every program is a variation of one of these."""
 
     def as_table(self) -> dict[str, Any]:
         """All that decides its programs, under the keys of a profile's file."""
@@ -35,6 +51,11 @@ class Profile:
             "inputs": self.inputs,
             "swarm": self.swarm,
             **lists,
+            "screened": self.screened,
+            "idioms": [[each.name, each.types, each.text] for each in self.idioms],
+            "variations of": fingerprint(dict.fromkeys(map(repr, self.bases), ""))
+            if self.bases
+            else "nothing",
             "weights": dict(self.weights),
         }
 

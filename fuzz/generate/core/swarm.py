@@ -59,17 +59,23 @@ class Swarm:
 
 
 def draw_swarm(choices: Choices, profile: Profile) -> Swarm:
-    features = frozenset(name for name in FEATURES if _has(choices, profile, name))
+    features = frozenset(name for name in FEATURES if has_feature(choices, profile, name))
     types = [type for type in INTEGERS if type.name in profile.integer_types]
     if profile.swarm:
         # Backends have most to decide at the machine's own widths.
         types += [type for type in types if type.size >= 4]
         types = list(dict.fromkeys(choices.sample(types, choices.pick((1, 2, 2, 3, 3, 4)))))
     given = dict(profile.weights)
-    weighted: dict[Symbol, list[tuple[Production, int]]] = {symbol: [] for symbol in Symbol}
+    weighted: dict[Symbol, list[tuple[Production, int]]] = {
+        symbol: [] for symbol in Symbol if symbol is not Symbol.KERNEL
+    }
     for production in PRODUCTIONS.values():
         # One that is off by default draws no factor, so adding it changes no seed's program.
-        if production.needs <= features and (production.weight or given.get(production.name)):
+        if (
+            production.symbol in weighted
+            and production.needs <= features
+            and (production.weight or given.get(production.name))
+        ):
             factor = choices.pick(_FACTORS) if profile.swarm else _USUAL_FACTOR
             # A program without its staples would be trivial.
             if production.weight >= _BASIC_WEIGHT:
@@ -84,7 +90,7 @@ def draw_swarm(choices: Choices, profile: Profile) -> Swarm:
     return Swarm(features, types, tables)
 
 
-def _has(choices: Choices, profile: Profile, feature: str) -> bool:
+def has_feature(choices: Choices, profile: Profile, feature: str) -> bool:
     if feature in profile.never:
         return False
     if feature in profile.always or not (profile.swarm or feature in _KINDS_OF_TEST):

@@ -1,16 +1,1 @@
-"""The productions. Importing a module adds its productions to the grammar.
-
-Their order decides which program a seed gives. Each module stands after those whose productions it imports,
-so the order is the one written here.
-"""
-
-# isort: off
-from fuzz.generate.productions import integers, floats, booleans, ranges, trap_expressions  # noqa: F401
-from fuzz.generate.productions import statements, branches, calls, redundancy, loops  # noqa: F401
-from fuzz.generate.productions import trap_statements, pressure, guards, range_probes  # noqa: F401
-from fuzz.generate.productions import irreducible, operator_sweeps, effects, opportunities  # noqa: F401
-
-# isort: on
-from fuzz.generate.core.grammar import PRODUCTIONS
-
-PRODUCTION_NAMES = tuple(PRODUCTIONS)
+"""The productions of the grammar, which write large programs of every construct."""

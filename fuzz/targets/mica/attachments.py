@@ -37,6 +37,17 @@ def show_wrong_run(
         yield _listing("The code made from it", driver.assembly(module, cell.backend, cell.level), "asm")
 
 
+def show_claimed_code(watchdog: Watchdog, request: Request, cell: Cell) -> Iterator[Attachment]:
+    """The code that a broken claim is about."""
+    allow_replays(watchdog, request)
+    module = next(optimizers(lower(parse(request.text)), request, cell.backend, [cell.level])).module
+    yield _listing(f"The IR at {cell.level}, of which that is claimed", print_module(module))
+    if cell.backend == "llvm":
+        from mica.backend.llvm import llvm_text
+
+        yield _listing("What LLVM is given", llvm_text(module, cell.level), "llvm")
+
+
 def show_pass(watchdog: Watchdog, request: Request, cell: Cell, name: str) -> Iterator[Attachment]:
     """What a pass did, for a failure that shows only in its counter."""
     allow_replays(watchdog, request)

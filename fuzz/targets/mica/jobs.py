@@ -6,14 +6,15 @@ import re
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
 import mica
 from fuzz.failure import Cell, Culprit, Kind
-from fuzz.targets.base import Abort, CellResult
+from fuzz.targets.base import Abort, CellResult, FurtherChecks
+from fuzz.targets.mica.claims.check import check_claims
 from fuzz.targets.mica.watchdog import CompilerTimeout, Watchdog
 from mica import driver
 from mica.ir.clone import clone
@@ -32,6 +33,8 @@ FRONT_END, OPTIMIZER = "front end", "optimizer"
 _PACKAGE = Path(mica.__file__).parent
 _OPTIMIZER_SHARE = 0.25
 """Of the time for a stage. The optimizer's varies less than LLVM's, and a hang costs its limit many times."""
+_CLAIM_SECONDS = 30
+"""Far more than the bounded runs of `check_claims` take, so that they never look like a hang."""
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+(?=>)")
 
 
@@ -52,6 +55,13 @@ class Request:
     compile_seconds: float
     self_checks: bool
     """The verifier after every pass, and the allocation checker. Otherwise only finished IR is verified."""
+    claims: frozenset[Cell] = frozenset()
+    """The cells whose IR is also interpreted, to test the compiler's claims about it."""
+
+
+@dataclass(slots=True)
+class MicaResult(CellResult):
+    claims: FurtherChecks = field(default_factory=FurtherChecks)
 
 
 def backend_stage(backend: str) -> str:
@@ -120,7 +130,7 @@ def _front_end(request: Request) -> Module | Abort | None:
 def _run_cell(watchdog: Watchdog, request: Request, cell: Cell, optimizer: Optimizer) -> CellResult:
     counters = {str(counter): count for counter, count in optimizer.counters.items()}
     by_line = Counter(map(attrgetter("counter", "line"), optimizer.remarks))
-    result = CellResult(cell, {}, counters, {(str(name), line): n for (name, line), n in by_line.items()})
+    result = MicaResult(cell, {}, counters, {(str(name), line): n for (name, line), n in by_line.items()})
     stage = backend_stage(cell.backend)
     watchdog.compiling(stage, request.compile_seconds)
     try:
@@ -131,6 +141,9 @@ def _run_cell(watchdog: Watchdog, request: Request, cell: Cell, optimizer: Optim
         result.abort = abort_for(error, stage)
         return result
     result.runs = run_inputs(watchdog, request, executable)
+    if cell in request.claims:
+        watchdog.compiling(OPTIMIZER, request.compile_seconds + _CLAIM_SECONDS)
+        result.claims = check_claims(optimizer.module, cell, {run.index: run.input for run in request.runs})
     return result
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from fuzz.generate.program import generate
+from fuzz.generate.sample import generate
 from fuzz.subject import Source, Subject
 from fuzz.targets.mica.minimums.derive import derive_minimums
 from mica.ir.lower import lower

@@ -1,63 +1,19 @@
-"""A whole program: globals, routines, a main body, its state printed, and perhaps a perilous end."""
-
-from collections import Counter
-from dataclasses import dataclass, field
-from functools import cached_property
+"""A program from the grammar: globals, routines, a main body, its state printed, and perhaps traps."""
 
 from fuzz.generate.core.builder import Builder
-from fuzz.generate.core.choices import Choices, SeededChoices
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.core.swarm import draw_swarm
-from fuzz.generate.damage.copies import damaged_copies
-from fuzz.generate.pass_orders import draw_pass_order
 from fuzz.generate.productions.calls import call_statement
 from fuzz.generate.productions.opportunities import closing_duplicate, with_opportunity
-from fuzz.generate.repair.dry_run import dry_run
 from fuzz.generate.structure import routines
 from fuzz.generate.structure.declarations import declare_globals, initialize, read_input_variables
 from fuzz.generate.structure.ending import Ending, build_ending
 from fuzz.generate.transforms.jumps import add_jumps
 from fuzz.generate.transforms.observe import print_variables
-from fuzz.subject import Source, Subject
-from mica.syntax.printer import Style, print_program
 from mica.tree import nodes, walk
 from mica.tree.nodes import Statement
 
 
-@dataclass(eq=False, repr=False)
-class Sample(Subject):
-    """A generated program. Its tree is the generator's own, so the reference does not rest on the parser."""
-
-    productions: Counter[str] = field(default_factory=Counter)
-    damage_seed: int | None = None
-
-    @cached_property
-    def damaged(self) -> list[Source]:
-        """For a share of programs: copies of the text for the front end, most of them invalid."""
-        if self.damage_seed is None:
-            return []
-        texts = damaged_copies(self.text, SeededChoices(self.damage_seed))
-        return [Source(text, self.inputs, (), self.source.seed) for text in texts]
-
-
-def generate(seed: int, profile: Profile | None = None) -> Sample:
-    """The same seed, profile and version give the same program and inputs."""
-    return build_sample(SeededChoices(seed), profile or Profile(), seed)
-
-
-def build_sample(choices: Choices, profile: Profile, seed: int | None = None) -> Sample:
-    b = Builder(choices, draw_swarm(choices, profile))
-    program, ending = _program(b, profile)
-    inputs = dry_run(b, program, profile.inputs, ending)
-    # Layout and damage are many small draws of no interest to Hypothesis, so each takes just a seed.
-    style = Style(SeededChoices(choices.below(1 << 32))) if "layout" in b.features else None
-    passes = draw_pass_order(choices) if "pass_orders" in b.features else ()
-    damage_seed = choices.below(1 << 32) if "damage" in b.features else None
-    source = Source(print_program(program, style), tuple(dict.fromkeys(inputs)), passes, seed)
-    return Sample(source, program, productions=b.used, damage_seed=damage_seed)
-
-
-def _program(b: Builder, profile: Profile) -> tuple[nodes.Program, Ending | None]:
+def build_program(b: Builder, profile: Profile) -> tuple[nodes.Program, Ending | None]:
     size = profile.size
     program = nodes.Program("Generated", b.scope.declarations, [])
     shared = declare_globals(b, size)

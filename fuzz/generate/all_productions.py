@@ -1,0 +1,18 @@
+"""Importing this adds every production to the grammar.
+
+Their order decides which program a seed gives. Each module stands after those whose productions it imports,
+so the order is the one written here.
+"""
+
+# isort: off
+from fuzz.generate.productions import integers, floats, booleans, ranges, trap_expressions  # noqa: F401
+from fuzz.generate.productions import statements, branches, calls, redundancy, loops  # noqa: F401
+from fuzz.generate.productions import trap_statements, pressure, guards, range_probes  # noqa: F401
+from fuzz.generate.productions import irreducible, operator_sweeps, effects, opportunities  # noqa: F401
+from fuzz.generate.kernels import expressions, loops as free_loops, flow  # noqa: F401
+from fuzz.generate.idioms import productions  # noqa: F401
+
+# isort: on
+from fuzz.generate.core.grammar import PRODUCTIONS
+
+PRODUCTION_NAMES = tuple(PRODUCTIONS)

@@ -1,0 +1,83 @@
+"""Reads files of idioms, the built-in ones and a user's."""
+
+import re
+from functools import cache
+from importlib import resources
+from importlib.resources.abc import Traversable
+from typing import Any
+
+import msgspec
+
+from fuzz.generate.core.choices import SeededChoices
+from fuzz.generate.core.profile import Idiom
+from fuzz.generate.kernels.kernel import Holes, parse_kernel, program_text
+from fuzz.toml_file import Mistake, Table, check_format, load_table, read_toml
+from mica.syntax.errors import CompileError
+from mica.tree.types import FLOAT64, INT16, INTEGERS, Scalar
+
+FORMAT = 1
+TYPES: dict[str, list[Scalar]] = {
+    "integer": list(INTEGERS),
+    "signed": [type for type in INTEGERS if type.signed],
+    "unsigned": [type for type in INTEGERS if not type.signed],
+    "float": [FLOAT64],
+}
+"""What `T` may be, for each table of a file."""
+_LONGEST_IDIOM = 4000
+_TRIES = 24
+_OWN_INPUT = re.compile(r"\b(?:read|readln|random)\b", re.IGNORECASE)
+
+
+class _File(msgspec.Struct):
+    format: Any = FORMAT
+    integer: Table = msgspec.field(default_factory=dict)
+    signed: Table = msgspec.field(default_factory=dict)
+    unsigned: Table = msgspec.field(default_factory=dict)
+    float: Table = msgspec.field(default_factory=dict)
+
+
+@cache
+def built_in_idioms() -> list[Idiom]:
+    files = sorted((resources.files(__package__) / "files").iterdir(), key=lambda file: file.name)
+    return [idiom for file in files for idiom in _idioms_in(file)]
+
+
+def read_idioms(file: Traversable) -> list[Idiom]:
+    """A user's idioms, each of which is tried. Raises `Mistake` or `OSError`."""
+    idioms = _idioms_in(file)
+    if not idioms:
+        raise Mistake("it holds no idiom; put each below a line such as [integer]")
+    for idiom in idioms:
+        if problem := problem_with(idiom):
+            raise Mistake(f"the idiom '{idiom.name}' {problem}")
+    return idioms
+
+
+def problem_with(idiom: Idiom) -> str | None:
+    """Some ways to fill the holes may be invalid, as when no type holds both operands. One must be valid."""
+    if len(idiom.text) > _LONGEST_IDIOM:
+        return f"is longer than {_LONGEST_IDIOM:,} characters"
+    if found := _OWN_INPUT.search(idiom.text):
+        return f"uses '{found[0]}'; its inputs are x, y, z and u"
+    for attempt in range(_TRIES):
+        choices = SeededChoices(attempt)
+        holes = Holes(choices, choices.pick(TYPES[idiom.types]), INT16)
+        try:
+            parse_kernel(text := program_text(holes.fill(idiom.text), holes))
+            return None
+        except KeyError as error:
+            problem = f"uses the hole {error}, which a float has no value for"
+        except CompileError as error:
+            problem = f"is not valid Mica: {error.message}, in `{text.splitlines()[error.line - 1].strip()}`"
+    return problem
+
+
+def _idioms_in(file: Traversable) -> list[Idiom]:
+    table = read_toml(file)
+    check_format(table, FORMAT)
+    load_table(table, _File)
+    idioms = [Idiom(name, types, text) for types in TYPES for name, text in table.get(types, {}).items()]
+    for idiom in idioms:
+        if not isinstance(idiom.text, str) or not idiom.text.strip():
+            raise Mistake(f"the idiom '{idiom.name}' must be Mica text in quotes")
+    return idioms

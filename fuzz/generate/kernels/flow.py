@@ -1,0 +1,249 @@
+"""Kernels that are small random flow graphs, on a few cells of memory and operations that can trap."""
+
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.kernels.expressions import Expressions, number_holes
+from fuzz.generate.kernels.kernel import SEPARATOR, Holes, Kernel
+from fuzz.generate.kernels.maker import Maker
+from mica.tree.types import FLOAT64
+
+_NESTED = "var grid: array[0..1] of TwoFields;\n"
+_CELLS = (
+    ((), ("m", "n")),
+    ((), ("m", "m", "n")),
+    (("arrays",), ("t[LO]", "t[HI]", "t[k]", "t[k]")),
+    (("arrays",), ("t[k]", "t[k + 1]", "t[h]", "t[LO + 1]", "t2[k]")),
+    (("arrays",), ("scratch[k]", "scratch[LO]", "scratch[h]")),
+    (("records",), ("pair.a", "pair.b", "pair2.a", "pair2.b")),
+    (("records", "arrays"), ("grid[0].a", "grid[1].a", "grid[k - LO].a", "grid[k - LO].b", "pair.a")),
+    (("volatile",), ("port", "m")),
+    (("atomic",), ("shared", "m", "m")),
+)
+"""Families of places that may or may not be the same, each with the features that it needs."""
+_WHOLE = {
+    "t": ("t", "t2"),
+    "scratch": ("scratch", "t"),
+    "pair": ("pair", "pair2"),
+    "grid": ("grid[0]", "pair"),
+}
+"""For the variable of a cell, two aggregates that may be copied one to the other."""
+_WHOLE_TYPES = {"t": "Table", "scratch": "Table", "pair": "TwoFields", "grid": "TwoFields"}
+_VARIABLES = ("r", "s")
+
+
+@production("branching_values", Symbol.KERNEL, 6)
+def branching_values(maker: Maker) -> list[Kernel | None]:
+    """Structured code on a routine's own variables: related tests, and values that meet in phis."""
+    holes = number_holes(maker)
+    code = _Code(maker, holes, [])
+    statements = code.structured(maker.between(3, 5), 2)
+    return [code.kernel(statements, labels=0)]
+
+
+@production("memory_cells", Symbol.KERNEL, 6)
+def memory_cells(maker: Maker) -> list[Kernel | None]:
+    """Structured code that loads, stores, copies and calls."""
+    code = _Code(maker, number_holes(maker), _some_cells(maker))
+    return [code.kernel(code.structured(maker.between(4, 7), 1), labels=0)]
+
+
+@production("flow_graph", Symbol.KERNEL, 4, "goto")
+def flow_graph(maker: Maker) -> list[Kernel | None]:
+    """Labelled blocks with jumps among them in any direction, and so cycles with several entries."""
+    code = _Code(maker, maker.holes(), _some_cells(maker) if maker.chance(45) else [])
+    blocks = maker.between(3, 5)
+    statements = [code.simple()] if maker.chance(50) else []
+    statements += [f"if {code.condition()} then goto l{maker.between(2, blocks)}"] if maker.chance(60) else []
+    for number in range(1, blocks + 1):
+        statements.append(f"l{number}:")
+        statements += [code.simple() for _ in range(maker.pick((0, 1, 1, 2)))]
+        target = maker.between(1, blocks)
+        if target <= number:
+            # A cycle mostly ends if something that rises on it decides its back edge.
+            counter = maker.pick(("i", "i", "j"))
+            step = f"{counter} := {counter} {{+|+%}} 1"
+            statements.insert(maker.between(max(0, len(statements) - 4), len(statements)), step)
+            test = f"{counter} {{<|<=}} {{2|3|(y and 3)}}" if maker.chance(80) else code.condition()
+            statements.append(f"if {test} then goto l{target}")
+        else:
+            statements.append(
+                f"if {code.condition()} then goto l{target}" if maker.chance(80) else f"goto l{target}"
+            )
+    return [code.kernel(statements, labels=blocks)]
+
+
+def _some_cells(maker: Maker) -> list[str]:
+    family = maker.pick([cells for needs, cells in _CELLS if all(map(maker.allows, needs))])
+    return maker.choices.sample(family, maker.pick((2, 2, 3)))
+
+
+def _root(cell: str) -> str:
+    return cell.replace(".", "[").partition("[")[0].rstrip("2")
+
+
+class _Code:
+    """Writes the statements of one kernel. It has few operations and places, so that they keep meeting."""
+
+    def __init__(self, maker: Maker, holes: Holes, cells: list[str]) -> None:
+        self._maker, self._holes = maker, holes
+        self._is_float = holes.type is FLOAT64
+        low = maker.pick((0, 0, 1))
+        holes.values |= {"LO": low, "HI": low + 2}
+        self._outer_cells = cells
+        self._helpers: list[str] = []
+        self._in_loop = False
+        # A `var` parameter is another name for one of the cells.
+        passable = [cell for cell in cells if _root(cell) not in ("port", "shared", "scratch")]
+        count = maker.pick((0, 0, 1, 2)) if passable and maker.allows("var_parameters") else 0
+        self._references = {name: maker.pick(passable) for name in "pq"[:count]}
+        self._cells = [*cells[: 3 - count], *self._references]
+        leaves = ["x", "y", "x", *_VARIABLES, *self._cells, *self._cells]
+        self._expressions = Expressions(maker, holes, leaves)
+        self._operations = [self._operation() for _ in range(maker.between(2, 3))]
+
+    def kernel(self, statements: list[str], labels: int) -> Kernel | None:
+        """The statements become a routine. The kernel calls it, and then prints the cells."""
+        maker, cells = self._maker, self._outer_cells
+        shown = maker.choices.sample([*_VARIABLES, *self._cells, "i"], 3)
+        body = ";\n".join([*statements, f"writeln({_spaced(shown)})"])
+        if not cells:
+            code = "".join(self._helpers) + SEPARATOR + body
+            return maker.kernel(self._holes.fill(code), self._holes)
+        references = "".join(f"; var {name}: T" for name in self._references)
+        declarations = (
+            "var r, s: T; i, j: int8; flag: boolean;"
+            if self._is_float
+            else "var r, s, i, j: T; flag: boolean;"
+        )
+        declarations += " scratch: Table;" if "scratch" in body else ""
+        declarations += (
+            f"\nlabel {', '.join(f'l{number + 1}' for number in range(labels))};" if labels else ""
+        )
+        routine = f"procedure work(x, y: T; k, h: int32{references});\n{declarations}\nbegin\n{body}\nend;"
+        index = "int32(ord(x > y))" if self._is_float else "int32(x and 1)"
+        indices = [f"({index} + LO)", "(ord(y > 1) + LO)" if maker.chance(80) else "ord(y > 1) * 4"]
+
+        def outside(cell: str) -> str:
+            return cell.replace("[k", f"[{indices[0]}").replace("[h", f"[{indices[1]}")
+
+        arguments = ", ".join(["x", "y", *indices, *map(outside, self._references.values())])
+        after = [outside(cell) for cell in cells if _root(cell) != "scratch" and "[h" not in cell]
+        call = f"work({arguments});\nwriteln({_spaced(after)})"
+        nested = _NESTED if any("grid" in cell for cell in cells) else ""
+        return maker.kernel(
+            self._holes.fill(nested + "".join(self._helpers) + routine + SEPARATOR + call), self._holes
+        )
+
+    def structured(self, count: int, depth: int) -> list[str]:
+        return [
+            self._compound(depth) if depth and self._maker.chance(45) else self.simple() for _ in range(count)
+        ]
+
+    def simple(self) -> str:
+        maker = self._maker
+        match maker.choices.below(12 if self._cells else 6):
+            case 0 | 1:
+                return f"writeln({self._value()})"
+            case 2 | 3:
+                return f"{maker.pick(_VARIABLES)} := {self._value()}"
+            case 4:
+                return f"{maker.pick(_VARIABLES)} := {self._expressions.constant()}"
+            case 5:
+                return f"flag := {self.condition() if maker.chance(50) else '{true|false}'}"
+            case 6 | 7 | 8:
+                return f"{maker.pick(self._cells)} := {self._value() if maker.chance(80) else 'C1'}"
+            case 9:
+                return f"{maker.pick(_VARIABLES)} := {maker.pick(self._cells)}"
+            case 10 if whole := _WHOLE.get(_root(self._outer_cells[0])):
+                return " := ".join(maker.choices.sample(whole, 2))
+        cell = maker.pick(self._cells)
+        return f"{cell} := {cell} {'+' if self._is_float else '{+|+%|-%|xor}'} {{1|{self._value()}}}"
+
+    def condition(self) -> str:
+        return (
+            "{flag|not flag}" if self._maker.chance(15) else self._holes.fill(self._expressions.condition())
+        )
+
+    def _compound(self, depth: int) -> str:
+        maker = self._maker
+
+        def inner() -> str:
+            return "begin\n" + ";\n".join(self.structured(maker.pick((1, 1, 2)), depth - 1)) + "\nend"
+
+        kind = maker.choices.below(10)
+        if kind < 3 and not self._in_loop and not self._is_float:
+            self._in_loop = True
+            body = ";\n".join(self.structured(maker.between(1, 3), 1))
+            self._in_loop = False
+            forms = (
+                f"for i := 1 to {{2|3|(y and 3)}} do begin\n{body}\nend",
+                f"while j < {{2|(x and 3)}} do begin\nj := j + 1;\n{body}\nend",
+                f"repeat\nj := j + 1;\n{body}\nuntil j >= {{2|(y and 3)}}",
+            )
+            return maker.pick(forms)
+        if kind == 3 and maker.allows("case") and not self._is_float:
+            labels = maker.choices.sample(("0", "1", "2..3", "5, 7", "MAX", "8..100"), maker.between(2, 3))
+            arms = ";\n".join(f"{label}: {inner()}" for label in labels)
+            return (
+                f"case {self._expressions.value(maker.choices.below(2))} of\n{arms}\n{{|else {inner()}}} end"
+            )
+        if kind == 4:
+            return f"if {self.condition()} then {'{break|continue}' if self._in_loop else 'exit'}"
+        return f"if {self.condition()} then {inner()}" + (f"\nelse {inner()}" if maker.chance(55) else "")
+
+    def _value(self) -> str:
+        maker = self._maker
+        return (
+            maker.pick(self._operations)
+            if maker.chance(55)
+            else self._expressions.value(maker.choices.below(2))
+        )
+
+    def _operation(self) -> str:
+        """One that the kernel will use several times. Most can trap, and some are calls."""
+        maker, leaf = self._maker, self._expressions.value
+        if maker.chance(35 if self._cells else 12):
+            return self._call()
+        if self._is_float or maker.chance(30):
+            return leaf(1)
+        forms = ["(@ {+|-|*} #)", "(@ {+|-} {1|C1})", "T(@ as Narrow)"]
+        forms += ["(@ {div|mod} #)"] * 2 * maker.allows("division") + ["t2[@]"] * maker.allows("arrays")
+        return self._holes.fill(maker.pick(forms)).replace("@", leaf(0)).replace("#", leaf(0))
+
+    def _call(self) -> str:
+        """Of a new function, which may read, write, print or trap, directly or through its parameters."""
+        maker = self._maker
+        name = f"helper{len(self._helpers)}"
+        direct = [cell for cell in self._outer_cells if _root(cell) != "scratch"]
+        places = [cell.replace("[k", "[LO").replace("[h", "[LO") for cell in direct]
+        parameters, arguments = ["v: T"], [self._expressions.value(0)]
+        passable = [cell for cell in self._cells if cell not in ("port", "shared")] + ["r"]
+        root = _root(self._outer_cells[0]) if self._outer_cells else ""
+        if root in _WHOLE and maker.chance(40):
+            mode = "{|var }" if maker.allows("var_parameters") else ""
+            parameters.append(f"{mode}w: {_WHOLE_TYPES[root]}")
+            arguments.append(maker.pick(_WHOLE[root]))
+            places += ["w[{LO|LO + 1}]" if _WHOLE_TYPES[root] == "Table" else "w.{a|b}"] * 3
+        elif maker.allows("var_parameters") and maker.chance(40):
+            parameters.append("var w: T")
+            arguments.append(maker.pick(passable))
+            places += ["w"] * 3
+        places = places or ["v"]
+        effects = [
+            "",
+            "",
+            f"{maker.pick(places)} := v",
+            f"if v CMP C1 then {maker.pick(places)} := v",
+            "writeln(v)",
+        ]
+        if self._helpers and "w: " not in self._helpers[-1]:
+            effects.append(f"v := helper{len(self._helpers) - 1}(v)")
+        result = f"{maker.pick(places)} {'{+|*}' if self._is_float else '{+%|+%|xor|+|*}'} v"
+        steps = maker.choices.sample([maker.pick(effects), f"result := {result}"], 2)
+        self._helpers.append(
+            f"function {name}({'; '.join(parameters)}): T;\nbegin\n{steps[0]};\n{steps[1]}\nend;\n"
+        )
+        return f"{name}({', '.join(arguments)})"
+
+
+def _spaced(values: list[str]) -> str:
+    return ", ' ', ".join(values)

@@ -1,0 +1,163 @@
+"""Kernels that are one loop, or a nest of two, with any start, step, test, limit, entry and back edges.
+
+Nothing makes such a loop end. The inputs on which it does not are left out later.
+"""
+
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.kernels.kernel import Holes, Kernel
+from fuzz.generate.kernels.maker import Maker
+from mica.reference.arithmetic import wrap
+from mica.tree.types import INT64
+
+_ENDING_TESTS = {True: ("<", "<", "<=", "<>"), False: (">", ">", ">=", "<>")}
+"""By whether the counter rises: the tests under which a loop usually goes on."""
+_NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "<>": "=", "=": "<>"}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<>": "<>", "=": "="}
+
+
+@production("free_loop", Symbol.KERNEL, 12)
+def free_loop(maker: Maker) -> list[Kernel | None]:
+    holes = maker.holes()
+    loops = _Loops(maker, holes)
+    statements = loops.loop("i", nested=False)
+    statements.append(maker.pick(("writeln(i)", "writeln(i, ' ', r)", "writeln(r)", loops.use("i"))))
+    return [maker.kernel(holes.fill(";\n".join(statements)), holes)]
+
+
+class _Loops:
+    def __init__(self, maker: Maker, holes: Holes) -> None:
+        self._maker, self._type = maker, holes.type
+        type = holes.type
+        # Start, limit and the array's bounds lie close together: mostly near 0, or else where the type wraps.
+        ends = (type.high - 6, type.high - 6, type.low, type.high // 2 - 3)
+        self._origin = maker.pick(ends) if maker.chance(30) else maker.pick((0, 0, 0, 1, -3 * type.signed))
+        low = min(self._origin, INT64.high - 8) + maker.pick((0, 0, 0, 1))
+        holes.values |= {"LO": low, "HI": low + maker.between(2, 7)}
+        self._labels = 0
+
+    def loop(self, counter: str, nested: bool) -> list[str]:
+        maker = self._maker
+        rises = maker.chance(60)
+        start = self._bound("x", low=rises, nested=nested)
+        limit = self._bound("y", low=not rises, nested=nested)
+        form = maker.pick(("while", "while", "while", "repeat", "repeat", "break", "break", "for", "goto"))
+        body = [self.use(counter) for _ in range(maker.pick((1, 1, 2)))]
+        if not nested and maker.chance(18):
+            body[maker.between(0, len(body)) : 0] = self.loop("j", nested=True)
+        if maker.chance(15):
+            self._insert(
+                body, f"if {self._condition(counter)} then {'exit' if form == 'goto' else '{break|exit}'}"
+            )
+        if form == "for":
+            if maker.chance(15):
+                self._insert(body, self._step(counter, rises))
+            return [f"for {counter} := {start} {'to' if rises else 'downto'} {limit} do {_block(body)}"]
+        before = [f"{counter} := {start}"]
+        step = self._step(counter, rises)
+        if maker.chance(12):
+            step = f"if {self._condition(counter)} then {step} else {self._step(counter, rises)}"
+        body.insert(len(body) if maker.chance(65) else maker.choices.below(len(body)), step)
+        top = self._label() if form == "goto" and maker.allows("goto") else None
+        if maker.chance(25):
+            again = f"goto {top}" if top else "continue"
+            other = self._step(counter, rises if maker.chance(75) else not rises)
+            self._insert(body, f"if {self._condition(counter)} then begin {other}; {again} end")
+        if maker.allows("goto") and maker.chance(14):
+            self._insert(body, f"{(inside := self._label())}:")
+            before.insert(maker.between(0, 1), f"if {self._condition('x')} then goto {inside}")
+        if maker.chance(15):
+            before.append(f"if not ({self._test(counter, limit, rises)}) then exit")
+        if top:
+            return [*before, f"{top}:", *body, f"if {self._test(counter, limit, rises)} then goto {top}"]
+        if form == "while":
+            return [*before, f"while {self._test(counter, limit, rises)} do {_block(body)}"]
+        stop = self._test(counter, limit, rises, negated=True)
+        if form == "repeat":
+            return [*before, f"repeat {_block(body)} until {stop}"]
+        self._insert(body, f"if {stop} then break")
+        return [*before, f"while true do {_block(body)}"]
+
+    def use(self, counter: str) -> str:
+        """Something that needs the counter's range, or that is the same in every round."""
+        maker = self._maker
+        uses = ["writeln(@)", "r := r +? @", "writeln(@ {+|-|*} {1|N1})", "writeln(@ CMP {y|C1})"]
+        uses += "r := r +% (x {+|*|-|*%} {y|C1})", "writeln(@ as Narrow)", "s := s +? N1; writeln(s)"
+        uses += "writeln(Wide(@) * N1)", "r := s; s := @", "m := m +% @; writeln(m)"
+        if maker.allows("arrays"):
+            uses += ["writeln(t[@])"] * 5
+            uses += (
+                "writeln(t[@ {+|-|+%|-%} {1|1|2}])",
+                "t[@] := r; r := t[{LO|HI|x|@}] +% 1",
+                "r := r +% t[{x|y}]",
+            )
+            uses += "s := s +? 1; writeln(t[s])", "writeln(t[HI - @])"
+        if maker.allows("division"):
+            uses += "r := r +% x {div|mod} y", "writeln(x {div|mod} @)", "writeln(@ {div|mod} {N1|P1})"
+        use = maker.pick(uses).replace("@", counter)
+        return f"if {self._condition(counter)} then begin {use} end" if maker.chance(18) else use
+
+    def _bound(self, variable: str, low: bool, nested: bool) -> str:
+        maker = self._maker
+        if nested and maker.chance(40):
+            return maker.pick(("i", "i", "(i +? 1)"))
+        match maker.choices.below(10):
+            case 0 | 1 | 2:
+                return variable
+            case 3:
+                return f"({variable} {{+|-|+%|-%}} 1)"
+            case 4:
+                return f"({variable} and 7)" if maker.chance(60) else "{MIN|MAX}"
+            case 5 | 6:
+                return "LO" if low else "HI"
+        return self._near(maker.between(-1, 2) if low else maker.between(3, 8))
+
+    def _near(self, offset: int) -> str:
+        return str(wrap(self._origin + offset, self._type))
+
+    def _step(self, counter: str, rises: bool) -> str:
+        maker = self._maker
+        if maker.chance(10):
+            odd = ["@ *? 2", "@ +? @", "N1 -? @", "@ xor 1", "T(Narrow(@ +% 1))", "(@ +% 1) and 7", "@ +? z"]
+            odd += ["@ shr 1"] * maker.allows("shifts") + ["(@ +% 1) mod N1"] * maker.allows("division")
+            return f"{counter} := {maker.pick(odd).replace('@', counter)}"
+        amount = maker.pick((1, 1, 1, 1, 1, 2, 2, 3, 4, self._type.high // 2, self._type.high))
+        if maker.chance(12):
+            # The same step, written as its opposite.
+            rises, amount = not rises, wrap(-amount, self._type)
+        return f"{counter} := {counter} {'+' if rises else '-'}{maker.pick(('', '%'))} {amount}"
+
+    def _test(self, counter: str, limit: str, rises: bool, negated: bool = False) -> str:
+        """That the loop goes on, or if `negated` that it stops."""
+        maker = self._maker
+        operator = maker.pick(_ENDING_TESTS[rises] if maker.chance(88) else list(_NEGATED))
+        operator = _NEGATED[operator] if negated else operator
+        if maker.chance(15):
+            forms = ("(@ +? 1)", "(@ -? 1)", "(@ +? N1)", "T(Narrow(@))", "(@ *? 2)")
+            counter = maker.pick(forms).replace("@", counter)
+        elif maker.chance(5):
+            conversion = maker.pick(("Opposite", "Wide"))
+            counter, limit = f"{conversion}({counter})", f"{conversion}({limit})"
+        test = (
+            f"{limit} {_MIRRORED[operator]} {counter}"
+            if maker.chance(20)
+            else f"{counter} {operator} {limit}"
+        )
+        return f"({test}) {{and|or}} ({self._condition('x')})" if maker.chance(8) else test
+
+    def _condition(self, counter: str) -> str:
+        maker = self._maker
+        if maker.chance(15):
+            return f"odd({maker.pick((counter, 'x'))})"
+        other = maker.pick(("x", "y", "LO", "HI", self._near(maker.between(0, 6))))
+        return f"{maker.pick((counter, counter, counter, 'y'))} {maker.pick(list(_NEGATED))} {other}"
+
+    def _insert(self, body: list[str], statement: str) -> None:
+        body.insert(self._maker.between(0, len(body)), statement)
+
+    def _label(self) -> str:
+        self._labels += 1
+        return f"l{self._labels}"
+
+
+def _block(statements: list[str]) -> str:
+    return "begin\n" + ";\n".join(statements) + "\nend"

@@ -1,0 +1,56 @@
+"""A whole program of kernels: which ones it gets, and the inputs that run them."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from fuzz.generate.core.choices import Choices, SeededChoices
+from fuzz.generate.core.grammar import PRODUCTIONS, Symbol
+from fuzz.generate.core.profile import Profile
+from fuzz.generate.kernels.calls import Call, choose_calls
+from fuzz.generate.kernels.kernel import Kernel
+from fuzz.generate.kernels.maker import Maker
+from fuzz.generate.kernels.packing import give_own_names, signature
+from mica.limits import deep_recursion
+
+_KERNELS_PER_STATEMENT = 0.4
+
+
+@dataclass(slots=True)
+class Packed:
+    kernels: list[Kernel]
+    calls: list[list[Call]]
+    """For each kernel."""
+    productions: Counter[str]
+
+
+def kernel_weights(profile: Profile) -> dict[str, int]:
+    """Of the productions that the profile allows. Empty if it allows no program of kernels."""
+    given, never = dict(profile.weights), set(profile.never)
+    if never & {"kernels", "routines", "loops"}:
+        return {}
+    own = (each for each in PRODUCTIONS.values() if each.symbol is Symbol.KERNEL and not each.needs & never)
+    return {each.name: weight for each in own if (weight := given.get(each.name, each.weight))}
+
+
+def choose_kernels(choices: Choices, profile: Profile, number: int) -> Packed:
+    """Each production gets its share by weight. `number` counts a campaign's programs of kernels.
+
+    Consecutive numbers give each production consecutive numbers of its own, so that its walk has no gaps.
+    """
+    maker, weights = Maker(choices, profile), kernel_weights(profile)
+    per_weight = max(2.0, _KERNELS_PER_STATEMENT * profile.size) / sum(weights.values())
+    # The inputs are many small draws of no interest to Hypothesis, so they take just a seed.
+    for_inputs = SeededChoices(choices.below(1 << 32))
+    chosen: list[tuple[Kernel, list[Call]]] = []
+    used: Counter[str] = Counter()
+    with deep_recursion():
+        for name, weight in weights.items():
+            start, stop = (int((number + end) * weight * per_weight) for end in (0, 1))
+            for maker.number in range(start, stop):
+                for kernel in filter(None, PRODUCTIONS[name].build(maker)):
+                    give_own_names(kernel, len(chosen) + 1)
+                    if calls := choose_calls(kernel, for_inputs, may_trap=maker.allows("traps")):
+                        chosen.append((kernel, calls))
+                        used[name] += 1
+    chosen.sort(key=lambda entry: signature(entry[0]))
+    return Packed([kernel for kernel, _ in chosen], [calls for _, calls in chosen], used)

@@ -1,0 +1,110 @@
+"""From a seed to a program with its inputs: one from the grammar, or one of kernels."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import fuzz.generate.all_productions  # noqa: F401
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.choices import Choices, SeededChoices
+from fuzz.generate.core.profile import Profile
+from fuzz.generate.core.swarm import draw_swarm, has_feature
+from fuzz.generate.damage.copies import damaged_copies
+from fuzz.generate.kernels.packing import pack, runs_of
+from fuzz.generate.kernels.program import choose_kernels, kernel_weights
+from fuzz.generate.pass_orders import draw_pass_order
+from fuzz.generate.repair.dry_run import dry_run
+from fuzz.generate.seeds import PERIOD, kernel_number, screening_seeds
+from fuzz.generate.structure.program import build_program
+from fuzz.generate.variations import vary
+from fuzz.subject import Source, Subject
+from mica.reference.interpreter import Execution
+from mica.syntax.printer import Style, print_program
+
+
+@dataclass(eq=False, repr=False)
+class Sample(Subject):
+    """A generated program, with what the generator knows of it."""
+
+    productions: Counter[str] = field(default_factory=Counter)
+    damage_seed: int | None = None
+    kernels: int = 0
+    shapes: tuple[int, ...] = ()
+    """The numbers of the two-operator expressions that it holds."""
+    expected: tuple[Execution, ...] | None = None
+    """For a program of kernels: the outcome on each input, put together from the reference's calls."""
+
+    @cached_property
+    def damaged(self) -> list[Source]:
+        """For a share of programs: copies of the text for the front end, most of them invalid."""
+        if self.damage_seed is None:
+            return []
+        texts = damaged_copies(self.text, SeededChoices(self.damage_seed))
+        return [Source(text, self.inputs[:_INPUTS_OF_DAMAGED], (), self.source.seed) for text in texts]
+
+
+_INPUTS_OF_DAMAGED = 8
+
+
+def generate(seed: int, profile: Profile | None = None) -> Sample:
+    """The same seed, profile and build give the same program and inputs."""
+    profile = profile or Profile()
+    if profile.bases:
+        return variation_of(profile.bases[seed % PERIOD % len(profile.bases)], seed)
+    return build_sample(SeededChoices(seed), profile, kernel_number(seed, profile), seed)
+
+
+def variation_of(base: Source, seed: int) -> Sample:
+    program, inputs = vary(base, SeededChoices(seed))
+    return Sample(Source(print_program(program), inputs, base.passes, seed), program)
+
+
+def screened_samples(seed: int, profile: Profile) -> list[Sample]:
+    """The extra programs of kernels that go with a campaign's program. The reference is not run again."""
+    samples = (
+        [generate(each, profile) for each in screening_seeds(seed, profile)]
+        if kernel_weights(profile)
+        else []
+    )
+    for sample in samples:
+        if sample.expected:
+            sample.executions = sample.expected
+    return samples
+
+
+def build_sample(choices: Choices, profile: Profile, number: int | None, seed: int | None = None) -> Sample:
+    """With a `number`, the program of kernels that has it, if the profile allows one."""
+    if number is not None and kernel_weights(profile):
+        packed = choose_kernels(choices, profile, number)
+        if packed.kernels:
+            program = pack(packed.kernels)
+            style, passes, damage_seed = _draw_extras(choices, profile)
+            text = print_program(program, style)
+            runs = runs_of(packed.calls)
+            return Sample(
+                Source(text, tuple(runs), passes, seed),
+                program,
+                productions=packed.productions,
+                damage_seed=damage_seed,
+                kernels=len(packed.kernels),
+                shapes=tuple(shape for kernel in packed.kernels for shape in kernel.shapes),
+                expected=tuple(runs.values()),
+            )
+    b = Builder(choices, draw_swarm(choices, profile))
+    program, ending = build_program(b, profile)
+    inputs = dry_run(b, program, profile.inputs, ending)
+    style, passes, damage_seed = _draw_extras(choices, profile)
+    source = Source(print_program(program, style), tuple(dict.fromkeys(inputs)), passes, seed)
+    return Sample(source, program, productions=b.used, damage_seed=damage_seed)
+
+
+def _draw_extras(choices: Choices, profile: Profile) -> tuple[Style | None, tuple[str, ...], int | None]:
+    """The layout, the order of passes and the seed of the damage."""
+
+    def has(feature: str) -> bool:
+        return has_feature(choices, profile, feature)
+
+    # Layout and damage are many small draws of no interest to Hypothesis, so each takes just a seed.
+    style = Style(SeededChoices(choices.below(1 << 32))) if has("layout") else None
+    passes = draw_pass_order(choices) if has("pass_orders") else ()
+    return style, passes, choices.below(1 << 32) if has("damage") else None

@@ -1,0 +1,53 @@
+"""What a seed decides besides the random choices: whether its program is one of kernels, and which.
+
+A seed's remainder by `PERIOD` is its serial number. A campaign's programs have consecutive serial numbers,
+as consecutive seeds do, so the walks over expressions and idioms go on from one program to the next.
+"""
+
+from hashlib import blake2b
+
+from fuzz.generate.core.profile import Profile
+
+_BLOCK = 3
+"""Of this many consecutive serial numbers, one gives a program of kernels."""
+PERIOD = _BLOCK << 22
+_SEEDS = 1 << 48
+"""Any JSON reader keeps such numbers exact."""
+
+
+def campaign_seed(first: int, index: int) -> int:
+    """Of a campaign's program. It is hashed, so that campaigns with neighbouring seeds share no programs."""
+    return _seed(_hashed(f"{first}/{index}"), _hashed(f"{first}") + index)
+
+
+def kernel_number(seed: int, profile: Profile) -> int | None:
+    """The number of the seed's program among those of kernels, or None if it comes from the grammar."""
+    if "kernels" in profile.always:
+        return seed % PERIOD
+    block, place = divmod(seed % PERIOD, _BLOCK)
+    return block if place == _place_of_kernels(block) else None
+
+
+def screening_seeds(seed: int, profile: Profile) -> list[int]:
+    """Of the extra programs that go with this one. All are of kernels, and they make a walk of their own."""
+    seeds = []
+    for each in range(profile.screened):
+        number = seed % PERIOD * profile.screened + each
+        if "kernels" not in profile.always:
+            number %= PERIOD // _BLOCK
+            number = number * _BLOCK + _place_of_kernels(number)
+        seeds.append(_seed(_hashed(f"{seed}+{each}"), number))
+    return seeds
+
+
+def _place_of_kernels(block: int) -> int:
+    """It varies, or else one of three shards would get them all."""
+    return _hashed(f"block {block}") % _BLOCK
+
+
+def _seed(random: int, serial: int) -> int:
+    return random % (_SEEDS // PERIOD) * PERIOD + serial % PERIOD
+
+
+def _hashed(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=6).digest(), "big")

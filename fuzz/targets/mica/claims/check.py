@@ -1,0 +1,61 @@
+"""Runs inside the sandbox: tests the claims about one cell's optimized IR on a program's inputs."""
+
+from collections.abc import Mapping
+
+from fuzz.failure import Cell, Kind, Mismatch
+from fuzz.targets.base import FurtherChecks
+from fuzz.targets.mica.claims.activations import Activations
+from fuzz.targets.mica.claims.claim import BrokenClaim, Claim, described
+from fuzz.targets.mica.claims.memory import AliasClaims, EffectClaims
+from fuzz.targets.mica.claims.values import ValueClaims
+from fuzz.targets.mica.ir_interpreter import Machine, Monitor, Unfinished
+from fuzz.targets.mica.ir_operations import BrokenPromise
+from mica.analysis.owner import Analyses
+from mica.ir.model import Module
+
+MOST_BLOCKS = 30_000
+"""Of all runs together. What lies beyond that in a long run is not checked."""
+_LARGEST_MEMORY = 1 << 16
+"""Bytes of variables in a module whose claims are checked, since each scalar that is copied is noted."""
+
+
+def check_claims(module: Module, cell: Cell, inputs: Mapping[int, str]) -> FurtherChecks:
+    """Stops at the first broken claim. `inputs` are by their index in the subject."""
+    checks = FurtherChecks()
+    slots = [*module.globals, *(slot for function in module.functions for slot in function.slots)]
+    if sum(slot.shape.size for slot in slots) > _LARGEST_MEMORY:
+        return checks
+    activations = Activations()
+    claimants = _claimants(module, cell, activations)
+    machine, blocks = Machine(module, [activations, *claimants]), MOST_BLOCKS
+    for index, text in inputs.items() if claimants else ():
+        try:
+            machine.run(text, blocks)
+            blocks = machine.blocks_left
+            continue
+        except BrokenClaim as broken:
+            claim, message = broken.claim, broken.message
+        except BrokenPromise as broken:
+            claim, message = (
+                Claim.REMOVED_CHECK,
+                f"{described(broken.instruction)} has no check, and {broken.what}",
+            )
+        except Unfinished:
+            break
+        checks.mismatches.append(Mismatch(Kind.BROKEN_CLAIM, cell, message, claim.value, index))
+        break
+    checks.made["claims"] = sum(each.claims for each in claimants)
+    return checks
+
+
+def _claimants(module: Module, cell: Cell, activations: Activations) -> list[Monitor]:
+    """The optimizer is the same for both backends, so the LLVM cells check only what that backend adds."""
+    if cell.backend == "llvm":
+        # Imported here, since only the sandbox loads LLVM.
+        from fuzz.targets.mica.claims.llvm_flags import LlvmClaims
+
+        claims = LlvmClaims(module, cell.level, activations)
+        return [claims] if claims.claims else []
+    analyses = Analyses(module)
+    analyses.update_effects()
+    return [ValueClaims(analyses), EffectClaims(analyses, activations), AliasClaims(analyses, activations)]
