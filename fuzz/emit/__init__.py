@@ -29,14 +29,14 @@ _PRINTERS = {Language.C: c, Language.PASCAL: pascal}
 
 
 def emit(subject: Subject, language: str, header: str = "") -> str:
-    """One program that makes a run for each conclusive input. The header goes in its leading comment."""
+    """Prints a program that makes one run for each conclusive input. The header becomes its comment."""
     with deep_recursion():
         text: str = _PRINTERS[Language(language)].standalone(flatten(subject), _comment(header))
     return text
 
 
 def emit_batch(subjects: Sequence[Subject], language: str) -> str:
-    """One program that prints what each of the subjects' own programs would, in turn."""
+    """Prints one program that makes the runs of all the subjects in turn."""
     with deep_recursion():
         text: str = _PRINTERS[Language(language)].batch([flatten(subject) for subject in subjects])
     return text

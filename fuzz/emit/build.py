@@ -42,7 +42,7 @@ def all_of(*conditions: Expression) -> Expression:
 
 
 def outside(value: Expression, low: int, high: int) -> Expression:
-    """Without the comparisons that the value's type decides."""
+    """Tests that the value is outside the range, leaving out any comparison that its type decides."""
     type = scalar_type(value)
     if low > type.high or high < type.low:
         return Literal(BOOLEAN, 1)

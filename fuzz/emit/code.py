@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Binding(IntEnum):
-    """Coarser than either language's precedence, to put parentheses where a reader or `-Wall` wants them."""
+    """Levels of precedence. They are few, so that parentheses appear wherever `-Wall` or a reader wants."""
 
     LOOSE = 0
     COMPARISON = 1
@@ -20,6 +20,7 @@ class Code(NamedTuple):
     binding: Binding = Binding.ATOM
 
     def at(self, binding: Binding) -> str:
+        """The text, in parentheses if it binds more loosely than its place needs."""
         return self.text if self.binding >= binding else f"({self.text})"
 
 

@@ -1,4 +1,4 @@
-"""The values of constant expressions, which C and Pascal compilers work out too and complain about."""
+"""Evaluates constant expressions. C and Pascal compilers do so too, and refuse one that traps."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from mica.tree.nodes import Expression, Literal, Number
 
 
 class Constants:
-    """For the expressions of a flat program. Each node is evaluated once, so a long chain stays linear."""
+    """Evaluates each node of a flat program at most once, so that a long chain takes linear time."""
 
     def __init__(self) -> None:
         self._known: dict[Expression, Number | TrapKind | None] = {}

@@ -18,7 +18,7 @@ from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar
 
 @dataclass(slots=True, eq=False)
 class Trap(nodes.Exit):
-    """Leaves the whole run."""
+    """Reports a trap, and ends the run."""
 
     kind: TrapKind = TrapKind.RANGE
 
@@ -30,7 +30,9 @@ class Define(nodes.Assign):
 
 @dataclass(slots=True, eq=False)
 class Count(nodes.For):
-    to_the_edge: bool = False
+    """A `for` loop over a temporary."""
+
+    may_end_at_type_limit: bool = False
     """Whether the last value may be the last of its type, so that the counter cannot step past it."""
 
 
@@ -51,10 +53,10 @@ BUILT_INS = (READ_INTEGER, READ_FLOAT, BAD_TOKEN, RANDOM)
 @dataclass(slots=True)
 class FlatRoutine:
     heading: Routine
-    """For the name, the parameters and the result; calls refer to it."""
+    """The source's routine, which gives the name, the parameters and the result. Calls refer to it."""
     body: list[Statement] = field(default_factory=list)
     locals: list[Variable] = field(default_factory=list)
-    """They start at zero. The result is among them if it is used."""
+    """The variables that start at zero. The result is among them if it is used."""
     temporaries: list[Variable] = field(default_factory=list)
 
 
@@ -65,7 +67,7 @@ class Inputs:
     runs: int
     width: int
     integers: list[list[int]]
-    """As `int64`, whatever type reads them."""
+    """The integers are stored as `int64`, whatever type reads them."""
     floats: list[list[Number]]
     bad_tokens: list[int]
     """For each run, the position at which `read` traps, or -1."""
@@ -75,9 +77,10 @@ class Inputs:
 class FlatProgram:
     globals: list[Variable]
     routines: list[FlatRoutine]
-    """In the order of their bodies in the source. The last is the main program."""
+    """The routines, in the order of their bodies in the source. The last is the main program."""
     forward: list[Routine]
-    """Those that are called before their bodies."""
+    """The routines that are called before their bodies, and so need a declaration."""
     built_ins: list[Routine]
     traps: bool
+    """Whether it has a `Trap` statement."""
     inputs: Inputs

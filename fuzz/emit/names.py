@@ -9,11 +9,11 @@ SUPPORT = frozenset(
     """body bad_token bad_tokens bits floats integers main opaque position read_float read_integer run
     split_mix state stop trap""".split()  # noqa: SIM905
 )
-"""What both printers call their own routines and variables."""
+"""The names of the support routines and variables that both printers add."""
 
 
 class Names:
-    """One name for each thing. Those of a routine are apart from the global ones, so nothing is shadowed."""
+    """Gives each thing a name. A routine's names differ from the global ones, so nothing is shadowed."""
 
     def __init__(self, reserved: Set[str], prefix: str = "", outer: "Names | None" = None) -> None:
         self._reserved, self._prefix, self._outer = reserved, prefix, outer
@@ -22,7 +22,7 @@ class Names:
         self._tries: dict[str, int] = {}
 
     def inner(self) -> "Names":
-        """The scope of a routine. Declare every global name first."""
+        """Makes the scope of a routine. Declare every global name first."""
         return Names(self._reserved, "", self)
 
     def __getitem__(self, thing: Hashable) -> str:
@@ -31,12 +31,12 @@ class Names:
         return self._outer[thing]
 
     def adopt(self, thing: Hashable, name: str) -> None:
-        """Give a thing a name that is already set aside."""
+        """Gives a thing one of the reserved names."""
         self._given[thing] = self._prefix + name
 
-    def declare(self, thing: Hashable, wish: str) -> str:
+    def declare(self, thing: Hashable, preferred: str) -> str:
         # C keeps capitals for its macros, and for itself a leading underscore or a trailing `_t`.
-        stem = re.sub(r"[^a-z0-9_]", "_", wish.lower())[:_LONGEST]
+        stem = re.sub(r"[^a-z0-9_]", "_", preferred.lower())[:_LONGEST]
         stem = self._prefix + re.sub(r"_t$", "_t_", re.sub(r"^(?![a-z])", "n", stem))
         name = stem
         while name in self._reserved or name in self._taken or (self._outer and name in self._outer._taken):

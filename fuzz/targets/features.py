@@ -1,5 +1,6 @@
-"""Which of the generator's features a program has, so that a compiler that lacks one is spared it."""
+"""Finds which of the generator's features a program has, to keep it from a compiler that lacks one."""
 
+from fuzz.emit.usage import nested_types
 from fuzz.subject import Subject
 from mica.tree import nodes, walk
 from mica.tree.nodes import Function, Operator, Storage, Variable
@@ -24,12 +25,15 @@ _OF_OPERATOR = {
 
 
 def features_of(subject: Subject) -> set[str]:
-    """Only those that leave a trace in an emitted program."""
+    """Gives only the features that can be seen in an emitted program."""
     assert subject.program is not None
     bodies = [*(routine.body for routine in subject.program.routines), subject.program.body]
     statements = walk.program_statements(subject.program)
     parts = [part for body in bodies for part in walk.expressions_in(body)]
-    found = {_OF_CLASS.get(type(each)) for each in (*statements, *parts, *(part.type for part in parts))}
+    types = {each for outer in {part.type for part in parts} for each in nested_types(outer)}
+    found = {_OF_CLASS.get(type(each)) for each in (*statements, *parts, *types)}
+    if FLOAT64 in types:
+        found.add("floats")
     for part in parts:
         match part:
             case nodes.Name(variable=Variable(ordering=ordering)) if ordering:
@@ -42,8 +46,6 @@ def features_of(subject: Subject) -> set[str]:
                 found.add(_OF_OPERATOR.get(part.operator))
             case nodes.Unary(function=Function.RANDOM):
                 found.add("random")
-        if part.type is FLOAT64:
-            found.add("floats")
     if _calls_ahead(subject.program):
         found.add("recursion")
     if any(subject.outcomes[index].trap for index in subject.conclusive):

@@ -1,6 +1,7 @@
 """Prints expressions. Each has Mica's value, in the type to which C promotes Mica's type."""
 
 import math
+from typing import assert_never
 
 from fuzz.emit.build import scalar_type
 from fuzz.emit.c.types import Types, scalar_name
@@ -19,7 +20,7 @@ _SUFFIXES = {UINT32: "u", INT64: "LL", UINT64: "ULL"}
 
 
 def literal(value: Number, type: Scalar, *, typed: bool = True) -> Code:
-    """Where C converts it to the right type anyway, it need not be typed."""
+    """With `typed=False` a small integer gets no suffix, for places where C converts it anyway."""
     if type is BOOLEAN:
         return Code("true" if value else "false")
     if type is FLOAT64:
@@ -46,7 +47,7 @@ class ExpressionPrinter:
         self.names, self.types = names, types
 
     def converted(self, node: Expression) -> str:
-        """For a place where C converts the value to the node's type, as an assignment does."""
+        """Prints the node for a place where C converts it to its type anyway, such as an assignment."""
         if isinstance(node, nodes.Convert) and node.style is Conversion.IMPLICIT and node.type.is_integer:
             node = node.operand
         return self._untyped(node).text
@@ -71,7 +72,10 @@ class ExpressionPrinter:
                 return operand if unchanged else cast(operand, node.type)
             case nodes.Unary():
                 return self._unary(node)
-        return self._binary(node)
+            case nodes.Binary():
+                return self._binary(node)
+            case _:
+                assert_never(node)
 
     def _untyped(self, node: Expression) -> Code:
         return literal(node.value, node.type, typed=False) if isinstance(node, Literal) else self.code(node)
@@ -100,7 +104,7 @@ class ExpressionPrinter:
         arguments = []
         for parameter, argument in zip(node.routine.parameters, node.arguments, strict=True):
             text = self.converted(argument)
-            if parameter.storage is Storage.VAR_PARAMETER:
+            if self.types.is_passed_by_address(parameter):
                 text = text[1:] if text.startswith("*") else f"&{text}"
             arguments.append(text)
         return Code(f"{self.names[node.routine]}({', '.join(arguments)})")
@@ -137,7 +141,7 @@ class ExpressionPrinter:
         return cast(code, type) if operator in _WRAPPING and type.bits < 32 else code
 
     def _unsigned(self, node: Expression) -> Code:
-        """The low bits of the value, in a type that may wrap. A chain of such operations stays in it."""
+        """Prints the value in an unsigned type, where it may wrap. A chain of such operations stays there."""
         if not (isinstance(node, nodes.Binary) and _needs_unsigned(node)):
             return cast(self._untyped(node), UINT64 if node.type is INT64 else UINT32)
         as_it_is = node.operator is Operator.SHL or isinstance(node.right, Literal)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from fuzz.emit import survey
+from fuzz.emit import usage
 from fuzz.emit.c.statements import StatementPrinter
 from fuzz.emit.c.support import CSupport
-from fuzz.emit.c.types import Types
+from fuzz.emit.c.types import Types, array_copy
 from fuzz.emit.flat import FlatProgram, FlatRoutine
 from fuzz.emit.names import Names
 from fuzz.emit.page import paragraphs
@@ -19,11 +19,11 @@ _RESERVED = frozenset(
     extern false float for goto if inline int long nullptr register restrict return short signed sizeof
     static static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void
     volatile while
-    abs errno exit fabs linux llabs llrint math_errhandling printf sqrt stderr stdin stdout unix
-    atan2 exp2 exp10 expm1 i386 j0 j1 jn log2 log10 y0 y1 yn""".split()  # noqa: SIM905
+    abs errno exit fabs linux llabs llrint math_errhandling memmove printf sqrt stderr stdin stdout
+    unix atan2 exp2 exp10 expm1 i386 j0 j1 jn log2 log10 y0 y1 yn""".split()  # noqa: SIM905
 )
 _UNLIKE_THE_LIBRARY = re.compile(r"[a-z]{1,2}[0-9]*|\w*[0-9](?<!16|32|48|64)")
-"""Any other global name gets an underscore, as no list holds all that some C library declares."""
+"""Matches names that no C library declares. Any other global name gets an underscore, to be safe."""
 
 _HEADERS = {
     "math.h": re.compile(r"\b(?:fabs\(|sqrt\(|llrint\(|HUGE_VAL|NAN)"),
@@ -32,7 +32,7 @@ _HEADERS = {
     "stdint.h": re.compile("int[0-9]+_t|INT[0-9]+_MIN"),
     "stdio.h": re.compile(r"puts\(|printf\("),
     "stdlib.h": re.compile(r"\b(?:abs|llabs|exit)\("),
-    "string.h": re.compile(r"memset\("),
+    "string.h": re.compile(r"mem(?:set|move)\("),
 }
 # gcc warns of this pragma, and fuses nothing in a standard mode.
 _NO_FUSING = ["#if defined __clang__ || !defined __GNUC__", "#pragma STDC FP_CONTRACT OFF", "#endif"]
@@ -61,7 +61,7 @@ def batch(programs: Sequence[FlatProgram]) -> str:
 
 def _with_headers(comment: list[str], programs: Sequence[FlatProgram], text: str) -> str:
     lines = [f"#include <{header}>" for header, use in _HEADERS.items() if use.search(text)]
-    if any(map(survey.multiplies_floats, programs)):
+    if any(map(usage.multiplies_floats, programs)):
         lines += _NO_FUSING
     return "\n".join([*comment, *lines, "", text])
 
@@ -105,7 +105,7 @@ class _Unit:
     def _heading(self, routine: Routine, names: Names) -> str:
         parameters = [
             self._types.declare(
-                each.type, "*" * (each.storage is Storage.VAR_PARAMETER) + names.declare(each, each.name)
+                each.type, "*" * self._types.is_passed_by_address(each) + names.declare(each, each.name)
             )
             for each in routine.parameters
         ]
@@ -117,13 +117,20 @@ class _Unit:
     def _routine(self, routine: FlatRoutine) -> list[str]:
         names = self._names.inner()
         lines = [f"{self._heading(routine.heading, names)} {{"]
+        for parameter in routine.heading.parameters:
+            if parameter.storage is Storage.VALUE_PARAMETER and self._types.is_bare_array(parameter.type):
+                # The caller passed its own array. From here on, the parameter's name is that of a copy.
+                passed, copy = names[parameter], names.declare(parameter, parameter.name)
+                lines.append(
+                    f"  {self._types.declare(parameter.type, copy)}; {array_copy(copy, f'*{passed}')}"
+                )
         for variable in routine.locals:
-            wish = "result" if variable.storage is Storage.RESULT else variable.name
-            declaration = self._types.declare(variable.type, names.declare(variable, wish))
+            preferred = "result" if variable.storage is Storage.RESULT else variable.name
+            declaration = self._types.declare(variable.type, names.declare(variable, preferred))
             lines.append(f"  {declaration} = {'0' if isinstance(variable.type, Scalar) else '{0}'};")
         for variable in routine.temporaries:
             names.declare(variable, variable.name)
-        for label in survey.labels(routine):
+        for label in usage.labels(routine):
             names.declare(label, label.name)
         read = _read_variables(routine)
         if unread := [each for each in routine.locals if each not in read]:
@@ -134,7 +141,7 @@ class _Unit:
 
 
 def _read_variables(routine: FlatRoutine) -> set[Variable]:
-    """`-Wall` warns of the others."""
+    """The variables that the routine reads. The others are cast to void, or `-Wall` would warn of them."""
     roots: list[nodes.Expression] = []
     for statement in walk.statements(routine.body):
         if not isinstance(statement, nodes.Assign):

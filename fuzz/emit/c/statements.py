@@ -1,10 +1,11 @@
 """Prints the statements of one routine."""
 
 from dataclasses import dataclass
+from typing import assert_never
 
 from fuzz.emit import build
 from fuzz.emit.c.expressions import ExpressionPrinter, literal
-from fuzz.emit.c.types import Types, scalar_name
+from fuzz.emit.c.types import Types, array_copy, scalar_name
 from fuzz.emit.code import Binding
 from fuzz.emit.flat import Count, Define, Trap
 from fuzz.emit.names import Names
@@ -22,8 +23,9 @@ _ESCAPES = {ord("\n"): "\\n", ord('"'): '\\"', ord("\\"): "\\\\", ord("?"): "\\?
 @dataclass(slots=True)
 class _Loop:
     switches: int = 0
-    """How many are open inside it. There C's `break` would leave the switch."""
+    """How many `switch` statements are open inside the loop. In one, C's `break` would not leave the loop."""
     done: str | None = None
+    """The label after the loop, if a `goto` had to take the place of a `break`."""
 
 
 class StatementPrinter(ExpressionPrinter):
@@ -58,12 +60,16 @@ class StatementPrinter(ExpressionPrinter):
         match node:
             case Define():
                 declaration = self.types.declare(node.target.type, self.code(node.target).text)
+                if self.types.is_bare_array(node.target.type):
+                    return f"{declaration}; {self._array_copy(node)}"
                 return f"{declaration} = {self.converted(node.value)};"
             case nodes.Assign(target=nodes.Name() as target, value=nodes.Name() as value) if (
                 target.variable is value.variable
             ):
                 # clang warns of `x = x`.
                 return f"(void){self.code(value).text};"
+            case nodes.Assign() if self.types.is_bare_array(node.target.type):
+                return self._array_copy(node)
             case nodes.Assign():
                 return f"{self.code(node.target).text} = {self.converted(node.value)};"
             case nodes.Invoke():
@@ -83,8 +89,17 @@ class StatementPrinter(ExpressionPrinter):
                 return f"goto {self.names[node.label]};"
             case nodes.Mark():
                 return f"{self.names[node.label]}:;"
-        assert isinstance(node, nodes.Continue)
-        return "continue;"
+            case nodes.Continue():
+                return "continue;"
+            case nodes.If() | nodes.Case() | nodes.While() | nodes.Repeat() | nodes.For():
+                raise AssertionError("a statement with a body does not fit on one line")
+            case nodes.Increment() | nodes.Read():
+                raise AssertionError("a flat program has no `inc` or `read`")
+            case _:
+                assert_never(node)
+
+    def _array_copy(self, node: nodes.Assign) -> str:
+        return array_copy(self.code(node.target).text, self.code(node.value).text)
 
     def _if(self, node: nodes.If) -> None:
         if len(node.then) == 1 and isinstance(node.then[0], _JUMPS) and not node.otherwise:
@@ -120,7 +135,7 @@ class StatementPrinter(ExpressionPrinter):
         self.page.add("}")
 
     def _arm(self, labels: str, body: list[Statement]) -> None:
-        # A label needs a statement after it, and a declaration is none.
+        # C11 does not allow a declaration straight after a label.
         self.page.add(labels + (";" if body and isinstance(body[0], Define | nodes.Case) else ""))
         self.body(body)
         if not (body and isinstance(body[-1], _JUMPS) and not isinstance(body[-1], Trap)):
@@ -149,7 +164,7 @@ class StatementPrinter(ExpressionPrinter):
         counter, sign = self.code(node.target).text, "-" if node.downward else "+"
         start = f"{scalar_name(build.scalar_type(node.target))} {counter} = {self.converted(node.first)}"
         test = self.code(build.binary(node.target, ">=" if node.downward else "<=", node.last)).text
-        if not node.to_the_edge:
+        if not node.may_end_at_type_limit:
             return f"{start}; {test}; {counter}{sign}{sign}"
         more = self.names.declare(node, "more")
         unfinished = self.code(build.binary(node.target, "<>", node.last)).text

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from fuzz.emit import survey
+from fuzz.emit import usage
 from fuzz.emit.c.expressions import literal
 from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, Inputs
 from fuzz.emit.page import indented
@@ -31,7 +31,7 @@ static int64_t @split_mix(int64_t n) {
 class CSupport(Support):
     def routines(self) -> list[str]:
         program, inputs = self._program, self._program.inputs
-        lines = ["static int @run;"] if self._several else []
+        lines = ["static int @run;"] if self._several_runs else []
         if self._reads:
             lines.append("static int @position;")
         if READ_INTEGER in program.built_ins:
@@ -42,12 +42,12 @@ class CSupport(Support):
             lines += _bad_token(inputs)
         if RANDOM in program.built_ins:
             lines.append(_RANDOM)
-        if survey.writes_floats(program):
+        if usage.writes_floats(program):
             lines.append(_BITS)
-        if self._jumps:
+        if self._uses_longjmp:
             lines.append("static jmp_buf @stop;")
         if program.traps:
-            leave = "longjmp(@stop, 1)" if self._jumps else "exit(0)"
+            leave = "longjmp(@stop, 1)" if self._uses_longjmp else "exit(0)"
             report = 'printf("<trap %s %d>\\n", kind, line)'
             lines.append(f"static void @trap(const char *kind, int line) {{ {report}; {leave}; }}")
         return self._prefixed(lines)
@@ -55,9 +55,9 @@ class CSupport(Support):
     def entry_point(self, clearing: Sequence[str]) -> list[str]:
         """`clearing` sets the program's globals to zero."""
         run = ["@body();", f'puts("{END}");'] if self._program.inputs.runs else []
-        if self._jumps:
+        if self._uses_longjmp:
             run = ["if (setjmp(@stop) == 0) {", *indented(run), "}"]
-        if self._several:
+        if self._several_runs:
             own = ["@position = 0;"] * self._reads + ["@state = 0;"] * (RANDOM in self._program.built_ins)
             # If a later run crashes, what the earlier ones printed shows which it was.
             steps = indented([*own, *clearing, *run, "fflush(stdout);"])
@@ -69,7 +69,7 @@ class CSupport(Support):
     def _reader(self, result: str, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
         width = self._program.inputs.width
         texts = [_braces(_without_last_zeros([_initializer(value, type) for value in row])) for row in rows]
-        if self._several:
+        if self._several_runs:
             table = [
                 f"static volatile {result} @{kind}s[][{width}] = {{",
                 *[f"  {row}," for row in texts],
@@ -77,7 +77,7 @@ class CSupport(Support):
             ]
         else:
             table = [f"static volatile {result} @{kind}s[{width}] = {texts[0]};"]
-        element = f"@{kind}s{'[@run]' if self._several else ''}[@position - 1]"
+        element = f"@{kind}s{'[@run]' if self._several_runs else ''}[@position - 1]"
         return [
             *table,
             f"static {result} @read_{kind}(void) {{ return @position++ < {width} ? {element} : 0; }}",
@@ -93,14 +93,14 @@ def _bad_token(inputs: Inputs) -> list[str]:
 
 
 def _initializer(value: Number, type: Scalar) -> str:
-    """tcc takes no arithmetic on HUGE_VAL for a constant, not even a minus sign."""
+    """Prints a table's entry. In a constant, tcc allows no arithmetic on HUGE_VAL, not even a minus sign."""
     if math.isnan(value):
         return "0.0 / 0.0"
     return "-1.0 / 0.0" if value == -math.inf else literal(value, type, typed=False).text
 
 
 def _without_last_zeros(row: list[str]) -> list[str]:
-    """C fills those in, though a list cannot be empty."""
+    """C fills a short initializer with zeros, but does not allow an empty one."""
     while len(row) > 1 and row[-1] in ("0", "0.0"):
         row.pop()
     return row

@@ -1,9 +1,9 @@
-"""From a subject to a flat program, by what the reference saw on the subject's inputs."""
+"""Turns a subject into a flat program, guided by what the reference saw on the subject's inputs."""
 
 from weakref import WeakKeyDictionary
 
 from fuzz.emit.flat import BUILT_INS, FlatProgram, FlatRoutine, Inputs, Trap
-from fuzz.emit.flatten.effects import Effects
+from fuzz.emit.flatten.interference import Interference
 from fuzz.emit.flatten.observations import Observations
 from fuzz.emit.flatten.statements import StatementFlattener
 from fuzz.subject import Subject
@@ -13,7 +13,7 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Routine, Variable
 from mica.tree.types import INT64
 
-# Each target asks for the same subject, at each level.
+# The result is cached, because each target asks for the same subject at each level.
 _FLATTENED: WeakKeyDictionary[Subject, FlatProgram] = WeakKeyDictionary()
 
 
@@ -29,9 +29,9 @@ def flatten(subject: Subject) -> FlatProgram:
 
 def _flatten(program: nodes.Program, runs: list[Execution]) -> FlatProgram:
     observations = Observations(runs)
-    # With no input known to end, there is nothing that the program may safely do.
+    # If the reference ended on no input, no part of the program is known to be safe, so it is left empty.
     main = Routine("body", [], None, body=program.body if runs else [])
-    effects = Effects([*program.routines, main], observations)
+    interference = Interference([*program.routines, main], observations)
     flat: dict[Routine, FlatRoutine] = {}
     callees: dict[Routine, list[Routine]] = {}
     used: set[Variable] = set()
@@ -41,7 +41,7 @@ def _flatten(program: nodes.Program, runs: list[Execution]) -> FlatProgram:
         routine = pending.pop()
         if routine in flat or routine in BUILT_INS:
             continue
-        flattener = StatementFlattener(routine, observations, effects)
+        flattener = StatementFlattener(routine, observations, interference)
         body = flattener.routine_body()
         parts = list(walk.expressions_in(body))
         used.update(part.variable for part in parts if isinstance(part, nodes.Name))

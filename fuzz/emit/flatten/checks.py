@@ -1,4 +1,6 @@
-"""When an operation traps, as a condition that is itself always defined."""
+"""Builds the condition under which an operation traps. The condition itself is always defined."""
+
+from typing import assert_never
 
 from fuzz.emit.build import all_of, any_of, binary, cast, outside, scalar_type
 from mica.outcome import TrapKind
@@ -26,7 +28,10 @@ def trap_condition(operation: Operation, kind: TrapKind) -> Expression:
             if kind is TrapKind.DIVIDE:
                 return binary(right, "=", 0)
             return all_of(binary(left, "=", type.low), binary(right, "=", -1))
-    return _overflows(operation.left, operation.operator, operation.right)
+        case nodes.Binary():
+            return _overflows(operation.left, operation.operator, operation.right)
+        case _:
+            assert_never(operation)
 
 
 def _overflows(left: Expression, operator: Operator, right: Expression) -> Expression:

@@ -1,14 +1,19 @@
-"""Flattens expressions. What must happen before the rest becomes statements; what is left is returned."""
+"""Flattens expressions.
+
+The parts of an expression that must run in a fixed order, or need a guard, become statements in `out`. Each
+method returns the expression that remains.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import assert_never
 
 from fuzz.emit import build
 from fuzz.emit.constants import Constants
 from fuzz.emit.flat import RANDOM, Define, Trap
 from fuzz.emit.flatten.checks import Operation, trap_condition
-from fuzz.emit.flatten.effects import ACTS, FRAGILE, Effects, conflict
+from fuzz.emit.flatten.interference import ACTS, MAY_BE_UNDEFINED, Interference, conflict
 from fuzz.emit.flatten.observations import Observations
 from mica.outcome import TrapKind
 from mica.semantics import rules
@@ -21,8 +26,8 @@ _DEEPEST = 24
 
 
 class ExpressionFlattener:
-    def __init__(self, observations: Observations, effects: Effects) -> None:
-        self.observations, self.effects = observations, effects
+    def __init__(self, observations: Observations, interference: Interference) -> None:
+        self.observations, self.interference = observations, interference
         self.constants = Constants()
         self.temporaries: list[Variable] = []
         self.out: list[Statement] = []
@@ -44,17 +49,17 @@ class ExpressionFlattener:
         return name
 
     def atom(self, value: Expression) -> Expression:
-        """The value in a form that is cheap and safe to repeat."""
+        """Returns the value in a form that is cheap and safe to repeat."""
         return value if isinstance(value, Literal | Name) else self.save(value)
 
     def before(self, value: Expression, later: int) -> Expression:
-        """The value in a form that evaluations with the later effects cannot disturb."""
-        return self.save(value) if conflict(self.effects.of(value), later) else value
+        """Saves the value in a temporary, if it conflicts with the effects of what is evaluated later."""
+        return self.save(value) if conflict(self.interference.of(value), later) else value
 
     def trap_if(self, condition: Expression, kind: TrapKind, line: int) -> None:
         self.out.append(nodes.If(condition, [Trap(line=line, kind=kind)], []))
 
-    def announce(self, verb: str, variable: Variable, value: Expression) -> None:
+    def print_access(self, verb: str, variable: Variable, value: Expression) -> None:
         self.out.append(nodes.Write([f"<{verb} {variable.name.lower()} ", value, ">"], newline=False))
 
     def value(self, node: Expression) -> Expression:
@@ -72,6 +77,8 @@ class ExpressionFlattener:
             case nodes.Convert():
                 conversion = replace(node, operand=self.value(node.operand))
                 flat = self.checked(conversion, self.observations.traps.get(node, ()))
+            case _:
+                assert_never(node)
         self._depths[flat] = 1 + max([0, *[self._depths.get(part, 0) for part in walk.operands(flat)]])
         return self.save(flat) if self._depths[flat] > _DEEPEST else flat
 
@@ -79,22 +86,22 @@ class ExpressionFlattener:
         if not (isinstance(place, Name) and place.variable.ordering):
             return place
         value = self.save(place)
-        self.announce("read", place.variable, value)
+        self.print_access("read", place.variable, value)
         return value
 
     def place(self, node: Place, later: int = 0) -> Place:
-        """The place stays the same one through evaluations with the later effects."""
+        """Flattens a place, saving any index that conflicts with the effects of what is evaluated later."""
         if isinstance(node, Name):
             return node
         if isinstance(node, nodes.Member):
             return replace(node, base=self.place(node.base, later))
         traps = node in self.observations.traps
-        own = self.effects.of(node.index) | FRAGILE | (ACTS if traps else 0)
+        own = self.interference.of(node.index) | MAY_BE_UNDEFINED | (ACTS if traps else 0)
         base = self.place(node.base, later | own)
         index, array = self.value(node.index), base.type
         assert isinstance(array, Array)
         if self._never_within(index, array.low, array.high):
-            index = self._doomed([index], TrapKind.BOUNDS, node.line, rules.integer(array.low))
+            index = self._unconditional_trap([index], TrapKind.BOUNDS, node.line, rules.integer(array.low))
         elif traps:
             index = self.atom(index)
             self.trap_if(build.outside(index, array.low, array.high), TrapKind.BOUNDS, node.line)
@@ -102,22 +109,24 @@ class ExpressionFlattener:
 
     def call(self, node: nodes.Call) -> nodes.Call:
         # For each argument, from the last to the first, the effects of those after it.
-        laters = [0]
+        later_effects = [0]
         for argument in reversed(node.arguments[1:]):
-            laters.append(laters[-1] | self.effects.of(argument))
+            later_effects.append(later_effects[-1] | self.interference.of(argument))
         arguments: list[Expression] = []
         for parameter, argument in zip(node.routine.parameters, node.arguments, strict=True):
             if parameter.storage is Storage.VAR_PARAMETER:
                 assert isinstance(argument, Place)
-                arguments.append(self.place(argument, laters.pop()))
+                arguments.append(self.place(argument, later_effects.pop()))
             else:
-                arguments.append(self.before(self.value(argument), laters.pop()))
+                arguments.append(self.before(self.value(argument), later_effects.pop()))
         return replace(node, arguments=arguments)
 
     def checked(self, operation: Operation, kinds: Sequence[TrapKind]) -> Expression:
-        """The operation on flat operands, after a check for each of these kinds of trap."""
+        """Adds a guard for each of these kinds of trap, and returns the operation. Its operands are flat."""
         if certain := self._certain_trap(operation):
-            return self._doomed(walk.operands(operation), certain, operation.line, Literal(operation.type, 1))
+            return self._unconditional_trap(
+                walk.operands(operation), certain, operation.line, Literal(operation.type, 1)
+            )
         if not kinds:
             return operation
         if isinstance(operation, nodes.Binary):
@@ -131,19 +140,19 @@ class ExpressionFlattener:
     def _binary(self, node: nodes.Binary) -> Expression:
         if node.type is BOOLEAN and node.operator in (Operator.AND, Operator.OR):
             return self._short_circuit(node)
-        left = self.before(self.value(node.left), self.effects.of(node.right))
+        left = self.before(self.value(node.left), self.interference.of(node.right))
         right = self.value(node.right)
         flat = self.checked(replace(node, left=left, right=right), self.observations.traps.get(node, ()))
         if isinstance(flat, nodes.Binary) and self._may_be_minimum_mod_minus_one(node):
             # The remainder by 1 is the same, and is defined.
             left, divisor = self.atom(flat.left), self.save(flat.right)
-            mend = nodes.Assign(divisor, Literal(node.type, 1))
-            self.out.append(nodes.If(build.binary(divisor, "=", -1), [mend], []))
+            use_one = nodes.Assign(divisor, Literal(node.type, 1))
+            self.out.append(nodes.If(build.binary(divisor, "=", -1), [use_one], []))
             return replace(flat, left=left, right=divisor)
         return flat
 
     def _may_be_minimum_mod_minus_one(self, node: nodes.Binary) -> bool:
-        """Narrower types are promoted before they are divided."""
+        """Only types of 32 bits or more are at risk, since narrower ones are promoted first."""
         return (
             node.operator is Operator.MOD
             and node.type.signed
@@ -184,7 +193,7 @@ class ExpressionFlattener:
         return self.checked(replace(node, operand=operand), kinds)
 
     def _certain_trap(self, operation: Operation) -> TrapKind | None:
-        """A compiler warns of such an operation or refuses it, even where it never runs."""
+        """The trap that the operation always gives, if any. Compilers refuse such code even if it is dead."""
         match operation:
             case nodes.Binary(operator=Operator.DIV | Operator.MOD) if (
                 self.constants.value(operation.right) == 0
@@ -200,12 +209,17 @@ class ExpressionFlattener:
         constant, type = self.constants.value(value), build.scalar_type(value)
         return (low > type.high or high < type.low) if constant is None else not low <= constant <= high
 
-    def _doomed(self, operands: Sequence[Expression], kind: TrapKind, line: int, stand_in: Literal) -> Name:
-        """The stand-in is for the code after the trap, and is no constant so that it dooms nothing else."""
+    def _unconditional_trap(
+        self, operands: Sequence[Expression], kind: TrapKind, line: int, placeholder: Literal
+    ) -> Name:
+        """Replaces an operation that always traps, and returns a value for the dead code after it.
+
+        The value is in a variable, since a constant could make the next operation always trap too.
+        """
         for operand in operands:
-            if self.effects.of(operand) & ACTS:
+            if self.interference.of(operand) & ACTS:
                 self.save(operand)
-        # If no run traps, no run gets here, and the program can do without the code that handles traps.
+        # If no run traps, no run gets here, and the program needs no code for traps.
         if self.observations.traps:
             self.out.append(Trap(line=line, kind=kind))
-        return self.save(stand_in)
+        return self.save(placeholder)

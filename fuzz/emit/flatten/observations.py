@@ -1,4 +1,4 @@
-"""What the reference's runs show about each operation. Whatever they never show needs no guard."""
+"""What the reference's runs show about each operation. A trap that no run shows needs no guard."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ class Observations:
     def __init__(self, runs: Sequence[Execution]) -> None:
         self._runs = runs
         self.traps: dict[TrapSite, list[TrapKind]] = {}
-        """A run ends at its first trap, so no other operation traps on these inputs."""
+        """The traps that each operation gave. No other operation traps on these inputs."""
         for run in runs:
             if run.trap_site and run.outcome.trap:
                 kinds = self.traps.setdefault(run.trap_site, [])
@@ -20,7 +20,7 @@ class Observations:
                     kinds.append(run.outcome.trap.kind)
 
     def may_give(self, node: Expression, value: int) -> bool:
-        """The values of a long run are not kept, and then any is possible."""
+        """Whether the node took this value in a run. A long run keeps no values, so it may have."""
         if isinstance(node, Literal):
             return node.value == value
         return any(not run.values or value in run.values.get(node, ()) for run in self._runs)

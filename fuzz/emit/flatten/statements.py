@@ -1,9 +1,11 @@
 """Flattens the statements of one routine."""
 
+from typing import assert_never
+
 from fuzz.emit import build, transcript
 from fuzz.emit.flat import BAD_TOKEN, READ_FLOAT, READ_INTEGER, Count
-from fuzz.emit.flatten.effects import ACTS, Effects
 from fuzz.emit.flatten.expressions import ExpressionFlattener
+from fuzz.emit.flatten.interference import ACTS, Interference
 from fuzz.emit.flatten.observations import Observations
 from mica.outcome import TrapKind
 from mica.tree import nodes, walk
@@ -12,15 +14,17 @@ from mica.tree.types import BOOLEAN, FLOAT64, INT64
 
 
 class StatementFlattener(ExpressionFlattener):
-    def __init__(self, routine: Routine, observations: Observations, effects: Effects) -> None:
-        super().__init__(observations, effects)
+    def __init__(self, routine: Routine, observations: Observations, interference: Interference) -> None:
+        super().__init__(observations, interference)
         self._routine = routine
         self._test: Label | None = None
         """Where `continue` goes, if the loop's test has become statements at the end of its body."""
-        self._wanted = {each.label for each in walk.statements(routine.body) if isinstance(each, nodes.Goto)}
+        self._used_labels = {
+            each.label for each in walk.statements(routine.body) if isinstance(each, nodes.Goto)
+        }
 
     def routine_body(self) -> list[Statement]:
-        """That of a function ends in an `exit`, and each `exit` in it has a value."""
+        """A function's flat body ends in an `exit`, and each `exit` in it has a value."""
         body = self._routine.body
         if self._routine.result and not (body and isinstance(body[-1], nodes.Exit)):
             body = [*body, nodes.Exit()]
@@ -41,7 +45,7 @@ class StatementFlattener(ExpressionFlattener):
     def _statement(self, node: Statement) -> None:
         match node:
             case nodes.Assign():
-                target = self.place(node.target, self.effects.of(node.value))
+                target = self.place(node.target, self.interference.of(node.value))
                 self._store(target, self.value(node.value))
             case nodes.Increment():
                 self._increment(node)
@@ -65,20 +69,22 @@ class StatementFlattener(ExpressionFlattener):
             case nodes.For():
                 self._for(node)
             case nodes.Continue() if self._test:
-                self._wanted.add(self._test)
+                self._used_labels.add(self._test)
                 self._add(nodes.Goto(self._test))
             case nodes.Exit() if node.value:
                 self._add(nodes.Exit(self.value(node.value)))
             case nodes.Exit() if result := self._routine.result:
                 self._add(nodes.Exit(Name(result.type, result)))
-            case nodes.Mark() if node.label not in self._wanted:
+            case nodes.Mark() if node.label not in self._used_labels:
                 pass
             case nodes.Read():
                 self._read(node)
             case nodes.Write():
                 self._write(node)
-            case _:
+            case nodes.Break() | nodes.Continue() | nodes.Exit() | nodes.Goto() | nodes.Mark():
                 self._add(node)
+            case _:
+                assert_never(node)
 
     def _add(self, statement: Statement) -> None:
         self.out.append(statement)
@@ -87,14 +93,14 @@ class StatementFlattener(ExpressionFlattener):
         if isinstance(target, Name) and target.variable.ordering:
             value = self.atom(value)
             self._add(nodes.Assign(target, value))
-            self.announce("write", target.variable, value)
+            self.print_access("write", target.variable, value)
         else:
             self._add(nodes.Assign(target, value))
 
     def _increment(self, node: nodes.Increment) -> None:
-        later, kinds = self.effects.of(node.amount), self.observations.traps.get(node, ())
+        later, kinds = self.interference.of(node.amount), self.observations.traps.get(node, ())
         narrow, wide = build.scalar_type(node.target), build.scalar_type(node.amount)
-        # The place is written twice, so whatever acts in it must happen first.
+        # The place appears twice in the result, so its side effects must happen beforehand.
         target = self.place(node.target, later | ACTS)
         old = build.cast(self.before(self.load(target), later), wide)
         operation = nodes.Binary(wide, node.operator, old, self.value(node.amount), node.line)
@@ -121,20 +127,24 @@ class StatementFlattener(ExpressionFlattener):
             return
         label = Label("test")
         body = self._loop_body(node.body, label)
-        if label in self._wanted:
+        if label in self._used_labels:
             body.append(nodes.Mark(label))
         self._add(nodes.While(Literal(BOOLEAN, 1), [*body, *test, nodes.If(condition, [nodes.Break()], [])]))
 
     def _for(self, node: nodes.For) -> None:
         type = build.scalar_type(node.target)
-        first = self.before(self.value(node.first), self.effects.of(node.last))
+        first = self.before(self.value(node.first), self.interference.of(node.last))
         last = self.value(node.last)
         if self.constants.value(last) is None:
             last = self.save(last)
         counter = self.temporary(type, "c")
         body = [nodes.Assign(node.target, counter), *self._loop_body(node.body)]
-        to_the_edge = self.observations.may_give(node.last, type.low if node.downward else type.high)
-        self._add(Count(counter, first, last, node.downward, body, to_the_edge=to_the_edge))
+        may_end_at_type_limit = self.observations.may_give(
+            node.last, type.low if node.downward else type.high
+        )
+        self._add(
+            Count(counter, first, last, node.downward, body, may_end_at_type_limit=may_end_at_type_limit)
+        )
 
     def _read(self, node: nodes.Read) -> None:
         for target in node.targets:
@@ -147,13 +157,13 @@ class StatementFlattener(ExpressionFlattener):
                 self._store(place, build.cast(nodes.Call(INT64, READ_INTEGER, []), type))
 
     def _write(self, node: nodes.Write) -> None:
-        """Items share one statement until one of them acts: what came before that must be out by then."""
+        """An item with a side effect starts a new statement, so that earlier items are printed before it."""
         items: list[Expression | str] = []
         for item in node.items:
             if isinstance(item, str):
                 items += [transcript.escape(item)] if item else []
                 continue
-            if items and self.effects.of(item) & ACTS:
+            if items and self.interference.of(item) & ACTS:
                 self._add(nodes.Write(items, newline=False))
                 items = []
             items.append(self.before(self.value(item), ACTS))

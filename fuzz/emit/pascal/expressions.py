@@ -7,6 +7,7 @@ extended precision, so every constant expression is printed as its value.
 
 import math
 from fractions import Fraction
+from typing import assert_never
 
 from fuzz.emit.build import scalar_type
 from fuzz.emit.code import Binding, Code, left_associative
@@ -21,7 +22,7 @@ _ARITHMETIC_SHIFTS = {8: "SarShortint", 16: "SarSmallint", 32: "SarLongint", 64:
 
 
 def number(value: Number, type: Scalar) -> str:
-    """As a constant's definition or a `case` label has it."""
+    """Prints a value without a cast, as a constant's definition or a `case` label needs it."""
     if type is BOOLEAN:
         return "true" if value else "false"
     if type is not FLOAT64:
@@ -50,7 +51,7 @@ class ExpressionPrinter:
         self._constants = Constants()
 
     def converted(self, node: Expression) -> str:
-        """For a place where Pascal converts the value to the node's type, as an assignment does."""
+        """Prints the node for a place where Pascal converts it to its type anyway, such as an assignment."""
         if (value := self._constants.value(node)) is not None and node.type is not FLOAT64:
             return number(value, scalar_type(node))
         if isinstance(node, nodes.Convert) and node.style is Conversion.IMPLICIT and node.type.is_integer:
@@ -76,8 +77,12 @@ class ExpressionPrinter:
                 return cast(self.code(node.operand), node.type)
             case nodes.Unary():
                 return self._unary(node)
-        assert isinstance(node, nodes.Binary)
-        return self._binary(node)
+            case nodes.Binary():
+                return self._binary(node)
+            case nodes.Literal():
+                return literal(node.value, node.type)
+            case _:
+                assert_never(node)
 
     def _element(self, node: nodes.Index) -> Code:
         array, base = node.base.type, self.code(node.base).text
@@ -91,7 +96,7 @@ class ExpressionPrinter:
         return Code(f"{base}[{index.text}]")
 
     def exactly_typed(self, node: Expression) -> Code:
-        """For the operations whose result depends on the width of their operand."""
+        """Prints the node in exactly its own type, for an operation that depends on its operand's width."""
         code = self.code(node)
         return code if isinstance(node, nodes.Place | nodes.Call) else cast(code, scalar_type(node))
 

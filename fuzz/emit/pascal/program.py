@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fuzz.emit import survey
+from fuzz.emit import usage
 from fuzz.emit.flat import FlatProgram, FlatRoutine
 from fuzz.emit.names import Names
 from fuzz.emit.page import paragraphs
@@ -46,7 +46,7 @@ def batch(programs: Sequence[FlatProgram]) -> str:
 def _file(
     comment: list[str], programs: Sequence[FlatProgram], declarations: list[list[str]], runs: list[str]
 ) -> str:
-    floats = any(map(survey.uses_floats, programs))
+    floats = any(map(usage.uses_floats, programs))
     opening = [*comment, _SETTINGS, *["uses math;"] * floats]
     return paragraphs(opening, *declarations, ["begin", *[_QUIET_FLOATS] * floats, *runs, "end."])
 
@@ -58,7 +58,7 @@ class _Unit:
         self._program, self._prefix = program, prefix
         self._names = Names(_RESERVED, prefix)
         self._types = Types(self._names)
-        self._entered = survey.entered_statements(program)
+        self._entered = usage.entered_statements(program)
         for routine in (*program.built_ins, program.routines[-1].heading):
             self._names.adopt(routine, routine.name)
         for variable in program.globals:
@@ -73,7 +73,7 @@ class _Unit:
             self._types.name(variable.type)
 
     def parts(self) -> tuple[list[list[str]], list[str]]:
-        """The groups of declarations, and the statements that make the runs."""
+        """Returns the groups of declarations, and the statements that make the runs."""
         program, support = self._program, PascalSupport(self._program, self._prefix)
         declarations = [
             *_section("type", self._types.definitions),
@@ -111,7 +111,7 @@ class _Unit:
         ]
         for variable in variables:
             names.declare(variable, variable.name)
-        if labels := [names.declare(label, label.name) for label in survey.labels(routine)]:
+        if labels := [names.declare(label, label.name) for label in usage.labels(routine)]:
             lines.append(f"label {', '.join(labels)};")
         printer = StatementPrinter(names, self._types, self._prefix, self._entered)
         printer.body(routine.body)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from typing import assert_never
 
 from fuzz.emit.build import scalar_type
 from fuzz.emit.code import Code
@@ -15,7 +16,7 @@ from mica.tree.nodes import Expression, Statement
 from mica.tree.types import FLOAT64
 
 _STRING_PIECE = re.compile(rb"([ -~]{1,120})|(.)", re.DOTALL)
-"""A literal holds 255 characters at most, even if each of these is a quote."""
+"""A literal holds at most 255 characters, and a piece of 120 fits even if each is a doubled quote."""
 
 
 class StatementPrinter(ExpressionPrinter):
@@ -37,7 +38,7 @@ class StatementPrinter(ExpressionPrinter):
             case nodes.Case():
                 self._case(node)
             case nodes.While():
-                self._governed(f"while {self._chooser(node, node.condition)} do", node.body)
+                self._with_body(f"while {self._selector(node, node.condition)} do", node.body)
             case nodes.Repeat():
                 self.page.add("repeat")
                 self.body(node.body)
@@ -45,7 +46,7 @@ class StatementPrinter(ExpressionPrinter):
             case nodes.For():
                 start = f"{self.code(node.target).text} := {self.converted(node.first)}"
                 direction = "downto" if node.downward else "to"
-                self._governed(f"for {start} {direction} {self.converted(node.last)} do", node.body)
+                self._with_body(f"for {start} {direction} {self.converted(node.last)} do", node.body)
             case _:
                 self.page.add(f"{self._simple(node)};")
 
@@ -65,17 +66,29 @@ class StatementPrinter(ExpressionPrinter):
                 return f"goto {self.names[node.label]}"
             case nodes.Mark():
                 return f"{self.names[node.label]}: "
-        return "break" if isinstance(node, nodes.Break) else "continue"
+            case nodes.Break():
+                return "break"
+            case nodes.Continue():
+                return "continue"
+            case nodes.If() | nodes.Case() | nodes.While() | nodes.Repeat() | nodes.For():
+                raise AssertionError("a statement with a body does not fit on one line")
+            case nodes.Increment() | nodes.Read():
+                raise AssertionError("a flat program has no `inc` or `read`")
+            case _:
+                assert_never(node)
 
-    def _chooser(self, node: Statement, value: Expression) -> str:
-        """Free Pascal drops a branch that it can rule out, and then refuses a `goto` into it."""
+    def _selector(self, node: Statement, value: Expression) -> str:
+        """Prints the value that chooses a branch, hidden in a call if a `goto` enters one of the branches.
+
+        Free Pascal drops a branch that it can rule out, and then refuses the `goto`.
+        """
         type = scalar_type(value)
         code = self.exactly_typed(value) if type.is_integer else self.code(value)
         if node not in self._entered:
             return code.text
         return cast(Code(f"{self._prefix}opaque(int64({code.text}))"), type).text
 
-    def _governed(self, opening: str, body: list[Statement]) -> None:
+    def _with_body(self, opening: str, body: list[Statement]) -> None:
         if len(body) == 1 and not walk.bodies(body[0]) and not isinstance(body[0], nodes.Mark):
             self.page.add(f"{opening} {self._simple(body[0])};")
         else:
@@ -84,24 +97,24 @@ class StatementPrinter(ExpressionPrinter):
             self.page.add("end;")
 
     def _if(self, node: nodes.If) -> None:
-        opening = f"if {self._chooser(node, node.condition)} then"
+        opening = f"if {self._selector(node, node.condition)} then"
         while node.otherwise:
             self.page.add(f"{opening} begin")
             self.body(node.then)
             if len(node.otherwise) > 1 or not isinstance(node.otherwise[0], nodes.If):
-                self._governed("end else", node.otherwise)
+                self._with_body("end else", node.otherwise)
                 return
             node = node.otherwise[0]
-            opening = f"end else if {self._chooser(node, node.condition)} then"
-        self._governed(opening, node.then)
+            opening = f"end else if {self._selector(node, node.condition)} then"
+        self._with_body(opening, node.then)
 
     def _case(self, node: nodes.Case) -> None:
         type = scalar_type(node.selector)
-        self.page.add(f"case {self._chooser(node, node.selector)} of")
+        self.page.add(f"case {self._selector(node, node.selector)} of")
         with self.page.indented():
             for arm in node.arms:
                 ends = [dict.fromkeys((number(low, type), number(high, type))) for low, high in arm.ranges]
-                self._governed(f"{', '.join(map('..'.join, ends))}:", arm.body)
+                self._with_body(f"{', '.join(map('..'.join, ends))}:", arm.body)
         if node.otherwise:
             self.page.add("else")
             self.body(node.otherwise)

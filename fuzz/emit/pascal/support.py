@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from fuzz.emit import survey
+from fuzz.emit import usage
 from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER
 from fuzz.emit.page import indented
 from fuzz.emit.pascal.expressions import number
@@ -31,7 +31,7 @@ end;"""
 class PascalSupport(Support):
     def routines(self, *, opaque: bool) -> list[str]:
         program, inputs = self._program, self._program.inputs
-        lines = ["var @run: int32;"] if self._several else []
+        lines = ["var @run: int32;"] if self._several_runs else []
         if self._reads:
             lines.append("var @position: int32;")
         if READ_INTEGER in program.built_ins:
@@ -39,21 +39,21 @@ class PascalSupport(Support):
         if READ_FLOAT in program.built_ins:
             lines += self._reader("float", inputs.floats, FLOAT64)
         if BAD_TOKEN in program.built_ins:
-            run = "@run" if self._several else "1"
+            run = "@run" if self._several_runs else "1"
             lines += [
                 f"var @bad_tokens: array[1..{inputs.runs}] of int32 = {_list(map(str, inputs.bad_tokens))};",
                 f"function @bad_token: boolean; begin result := @position = @bad_tokens[{run}] end;",
             ]
         if RANDOM in program.built_ins:
             lines.append(_RANDOM)
-        if survey.writes_floats(program):
+        if usage.writes_floats(program):
             lines.append(_BITS)
         if opaque:
             lines.append("function @opaque(n: int64): int64; begin result := n end;")
-        if self._jumps:
+        if self._uses_longjmp:
             lines.append("var @stop: jmp_buf;")
         if program.traps:
-            leave = "longjmp(@stop, 1)" if self._jumps else "halt"
+            leave = "longjmp(@stop, 1)" if self._uses_longjmp else "halt"
             lines += [
                 "procedure @trap(const kind: shortstring; line: int32);",
                 f"begin writeln('<trap ', kind, ' ', line, '>'); {leave} end;",
@@ -63,9 +63,9 @@ class PascalSupport(Support):
     def runs(self, clearing: Sequence[str]) -> list[str]:
         """The statements that make every run. `clearing` sets the program's globals to zero."""
         run = ["@body;", f"writeln('{END}');"] if self._program.inputs.runs else []
-        if self._jumps:
+        if self._uses_longjmp:
             run = ["if setjmp(@stop) = 0 then begin", *indented(run), "end;"]
-        if self._several:
+        if self._several_runs:
             own = ["@position := 0;"] * self._reads + ["@state := 0;"] * (RANDOM in self._program.built_ins)
             # If a later run hangs, what the earlier ones printed shows which it was.
             steps = indented([*own, *clearing, *run, "flush(output);"])
@@ -76,12 +76,12 @@ class PascalSupport(Support):
         """The table is a variable, whose contents Free Pascal does not assume."""
         width, result = self._program.inputs.width, scalar_name(type)
         texts = [_list(number(value, type) for value in row) for row in rows]
-        if self._several:
+        if self._several_runs:
             shape = f"array[1..{len(rows)}, 1..{width}] of {result}"
             table = [f"var @{kind}s: {shape} = (", *[f"  {row}," for row in texts[:-1]], f"  {texts[-1]});"]
         else:
             table = [f"var @{kind}s: array[1..{width}] of {result} = {texts[0]};"]
-        element = f"@{kind}s[{'@run, ' if self._several else ''}@position]"
+        element = f"@{kind}s[{'@run, ' if self._several_runs else ''}@position]"
         return [
             *table,
             f"function @read_{kind}: {result};",

@@ -1,4 +1,4 @@
-"""Pascal's types for Mica's."""
+"""Declares Mica's types in Pascal."""
 
 from fuzz.emit.names import Names
 from mica.tree import nodes

@@ -19,7 +19,7 @@ from fuzz.targets.proof import TRIES, ProofFailed, prove
 
 _LONGEST_MESSAGE = 20_000
 _PLAIN = "var a: int64; begin read(a); write(a) end."
-_FEATURE_PROGRAMS = {
+FEATURE_PROGRAMS = {
     "floats": "var x: float64; begin read(x); write(sqrt(x), abs(x), round(x), trunc(x)) end.",
     "arrays": "var a: array[1..3] of int32; i: int32; begin read(i); a[i] := i; write(a[2]) end.",
     "records": "var r, s: record a: int32 end; begin read(r.a); s := r; write(s.a) end.",
@@ -33,10 +33,9 @@ _FEATURE_PROGRAMS = {
     "goto": "label skip; begin goto skip; write(1); skip: write(2) end.",
     "division": "var a: int64; begin read(a); write(7 div a) end.",
     "shifts": "var a: int64; begin read(a); write(a shl a, a shr a) end.",
-    "random": "begin write(random(9)) end.",
     "traps": "var a: int32; begin read(a); write((0 - a) as uint8) end.",
 }
-"""For each feature that leaves a trace in emitted code, a small program that uses it."""
+"""For each feature that needs something of the compiler or its library, a small program that uses it."""
 _SIZES = """\
 #include <stdio.h>
 int main(void) {
@@ -85,7 +84,7 @@ def _require_features(target: ExternalTarget) -> None:
     toolchain = target.toolchain
     plain = _subject(_PLAIN)
     cell = target.cells(plain)[0]
-    programs = {feature: _subject(text) for feature, text in _FEATURE_PROGRAMS.items()}
+    programs = {feature: _subject(text) for feature, text in FEATURE_PROGRAMS.items()}
     programs = {feature: subject for feature, subject in programs.items() if target.cells(subject)}
     together = toolchain.attempt(
         emit_batch([plain, *programs.values()], toolchain.description.language), cell.level

@@ -54,7 +54,7 @@ def show_module(
 
 
 def run_on_text(watchdog: Watchdog, request: jobs.Request, text: str, name: str) -> Iterator[None]:
-    """One pass on a module that is read afresh, as `opt` would run it. It may end the process."""
+    """Runs one pass on a module that is read afresh, as `opt` would. The pass may end the process."""
     watchdog.compiling(LLVM, request.compile_seconds)
     with suppress(llvm.InvalidModule), toolchain.parsed(text) as module:
         toolchain.optimize(module, [name])

@@ -2,37 +2,48 @@
 
 import difflib
 import re
+import shlex
+from collections.abc import Sequence
 
 _ASSERTION = re.compile(r"([\w.]+):\d+: .*(Assertion .*)")
 _FATAL = re.compile(r"LLVM ERROR: .*|UNREACHABLE executed.*")
-_PARTICULARS = re.compile(r"0x[0-9a-f]+|[%@][\w.]+|\S*/|\b\d+\b")
+_VARYING = re.compile(r"0x[0-9a-f]+|[%@][\w.]+|\S*/|\b\d+\b")
 _REMARK = re.compile(r"^(?:;|source_filename).*\n| +; preds = .*", re.MULTILINE)
 _DECLARATION = re.compile(r"^declare .*?(@[\w.]+\().*\n", re.MULTILINE)
 _ATTRIBUTES = re.compile(r"^attributes (#\d+) .*\n", re.MULTILINE)
 _OWN_OPERAND = re.compile(r"^ +(%[\w.]+) = phi .*\[ \1,", re.MULTILINE)
 
 
-def dying_words(line: str) -> str | None:
-    """The part that every program with this crash shares, if LLVM gave a reason."""
+def crash_reason(line: str) -> str | None:
+    """The reason that LLVM gave on dying, without the parts that differ between programs."""
     if assertion := _ASSERTION.search(line):
         return f"{assertion[1]}: {assertion[2]}"
     fatal = _FATAL.search(line)
-    return _PARTICULARS.sub("_", fatal[0]) if fatal else None
+    return _VARYING.sub("_", fatal[0]) if fatal else None
 
 
-def is_reason(words: str) -> bool:
-    """Whether they came from `dying_words`."""
-    return ": Assertion " in words or bool(_FATAL.match(words))
+def is_reason(detail: str) -> bool:
+    """Whether a crash's detail came from `crash_reason`."""
+    return ": Assertion " in detail or bool(_FATAL.match(detail))
 
 
 def trimmed(module: str) -> str:
-    """Without comments, and the declarations and attributes that nothing uses."""
+    """Removes comments, and the declarations and attributes that nothing uses."""
     text = _REMARK.sub("", module)
     text = _DECLARATION.sub(lambda found: found[0] if found.string.count(found[1]) > 1 else "", text)
     text = _ATTRIBUTES.sub(
         lambda found: found[0] if re.search(rf"\) {found[1]}\b", found.string) else "", text
     )
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+
+
+def opt_command(passes: Sequence[str]) -> str:
+    """The command with which LLVM's `opt` runs these passes on case.ll as llvmlite does."""
+    # Unless it is told otherwise, `opt` aborts whenever a second round of instcombine would change more.
+    names = ["instcombine<no-verify-fixpoint>" if name == "instcombine" else name for name in passes]
+    # `opt` takes a whole list to be of its first pass's sort, so a list starts with a module pass.
+    listed = ["no-op-module", *names] if len(names) > 1 else names
+    return shlex.join(["opt", "-S", f"-passes={','.join(listed)}", "case.ll"])
 
 
 def difference(before: str, after: str) -> str:

@@ -50,9 +50,9 @@ class LlvmTarget(Target):
         if result.abort and death.stage == jobs.LLVM:
             # Which pass it was is for `blame` to find.
             result.abort = replace(result.abort, culprit=None)
-            if words := output.dying_words(death.last_words):
+            if reason := output.crash_reason(death.last_words):
                 result.abort = Abort(
-                    Kind.COMPILER_CRASH, f"the compiler dies of {death.cause}: {words}", words
+                    Kind.COMPILER_CRASH, f"the compiler dies of {death.cause}: {reason}", reason
                 )
         return result
 
@@ -66,10 +66,11 @@ class LlvmTarget(Target):
         if signature.culprit == _MERGED_PHIS:
             return _MERGED_PHIS.name
         gave_reason = signature.kind is Kind.COMPILER_CRASH and output.is_reason(signature.detail)
-        return signature.detail if gave_reason else None
+        # An assertion of the pass manager is the same whichever pass broke it, so the pass counts too.
+        return f"{signature.detail} in {signature.culprit.name}" if gave_reason else None
 
     def _merges_phis(self, subject: Subject, mismatch: Mismatch, guilty: Pipeline) -> bool:
-        """It takes two such phis, and cannot happen once each loop has a single back edge."""
+        """Recognizes the known bug: it needs two such phis, and goes once each loop has one back edge."""
         if mismatch.run is None or guilty.passes[-1:] != ("newgvn",):
             return False
         before = guilty.passes[:-1]
@@ -92,13 +93,18 @@ class LlvmTarget(Target):
                 # It depends on what earlier passes leave outside the IR, such as cached analyses.
                 first = self._module(subject, replace(pipeline, passes=()))
                 title = f"The module before any pass, case.ll; {guilty} alone does not fail"
-                return [*found, Attachment(title, first, "llvm"), _opt_command(pipeline.passes)]
+                return [*found, Attachment(title, first, "llvm"), self._command(pipeline.passes, mismatch)]
         found.append(Attachment(f"The module before {guilty}, case.ll", before, "llvm"))
-        found.append(_opt_command([guilty]))
+        found.append(self._command([guilty], mismatch))
         if mismatch.run is not None or mismatch.kind is Kind.INVALID_IR:
             change = output.difference(before, self._module(subject, pipeline))
             found.append(Attachment(f"What {guilty} does to it", change, "diff"))
         return found
+
+    def _command(self, passes: Sequence[str], mismatch: Mismatch) -> Attachment:
+        build = ", built with assertions" if ": Assertion " in mismatch.detail else ""
+        comment = f"# With the opt of {self.version.partition(' (')[0]}{build}"
+        return Attachment("The command", f"{comment}\n{output.opt_command(passes)}\n", "sh")
 
     def _summary(self, subject: Subject, mismatch: Mismatch, needed: Pipeline) -> str:
         drawn = pipeline_for(subject.source.seed, mismatch.cell.level)
@@ -121,7 +127,7 @@ class LlvmTarget(Target):
         return pipeline
 
     def _guilty_prefix(self, subject: Subject, mismatch: Mismatch) -> Pipeline:
-        """A start of the pipeline that fails, and does not without its last pass."""
+        """Finds a prefix of the pipeline that fails, and that works without its last pass."""
         whole, fails = pipeline_for(subject.source.seed, mismatch.cell.level), self._trial(subject, mismatch)
         prefixes = [replace(whole, passes=whole.passes[:length]) for length in range(len(whole.passes) + 1)]
         return prefixes[bisect_left(prefixes, True, hi=len(prefixes) - 1, key=fails)]
@@ -151,9 +157,3 @@ class LlvmTarget(Target):
 
     def close(self) -> None:
         self._sandbox.close()
-
-
-def _opt_command(passes: Sequence[str]) -> Attachment:
-    """`opt` takes the whole list to be of its first pass's sort, so a list starts with a module pass."""
-    listed = ["no-op-module", *passes] if len(passes) > 1 else passes
-    return Attachment("The command", f"opt -S -passes={','.join(listed)} case.ll\n", "sh")

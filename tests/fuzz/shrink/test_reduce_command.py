@@ -112,6 +112,31 @@ def test_a_refusal_says_why_and_writes_nothing(arguments, message):
     assert Path("p.mica").read_text() == PROGRAM
 
 
+def test_a_test_leaves_no_process_and_no_temporary_file(tmp_path):
+    # `timeout` puts its command in a process group of its own.
+    log = tmp_path / "log"
+    script(
+        "untidy.sh",
+        f'timeout 600 sleep 600 >/dev/null 2>&1 &\necho $! $(mktemp) >> "{log}"\ngrep -q div "$1"',
+    )
+    assert reduce("p.mica", "--test", "./untidy.sh", "--jobs", "1").exit_code == 0
+    for pid, file in map(str.split, log.read_text().splitlines()):
+        assert not is_running(int(pid)) and not Path(file).exists()
+
+
+def test_a_killed_reduction_leaves_no_process_and_no_temporary_file(tmp_path):
+    log, scratch = tmp_path / "log", tmp_path / "tmp"
+    scratch.mkdir()
+    script("slow.sh", f'mktemp\ntimeout 600 sleep 600 &\necho $! > "{log}"\nwait')
+    command = [sys.executable, "-m", "fuzz", "reduce", "p.mica", "--test", "./slow.sh"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as process:
+        try:
+            wait_until(lambda: log.exists() and log.read_text())
+        finally:
+            process.kill()
+    wait_until(lambda: not is_running(int(log.read_text())) and not os.listdir(scratch))
+
+
 def test_a_script_with_windows_line_ends_gets_a_hint():
     Path("argument.sh").write_bytes(b"#!/bin/sh\r\ntrue\r\n")
     assert "Unix line ends" in reduce("p.mica", "--test", "./argument.sh").stderr

@@ -128,14 +128,40 @@ def test_generated_programs_with_a_known_bug_are_counted_and_not_shrunk(target, 
         (1, "case.c:4:1: internal compiler error: Segmentation fault", None),
         (1, "clang: error: clang frontend command failed due to signal", None),
         (1, "Error: /usr/bin/ppcx64 can't be executed, error code: -11", None),
+        (1, "gcc: fatal error: Killed signal terminated program cc1", None),
+        (4, "gcc: internal compiler error: Bus error signal terminated program cc1", None),
+        (4, "during RTL pass: expand\ncase.c:4:1: internal compiler error: Aborted", None),
+        (1, "case.c:4: confused by earlier errors, bailing out", None),
+        (
+            1,
+            "case.c:4:1: error: type mismatch in 'x'\ncase.c:4: confused by earlier errors, bailing out",
+            "error: type mismatch in _; confused by earlier errors",
+        ),
+        (
+            4,
+            "during GIMPLE pass: pre\ncase.c:4:1: internal compiler error: verify_gimple failed",
+            "internal compiler error: verify_gimple failed in pre",
+        ),
+        (
+            1,
+            "fatal error: error in backend: Broken function\n4. Running pass 'LICM' on function '@f'",
+            "fatal error: error in backend: Broken function in LICM",
+        ),
         (-11, "", None),
         (139, "", None),
-        (1, "case.c:4:1: error: expected ';'", None),
     ],
 )
 def test_a_crash_is_one_bug_if_its_message_tells_which(status, errors, identity):
     abort = compiler_abort(Finished(status, "", errors, False, False))
-    assert crash_identity(Signature(abort.kind, "cc", Culprit("cc"), abort.detail)) == identity
+    assert abort.kind is Kind.COMPILER_CRASH
+    assert (
+        crash_identity(Signature(abort.kind, "cc", abort.culprit or Culprit("cc"), abort.detail)) == identity
+    )
+
+
+def test_an_ordinary_error_is_a_refusal():
+    abort = compiler_abort(Finished(1, "", "case.c:4:1: error: expected ';'", False, False))
+    assert abort.kind is Kind.WRONG_DIAGNOSTIC
 
 
 def test_a_linker_error_is_told_without_the_function_that_it_is_in():

@@ -1,9 +1,22 @@
-"""What is kept of LLVM's dying words and of its modules."""
+"""What a report keeps of LLVM's crash messages and modules, and that its command reproduces the bug."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from llvmlite import binding
 
+from fuzz.corpus.files import read_case, subject_of
+from fuzz.judge.judge import Judge
 from fuzz.targets.llvm import output
+from mica.backend.llvm import llvm_text, toolchain
+from mica.ir.lower import lower
+from mica.syntax.parser import parse
+
+FOUND = Path(__file__).parents[3] / "corpus" / "found"
 
 MODULE = """\
 ; ModuleID = '<string>'
@@ -42,8 +55,8 @@ attributes #10 = { noinline }
         ("free(): invalid pointer", None),
     ],
 )
-def test_dying_words_lose_what_differs_between_programs(line, words):
-    assert output.dying_words(line) == words
+def test_a_crash_reason_loses_what_differs_between_programs(line, words):
+    assert output.crash_reason(line) == words
     assert output.is_reason(words or "SIGABRT") == bool(words)
 
 
@@ -56,3 +69,66 @@ def test_a_trimmed_module_is_valid_and_has_only_what_it_uses():
 
 def test_only_a_phi_that_is_its_own_operand_refers_to_itself():
     assert output.self_referring_phis(MODULE) == 1
+
+
+@pytest.fixture
+def run_opt(tmp_path):
+    """Runs a printed command on a module. A command that never ends is stopped by its CPU time."""
+    name = f"opt-{binding.llvm_version_info[0]}"
+    if not shutil.which(name):
+        pytest.skip(f"{name} is missing: apt install llvm-{binding.llvm_version_info[0]}")
+
+    def run_opt(command, module):
+        (tmp_path / "case.ll").write_text(module)
+        script = f'ulimit -c 0; ulimit -t 1; opt() {{ exec {name} "$@"; }}\n{command}'
+        return subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+
+    return run_opt
+
+
+@pytest.mark.parametrize("passes", [["instcombine"], ["sroa", *toolchain.PASSES]], ids=["one", "all"])
+def test_opt_runs_the_passes_as_llvmlite_does(passes, run_opt):
+    # One round of instcombine leaves more to do in `f`.
+    text = """var g: int32;
+        procedure f(a: int32); var b: int32; begin write(round(b), a) end;
+        begin read(g); while g < 9 do begin f(g); inc(g) end end."""
+    with toolchain.parsed(llvm_text(lower(parse(text)))) as module:
+        before = output.trimmed(str(module))
+    with toolchain.parsed(before) as module:
+        toolchain.optimize(module, passes)
+        after = output.trimmed(str(module))
+    done = run_opt(output.opt_command(passes), before)
+    assert (done.stderr, output.trimmed(done.stdout)) == ("", after)
+
+
+@pytest.fixture(scope="module")
+def judge():
+    with Judge(["llvm"]) as judge:
+        yield judge
+
+
+@pytest.mark.parametrize("path", sorted(FOUND.glob("llvm-*.mica")), ids=lambda path: path.stem)
+def test_the_command_in_a_report_reproduces_its_bug(path, judge, run_opt):
+    subject = subject_of(path, read_case(path))
+    failures = judge.check(subject)
+    if not failures:
+        pytest.skip("this build of LLVM does not show the bug")
+    shown = {each.language: each.text for each in judge.attachments(subject, failures[0])}
+    done = run_opt(shown["sh"], shown["llvm"])
+    if "diff" in shown:
+        assert output.difference(shown["llvm"], output.trimmed(done.stdout)) == shown["diff"] != ""
+    elif done.returncode >= 0:
+        # Debian's opt has no assertions. llvmlite's LLVM has them, and gets the printed module and passes.
+        assert (done.returncode, done.stderr) == (0, "")
+        assert "built with assertions" in shown["sh"]
+        passes = shlex.split(shown["sh"], comments=True)[2].removeprefix("-passes=").split(",")
+        script = """if True:
+            import resource, sys
+            from mica.backend.llvm import toolchain
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            with toolchain.parsed(sys.stdin.read()) as module:
+                toolchain.optimize(module, [name for name in sys.argv[1:] if name != "no-op-module"])
+        """
+        command = [sys.executable, "-c", script, *passes]
+        again = subprocess.run(command, input=shown["llvm"], capture_output=True, text=True)
+        assert output.crash_reason(again.stderr) == failures[0].signature.detail

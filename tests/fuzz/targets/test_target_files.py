@@ -2,17 +2,26 @@
 
 import json
 import re
+import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from fuzz.errors import SetupError
+from fuzz.judge.judge import Judge
+from fuzz.subject import Source, Subject
 from fuzz.targets.external.description import read_description
 from fuzz.targets.registry import open_target
 
 PAGE = Path(__file__).parents[3] / "docs" / "targets.md"
 HEAD = 'format = 1\nlanguage = "c"\n'
 COMPILE = 'compile = ["cc", "{level}", "{source}", "-o", "{program}"]\n'
+
+
+@pytest.fixture(autouse=True)
+def saved_programs_go_to_the_tests_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 
 def refusal(name):
@@ -106,3 +115,12 @@ def test_a_miscompiling_wrapper_is_caught_and_shrunk(mica_fuzz, tmp_path, c_comp
     reduced = (tmp_path / "bits.reduced.mica").read_text().partition("// ----")[0]
     assert " xor " in reduced
     assert "+" not in reduced
+
+
+def test_the_commands_in_a_report_give_its_actual_output(wrapped, tmp_path):
+    subject = Subject.parse(Source("var a: int32; begin read(a); write(a xor 3) end.", ("6",)))
+    with Judge([wrapped('sed -i "s/ ^ / | /g" "$1"')]) as judge:
+        shown = {each.title: each.text for each in judge.attachments(subject, *judge.check(subject))}
+    (tmp_path / "case.c").write_text(shown["The standalone program, case.c"])
+    printed = subprocess.check_output(shown["The commands"], shell=True, cwd=tmp_path, text=True)
+    assert printed == shown["Actual output"] != shown["Expected output"]

@@ -1,4 +1,4 @@
-"""What evaluating an expression may do, and so whether its order among others matters."""
+"""Finds which expressions interfere with each other, so that their order of evaluation must be fixed."""
 
 from collections.abc import Sequence
 
@@ -7,14 +7,14 @@ from fuzz.emit.flatten.observations import Observations
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Function, Routine, Statement, Storage, Variable
 
-# Plain bits: a `Flag` costs twenty times as much for each union.
+# The effects that an evaluation may have. They are plain bits, as a `Flag` is twenty times slower to join.
 ACTS = 1
 """It may print, trap, draw a number, take input, touch a volatile variable or store."""
 WRITES = 2
 """It may store where its caller can see."""
 READS = 4
 """It reads what a call may store to."""
-FRAGILE = 8
+MAY_BE_UNDEFINED = 8
 """It may be undefined where the reference did not get as far as evaluating it."""
 
 _SHARED = (Storage.GLOBAL, Storage.VAR_PARAMETER)
@@ -23,18 +23,18 @@ _SHARED = (Storage.GLOBAL, Storage.VAR_PARAMETER)
 def conflict(earlier: int, later: int) -> bool:
     """Whether two evaluations with these effects must keep their order."""
     return bool(
-        (earlier & ACTS and later & (ACTS | FRAGILE))
+        (earlier & ACTS and later & (ACTS | MAY_BE_UNDEFINED))
         or (earlier & WRITES and later & READS)
         or (earlier & READS and later & WRITES)
     )
 
 
-class Effects:
-    """For the expressions of the source, and for the flat ones made from them."""
+class Interference:
+    """Gives the effects of an expression of the source, or of a flat one that was made from it."""
 
     def __init__(self, routines: Sequence[Routine], observations: Observations) -> None:
         self._traps = observations.traps
-        self._lent: set[Variable] = set()
+        self._passed_by_reference: set[Variable] = set()
         self._known: dict[Expression, int] = {}
         self._routines = dict.fromkeys(BUILT_INS, ACTS)
         callers: dict[Routine, set[Routine]] = {}
@@ -46,7 +46,7 @@ class Effects:
                     self._routines[routine] |= self._seen_by_callers(part)
                     if isinstance(part, nodes.Call):
                         callers.setdefault(part.routine, set()).add(routine)
-                        self._lent.update(map(walk.root_variable, _var_arguments(part)))
+                        self._passed_by_reference.update(map(walk.root_variable, _var_arguments(part)))
         pending = list(callers)
         while pending:
             callee = pending.pop()
@@ -59,9 +59,9 @@ class Effects:
         if isinstance(node, nodes.Literal):
             return 0
         if isinstance(node, nodes.Name):
-            return self._seen_by_callers(node) | (READS if node.variable in self._lent else 0)
+            return self._seen_by_callers(node) | (READS if node.variable in self._passed_by_reference else 0)
         if node not in self._known:
-            found = self._seen_by_callers(node) | FRAGILE
+            found = self._seen_by_callers(node) | MAY_BE_UNDEFINED
             if isinstance(node, nodes.Call):
                 found |= self._routines[node.routine]
             for operand in walk.operands(node):

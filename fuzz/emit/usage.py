@@ -1,11 +1,11 @@
-"""Which parts of the language a flat program uses, so that a printer adds only the support that it needs."""
+"""Finds what a flat program uses, so that a printer adds only the support that it needs."""
 
 from collections.abc import Iterator
 
 from fuzz.emit.flat import FlatProgram, FlatRoutine
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Label, Operator, Statement
-from mica.tree.types import FLOAT64
+from mica.tree.types import FLOAT64, Array, Record, Type
 
 
 def labels(routine: FlatRoutine) -> list[Label]:
@@ -14,6 +14,24 @@ def labels(routine: FlatRoutine) -> list[Label]:
 
 def uses_floats(program: FlatProgram) -> bool:
     return any(part.type is FLOAT64 for part in _expressions(program))
+
+
+def uses_records(program: FlatProgram) -> bool:
+    types = {part.type for part in _expressions(program)}
+    return any(isinstance(part, Record) for type in types for part in nested_types(type))
+
+
+def nested_types(type: Type) -> Iterator[Type]:
+    """Yields the type, and those of its elements and fields at any depth."""
+    pending, seen = [type], set[Type]()
+    while pending:
+        if (each := pending.pop()) not in seen:
+            seen.add(each)
+            yield each
+            if isinstance(each, Array):
+                pending.append(each.element)
+            elif isinstance(each, Record):
+                pending += (field.type for field in each.fields)
 
 
 def multiplies_floats(program: FlatProgram) -> bool:
