@@ -1,9 +1,11 @@
-"""Writing a file so that a reader, or a crash, sees the old text or the new one and nothing between."""
+"""Writes a file so that it holds either the old text or the new one, even if the writer is killed."""
 
 import os
 import re
 import shutil
 from pathlib import Path
+
+import psutil
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -25,6 +27,6 @@ def write_atomically(path: Path, text: str) -> None:
 def remove_leftovers(folder: Path) -> None:
     """Removes the scratch files of writers that were killed midway."""
     for scratch in folder.glob(".*.part"):
-        writer = re.fullmatch(r"\.(\d+)-[0-9a-f]{8}\.part", scratch.name)
-        if writer and not Path("/proc", writer[1]).exists():
+        writer = re.fullmatch(r"\.(\d{1,9})-[0-9a-f]{8}\.part", scratch.name)
+        if writer and not psutil.pid_exists(int(writer[1])):
             scratch.unlink(missing_ok=True)

@@ -18,6 +18,8 @@ class Kind(StrEnum):
     COUNTERS_DISAGREE = "counters disagree"
     BROKEN_CLAIM = "broken claim"
     """A run contradicts something that the compiler believes about the program, such as a range."""
+    HARNESS_ERROR = "harness error"
+    """The fault is mica-fuzz's own: it raised an exception, or a program repeatedly ended its worker."""
 
 
 _WRONG_RUNS = (Kind.WRONG_OUTPUT, Kind.WRONG_TRAP, Kind.RUN_CRASH, Kind.HANG)
@@ -25,11 +27,11 @@ _WRONG_RUNS = (Kind.WRONG_OUTPUT, Kind.WRONG_TRAP, Kind.RUN_CRASH, Kind.HANG)
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """One way to build a program."""
+    """One way to build a program: a backend of a target, at one level of optimization."""
 
     target: str
     backend: str
-    """The target's name again, if it has only one."""
+    """A target with only one backend gives its own name here."""
     level: str
     """Cells of one target at one level must agree on their counters."""
 
@@ -70,16 +72,21 @@ class Signature:
     detail: str = ""
 
     def __str__(self) -> str:
-        return f"{self.kind} in {self.culprit.name}" + (f" ({self.detail})" if self.detail else "")
+        return self.headline + (f" ({self.detail})" if self.detail else "")
+
+    @property
+    def headline(self) -> str:
+        """The kind and the culprit, in words."""
+        return self.kind.value if self.kind is Kind.HARNESS_ERROR else f"{self.kind} in {self.culprit.name}"
 
     @property
     def slug(self) -> str:
-        """How the names of its files begin."""
-        return "-".join(re.findall("[a-z0-9]+", f"{self.kind} {self.culprit.name}".lower()))[:60]
+        """The start of the file names of its case and its report."""
+        return "-".join(re.findall("[a-z0-9]+", self.headline.replace(" in ", " ", 1).lower()))[:60]
 
     @property
     def family(self) -> "Signature":
-        """The same for all that wrong code does by chance: print something else, trap, die or hang."""
+        """The signature with all wrong runs as one kind. Chance decides whether bad code traps or hangs."""
         return replace(self, kind=Kind.WRONG_OUTPUT) if self.kind in _WRONG_RUNS else self
 
 
@@ -87,6 +94,6 @@ class Signature:
 class Failure:
     signature: Signature
     witness: Mismatch
-    """The cheapest cell that shows it. It goes on failing throughout shrinking."""
+    """The mismatch in the cheapest cell that shows the failure. Shrinking keeps that cell failing."""
     cells: tuple[Cell, ...]
-    """All the cells that show it."""
+    """All the cells that show the failure."""

@@ -24,6 +24,13 @@ def clean_judge():
         yield judge
 
 
+@pytest.fixture(scope="session")
+def unprivileged():
+    """The start of a command line under which file permissions hold, even if the tests run as root."""
+    dropped = "-dac_override,-dac_read_search"
+    return ["setpriv", f"--bounding-set={dropped}", f"--inh-caps={dropped}"] if os.geteuid() == 0 else []
+
+
 @pytest.fixture
 def mica_fuzz(tmp_path):
     """Runs the real command in the test's own folder."""

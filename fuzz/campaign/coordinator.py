@@ -1,10 +1,10 @@
 """The loop that keeps the workers busy: first the corpus, then shrinking, and otherwise new programs."""
 
+import threading
 import time
 from collections import Counter, deque
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Event as Flag
 
 from fuzz.campaign.progress import Progress, Snapshot
 from fuzz.campaign.schedule import Schedule
@@ -23,12 +23,12 @@ from fuzz.campaign.tasks import (
     Shrink,
     Task,
 )
+from fuzz.campaign.time_limits import Deadline
 from fuzz.campaign.triage.grouping import in_order
 from fuzz.campaign.workers import judging
 from fuzz.campaign.workers.evidence import bare_evidence, harness_failure
 from fuzz.corpus.check import Status
 from fuzz.errors import SetupError
-from fuzz.failure import Kind
 from fuzz.results.finding import CheckedCase, Evidence, Stage
 from fuzz.subject import Source
 from mica.limits import SOURCE_BYTES
@@ -44,6 +44,7 @@ class RunOptions:
 
     keep: bool
     shrink_seconds: float
+    deadline: Deadline | None = None
 
 
 class Coordinator:
@@ -54,15 +55,18 @@ class Coordinator:
         self._started = self._ticked = time.monotonic()
         self._running: set[Task] = set()
         self._losses: Counter[Task] = Counter()
+        self._ended_from_outside: set[Task] = set()
+        self._held_back = False
+        """Whether programs are left unjudged because the deadline is near."""
         self._queue: deque[Task] = deque()
         self._unchecked = deque(recorder.contents.unchecked)
         self._enqueue_shrinks([hit for hit in in_order(recorder.contents.hits) if hit.step is Step.CHOSEN])
 
-    def run(self, stop: Flag, progress: Progress) -> bool:
-        """Whether it came to the end. Either way the pool is closed."""
+    def run(self, stop: threading.Event, progress: Progress) -> bool:
+        """Returns whether all work is done. Either way the pool is closed."""
         try:
             self._dispatch()
-            while self._running and not stop.is_set():
+            while self._running and not stop.is_set() and not self._out_of_time():
                 events = self._pool.wait(_TICK_SECONDS)
                 self._advance_clock()
                 self.account()
@@ -73,7 +77,9 @@ class Coordinator:
                 progress.show(self._snapshot)
         finally:
             self._pool.close()
-        return not self._running
+        finished = not self._running and not self._held_back
+        self._totals.deadline_reached = not finished and not stop.is_set()
+        return finished
 
     def account(self) -> None:
         usage, earlier, own = self._totals.usage, self._earlier, time.process_time()
@@ -82,8 +88,11 @@ class Coordinator:
         usage.cpu_seconds = earlier.cpu_seconds + own + self._pool.cpu_seconds
         usage.peak_worker_bytes = max(usage.peak_worker_bytes, self._pool.peak_bytes)
 
+    def _out_of_time(self) -> bool:
+        return self._options.deadline is not None and self._options.deadline.work_seconds_left <= 0
+
     def _advance_clock(self) -> None:
-        """`--time` runs at the share of the workers that judge new programs."""
+        """Advances the clock of `--time`, at the rate of the share of workers that judge new programs."""
         now = time.monotonic()
         judging = sum(isinstance(task, JudgeBatch) for task in self._running)
         self._totals.generating_seconds += (now - self._ticked) * judging / max(len(self._running), 1)
@@ -100,15 +109,18 @@ class Coordinator:
         if self._unchecked:
             path = self._unchecked.popleft()
             return CheckCase(path, _content(path) if self._pool.remote else None)
+        if self._options.deadline and self._options.deadline.is_near:
+            self._held_back = not self._schedule.exhausted and not self._failing_fast()
+            return None
         positions = self._schedule.take(self._pool.slots, fresh=not self._failing_fast())
         return JudgeBatch(self._totals.shards[0], positions, self._options.keep) if positions else None
 
     def _failing_fast(self) -> bool:
-        """A failure halts new programs while it is shrunk, and for good unless it proves to be known."""
+        """With `--fail-fast`, a failure halts new programs while it is shrunk, and for good if it is new."""
         if not self._totals.bounds.fail_fast:
             return False
-        waiting = any(hit.step is Step.WAITING for hit in self._recorder.contents.hits)
-        return waiting or any(finding.known is None for finding in self._recorder.findings)
+        undecided = any(hit.step is not Step.FINAL for hit in self._recorder.contents.hits)
+        return undecided or any(finding.known is None for finding in self._recorder.findings)
 
     def _enqueue_shrinks(self, hits: list[Hit]) -> None:
         seconds = self._options.shrink_seconds
@@ -127,24 +139,31 @@ class Coordinator:
                 self._schedule.learn(len(batch.positions), cpu_seconds)
                 self._enqueue_shrinks(self._recorder.record_batch(batch))
             case Done(_, CheckedCase() as checked):
-                self._recorder.record_case(checked)
+                self._enqueue_shrinks(self._recorder.record_case(checked))
             case Done(Shrink(name), Evidence() as evidence, cpu_seconds):
                 self._totals.usage.shrink_cpu_seconds += cpu_seconds
                 self._recorder.record_shrunk(name, evidence, cpu_seconds)
 
     def _retry(self, task: Task, loss: Lost) -> None:
         if isinstance(task, JudgeBatch) and len(task.positions) > 1:
-            # One by one, to find out which program it was, if any.
+            # The programs are tried one by one, to find out which of them ends the worker, if any does.
             self._queue += [replace(task, positions=range(each, each + 1)) for each in task.positions]
             return
         self._losses[task] += 1
+        if loss.from_outside:
+            self._ended_from_outside.add(task)
         if self._losses[task] < ATTEMPTS:
             self._queue.append(task)
             return
         if loss.refused:
             raise SetupError(loss.reason)
+        if task in self._ended_from_outside:
+            raise SetupError(
+                f"{ATTEMPTS} workers were lost to one task, and something outside mica-fuzz killed them,"
+                f" perhaps for lack of memory ({loss.reason}). The same --out resumes the campaign"
+            )
         message = f"{loss.reason}, after {ATTEMPTS - 1} others were lost to the same task"
-        failure = harness_failure(Kind.HANG if loss.hung else Kind.COMPILER_CRASH, message, "lost workers")
+        failure = harness_failure(message, "hung workers" if loss.hung else "lost workers")
         match task:
             case JudgeBatch(shard, positions):
                 self._queue.append(Describe(shard, positions[0], failure))
@@ -155,7 +174,8 @@ class Coordinator:
                 self._recorder.give_up_shrinking(name, f"Shrinking was given up: {message}.")
             case CheckCase(path):
                 evidence = bare_evidence(Source(""), failure, Stage.CORPUS)
-                self._recorder.record_case(CheckedCase(path, Status.FAILED, (message,), evidence))
+                checked = CheckedCase(path, Status.FAILED, (message,), evidence)
+                self._enqueue_shrinks(self._recorder.record_case(checked))
 
     def _snapshot(self) -> Snapshot:
         totals, contents, total = self._totals, self._recorder.contents, self._schedule.total
@@ -173,7 +193,7 @@ class Coordinator:
 
 
 def _content(path: str) -> bytes | None:
-    """None leaves it to the worker to say why the file cannot be read."""
+    """Returns None if the file cannot be read, and leaves it to the worker to say why."""
     try:
         with Path(path).open("rb") as file:
             return file.read(SOURCE_BYTES + 1)

@@ -6,25 +6,37 @@ from operator import attrgetter
 from pathlib import Path
 
 from fuzz.campaign.state import Contents, Totals
-from fuzz.campaign.store.folder import disk_errors, hold, read_campaign
+from fuzz.campaign.store.folder import hold, read_campaign
 from fuzz.campaign.store.pages import overview_of, read_baseline, write_pages
 from fuzz.campaign.store.publisher import Publisher
 from fuzz.corpus.check import Status
-from fuzz.errors import SetupError
+from fuzz.corpus.files import require_writable_corpus
+from fuzz.errors import SetupError, machine_errors
 from fuzz.results.finding import CheckedCase
 from fuzz.results.overview import Overview
 from fuzz.results.timeline import side_by_side
 
 _TIMELINE_STEPS = 240
+_BY_SEVERITY = (
+    None,
+    Status.SKIPPED,
+    Status.PASSED,
+    Status.FIXED,
+    Status.KNOWN,
+    Status.INVALID,
+    Status.FAILED,
+)
 
 
 def merge_campaigns(folders: list[Path], out: Path, corpus: Path | None, baseline: Path | None) -> Overview:
     """No compiler runs, and the given folders stay as they are. Raises `SetupError`."""
     out = out.absolute()
-    with disk_errors():
+    with machine_errors():
         parts = [(folder, read_campaign(folder)) for folder in folders]
         earlier = read_baseline(baseline)
         _check_fit(parts)
+        if corpus:
+            require_writable_corpus(corpus)
         merged = _join([contents for _, contents in parts])
         with hold(out) as journal:
             if journal.load():
@@ -53,6 +65,7 @@ def _join(parts: list[Contents]) -> Contents:
         all_totals[0].identity, tuple(shards), min(each.started for each in all_totals), merged=True
     )
     totals.finished = all(each.finished for each in all_totals)
+    totals.deadline_reached = any(each.deadline_reached for each in all_totals)
     for each in all_totals:
         totals.tally.add(each.tally)
         totals.usage.add_parallel(each.usage)
@@ -67,4 +80,4 @@ def _join(parts: list[Contents]) -> Contents:
 
 
 def _severity(case: CheckedCase) -> int:
-    return (None, Status.PASSED, Status.FIXED, Status.KNOWN, Status.INVALID, Status.FAILED).index(case.status)
+    return _BY_SEVERITY.index(case.status)

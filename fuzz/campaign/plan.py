@@ -26,7 +26,7 @@ class WorkerConfig:
     identity: Identity
     profile: Profile
     batch_size: int
-    """The fewest programs that the targets like to get at once."""
+    """The largest number of programs that any of the targets builds together."""
 
     def require_same_build(self, judge: Judge) -> None:
         """Raises `SetupError` in a worker whose code or compilers are not those of the campaign's start."""
@@ -38,7 +38,7 @@ class WorkerConfig:
     @staticmethod
     def of(targets: Sequence[str], faults: Sequence[str], profile: Profile) -> "WorkerConfig":
         """Opens the targets, so a wrong name or a missing compiler raises `SetupError` before any work."""
-        # Whole paths, so that a report's command works in any folder.
+        # Target files get absolute paths, so that a report's command works in any folder.
         targets = tuple(
             sorted({os.path.abspath(name) if _is_description(name) else name for name in targets})
         )
@@ -75,16 +75,16 @@ def _is_description(target: str) -> bool:
 
 
 def _digest(targets: Sequence[str]) -> str:
-    """Of the lines of the targets' files: their flags can change while the compiler's version stays."""
+    """Digests the target files, whose flags can change while the compiler's version stays the same."""
     files = sorted(Path(name).read_bytes().splitlines() for name in targets if _is_description(name))
     return blake2b(repr(files).encode(), digest_size=6).hexdigest() if files else "none"
 
 
 @dataclass(frozen=True, slots=True)
 class Bounds:
-    """Totals for the whole campaign, however often it is resumed. The first to be reached ends it."""
+    """Limits on the whole campaign, however often it is resumed. The first to be reached ends it."""
 
     seconds: float | None = None
     count: int | None = None
-    """Of all shards together."""
+    """The number of programs in all shards together."""
     fail_fast: bool = False

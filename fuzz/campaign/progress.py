@@ -36,7 +36,7 @@ class Snapshot:
 
 
 class Progress:
-    """For a log. The lines grow rarer, so that a night fills one screen."""
+    """Writes progress as lines in a log. They grow rarer, so that a night fills one screen."""
 
     def __init__(self) -> None:
         self._pause = _FIRST_LINE_SECONDS

@@ -1,30 +1,31 @@
-"""Starts or resumes a campaign, and sees it to its reports."""
+"""Starts or resumes a campaign, runs it, and writes its reports."""
 
 import os
 import secrets
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from threading import Event as Flag
 
 from fuzz.campaign.coordinator import Coordinator, RunOptions
 from fuzz.campaign.plan import DEFAULT_SECONDS, DEFAULT_SHRINK_SECONDS, Bounds, WorkerConfig
 from fuzz.campaign.progress import progress_display
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.state import Contents, Step, Totals
-from fuzz.campaign.store.folder import disk_errors, hold, new_dated_folder
+from fuzz.campaign.store.folder import hold, new_dated_folder
 from fuzz.campaign.store.journal import Journal
 from fuzz.campaign.store.pages import overview_of, read_baseline, write_pages
 from fuzz.campaign.store.recorder import Recorder
 from fuzz.campaign.tasks import Pool
+from fuzz.campaign.time_limits import Deadline, TimeUp, time_limit
 from fuzz.campaign.triage.grouping import collect_findings
 from fuzz.campaign.workers.pool import LocalPool
 from fuzz.campaign.workers.process import WorkerLimits
-from fuzz.corpus.files import find_cases
-from fuzz.errors import SetupError
+from fuzz.corpus.files import find_cases, require_writable_corpus
+from fuzz.errors import SetupError, machine_errors
 from fuzz.generate.core.profile import Profile
 from fuzz.quantities import counted
 from fuzz.results.finding import CheckedCase
@@ -53,30 +54,32 @@ class Request:
     baseline: Path | None = None
     keep: bool = False
     shrink_seconds: float = DEFAULT_SHRINK_SECONDS
-    caps: WorkerLimits = field(default_factory=WorkerLimits)
+    deadline: Deadline | None = None
+    limits: WorkerLimits = field(default_factory=WorkerLimits)
 
 
 def run_campaign(request: Request) -> Overview:
     """Raises `SetupError`. SIGINT and SIGTERM end it early but in order, so call it from the main thread."""
     with _stop_on_signals() as stop, ExitStack() as opened:
-        with disk_errors():
+        with machine_errors():
             _check(request)
             baseline = read_baseline(request.baseline)
             before = _children_cpu_seconds()
-            config = WorkerConfig.of(request.targets, request.faults, request.profile)
-            self_check_seconds = _children_cpu_seconds() - before
-            pool = _open_pool(request, config)
+            config, pool = _start_up(request)
             opened.callback(pool.close)
+            self_check_seconds = _children_cpu_seconds() - before
             folder = request.out.absolute() if request.out else new_dated_folder()
             journal = opened.enter_context(hold(folder))
-        with disk_errors(_DISK_ADVICE):
+        with machine_errors(_DISK_ADVICE):
             corpus = _corpus_folder(request, folder)
             contents = _resume(journal, request, config) or _begin(journal, request, config.identity, corpus)
             totals, resumed = contents.totals, contents.totals.tally.programs
             totals.usage.cpu_seconds += self_check_seconds
             recorder = Recorder(journal, contents, corpus)
-            options = RunOptions(request.keep, request.shrink_seconds)
-            coordinator = Coordinator(recorder, Schedule(totals, config.batch_size), pool, options)
+            options = RunOptions(request.keep, request.shrink_seconds, request.deadline)
+            # A compiler that hangs on every program could outlast a deadline in its first full batch.
+            schedule = Schedule(totals, config.batch_size, start_small=request.deadline is not None)
+            coordinator = Coordinator(recorder, schedule, pool, options)
             with progress_display() as progress:
                 after = f", resuming after {counted(resumed, 'program')}" if resumed else ""
                 progress.say(f"campaign with {totals.shards[0]} in {folder}{after}")
@@ -87,7 +90,7 @@ def run_campaign(request: Request) -> Overview:
             recorder.save_totals()
             overview = replace(overview_of(contents, folder, baseline), resumed=resumed, finished=finished)
             write_pages(overview)
-            # Last, so that a campaign that is killed before its pages are written can still be resumed.
+            # This comes last, so that one that is killed before its pages are written can still be resumed.
             totals.finished = finished
             coordinator.account()
             recorder.save_totals()
@@ -104,19 +107,30 @@ def _check(request: Request) -> None:
     if count is not None and not programs_in(Shard(0, *request.shard), count):
         number, total = request.shard
         raise SetupError(f"nothing to do: shard {number}/{total} gets none of {counted(count, 'program')}")
-    corpus = request.corpus or (None if request.faults else _DEFAULT_CORPUS)
-    if corpus and corpus.exists() and not corpus.is_dir():
-        raise SetupError(f"the corpus {corpus} is not a folder")
+    if corpus := request.corpus or (None if request.faults else _DEFAULT_CORPUS):
+        require_writable_corpus(corpus)
+
+
+def _start_up(request: Request) -> tuple[WorkerConfig, Pool]:
+    """Checks the targets and reaches the cluster, either of which can hang."""
+    try:
+        with time_limit(request.deadline.work_seconds_left if request.deadline else None):
+            config = WorkerConfig.of(request.targets, request.faults, request.profile)
+            return config, _open_pool(request, config)
+    except TimeUp:
+        raise SetupError(
+            "nothing was tested: the deadline came before the targets and workers were ready"
+        ) from None
 
 
 def _open_pool(request: Request, config: WorkerConfig) -> Pool:
     if request.scheduler is None:
-        return LocalPool(config, request.jobs, request.caps)
+        return LocalPool(config, request.jobs, request.limits)
     try:
         from fuzz.campaign.workers.cluster import ClusterPool
     except ModuleNotFoundError as error:
         raise SetupError(f"--scheduler needs the 'dask' extra of mica-fuzz ({error})") from error
-    return ClusterPool(request.scheduler, config, request.caps)
+    return ClusterPool(request.scheduler, config, request.limits)
 
 
 def _corpus_folder(request: Request, folder: Path) -> Path:
@@ -156,7 +170,7 @@ def _resume(journal: Journal, request: Request, config: WorkerConfig) -> Content
             f"cannot resume {folder}: it has {difference}. Give another --out for a new campaign"
         )
     was_cut_short = not totals.finished and totals.bounds == _bounds(request)
-    totals.bounds, totals.finished = _bounds(request), False
+    totals.bounds, totals.finished, totals.deadline_reached = _bounds(request), False, False
     if not was_cut_short and not _has_work(contents, folder):
         done = counted(totals.tally.programs, "program")
         raise SetupError(
@@ -175,8 +189,8 @@ def _has_work(contents: Contents, folder: Path) -> bool:
 
 
 @contextmanager
-def _stop_on_signals() -> Iterator[Flag]:
-    stop = Flag()
+def _stop_on_signals() -> Iterator[threading.Event]:
+    stop = threading.Event()
     before = {
         number: signal.signal(number, lambda *_: stop.set()) for number in (signal.SIGINT, signal.SIGTERM)
     }

@@ -7,13 +7,15 @@ from fuzz.campaign.state import Totals
 from fuzz.results.shard import programs_in
 
 _BATCH_SECONDS = 0.75
-"""Long enough that the coordinator's work on it is negligible, short enough that little is lost to a kill."""
+"""The CPU time to aim at for a batch. The coordinator's share is then small, and a kill loses little."""
 
 
 class Schedule:
-    def __init__(self, totals: Totals, batch_size: int) -> None:
+    def __init__(self, totals: Totals, batch_size: int, *, start_small: bool = False) -> None:
+        """With `start_small`, batches hold one program each until the first of them has ended."""
         self._totals = totals
-        self._unit = self._size = batch_size
+        self._unit = batch_size
+        self._size = 1 if start_small else batch_size
         self._gaps = deque(totals.done.gaps())
         self._next = totals.done.end
         count = totals.bounds.count
@@ -40,7 +42,9 @@ class Schedule:
 
     def learn(self, programs: int, cpu_seconds: float) -> None:
         """Sizes the next batches. With `--fail-fast` they stay as small as the targets allow."""
-        if not self._totals.bounds.fail_fast:
+        if self._totals.bounds.fail_fast:
+            self._size = self._unit
+        else:
             fitting = min(_BATCH_SECONDS * programs / max(cpu_seconds, 0.001), 4 * self._size)
             self._size = max(1, int(fitting // self._unit)) * self._unit
 

@@ -18,7 +18,7 @@ class Spans:
     """The programs that are done. Batches end almost in order, so this stays a few spans long."""
 
     spans: list[tuple[int, int]] = field(default_factory=list)
-    """Half open, sorted, and neither overlapping nor touching."""
+    """The spans are half open and sorted, and neither overlap nor touch."""
 
     def add(self, added: range) -> None:
         joined: list[tuple[int, int]] = []
@@ -32,12 +32,12 @@ class Spans:
 
     @property
     def frontier(self) -> int:
-        """Everything below it is done."""
+        """The first position that is not done."""
         return self.spans[0][1] if self.spans and self.spans[0][0] == 0 else 0
 
     @property
     def end(self) -> int:
-        """Nothing from it on is done."""
+        """The position after the last one that is done."""
         return self.spans[-1][1] if self.spans else 0
 
     def gaps(self) -> list[range]:
@@ -59,18 +59,24 @@ class Totals:
     tally: Tally = field(default_factory=Tally)
     usage: Usage = field(default_factory=Usage)
     generating_seconds: float = 0.0
-    """What `--time` bounds."""
+    """The time spent on new programs, which `--time` bounds."""
     group_sizes: dict[str, int] = field(default_factory=dict)
     """The number of ranked hits with each signature, whether they were chosen or only counted."""
     merged: bool = False
     finished: bool = False
+    deadline_reached: bool = False
+    """Whether `--deadline` ended the last start with work left to do."""
 
 
 class Step(StrEnum):
+    """How far triage has come with a hit."""
+
     WAITING = "waiting"
-    """Not ranked yet, since an earlier program is still being judged."""
+    """The hit is not ranked yet, since an earlier program or a corpus case is still being judged."""
     CHOSEN = "chosen"
+    """It is to be shrunk."""
     FINAL = "final"
+    """It has been shrunk, or cannot be."""
 
 
 @dataclass(slots=True)
@@ -82,12 +88,12 @@ class Hit:
     """The program's number within its shard."""
     seed: int
     ordinal: int
-    """Among the failures of that program."""
+    """The hit's number among the failures of its program."""
     source: Source
     first: Evidence
-    """Shrinking always starts from here, so that an interruption does not change where it ends."""
+    """The failure as first seen. Shrinking always starts here, so an interruption changes nothing."""
     harness: bool = False
-    """If so it was the harness that failed, and judging the program again would only repeat that."""
+    """Whether it is a harness error. Such a hit is not shrunk, and never enters the corpus."""
     step: Step = Step.WAITING
     best: Evidence | None = None
     corpus_case: str | None = None
@@ -114,6 +120,8 @@ class Hit:
 
 @dataclass(slots=True)
 class Contents:
+    """All that a journal holds."""
+
     totals: Totals
     hits: list[Hit]
     cases: list[CheckedCase]

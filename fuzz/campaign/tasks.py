@@ -11,12 +11,14 @@ from fuzz.results.shard import Shard
 from fuzz.results.tally import Tally
 from fuzz.subject import Source
 
+DASK_WORKERS_DIED = "the Dask workers that ran it died"
+
 
 @dataclass(frozen=True, slots=True)
 class CheckCase:
     path: str
     content: bytes | None = field(default=None, compare=False)
-    """For a worker that may not see the coordinator's files."""
+    """The file's bytes, for a worker that may not see the coordinator's files."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +30,7 @@ class JudgeBatch:
 
 @dataclass(frozen=True, slots=True)
 class Describe:
-    """Make a hit of a program that ends every worker which judges it."""
+    """Asks for the text of a program that ends every worker which judges it, so that it can be reported."""
 
     shard: Shard
     position: int
@@ -42,6 +44,7 @@ class Shrink:
     source: Source
     first: Evidence = field(compare=False)
     seconds: float
+    """The limit for confirming the failure, shrinking it and gathering its evidence."""
 
 
 Task: TypeAlias = CheckCase | JudgeBatch | Describe | Shrink
@@ -67,19 +70,27 @@ class Done:
 
 @dataclass(frozen=True, slots=True)
 class Improved:
+    """A shrink that is still running has found a smaller program."""
+
     name: str
     evidence: Evidence
 
 
 @dataclass(frozen=True, slots=True)
 class Lost:
-    """The worker died, or was killed for passing a cap."""
+    """The worker died, or was killed for passing a limit."""
 
     task: Task
     reason: str
     hung: bool = False
     refused: bool = False
-    """It could not set up its targets, which is no program's fault."""
+    """Whether it raised `SetupError`, because a target or the machine does not work."""
+
+    @property
+    def from_outside(self) -> bool:
+        """Whether something else ended the worker, such as a person or the kernel when memory runs out."""
+        # A worker answers SIGTERM by ending with status 0.
+        return self.reason.endswith(("killed by signal 9", "ended with status 0", DASK_WORKERS_DIED))
 
 
 Event: TypeAlias = Done | Improved | Lost
@@ -96,7 +107,7 @@ class Pool(Protocol):
 
     @property
     def cpu_seconds(self) -> float:
-        """Of all its workers so far, and of what they started."""
+        """The CPU time so far of all its workers, and of the processes that they started."""
 
     @property
     def peak_bytes(self) -> int: ...

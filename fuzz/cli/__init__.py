@@ -1,11 +1,14 @@
 """The `mica-fuzz` command. Each subcommand is the `command` of the module with its name."""
 
 import importlib
+import time
 from typing import Any
 
 import click
 
-from fuzz.errors import SetupError
+from fuzz.cli.streams import guarded_streams
+from fuzz.errors import SetupError, machine_errors
+from fuzz.report.text import printable
 from fuzz.version import VERSION
 
 _COMMANDS = ("run", "report", "merge", "gen", "check", "record", "known", "reduce", "faults")
@@ -20,7 +23,7 @@ class _Commands(click.Group):
     """Imports a subcommand only when it is used."""
 
     def __init__(self, **settings: Any) -> None:
-        # Click takes its "Did you mean" from these, so stand-ins hold the names.
+        # Click takes its "Did you mean" from the registered commands, so empty ones stand in for them.
         super().__init__(commands=[click.Command(name) for name in _COMMANDS], **settings)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -33,14 +36,13 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # `run --deadline` counts from here, before the subcommand's imports.
+        ctx.meta["started"] = time.monotonic()
         try:
-            return super().invoke(ctx)
+            with machine_errors():
+                return super().invoke(ctx)
         except SetupError as error:
-            raise _Refusal(str(error)) from None
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise _Refusal(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+            raise _Refusal(printable(str(error))) from None
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)
@@ -61,4 +63,5 @@ def _group() -> None:
 
 
 def main() -> None:
-    _group(prog_name="mica-fuzz")
+    with guarded_streams():
+        _group(prog_name="mica-fuzz")

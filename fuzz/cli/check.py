@@ -29,9 +29,9 @@ def command(
     """Check Mica programs, or folders of them, at every level.
 
     Each build must do what the reference interpreter does. A file with a record must also give the recorded
-    outcomes and meet its counter minimums.
+    outcomes and meet its counter minimums. A case that no target can build is skipped.
 
-    Exit status: 0 if all pass, 1 if one fails, 2 if one is not a valid case.
+    Exit status: 0 if none fails, 1 if one does, 2 if one is not a valid case or all are skipped.
 
     \b
     Examples:

@@ -1,6 +1,5 @@
 """Options that several subcommands share."""
 
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from fuzz.cli.cores import usable_cores
 from fuzz.generate.core.profile import MAX_SIZE
 from fuzz.generate.profile_file import built_in_profiles
 
@@ -28,7 +28,7 @@ class _Duration(click.ParamType):  # type: ignore[type-arg]
 
 
 class Whole(click.ParamType):  # type: ignore[type-arg]
-    """A range that only catches slips, so an error names it and `--help` does not."""
+    """An integer in a range. Unlike `click.IntRange`, it shows the range in errors but not in `--help`."""
 
     name = "integer"
 
@@ -77,9 +77,9 @@ jobs_option = click.option(
     "--jobs",
     "-j",
     type=Whole(1, 1024),
-    default=lambda: len(os.sched_getaffinity(0)),
+    default=usable_cores,
     metavar="N",
-    help="How many cores to use.  [default: all]",
+    help="How many cores to use.  [default: all, or as many as a CPU quota allows]",
 )
 baseline_option = click.option(
     "--baseline",
@@ -93,7 +93,7 @@ json_option = click.option(
 
 
 def profile_options(command: Command) -> Command:
-    """Adds `profile` and `size`, for `load_profile(profile).sized(size)`."""
+    """Adds `--profile` and `--size`, which the command passes to `load_profile(profile).sized(size)`."""
     size = click.option(
         "--size",
         type=Whole(1, MAX_SIZE),

@@ -39,4 +39,5 @@ def command(
       mica-fuzz record sum.mica --input "3 4" --input "2147483647 1"
     """
     action = partial(record_case, extra_inputs=inputs, lower=lower)
-    show_and_exit(for_each_case(action, paths, targets, (), jobs), as_json, {Status.PASSED: "recorded"})
+    words = {Status.PASSED: "recorded", Status.SKIPPED: "recorded but not built"}
+    show_and_exit(for_each_case(action, paths, targets, (), jobs), as_json, words)

@@ -6,7 +6,7 @@ import click
 
 from fuzz.campaign.store.pages import report_campaign
 from fuzz.cli import options
-from fuzz.cli.summary import print_summary
+from fuzz.cli.results import print_summary
 
 
 @click.command("report")

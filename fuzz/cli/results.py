@@ -1,4 +1,4 @@
-"""How `check`, `record` and `known` show their results and choose their exit status."""
+"""Prints the results of the commands that work on cases or on campaigns."""
 
 import json
 import sys
@@ -9,22 +9,31 @@ from typing import Any, NoReturn
 import click
 
 from fuzz.corpus.check import CaseResult, Status
+from fuzz.errors import SetupError
 from fuzz.quantities import counted
+from fuzz.report.document import summary_document
+from fuzz.report.terminal import terminal_summary
+from fuzz.report.text import one_line, printable
+from fuzz.results.overview import Overview
 
 _EXIT_STATUS = {Status.INVALID: 2, Status.FAILED: 1}
 
 
+def print_summary(overview: Overview, as_json: bool) -> None:
+    click.echo(json.dumps(summary_document(overview), indent=2) if as_json else terminal_summary(overview))
+
+
 def show_and_exit(results: Iterable[CaseResult], as_json: bool, words: Mapping[Status, str] = {}) -> NoReturn:
-    """`words` has the command's own names for statuses."""
+    """Prints each case's result and the totals. `words` has the command's own names for statuses."""
     seen = []
     for result in results:
         seen.append(result)
         if result.status is Status.INVALID:
-            click.echo("\n".join(result.problems), err=True)
+            click.echo(printable("\n".join(result.problems)), err=True)
         elif not as_json and (result.problems or result.notes):
-            click.echo(f"{result.path}: {words.get(result.status, result.status)}")
+            click.echo(one_line(f"{result.path}: {words.get(result.status, result.status)}"))
             for line in result.notes + result.problems:
-                click.echo(f"  {line}")
+                click.echo(f"  {one_line(line)}")
     counts = Counter(result.status for result in seen)
     if as_json:
         totals = {status.name.lower(): counts[status] for status in Status}
@@ -32,6 +41,8 @@ def show_and_exit(results: Iterable[CaseResult], as_json: bool, words: Mapping[S
     else:
         parts = (f"{counts[status]} {words.get(status, status)}" for status in Status if counts[status])
         click.echo(f"{counted(len(seen), 'case')}: {', '.join(parts)}")
+    if counts.keys() == {Status.SKIPPED} and Status.SKIPPED not in words:
+        raise SetupError("nothing was tested: every case was skipped")
     sys.exit(max(_EXIT_STATUS.get(status, 0) for status in counts))
 
 

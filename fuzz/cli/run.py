@@ -7,8 +7,9 @@ import click
 
 from fuzz.campaign.plan import DEFAULT_SHRINK_SECONDS, Bounds
 from fuzz.campaign.run import Request, run_campaign
+from fuzz.campaign.time_limits import Deadline
 from fuzz.cli import options
-from fuzz.cli.summary import print_summary
+from fuzz.cli.results import print_summary
 from fuzz.generate.profile_file import load_profile
 
 
@@ -31,6 +32,11 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 )
 @click.option(
     "--seed", type=int, metavar="N", help="The same seed gives the same programs.  [default: a fresh one]"
+)
+@click.option(
+    "--deadline",
+    type=options.DURATION,
+    help="End within this time whatever is left to do, with the reports written. For a CI job's limit.",
 )
 @click.option("--fail-fast", is_flag=True, help="Stop generating at the first new finding.")
 @options.jobs_option
@@ -55,7 +61,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
     "shrink_seconds",
     type=options.DURATION,
     default=DEFAULT_SHRINK_SECONDS,
-    help="The limit for each shrink.  [default: 2m]",
+    help="The limit for confirming, shrinking and explaining one failure.  [default: 2m]",
 )
 @click.option("--keep", is_flag=True, help="Save the passing programs too, under --out.")
 @click.option(
@@ -68,6 +74,7 @@ def command(
     seconds: float | None,
     count: int | None,
     seed: int | None,
+    deadline: float | None,
     fail_fast: bool,
     jobs: int,
     corpus: Path | None,
@@ -88,7 +95,7 @@ def command(
     The campaign's folder gets a bug report for each finding, and a page, index.html. Ctrl-C stops in good
     order; to go on from there, give the same options and that folder as --out.
 
-    Exit status: 0 if all is clean, 1 if there are new findings, 2 if the set-up is wrong.
+    Exit status: 0 if all is clean, 1 if there are new findings, 2 if the set-up is wrong or nothing ran.
 
     \b
     Examples:
@@ -110,6 +117,7 @@ def command(
         baseline=baseline,
         keep=keep,
         shrink_seconds=shrink_seconds,
+        deadline=Deadline(click.get_current_context().meta["started"], deadline) if deadline else None,
     )
     overview = run_campaign(request)
     print_summary(overview, as_json)

@@ -1,1 +1,1 @@
-"""The case file: read, write, record and check."""
+"""Corpus cases: how their files are read and written, and how they are checked, recorded and marked."""

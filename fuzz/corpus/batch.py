@@ -1,4 +1,4 @@
-"""Does one thing to many cases, on several cores."""
+"""Checks, records or marks many cases, on several cores."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +13,7 @@ from fuzz.judge.judge import Judge
 from mica.limits import deep_recursion
 
 _CASES_PER_JUDGE = 8
-"""Fewer would not repay starting another sandbox."""
+"""Another judge is started only for this many cases, since fewer would not repay its start-up."""
 
 
 def for_each_case(
@@ -23,7 +23,7 @@ def for_each_case(
     faults: Sequence[str],
     jobs: int,
 ) -> Iterator[CaseResult]:
-    """The results, in the order of the cases. Threads are enough, since compilers run in other processes."""
+    """Gives the results in the order of the cases. Threads suffice, as compilers run in other processes."""
     cases = find_cases(paths)
     if not cases:
         raise SetupError(f"there is no {SUFFIX} file in {', '.join(map(str, paths))}")

@@ -9,44 +9,56 @@ from fuzz.failure import Signature
 from fuzz.subject import Source, Subject
 
 Minimums: TypeAlias = dict[str, dict[str, dict[str, int]]]
-"""By target, level and counter."""
+"""The least value of each counter, keyed by target, then level, then the counter's name."""
 
 
 @dataclass(frozen=True, slots=True)
 class RecordedRun:
     input: str
     output: str
-    """With the volatile and atomic accesses in their places."""
+    """What the program prints, with its volatile and atomic accesses in their places."""
     end: str
 
 
 @dataclass(frozen=True, slots=True)
 class KnownFailure:
+    """A mark that excuses the ways in which a case fails with one version of one target."""
+
     reason: str
     signatures: tuple[Signature, ...]
-    """How the case fails. Any other failure of it is new."""
+    """Any other failure of the case is new. A mark without signatures excuses every failure."""
     version: str = ""
     """The version of the compiler that it holds for; empty for every version."""
+
+    def holds_for(self, target: str, version: str) -> bool:
+        targets = {signature.target for signature in self.signatures}
+        if targets and target not in targets:
+            return False
+        # Release 0.1 wrote one mark for Mica and another compiler together, with the other's version.
+        return self.version in ("", version) or (target == "mica" and len(targets) > 1)
+
+    def covers(self, signature: Signature) -> bool:
+        return not self.signatures or signature in self.signatures
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
     text: str
-    """The program alone."""
+    """The program, without its record."""
     runs: tuple[RecordedRun, ...] = ()
     minimums: Minimums = field(default_factory=dict)
     passes: tuple[str, ...] = ()
     valid: bool = True
-    """If not, the text must be refused with a diagnostic."""
+    """If false, the text must be refused with a diagnostic."""
     origin: str = ""
     seed: int | None = None
     faults: tuple[str, ...] = ()
     """The planted faults that it came from."""
-    known: KnownFailure | None = None
+    known: tuple[KnownFailure, ...] = ()
 
     @staticmethod
     def of(subject: Subject, origin: str = "", faults: tuple[str, ...] = ()) -> Case:
-        """With the reference's outcomes, and no minimums yet."""
+        """Makes a case that records the reference's outcomes, and has no minimums yet."""
         source = subject.source
         outcomes = ((source.inputs[index], subject.executions[index].outcome) for index in subject.conclusive)
         runs = tuple(RecordedRun(text, outcome.transcript(), outcome.ending()) for text, outcome in outcomes)

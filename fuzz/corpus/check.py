@@ -1,4 +1,4 @@
-"""Takes a case through the matrix, and holds it to its record."""
+"""Builds and runs a case in every cell, and compares the results with its record."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from fuzz.corpus.case import Case, KnownFailure, Minimums
+from fuzz.corpus.case import Case, Minimums
 from fuzz.corpus.files import read_case, subject_of
 from fuzz.errors import BadCase
 from fuzz.failure import Failure, Kind, Mismatch, Signature
 from fuzz.judge.compare import first_different_line
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.subject import Subject
+from fuzz.targets.base import Target
+from fuzz.targets.features import features_of
 
 
 class Status(StrEnum):
@@ -20,6 +22,8 @@ class Status(StrEnum):
     FAILED = "failed"
     KNOWN = "known failure"
     FIXED = "known failure that now passes"
+    SKIPPED = "skipped"
+    """No target could build it, for example because it uses a feature that the target omits."""
     INVALID = "invalid"
 
 
@@ -34,9 +38,11 @@ class CaseResult:
     failures: list[Failure] = field(default_factory=list)
     """What the compilers did wrong. A record that the reference contradicts is not among these."""
     counters: Minimums = field(default_factory=dict)
-    """Today's: the least that any backend counted."""
+    """The counters of this check. Where backends differ, each is the least that any of them counted."""
     below_record: bool = False
-    """Some counter is below the minimum that the case records."""
+    """Whether some counter is below the minimum that the case records."""
+    reason: str = ""
+    """Why the case may fail, if it is a known failure."""
 
 
 def check_case(path: Path, judge: Judge, extra_inputs: Iterable[str] = ()) -> CaseResult:
@@ -56,16 +62,33 @@ def check_subject(path: Path, case: Case, subject: Subject, judge: Judge) -> Cas
     result.failures, result.below_record = verdict.failures + losses, bool(losses)
     stale = list(stale_outcomes(case, subject))
     result.problems = stale + [_describe(failure, subject) for failure in result.failures]
+    built = {each.cell.target for each in verdict.results}
     result.notes = [
+        *(_why_not_built(subject, target) for name, target in judge.targets.items() if name not in built),
         *inconclusive_runs(subject),
         *_misspelt_targets(case, judge),
         *_could_rise(case, result.counters),
     ]
     if result.problems:
         result.status = Status.FAILED
-    if case.known and not stale:
-        _excuse(result, case.known, judge)
+    elif not built:
+        result.status = Status.SKIPPED
+    if not stale:
+        _apply_marks(result, case, [target for name, target in judge.targets.items() if name in built])
     return result
+
+
+def is_marked(case: Case, signature: Signature, target: Target) -> bool:
+    """Whether a mark of the case excuses this failure in this version of its target."""
+    return any(mark.holds_for(target.name, target.version) and mark.covers(signature) for mark in case.known)
+
+
+def _why_not_built(subject: Subject, target: Target) -> str:
+    if subject.program is None:
+        return f"not built by {target.name}, which is given only valid programs"
+    if omitted := sorted(target.omitted_features & features_of(subject)):
+        return f"not built by {target.name}, which omits {', '.join(omitted)}"
+    return f"not built by {target.name}, which has no cell for it"
 
 
 def stale_outcomes(case: Case, subject: Subject, verb: str = "differs from the record") -> Iterator[str]:
@@ -93,7 +116,7 @@ def _counters(verdict: Verdict) -> Minimums:
 
 
 def _check_names(path: Path, case: Case, subject: Subject, judge: Judge) -> None:
-    """A misspelt name would be a minimum that can never fail."""
+    """Refuses an unknown level or counter, since its minimum could never fail."""
     for name, target in judge.targets.items():
         levels = {cell.level for cell in target.cells(subject)}
         for level, minimums in case.minimums.get(name, {}).items() if levels else ():
@@ -104,7 +127,7 @@ def _check_names(path: Path, case: Case, subject: Subject, judge: Judge) -> None
 
 
 def _misspelt_targets(case: Case, judge: Judge) -> Iterator[str]:
-    """Only a note, since any name may be that of a target which is not being checked."""
+    """These are notes and not errors, since the name may be that of a target which is not being checked."""
     for name in case.minimums:
         close = difflib.get_close_matches(name.lower(), judge.targets, 1, cutoff=0.7)
         if close and name not in judge.targets:
@@ -155,19 +178,21 @@ def _could_rise(case: Case, counters: Minimums) -> Iterator[str]:
                 yield f"minimums could rise at {target} {level}: {', '.join(higher)}"
 
 
-def _excuse(result: CaseResult, known: KnownFailure, judge: Judge) -> None:
-    """A mark covers only the failures that it names, in the compiler version that it names."""
-    targets = {signature.target for signature in known.signatures} or set(judge.targets)
-    applies = any(
-        name in targets and known.version in ("", target.version) for name, target in judge.targets.items()
-    )
-    if not applies:
-        return
-    if not result.failures:
+def _apply_marks(result: CaseResult, case: Case, targets: list[Target]) -> None:
+    """A mark excuses only the failures that it names, in the version of the target that it names."""
+    failing = {failure.signature.target for failure in result.failures}
+    reasons: list[str] = []
+    outdated: list[str] = []
+    for mark in case.known:
+        if held := {target.name for target in targets if mark.holds_for(target.name, target.version)}:
+            (reasons if held & failing else outdated).append(mark.reason)
+    result.notes += [
+        f"it is marked as a known failure ({reason}), and now passes: remove the mark" for reason in outdated
+    ]
+    by_name = {target.name: target for target in targets}
+    signatures = [failure.signature for failure in result.failures]
+    if signatures and all(is_marked(case, each, by_name[each.target]) for each in signatures):
+        result.status, result.reason = Status.KNOWN, "; ".join(dict.fromkeys(reasons))
+        result.notes.insert(0, result.reason)
+    elif outdated and not signatures:
         result.status = Status.FIXED
-        result.notes.append(
-            f"it is marked as a known failure ({known.reason}), and now passes: remove the mark"
-        )
-    elif not known.signatures or all(failure.signature in known.signatures for failure in result.failures):
-        result.status = Status.KNOWN
-        result.notes.insert(0, known.reason)

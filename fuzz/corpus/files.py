@@ -1,13 +1,15 @@
-"""Cases on disk."""
+"""Finds, reads and writes the files of cases."""
 
 import hashlib
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from fuzz.atomic import write_atomically
 from fuzz.corpus.case import Case
 from fuzz.corpus.record_text import DamagedRecord, format_case, parse_case
-from fuzz.errors import BadCase
+from fuzz.errors import BadCase, SetupError
 from fuzz.failure import Signature
 from fuzz.subject import CORPUS_STEPS, Subject
 from mica.opt.pipeline import PASSES
@@ -18,18 +20,49 @@ SUFFIX = ".mica"
 
 
 def find_cases(paths: Iterable[Path]) -> list[Path]:
-    """Folders give the `.mica` files below them. Any other path is kept, to be read or refused."""
+    """A folder gives the `.mica` files below it. Any other path is kept, to be read or refused."""
     found: list[Path] = []
+    visited: set[str] = set()
     for path in paths:
-        if path.is_dir():
-            # Editors and other systems leave hidden twins of files about.
-            files = (
-                file for file in path.rglob("*") if file.suffix.lower() == SUFFIX and file.name[0] != "."
-            )
-            found += sorted(file for file in files if not file.is_dir())
-        else:
-            found.append(path)
+        found += _cases_below(path, visited) if os.path.isdir(path) else [path]
     return list(dict.fromkeys(found))
+
+
+def _cases_below(folder: Path, visited: set[str]) -> Iterator[Path]:
+    """Follows links to folders, each folder once.
+
+    An unreadable folder or a dangling link may hide cases. It is given as if it were one, and so is refused.
+    """
+    if (real := os.path.realpath(folder)) in visited:
+        return
+    visited.add(real)
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError:
+        yield folder
+        return
+    for entry in entries:
+        if os.path.isdir(entry):
+            yield from _cases_below(entry, visited)
+        elif entry.name.startswith("."):
+            continue  # Editors and other systems leave hidden copies of files about.
+        elif entry.suffix.lower() == SUFFIX or not os.path.exists(entry):
+            yield entry
+
+
+def require_writable_corpus(folder: Path) -> None:
+    """Raises `SetupError` unless cases can be added. A folder that does not exist yet is not made."""
+    nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.lexists(place))
+    if os.path.islink(nearest) and not os.path.exists(nearest):
+        raise SetupError(f"the corpus {folder} cannot be found: {nearest} is a dangling link")
+    if nearest == folder and not os.path.isdir(folder):
+        raise SetupError(f"the corpus {folder} is not a folder")
+    try:
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise SetupError(
+            f"cannot add cases to the corpus {folder}: {error.strerror}. Give a writable --corpus"
+        ) from None
 
 
 def read_case(path: Path) -> Case:

@@ -9,12 +9,13 @@ from fuzz.corpus.check import CaseResult, Status, check_subject, inconclusive_ru
 from fuzz.corpus.files import read_case, subject_of, write_case
 from fuzz.errors import BadCase
 from fuzz.judge.judge import Judge
+from fuzz.targets.base import Target
 
 
 def record_case(
     path: Path, judge: Judge, extra_inputs: Iterable[str] = (), lower: bool = False
 ) -> CaseResult:
-    """The file changes only if the result has not failed. Its notes say what changed."""
+    """Rewrites the record, unless the case fails. The result's notes say what changed."""
     try:
         old = read_case(path)
         subject = subject_of(path, old, extra_inputs)
@@ -30,41 +31,63 @@ def record_case(
         measured = {} if result.status is Status.KNOWN else result.counters
         minimums = old.minimums | {target: _nonzero(levels) for target, levels in measured.items()}
         result.case = replace(case, minimums=minimums)
-        result.notes = [*stale_outcomes(old, subject, "replaced"), *_lowered(old.minimums, minimums)]
+        changes = [*stale_outcomes(old, subject, "replaced"), *_lowered(old.minimums, minimums)]
+        result.notes = (result.notes if result.status is Status.SKIPPED else []) + changes
         _save(path, old, result.case)
     except BadCase as error:
         return CaseResult(path, Status.INVALID, problems=[str(error)])
     return result
 
 
-def mark_case(path: Path, judge: Judge, reason: str | None, extra_inputs: Iterable[str] = ()) -> CaseResult:
-    """Mark the ways in which the case fails today as known; with no reason, remove the mark."""
+def mark_case(path: Path, judge: Judge, reason: str, extra_inputs: Iterable[str] = ()) -> CaseResult:
+    """Marks the ways in which the case fails today as known. Marks for other targets and versions stay."""
     try:
         old = read_case(path)
-        if reason is None:
-            _save(path, old, replace(old, known=None))
-            return CaseResult(path, Status.PASSED, old)
         subject = subject_of(path, old, extra_inputs)
-        case = replace(old, runs=Case.of(subject).runs, known=None)
-        failures = check_subject(path, case, subject, judge).failures
-        if not failures:
-            return CaseResult(
-                path, Status.INVALID, old, [f"{path}: it does not fail, so there is nothing to mark"]
-            )
-        signatures = tuple(dict.fromkeys(failure.signature for failure in failures))
-        # Mica's version is the harness's own, and a new harness mends no bug.
-        versions = {
-            judge.targets[signature.target].version for signature in signatures if signature.target != "mica"
-        }
-        case = replace(
-            case, known=KnownFailure(reason, signatures, versions.pop() if len(versions) == 1 else "")
-        )
+        case = replace(old, runs=Case.of(subject).runs, known=())
+        checked = check_subject(path, case, subject, judge)
+        if not checked.failures:
+            why = checked.notes[0] if checked.status is Status.SKIPPED else "it does not fail"
+            return CaseResult(path, Status.INVALID, old, [f"{path}: {why}, so there is nothing to mark"])
+        signatures = tuple(dict.fromkeys(failure.signature for failure in checked.failures))
+        marks = old.known
+        for target in judge.targets.values():
+            if own := tuple(each for each in signatures if each.target == target.name):
+                # Mica's version changes with every edit of its source, and most edits mend no bug.
+                version = "" if target.name == "mica" else target.version
+                marks = (*_without_target(marks, target), KnownFailure(reason, own, version))
+        case = replace(case, known=marks)
         _save(path, old, case)
     except BadCase as error:
         return CaseResult(path, Status.INVALID, problems=[str(error)])
-    return CaseResult(
-        path, Status.KNOWN, case, notes=[str(signature) for signature in signatures], failures=failures
-    )
+    return CaseResult(path, Status.KNOWN, case, notes=list(map(str, signatures)), failures=checked.failures)
+
+
+def unmark_case(path: Path, judge: Judge, every_target: bool = True) -> CaseResult:
+    """Removes all marks, or only those for the judge's targets in their present versions."""
+    try:
+        old = read_case(path)
+        marks = () if every_target else old.known
+        for target in judge.targets.values():
+            marks = _without_target(marks, target)
+        case = replace(old, known=marks)
+        _save(path, old, case)
+    except BadCase as error:
+        return CaseResult(path, Status.INVALID, problems=[str(error)])
+    notes = [f"a mark for another target or version stays: {mark.reason}" for mark in marks]
+    return CaseResult(path, Status.PASSED, case, notes=notes)
+
+
+def _without_target(marks: tuple[KnownFailure, ...], target: Target) -> tuple[KnownFailure, ...]:
+    """Takes out what the marks say of this version of the target."""
+    kept = []
+    for mark in marks:
+        if not mark.holds_for(target.name, target.version):
+            kept.append(mark)
+        elif others := tuple(each for each in mark.signatures if each.target != target.name):
+            only_mica = all(each.target == "mica" for each in others)
+            kept.append(KnownFailure(mark.reason, others, "" if only_mica else mark.version))
+    return tuple(kept)
 
 
 def _save(path: Path, old: Case, new: Case) -> None:

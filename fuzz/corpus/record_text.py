@@ -1,95 +1,153 @@
-"""The text of a case: the program, a heading, and the record as TOML behind `//`."""
+"""Reads and writes the text of a case: the program, a heading, and the record as TOML behind `//`.
 
-import json
+Format 2 differs from format 1 only in that `known` is a list of tables. It is written only for a case with
+several marks, so that every other case stays readable by release 0.1.
+"""
+
 import re
 import tomllib
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from typing import Any
 
-from fuzz.corpus.case import Case, KnownFailure, Minimums, RecordedRun
+import msgspec
+import tomli_w
+
+from fuzz.corpus.case import Case, KnownFailure, RecordedRun
 from fuzz.failure import Culprit, Kind, Signature
 
-FORMAT = 1
+FORMATS = (1, 2)
 HEADING = "// ---- mica-fuzz record ----"
 _HEADING = re.compile(r"^[ \t]*//[ \t]*-+ mica-fuzz record -+[ \t]*$", re.MULTILINE)
-_ORPHAN = re.compile(r"^[ \t]*//[ \t]*(\[\[run\]\]|\[minimums\.)", re.MULTILINE)
+_RECORD_TABLE = re.compile(r"^[ \t]*//[ \t]*(\[\[run\]\]|\[minimums\.)", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n?")
 _END = re.compile(r"normal end|trap (overflow|divide|bounds|range) at line \d+")
-_KIND_NAMES = {
-    int: "a whole number",
-    str: "text in quotes",
-    list: "a list",
-    dict: "a table",
-    bool: "true or false",
-}
-Value = TypeVar("Value")
 
 
 class DamagedRecord(ValueError):
     pass
 
 
+class _Table(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """A table of the record. An unknown key is an error, so that a misspelling cannot switch a check off."""
+
+
+class _Failure(_Table):
+    kind: Kind
+    target: str
+    guilty_pass: str | None = msgspec.field(default=None, name="pass")
+    culprit: str | None = None
+    detail: str = ""
+
+    def __post_init__(self) -> None:
+        if (self.guilty_pass is None) == (self.culprit is None):
+            raise ValueError("A failure needs either `pass` or `culprit`")
+
+
+class _Mark(_Table):
+    reason: str
+    version: str = ""
+    failure: list[_Failure] = []
+
+
+class _Run(_Table):
+    input: str
+    output: list[str]
+    end: str
+
+    def __post_init__(self) -> None:
+        if not _END.fullmatch(self.end):
+            raise ValueError("`end` must be like 'normal end' or 'trap bounds at line 7'")
+
+
+class _Record(_Table):
+    format: int
+    origin: str = ""
+    seed: int | None = None
+    faults: list[str] = []
+    passes: list[str] = []
+    valid: bool = True
+    text: str | None = None
+    known: _Mark | list[_Mark] = []
+    run: list[_Run] = []
+    minimums: dict[str, dict[str, dict[str, Any]]] = {}
+
+    def __post_init__(self) -> None:
+        # The counts are checked here because msgspec's own message would leave out the keys.
+        for target, levels in self.minimums.items():
+            for level, counters in levels.items():
+                for name, count in counters.items():
+                    if type(count) is not int or count < 0:
+                        place = f"`{name}` in [minimums.{target}.{level}]"
+                        raise ValueError(
+                            f"{place} must be a whole number that is not negative, not {count!r}"
+                        )
+
+
 def format_case(case: Case) -> str:
-    lines = [f"format = {FORMAT}"]
-    header = {
-        "origin": case.origin,
-        "seed": case.seed,
-        "faults": case.faults,
-        "passes": case.passes,
-        "valid": None if case.valid else False,
-        # Text that must be refused may end inside a comment, or depend on its exact line ends.
-        "text": None if case.valid else case.text,
-    }
-    lines += [f"{key} = {_toml(value)}" for key, value in header.items() if value not in (None, "", ())]
-    if case.known:
-        lines += ["", "[known]", f"reason = {_toml(case.known.reason)}"]
-        lines += [f"version = {_toml(case.known.version)}"] if case.known.version else []
-        for signature in case.known.signatures:
-            culprit = "pass" if signature.culprit.is_pass else "culprit"
-            entry = {"kind": signature.kind, "target": signature.target, culprit: signature.culprit.name}
-            entry |= {"detail": signature.detail} if signature.detail else {}
-            lines += ["[[known.failure]]", *(f"{key} = {_toml(value)}" for key, value in entry.items())]
-    for run in case.runs:
-        pieces = re.findall(r".*\n|.+", run.output)
-        output = [f"output = {_toml(pieces)}"]
-        if len(pieces) > 1:
-            output = ["output = [", *(f"  {_toml(piece)}," for piece in pieces), "]"]
-        lines += ["", "[[run]]", f"input = {_toml(run.input)}", *output, f"end = {_toml(run.end)}"]
-    for target, levels in case.minimums.items():
-        for level, counters in levels.items():
-            if counters:
-                lines += ["", f"[minimums.{_key(target)}.{_key(level)}]"]
-                lines += [f"{_key(name)} = {count}" for name, count in counters.items()]
-    record = "".join(f"// {line}".rstrip() + "\n" for line in lines)
+    record = "".join(f"// {_visible(line)}".rstrip() + "\n" for line in _record_lines(case))
     # The record holds refused text exactly, so the copy above it can do without what looks like a heading.
     shown = case.text if case.valid else _HEADING.sub("//", _LINE_END.sub("\n", case.text))
     return f"{shown.rstrip()}\n\n{HEADING}\n{record}"
 
 
-def _toml(value: object) -> str:
-    """JSON's strings, numbers and lists are TOML's too. What would not show in an editor is escaped."""
-    text = json.dumps(value, ensure_ascii=False)
-    return text if text.isprintable() else "".join(map(_shown, text))
+def _record_lines(case: Case) -> Iterator[str]:
+    """Tables are written one by one, since tomli-w would turn short ones into long inline tables."""
+    several = len(case.known) > 1
+    # Text that must be refused may end inside a comment, or depend on its exact line ends.
+    text = None if case.valid else case.text
+    yield from _entries(
+        _Record(2 if several else 1, case.origin, case.seed, [*case.faults], [*case.passes], case.valid, text)
+    )
+    for mark in case.known:
+        yield from ("", "[[known]]" if several else "[known]", *_entries(_Mark(mark.reason, mark.version)))
+        for signature in mark.signatures:
+            culprit = signature.culprit
+            guilty_pass, stage = (culprit.name, None) if culprit.is_pass else (None, culprit.name)
+            failure = _Failure(signature.kind, signature.target, guilty_pass, stage, signature.detail)
+            yield from ("[[known.failure]]", *_entries(failure))
+    for run in case.runs:
+        yield from ("", "[[run]]", *_entries(_Run(run.input, re.findall(r".*\n|.+", run.output), run.end)))
+    for target, levels in case.minimums.items():
+        for level, counters in levels.items():
+            if counters:
+                yield from ("", *_toml({"minimums": {target: {level: counters}}}))
 
 
-def _shown(char: str) -> str:
+def _entries(table: _Table) -> Iterator[str]:
+    """A list takes one line, unless it is an output of several lines."""
+    for key, value in msgspec.to_builtins(table).items():
+        first, *items = lines = _toml({key: value})
+        if items and (key != "output" or len(value) == 1):
+            lines = [f"{first}{' '.join(item.lstrip() for item in items[:-1]).removesuffix(',')}]"]
+        yield from lines
+
+
+def _toml(table: dict[str, Any]) -> list[str]:
+    return tomli_w.dumps(table, indent=2).removesuffix("\n").split("\n")
+
+
+def _visible(line: str) -> str:
+    """Escapes the characters that TOML allows in a string but an editor would not show."""
+    return line if line.isprintable() else "".join(map(_escaped, line))
+
+
+def _escaped(char: str) -> str:
     if char.isprintable():
         return char
+    if char == "\t":
+        return "\\t"
     return "\\uFFFD" if "\ud800" <= char <= "\udfff" else f"\\U{ord(char):08X}"
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
 
 
 def parse_case(text: str) -> Case:
     """A plain program is a case with nothing recorded. Raises `DamagedRecord`."""
     text = _LINE_END.sub("\n", text)
-    headings = list(_HEADING.finditer(text))
-    if not headings:
-        if _ORPHAN.search(text):
+    heading = _HEADING.search(text)
+    if not heading:
+        if _RECORD_TABLE.search(text):
             raise DamagedRecord(f"its heading is missing: `{HEADING}`")
         return Case(text)
-    program, rest = text[: headings[0].start()], text[headings[0].end() :]
+    program, rest = text[: heading.start()], text[heading.end() :]
     # Blank lines stand in for the program, so that TOML's messages give the file's own line numbers.
     lines = [""] * program.count("\n")
     for line in rest.split("\n"):
@@ -97,95 +155,39 @@ def parse_case(text: str) -> Case:
             raise DamagedRecord(f"line {len(lines) + 1} does not begin with //")
         lines.append(line.lstrip()[2:])
     try:
-        return _case(program.rstrip() + "\n", _Table(tomllib.loads("\n".join(lines)), "the record"))
+        return _case(program.rstrip() + "\n", tomllib.loads("\n".join(lines)))
     except tomllib.TOMLDecodeError as error:
-        # Quoted, the line shows what an editor hides, such as the no-break spaces of pasted text.
+        # The quoted line shows what an editor hides, such as the no-break spaces of pasted text.
         place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
         quoted = f": {lines[int(place[1]) - 1].strip(' ')[:200]!r}" if place else ""
         raise DamagedRecord(f"{error}{quoted}") from None
-    except ValueError as error:
-        raise DamagedRecord(str(error)) from None
+    except (msgspec.ValidationError, ValueError) as error:
+        raise DamagedRecord(str(error).replace(" - at `$.", " in `")) from None
     except RecursionError:
         raise DamagedRecord("its brackets nest too deeply") from None
 
 
-class _Table:
-    """A TOML table whose keys are each taken once, so that a misspelt one is left over and reported."""
-
-    def __init__(self, entries: Any, where: str) -> None:
-        if not isinstance(entries, dict):
-            raise ValueError(f"{where} must be a table")
-        self.entries, self.where = entries, where
-
-    def take(self, key: str, kind: type[Value], default: Value | None = None) -> Value:
-        value = self.entries.pop(key, default)
-        if value is None:
-            raise ValueError(f"{self.where} has no `{key}`")
-        if type(value) is not kind:
-            raise ValueError(f"`{key}` in {self.where} must be {_KIND_NAMES[kind]}, not {value!r}")
-        return value
-
-    def texts(self, key: str, default: list[str] | None = None) -> tuple[str, ...]:
-        items = self.take(key, list, default)
-        if not all(isinstance(item, str) for item in items):
-            raise ValueError(f"`{key}` in {self.where} must be a list of texts in quotes")
-        return tuple(items)
-
-    def finish(self, built: Value) -> Value:
-        if self.entries:
-            raise ValueError(f"{self.where} has an unknown key `{next(iter(self.entries))}`")
-        return built
-
-
-def _case(program: str, table: _Table) -> Case:
-    format = table.take("format", int)
-    if format != FORMAT:
-        raise ValueError(f"it has format {format}, and this version of mica-fuzz reads format {FORMAT}")
-    runs = [
-        _run(_Table(entry, f"run {number}")) for number, entry in enumerate(table.take("run", list, []), 1)
-    ]
-    valid = table.take("valid", bool, True)
-    case = Case(
-        text=table.take("text", str, program),
-        runs=tuple(runs),
-        minimums=_minimums(table.take("minimums", dict, {})),
-        passes=table.texts("passes", []),
-        valid=valid,
-        origin=table.take("origin", str, ""),
-        seed=table.take("seed", int) if "seed" in table.entries else None,
-        faults=table.texts("faults", []),
-        known=_known(_Table(table.take("known", dict), "[known]")) if "known" in table.entries else None,
+def _case(program: str, table: dict[str, Any]) -> Case:
+    # A later format may have other keys, so its number is looked at before anything else.
+    if type(format := table.get("format")) is int and format not in FORMATS:
+        raise ValueError(f"it has format {format}, and this version of mica-fuzz reads formats 1 and 2")
+    record = msgspec.convert(table, _Record)
+    marks = record.known if isinstance(record.known, list) else [record.known]
+    return Case(
+        text=program if record.text is None else record.text,
+        runs=tuple(RecordedRun(run.input, "".join(run.output), run.end) for run in record.run),
+        minimums=record.minimums,
+        passes=tuple(record.passes),
+        valid=record.valid,
+        origin=record.origin,
+        seed=record.seed,
+        faults=tuple(record.faults),
+        known=tuple(
+            KnownFailure(mark.reason, tuple(map(_signature, mark.failure)), mark.version) for mark in marks
+        ),
     )
-    return table.finish(case)
 
 
-def _run(table: _Table) -> RecordedRun:
-    run = RecordedRun(table.take("input", str), "".join(table.texts("output")), table.take("end", str))
-    if not _END.fullmatch(run.end):
-        raise ValueError(f"`end` in {table.where} must be like 'normal end' or 'trap bounds at line 7'")
-    return table.finish(run)
-
-
-def _minimums(targets: dict[str, Any]) -> Minimums:
-    minimums: Minimums = {}
-    for target, levels in targets.items():
-        for level, counters in _Table(levels, f"[minimums.{target}]").entries.items():
-            table = _Table(counters, f"[minimums.{target}.{level}]")
-            counts = {name: table.take(name, int) for name in list(counters)}
-            if any(count < 0 for count in counts.values()):
-                raise ValueError(f"{table.where} has a negative minimum")
-            minimums.setdefault(target, {})[level] = counts
-    return minimums
-
-
-def _known(table: _Table) -> KnownFailure:
-    signatures = []
-    for entry in table.take("failure", list, []):
-        failure = _Table(entry, "[[known.failure]]")
-        is_pass = "pass" in entry
-        culprit = Culprit(failure.take("pass" if is_pass else "culprit", str), is_pass)
-        kind, target = Kind(failure.take("kind", str)), failure.take("target", str)
-        signatures.append(failure.finish(Signature(kind, target, culprit, failure.take("detail", str, ""))))
-    return table.finish(
-        KnownFailure(table.take("reason", str), tuple(signatures), table.take("version", str, ""))
-    )
+def _signature(failure: _Failure) -> Signature:
+    culprit = Culprit(failure.guilty_pass or failure.culprit or "", failure.guilty_pass is not None)
+    return Signature(failure.kind, failure.target, culprit, failure.detail)

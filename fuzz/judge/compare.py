@@ -53,9 +53,9 @@ def _excerpt(line: str, start: int) -> str:
 
 
 def disagreements(results: Sequence[CellResult]) -> Iterator[Mismatch]:
-    """One for each cell whose counters differ from those of the first cell at its level.
+    """Gives a mismatch for each cell whose counters differ from those of the first cell at its level.
 
-    It has no detail: which counters one cause upsets depends on the program.
+    The mismatch has no detail, since the counters that one bug upsets depend on the program.
     """
     first: dict[tuple[str, str], tuple[Cell, Mapping[str, int]]] = {}
     for result in results:

@@ -1,4 +1,4 @@
-"""The judge: the one object through which a program meets the compilers."""
+"""The judge runs a program on every target, and turns what goes wrong into failures with signatures."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ class Judge:
         return self.judge(subject).failures
 
     def judge(self, subject: Subject, *, thorough: bool = False) -> Verdict:
-        """The whole matrix of every target."""
+        """Runs the program in every cell of every target."""
         verdict = Verdict()
         for target in self.targets.values():
             results = target.run(subject, target.cells(subject), thorough=thorough)
@@ -86,7 +86,7 @@ class Judge:
         return verdicts
 
     def reproduce(self, subject: Subject, failure: Failure, *, thorough: bool = False) -> Failure | None:
-        """The failure as this program shows it, if it does. Runs only the cells that the signature needs."""
+        """Returns the failure as this program shows it, if it does. Only the cells that it needs are run."""
         signature, witness = failure.signature, failure.witness.cell
         target = self.targets[signature.target]
         cells = [cell for cell in target.cells(subject) if cell.level == witness.level]
@@ -108,6 +108,24 @@ class Judge:
                 same = _culprit(subject, target, results, mismatch) == signature.culprit
                 return replace(failure, witness=mismatch) if same else None
         return None
+
+    def signatures_by_level(self, subject: Subject, verdict: Verdict, target: str) -> list[Signature]:
+        """Lists every way in which a program fails, for telling whether two programs show one bug.
+
+        A verdict blames only the first failing level, and leaves out broken claims if the code is wrong.
+        """
+        built = [each for each in verdict.results if each.cell.target == target and not each.abort]
+        claims = self.targets[target].further_checks(subject, built, Kind.BROKEN_CLAIM).mismatches
+        firsts: dict[tuple[Kind, str, str], Mismatch] = {}
+        for mismatch in (*verdict.mismatches, *claims):
+            if mismatch.cell.target == target:
+                firsts.setdefault((mismatch.kind, mismatch.detail, mismatch.cell.level), mismatch)
+        blamed = {failure.witness: failure.signature.culprit for failure in verdict.failures}
+        signatures = []
+        for each in firsts.values():
+            culprit = blamed.get(each) or _culprit(subject, self.targets[target], verdict.results, each)
+            signatures.append(Signature(each.kind, target, culprit, each.detail))
+        return list(dict.fromkeys(signatures))
 
     def attachments(self, subject: Subject, failure: Failure) -> list[Attachment]:
         return self.targets[failure.signature.target].attachments(subject, failure.witness)
@@ -140,7 +158,7 @@ def _add_failures(
 def _examine(
     subject: Subject, target: Target, results: list[CellResult], wanted: Kind | None = None
 ) -> Verdict:
-    """One target's results with their mismatches, which are not yet grouped into failures."""
+    """Finds the mismatches in one target's results. They are not yet grouped into failures."""
     # Wrong code upsets the further checks too, and is the better report.
     if found := [*compare.wrong_behaviour(subject, results), *compare.disagreements(results)]:
         return Verdict(results, found)

@@ -4,6 +4,7 @@ import platform
 import shlex
 from collections.abc import Iterator
 
+from fuzz.failure import Kind
 from fuzz.generate.core.profile import Profile
 from fuzz.quantities import counted
 from fuzz.report.text import code, code_block, table, words
@@ -45,13 +46,19 @@ def provenance(finding: Finding) -> str:
 def markdown_title(finding: Finding) -> str:
     signature = finding.signature
     kind = signature.kind[0].upper() + signature.kind[1:]
+    culprit = "" if signature.kind is Kind.HARNESS_ERROR else f" in {words(signature.culprit.name)}"
     detail = f": {code(signature.detail)}" if signature.detail else ""
-    return f"{kind} in {words(signature.culprit.name)}{detail}{' (flaky)' if finding.flaky else ''}"
+    return f"{kind}{culprit}{detail}{' (flaky)' if finding.flaky else ''}"
 
 
 def markdown_witness(evidence: Evidence) -> str:
     witness = evidence.failure.witness
     return f"{words(str(witness.cell))}: {code(witness.message)}"
+
+
+def markdown_duplicates(finding: Finding) -> Iterator[str]:
+    if finding.likely_same_as:
+        yield f"It may be the same bug as {', '.join(map(code, finding.likely_same_as))}."
 
 
 def _paragraphs(finding: Finding, identity: Identity) -> Iterator[str]:
@@ -61,6 +68,7 @@ def _paragraphs(finding: Finding, identity: Identity) -> Iterator[str]:
     if finding.known is not None:
         yield f"Known failure: {words(finding.known)}"
     yield from map(words, evidence.notes)
+    yield from markdown_duplicates(finding)
 
     yield "## Program"
     yield from _program(evidence)
@@ -81,9 +89,10 @@ def _paragraphs(finding: Finding, identity: Identity) -> Iterator[str]:
 
     if finding.variants:
         yield "## Other programs that fail alike"
-        yield "They need the same constructs, so they are counted as this bug. Try them after the fix."
+        yield "Nothing tells them apart from this bug, so they are counted with it. Try them after the fix."
     for variant in finding.variants:
-        yield f"From seed {variant.case.seed}, {markdown_witness(variant)}"
+        other = "" if variant.failure.signature == signature else f", {words(str(variant.failure.signature))}"
+        yield f"From seed {variant.case.seed}{other}, {markdown_witness(variant)}"
         yield from _program(variant)
 
 

@@ -20,6 +20,8 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "profile": overview.identity.profile,
         "verdict": overview.verdict,
         "finished": overview.finished,
+        "deadline_reached": overview.deadline_reached,
+        "known_by_signature": overview.known_by_signature,
         "out": str(overview.folder),
         "seed": overview.shards[0].seed,
         "shards": [
@@ -68,6 +70,7 @@ def _productions(counts: Mapping[str, int]) -> dict[str, int]:
 def _finding(finding: Finding) -> dict[str, object]:
     evidence, signature = finding.evidence, finding.signature
     return {
+        "name": finding.name,
         "kind": signature.kind,
         "seed": evidence.case.seed,
         "pass": signature.culprit.name if signature.culprit.is_pass else None,
@@ -83,6 +86,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "tokens": evidence.tokens,
         "stage": evidence.stage,
         "variants": [variant.case.text for variant in finding.variants],
+        "likely_same_as": finding.likely_same_as,
         "flaky": finding.flaky,
         "known": finding.known is not None,
         "program": finding.program,

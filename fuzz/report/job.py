@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator
 
-from fuzz.report.bug import markdown_title, markdown_witness, provenance, reproducing_command
+from fuzz.report.bug import (
+    markdown_duplicates,
+    markdown_title,
+    markdown_witness,
+    provenance,
+    reproducing_command,
+)
 from fuzz.report.facts import facts
 from fuzz.report.text import code, code_block, table
 from fuzz.results.overview import Overview
@@ -27,6 +33,7 @@ def _paragraphs(overview: Overview) -> Iterator[str]:
         evidence = finding.evidence
         yield f"## {markdown_title(finding)}"
         yield markdown_witness(evidence)
+        yield from markdown_duplicates(finding)
         if len(evidence.case.text) <= _LONGEST_PROGRAM:
             yield code_block(evidence.case.text, "pascal")
         yield f"{provenance(finding)}. Full report: {code(str(finding.report.relative_to(overview.folder)))}"

@@ -23,8 +23,8 @@ def junit_xml(overview: Overview) -> str:
 
 def _generated(suite: Element, overview: Overview) -> None:
     test = _test(suite, "generated programs")
-    if overview.tested_nothing:
-        _child(test, "error", "nothing was tested")
+    if overview.untested:
+        _child(test, "error", "; ".join(overview.untested))
     lines = [overview.verdict, *overview.warnings, *(": ".join(fact) for fact in facts(overview).items())]
     SubElement(test, "system-out").text = printable("\n".join(lines))
     for finding in overview.findings:
@@ -42,6 +42,10 @@ def _corpus(suite: Element, overview: Overview) -> None:
             _child(test, "error", "; ".join(case.problems))
         elif case.status is Status.FIXED:
             SubElement(test, "system-out").text = "It is marked as a known failure, but now passes."
+        elif case.status is Status.SKIPPED:
+            _child(test, "skipped", "; ".join(case.problems))
+        elif case.status is Status.FAILED:
+            _child(test, "skipped", "it meets a known bug that another case is marked for")
         elif case.status is None:
             _child(test, "skipped", "the campaign ended before it was checked")
 

@@ -23,6 +23,8 @@ def _lines(overview: Overview) -> Iterator[str]:
         yield ""
         yield f"{'NEW' if finding.known is None else 'known'}: {finding.title} [{provenance(finding)}]"
         yield f"  {witness.cell}: {witness.message}" if finding.known is None else f"  {finding.known}"
+        if finding.likely_same_as:
+            yield f"  may be the same bug as {', '.join(finding.likely_same_as)}"
         yield f"  case    {finding.case}"
         yield f"  report  {finding.report}"
     yield ""

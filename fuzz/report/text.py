@@ -9,7 +9,7 @@ _BACKTICKS = re.compile("`+")
 
 
 def printable(text: str) -> str:
-    """With escapes such as `\\x1b` for what cannot be shown. Tabs and line ends stay."""
+    """Replaces what cannot be shown with escapes such as `\\x1b`. Tabs and line ends stay."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -32,7 +32,7 @@ def code_block(text: str, language: str = "text") -> str:
 
 
 def words(text: str) -> str:
-    """Plain words as they are, and anything else as a code span."""
+    """Leaves plain words as they are, and makes anything else a code span."""
     return text if re.fullmatch(r"(?!.*www\.)[A-Za-z](?:[A-Za-z0-9 .,;()'-]|: )*", text) else code(text)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from fuzz.results.tally import Tally
 
 NOISE = 3.5
-"""Standard errors. With two measures of nine counters, about one quiet night in 250 raises a false flag."""
+"""A drop of more standard errors than this is flagged. By chance that happens on one night in about 250."""
 _FEWEST_PROGRAMS = 10
 
 
@@ -16,7 +16,7 @@ class Rate:
     counter: str
     share_before: float
     share: float
-    """Of the programs in which it fired."""
+    """The share of programs in which the counter fired."""
     mean_before: float
     mean: float
     """Its value per program. An optimization that loses one rule of several may still fire everywhere."""
@@ -35,7 +35,7 @@ class Baseline:
     folder: Path
     rates: tuple[Rate, ...]
     same_generator: bool
-    """If not, a drop may be the generator's doing."""
+    """If false, a drop may be the generator's doing."""
 
 
 def compare(before: Tally, now: Tally) -> tuple[Rate, ...]:

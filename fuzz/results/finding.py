@@ -1,4 +1,4 @@
-"""A failure with all that a report shows of it."""
+"""Findings and checked corpus cases, with all that a report shows of them."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,6 +11,8 @@ from fuzz.targets.base import Attachment
 
 
 class Stage(StrEnum):
+    """What has been done to the program that a report shows."""
+
     UNSHRUNK = "not shrunk yet"
     PARTLY_SHRUNK = "partly shrunk"
     SHRUNK = "shrunk"
@@ -30,26 +32,30 @@ class CellOutcome:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """One failing program, and what was learned about its failure."""
+
     failure: Failure
     case: Case
     stage: Stage
     tokens: int
     input: str = ""
-    """The one that shows the failure, or else the first."""
+    """The input that shows the failure, or else the first input."""
     expected: str = ""
     """What the reference printed on that input and how it ended."""
     cells: tuple[CellOutcome, ...] = ()
     attachments: tuple[Attachment, ...] = ()
     notes: tuple[str, ...] = ()
     unrecorded_inputs: tuple[str, ...] = ()
-    """Those that the case cannot hold, since their outcomes are not known."""
+    """The inputs that the case cannot record, since their outcomes are not known."""
     skeleton: str | None = None
-    """Equal for two programs that differ only in names and literals. Only a final text has one.
+    """A digest that is equal for programs that differ only in names and literals. None until shrinking ends.
 
-    If the target can name the bug, it is that name instead, from the start.
+    If the target can name the bug, this holds that name instead, and does so from the start.
     """
     constructs: tuple[str, ...] | None = None
-    """What a final program needs of the language. None if the failure may lie in its text."""
+    """The parts of the language that the shrunk program uses. None if the failure may lie in its spelling."""
+    other_signatures: tuple[Signature, ...] = ()
+    """How else the shrunk program fails, with each level blamed by itself."""
 
     @property
     def actual_outputs(self) -> dict[str, list[str]]:
@@ -66,21 +72,23 @@ class Finding:
     """One bug, as far as triage can tell, and all the programs that showed it."""
 
     name: str
-    """Unique in its campaign, and fit to be a file's name."""
+    """The name is unique in its campaign, and can be used as a file name."""
     evidence: Evidence
     case: Path
     report: Path
     count: int = 1
     """How many programs and corpus cases it stands for."""
     unshrunk: int = 0
-    """How many of those were only counted, and share no more than its signature."""
+    """How many of those were not shrunk, and share no more than its signature."""
+    corpus_cases: int = 0
+    """How many of those are corpus cases."""
     known: str | None = None
     """The reason, if it is a known failure."""
     program: int | None = None
     """The index of the first generated program that showed it."""
     seconds: float = 0.0
     cpu_seconds: float = 0.0
-    """What the campaign had spent, apart from shrinking, when it was first found."""
+    """The CPU time that the campaign had spent, apart from shrinking, when it first saw the failure."""
     shrink_cpu_seconds: float = 0.0
     variants: tuple[Evidence, ...] = ()
     """Its other shrunk programs. They are shown, since one of them may be another bug after all."""
@@ -107,7 +115,10 @@ class CheckedCase:
     status: Status | None = None
     """None until it has been checked."""
     problems: tuple[str, ...] = ()
+    """Why it failed, is invalid or was skipped."""
     evidence: Evidence | None = None
-    """If it fails, whether or not that is known."""
+    """Present if the case fails, whether or not the failure is known."""
     signatures: tuple[Signature, ...] = ()
     """Every way in which it fails."""
+    reason: str = ""
+    """Why it may fail, if it is a known failure."""

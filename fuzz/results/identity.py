@@ -19,15 +19,15 @@ class Identity:
 
     version: str
     targets: tuple[str, ...]
-    """As `--target` gave them."""
+    """The targets as `--target` gave them."""
     target_versions: dict[str, str]
     faults: tuple[str, ...]
     profile: dict[str, Any]
-    """Under the keys of a profile's file. Release 0.1 stored only a `fingerprint`."""
+    """The profile, under the keys of a profile's file. Release 0.1 stored only a `fingerprint`."""
     target_files: str = "none"
     """The fingerprint of the files that describe targets."""
     sources: dict[str, Digests] = field(default_factory=dict)
-    """For the generator, and for Mica and the emitters where they are used. Release 0.1 stored none."""
+    """The source files of the generator, and of Mica and the emitters if used. Release 0.1 stored none."""
     revision: str = field(default="", compare=False)
     """The git commit, for the reader. Two commits with the same sources are one build."""
 
@@ -39,7 +39,7 @@ class Identity:
 
     @property
     def build(self) -> str:
-        """As reports name it."""
+        """The build of mica-fuzz, as reports name it."""
         return f"mica-fuzz {self.generator}" + (f" (commit {self.revision})" if self.revision else "")
 
     @property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,13 +16,16 @@ from fuzz.results.shard import Shard
 from fuzz.results.tally import Tally, Usage
 from fuzz.results.timeline import Moment
 
+_BLOCKED_SHARE = 0.25
+"""A campaign warns if known failures spoil this share of its programs."""
+
 
 @dataclass(slots=True)
 class Overview:
     folder: Path
     identity: Identity
     shards: tuple[Shard, ...]
-    """More than one after a merge."""
+    """A merged campaign has several shards, and any other has one."""
     started: str
     finished: bool
     tally: Tally
@@ -32,6 +36,7 @@ class Overview:
     resumed: int = 0
     baseline: Baseline | None = None
     merged: bool = False
+    deadline_reached: bool = False
 
     @property
     def new_findings(self) -> list[Finding]:
@@ -54,30 +59,40 @@ class Overview:
         return ratio(self.tally.programs, self.usage.cpu_seconds - self.usage.shrink_cpu_seconds)
 
     @property
-    def tested_nothing(self) -> bool:
-        return not self.tally.cells and not self.new_findings
+    def known_by_signature(self) -> int:
+        """How many failures count as known although they were not shrunk. A new bug could be among them."""
+        return sum(finding.unshrunk for finding in self.known_findings)
 
     @property
     def errors(self) -> list[str]:
         """What keeps a campaign without findings from being clean."""
         damaged = self.cases_that_are(Status.INVALID)
-        errors = [f"damaged corpus case: {'; '.join(case.problems)}" for case in damaged]
-        if self.tested_nothing:
-            errors.append("nothing was tested: no generated program was compiled")
+        return [f"damaged corpus case: {'; '.join(case.problems)}" for case in damaged] + self.untested
+
+    @property
+    def untested(self) -> list[str]:
+        """The errors which say that some target, or some of the corpus, was not tested at all."""
+        errors = []
+        unchecked = sum(case.status is None for case in self.cases)
+        if self.deadline_reached and unchecked:
+            errors.append(f"the deadline left {counted(unchecked, 'corpus case')} unchecked")
+        if not self.tally.runs and not self.new_findings:
+            errors.append(f"nothing was tested: {self._why_nothing_ran(self.known_findings)}")
+        elif cells := self.tally.runs_by_cell:
+            tested = {cell.target for cell, runs in cells.items() if runs}
+            tested |= {finding.signature.target for finding in self.new_findings}
+            for target in sorted(self.identity.target_versions.keys() - tested):
+                known = [each for each in self.known_findings if each.signature.target == target]
+                errors.append(f"nothing was tested with {target}: {self._why_nothing_ran(known)}")
         return errors
 
     @property
     def warnings(self) -> list[str]:
         """What deserves a look, but fails nothing."""
-        warnings = []
-        if self.merged and not self.finished:
-            warnings.append("a shard did not come to its end; resume it, and merge again")
-        elif not self.finished:
-            out = shlex.quote(str(self.folder))
-            warnings.append(
-                f"the campaign did not come to its end; the same command with --out {out} resumes it"
-            )
-        warnings += [f"{shard} is missing" for shard in self._missing_shards()]
+        warnings = [*self._unfinished(), *(f"{shard} is missing" for shard in self._missing_shards())]
+        if lost := self.usage.lost_workers:
+            warnings.append(f"{counted(lost, 'worker')} died, hung or met trouble with the machine")
+        warnings += self._doubts_about_known_failures()
         for case in self.cases_that_are(Status.FIXED):
             warnings.append(f"{case.path} is marked as a known failure, but now passes")
         if self.baseline:
@@ -93,11 +108,46 @@ class Overview:
     @property
     def verdict(self) -> str:
         programs = counted(self.tally.programs, "program")
+        if self.known_by_signature:
+            programs += f"; {counted(self.known_by_signature, 'failure')} taken as known by signature alone"
         if self.new_findings:
             return f"{counted(len(self.new_findings), 'new finding')} in {programs}"
         if self.errors:
             return f"Not clean: {counted(len(self.errors), 'error')}, no new finding in {programs}"
         return f"{'Clean' if self.finished else 'Unfinished'}: no new finding in {programs}"
+
+    def _why_nothing_ran(self, known: list[Finding]) -> str:
+        if any(finding.count > finding.corpus_cases for finding in known):
+            return "known failures kept every generated program from running"
+        if self.deadline_reached and not self.tally.programs:
+            return "the deadline came before any generated program was judged"
+        return "no generated program was built and run"
+
+    def _unfinished(self) -> Iterator[str]:
+        if self.finished:
+            return
+        ending = "stopped at its deadline" if self.deadline_reached else "did not come to its end"
+        if self.merged:
+            yield f"a shard {ending}; resume it, and merge again"
+        else:
+            out = shlex.quote(str(self.folder))
+            yield f"the campaign {ending}; the same command with --out {out} resumes it"
+
+    def _doubts_about_known_failures(self) -> Iterator[str]:
+        # A program with two known failures counts twice in the sum.
+        blocked = min(sum(each.count - each.corpus_cases for each in self.known_findings), self.tally.failing)
+        if (share := ratio(blocked, self.tally.programs)) >= _BLOCKED_SHARE:
+            yield (
+                f"known failures block up to {share:.0%} of the programs, and may hide new bugs in them;"
+                " a profile or the target's `omit` can leave out what triggers them"
+            )
+        for finding in self.known_findings:
+            needed = set(finding.evidence.constructs or ())
+            if any(not needed <= set(variant.constructs or ()) for variant in finding.variants):
+                yield (
+                    f"a program unlike the known case {finding.case} fails with the same message, and may be"
+                    f" another bug; see {finding.report}"
+                )
 
     def _missing_shards(self) -> list[str]:
         if not self.merged:

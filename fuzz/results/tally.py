@@ -19,11 +19,11 @@ class Tally:
     programs: int = 0
     statements: int = 0
     executed_statements: int = 0
-    """Those that some input reached."""
+    """The statements that some input reached."""
     tokens: int = 0
     cells: int = 0
     runs: int = 0
-    """Of compiled code."""
+    """The runs of compiled code: one for each input in each cell."""
     inconclusive: int = 0
     """Programs with an input on which the reference ran out of steps."""
     trapped: int = 0
@@ -34,15 +34,15 @@ class Tally:
     with_minimums: int = 0
     damaged_texts: int = 0
     trap_kinds: Counter[str] = field(default_factory=Counter)
-    """Counted once for each input that traps."""
+    """The number of inputs that end in each kind of trap."""
     trap_lateness: int = 0
     """The sum over those inputs of the thousandths of the program's statements executed before the trap."""
     productions: Counter[str] = field(default_factory=Counter)
-    """The number of programs that use each."""
+    """The number of programs that use each production of the grammar."""
     counted_programs: int = 0
     """Programs for which a compiler gave its counters at O3. The next three sums are over those."""
     counter_programs: Counter[str] = field(default_factory=Counter)
-    """The number of programs in which each is not zero."""
+    """The number of programs in which each counter is not zero."""
     counter_sums: Counter[str] = field(default_factory=Counter)
     counter_squares: Counter[str] = field(default_factory=Counter)
     cell_runs: Counter[str] = field(default_factory=Counter)
@@ -70,19 +70,21 @@ class Tally:
 
     @property
     def counter_shares(self) -> dict[str, float]:
-        """Of the programs, the share in which each counter is not zero at O3."""
+        """For each counter, the share of programs in which it is not zero at O3."""
         return {name: ratio(count, self.counted_programs) for name, count in self.counter_programs.items()}
 
 
 @dataclass(slots=True)
 class Usage:
+    """The time and the memory that a campaign has used."""
+
     seconds: float = 0.0
     cpu_seconds: float = 0.0
-    """Of all processes. The next two are parts of it."""
+    """The CPU time of all processes. The next two fields are parts of it."""
     shrink_cpu_seconds: float = 0.0
     coordinator_cpu_seconds: float = 0.0
     peak_worker_bytes: int = 0
-    """Of one worker together with the processes that it started."""
+    """The most memory that one worker used, together with the processes that it started."""
     lost_workers: int = 0
 
     def add_parallel(self, other: Usage) -> None:

@@ -14,7 +14,7 @@ class Moment(NamedTuple):
 
 
 def moment_at(timeline: Sequence[Moment], seconds: float) -> Moment:
-    """Interpolated. Everything is zero at the start, and nothing changes after the end."""
+    """Interpolates the totals. Everything is zero at the start, and nothing changes after the end."""
     index = bisect_left(timeline, seconds, key=lambda moment: moment.seconds)
     before = timeline[index - 1] if index else Moment(0, 0, 0)
     if index == len(timeline) or seconds == before.seconds:
@@ -25,7 +25,7 @@ def moment_at(timeline: Sequence[Moment], seconds: float) -> Moment:
 
 
 def side_by_side(timelines: Sequence[Sequence[Moment]], steps: int) -> list[Moment]:
-    """The sum of campaigns that started together, at the ends of equal steps."""
+    """Adds up the timelines of campaigns that started together, at the ends of equal steps."""
     end = max((timeline[-1].seconds for timeline in timelines if timeline), default=0)
     summed = []
     for step in range(1, steps + 1) if end else ():

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from fuzz.corpus.check import Status
 from fuzz.generate.core.aliases import PRODUCTION_ALIASES
 
 FORMAT = 2
@@ -39,6 +40,9 @@ def _upgrade_from_1(row: dict[str, Any]) -> None:
         _rename(row["tally"]["productions"], **PRODUCTION_ALIASES)
     for evidence in filter(None, map(row.get, ("first", "best", "evidence"))):
         _rename(evidence, exhibits="attachments", shape="skeleton", traits="constructs")
+        marks = evidence["case"]["known"] = list(filter(None, [evidence["case"]["known"]]))
+        if row.get("status") == Status.KNOWN:
+            row["reason"] = marks[0]["reason"]
 
 
 def _rename(table: dict[str, Any], /, **names: str) -> None:
@@ -47,4 +51,4 @@ def _rename(table: dict[str, Any], /, **names: str) -> None:
 
 
 _UPGRADES = {1: _upgrade_from_1}
-"""Each changes a row of that format, in place, into one of the next."""
+"""By format, the function that changes one of its rows, in place, into a row of the next format."""

@@ -1,4 +1,4 @@
-"""A campaign's folder: how it is made, held and read. The journal is enough to make its reports again."""
+"""Makes, locks and reads a campaign's folder."""
 
 import fcntl
 from collections.abc import Iterator
@@ -31,13 +31,10 @@ def new_dated_folder() -> Path:
 
 @contextmanager
 def hold(folder: Path) -> Iterator[Journal]:
-    """The journal, for this process alone. Workers do not inherit the lock, and it ends with the process."""
-    if not (folder / FILE_NAME).exists():
-        for name in _OWN_NAMES:
-            if (folder / name).exists():
-                raise SetupError(
-                    f"{folder} is not a campaign's folder, and a campaign would overwrite its {name}"
-                )
+    """Locks the folder and opens its journal. The lock ends with this process, and workers do not get it."""
+    output = next((name for name in _OWN_NAMES if (folder / name).exists()), None)
+    if output and not (folder / FILE_NAME).exists():
+        raise SetupError(f"{folder} is not a campaign's folder, and a campaign would overwrite its {output}")
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("a") as lock:
         try:
@@ -45,20 +42,17 @@ def hold(folder: Path) -> Iterator[Journal]:
         except (BlockingIOError, PermissionError):
             raise SetupError(f"{folder} is in use by another process") from None
         with closing(Journal(folder)) as journal:
+            # A campaign writes its journal before anything else, so this one has been emptied since.
+            if output and journal.is_blank():
+                raise SetupError(
+                    f"{journal.path} is damaged: it is empty, but a campaign's {output} lies beside it."
+                    " Give another --out"
+                )
             yield journal
 
 
-@contextmanager
-def disk_errors(advice: str = "") -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        raise SetupError(f"{place}{error.strerror or error}{advice}") from error
-
-
 def read_campaign(folder: Path) -> Contents:
-    """Needs no lock: a running campaign is seen as of its last batch."""
+    """Reads the journal without the lock. A running campaign is seen as of its last batch."""
     if (folder / FILE_NAME).is_file():
         with closing(Journal(folder)) as journal:
             if contents := journal.load():

@@ -18,7 +18,7 @@ FILE_NAME = "journal.sqlite"
 
 _APPLICATION = int.from_bytes(b"Mica", "big")
 _SCHEMA = (
-    "CREATE TABLE ledger (only INTEGER PRIMARY KEY CHECK (only = 1), json TEXT NOT NULL)",
+    "CREATE TABLE totals (only INTEGER PRIMARY KEY CHECK (only = 1), json TEXT NOT NULL)",
     "CREATE TABLE hits (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
     "CREATE TABLE cases (path TEXT PRIMARY KEY, json TEXT NOT NULL)",
     "CREATE TABLE timeline (seconds REAL PRIMARY KEY, programs REAL NOT NULL, failing REAL NOT NULL)",
@@ -43,10 +43,14 @@ class Journal:
     def close(self) -> None:
         self._database.close()
 
+    def is_blank(self) -> bool:
+        with self._plain_errors():
+            return self._database.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+
     def load(self) -> Contents | None:
-        """None if nothing was ever saved."""
+        """Returns None if nothing was ever saved."""
         with self._transaction() as database:
-            if self._is_blank():
+            if self.is_blank():
                 return None
             (application,) = database.execute("PRAGMA application_id").fetchone()
             (version,) = database.execute("PRAGMA user_version").fetchone()
@@ -57,12 +61,13 @@ class Journal:
                     f"{self.path} has format version {version}; this mica-fuzz reads 1 to {FORMAT}"
                 )
             try:
-                (totals,) = (
-                    decode(Totals, text, version) for (text,) in database.execute("SELECT json FROM ledger")
-                )
+                rows = database.execute(f"SELECT json FROM {'ledger' if version == 1 else 'totals'}")
+                (totals,) = (decode(Totals, text, version) for (text,) in rows)
                 hits = [decode(Hit, text, version) for (text,) in database.execute("SELECT json FROM hits")]
                 rows = database.execute("SELECT json FROM cases ORDER BY path")
                 cases = [decode(CheckedCase, text, version) for (text,) in rows]
+                if lost := totals.group_sizes.keys() - {hit.group for hit in hits}:
+                    raise ValueError(f"the failures of '{min(lost)}' are missing from it")
             except ValueError as error:
                 raise SetupError(f"{self.path} is damaged: {error}") from error
             timeline = [Moment(*row) for row in database.execute("SELECT * FROM timeline ORDER BY seconds")]
@@ -101,14 +106,11 @@ class Journal:
         timeline: Iterable[Moment],
     ) -> None:
         execute = self._database.executemany
-        execute("REPLACE INTO ledger VALUES (1, ?)", [(encode(totals),)])
+        execute("REPLACE INTO totals VALUES (1, ?)", [(encode(totals),)])
         execute("REPLACE INTO hits VALUES (?, ?)", [(hit.name, encode(hit)) for hit in hits])
         execute("DELETE FROM hits WHERE name = ?", [(hit.name,) for hit in dropped])
         execute("REPLACE INTO cases VALUES (?, ?)", [(encode(case.path), encode(case)) for case in cases])
         execute("REPLACE INTO timeline VALUES (?, ?, ?)", timeline)
-
-    def _is_blank(self) -> bool:
-        return self._database.execute("SELECT 1 FROM sqlite_master").fetchone() is None
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -1,12 +1,13 @@
-"""From a journal to its overview, and from that to the pages in the campaign's folder."""
+"""Makes a campaign's overview from its journal, and writes the HTML, JUnit and Markdown pages from that."""
 
 from pathlib import Path
 from typing import TypeAlias
 
 from fuzz.atomic import write_atomically
 from fuzz.campaign.state import Contents
-from fuzz.campaign.store.folder import disk_errors, read_campaign
+from fuzz.campaign.store.folder import read_campaign
 from fuzz.campaign.triage.grouping import collect_findings
+from fuzz.errors import machine_errors
 from fuzz.results.baseline import Baseline, compare
 from fuzz.results.overview import Overview
 
@@ -32,6 +33,7 @@ def overview_of(contents: Contents, folder: Path, baseline: Earlier | None) -> O
         collect_findings(contents, folder),
         contents.cases,
         merged=totals.merged,
+        deadline_reached=totals.deadline_reached,
     )
     if baseline:
         path, earlier = baseline
@@ -53,7 +55,7 @@ def write_pages(overview: Overview) -> None:
 
 
 def report_campaign(folder: Path, baseline: Path | None) -> Overview:
-    with disk_errors():
+    with machine_errors():
         earlier = read_baseline(baseline)
         overview = overview_of(read_campaign(folder), folder.absolute(), earlier)
         write_pages(overview)

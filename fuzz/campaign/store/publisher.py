@@ -7,7 +7,6 @@ from fuzz.campaign.state import Contents, Hit, Step
 from fuzz.campaign.triage.grouping import FINDINGS, collect_findings, in_order
 from fuzz.corpus.case import Case
 from fuzz.corpus.files import add_case, write_case
-from fuzz.failure import Signature
 from fuzz.report.bug import bug_report
 from fuzz.results.finding import Finding
 
@@ -29,17 +28,15 @@ class Publisher:
             remove_leftovers(place)
 
     def add_to_corpus(self, contents: Contents) -> list[Hit]:
-        """Gives the hits that it changed. A hit waits for all that might turn out to be the same bug."""
+        """Returns the hits whose cases it added. A hit waits for earlier ones, which may be the same bug."""
         if self._corpus is None or contents.unchecked:
             return []
         distinct = {finding.name for finding in collect_findings(contents, self._folder)}
-        unsettled: set[Signature] = set()
         added = []
         for hit in in_order(contents.hits):
-            family = hit.signature.family
             if hit.step is not Step.FINAL:
-                unsettled.add(family)
-            elif hit.name in distinct and family not in unsettled and not (hit.corpus_case or hit.harness):
+                break
+            if hit.name in distinct and not (hit.corpus_case or hit.harness):
                 hit.corpus_case = str(add_case(self._corpus, hit.evidence.case, hit.signature))
                 added.append(hit)
         return added

@@ -1,4 +1,4 @@
-"""Takes each result into the journal, and only then into the files that are made from it."""
+"""Saves each result in the journal, and only then updates the files that are made from the journal."""
 
 import time
 from dataclasses import replace
@@ -29,7 +29,7 @@ class Recorder:
         self._flushed = 0.0
 
     def record_batch(self, batch: Batch) -> list[Hit]:
-        """Gives the hits that are to be shrunk now."""
+        """Returns the hits that are to be shrunk now."""
         totals, usage = self.totals, self.totals.usage
         for case in batch.kept:
             keep_case(self._folder, case)
@@ -38,24 +38,28 @@ class Recorder:
         for hit in batch.hits:
             hit.seconds, hit.cpu_seconds = usage.seconds, usage.cpu_seconds - usage.shrink_cpu_seconds
         self.contents.hits += batch.hits
+        return self._rank_and_save(batch.hits, [])
+
+    def record_case(self, checked: CheckedCase) -> list[Hit]:
+        """Returns the hits that are to be shrunk now, which were waiting for the end of the corpus check."""
+        self.contents.cases = [checked if case.path == checked.path else case for case in self.contents.cases]
+        return self._rank_and_save([], [checked])
+
+    def _rank_and_save(self, hits: list[Hit], cases: list[CheckedCase]) -> list[Hit]:
         chosen, dropped = rank_hits(self.contents)
         gone = set(map(id, dropped))
-        changed = {id(hit): hit for hit in (*batch.hits, *chosen) if id(hit) not in gone}
-        self._journal.save(totals, hits=changed.values(), dropped=dropped, timeline=self._moment())
+        changed = {id(hit): hit for hit in (*hits, *chosen) if id(hit) not in gone}
+        self._journal.save(
+            self.totals, hits=changed.values(), dropped=dropped, cases=cases, timeline=self._moment()
+        )
         for hit in dropped:
             self._publisher.withdraw(hit)
-        if chosen:
+        if chosen or any(case.evidence for case in cases):
             self.publish()
         return [hit for hit in chosen if hit.step is Step.CHOSEN]
 
-    def record_case(self, checked: CheckedCase) -> None:
-        self.contents.cases = [checked if case.path == checked.path else case for case in self.contents.cases]
-        self._journal.save(self.totals, cases=[checked])
-        if checked.evidence or self.contents.hits:
-            self.publish()
-
     def record_improvement(self, name: str, evidence: Evidence) -> None:
-        """It reaches the disk with the next `flush`. An earlier start may have come further."""
+        """Keeps a smaller program for the next `flush`, unless an earlier start had a smaller one still."""
         hit = self._hit(name)
         if hit.step is Step.CHOSEN and evidence.tokens <= hit.evidence.tokens:
             hit.best = evidence
@@ -90,7 +94,7 @@ class Recorder:
         return next(hit for hit in self.contents.hits if hit.name == name)
 
     def _moment(self, always: bool = False) -> list[Moment]:
-        """They grow sparser with time, so that a long campaign has few more than a short one."""
+        """Adds a point to the timeline if one is due. The points grow sparser as the campaign goes on."""
         timeline, seconds, tally = self.contents.timeline, self.totals.usage.seconds, self.totals.tally
         elapsed = seconds - (timeline[-1].seconds if timeline else 0)
         if elapsed <= (0 if always else seconds / _MOMENTS_PER_DOUBLING):

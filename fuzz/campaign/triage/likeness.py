@@ -1,11 +1,14 @@
-"""When two shrunk programs count as the same."""
+"""Decides whether two shrunk failures show the same bug. `scripts/bench grouping` measures these rules."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from hashlib import blake2b
 from typing import TypeGuard
 
-from fuzz.failure import Signature
-from fuzz.results.finding import Evidence
+from fuzz.failure import Culprit, Kind, Signature
+from fuzz.results.finding import Evidence, Stage
+from fuzz.targets.mica.jobs import OWN_ORDER
 from mica.semantics.scopes import Scope
 from mica.syntax.lexer import is_name, tokens
 from mica.tree import nodes, walk
@@ -14,6 +17,9 @@ from mica.tree.types import FLOAT64, Scalar
 
 _BUILT_IN = frozenset(Scope().visible)
 _BUG = "bug: "
+_PARTICULARS = re.compile(r"""(?:\.\.\.)?(?:'[^']*'|"[^"]*")(?:\.\.\.)?|-?\d+|trap \w+|u?int\d+""")
+_SCAFFOLDING = frozenset({"loop", "call", "aggregate"})
+"""So many unrelated bugs need these constructs that sharing one of them means little."""
 
 
 def skeleton_of(text: str) -> str:
@@ -34,20 +40,91 @@ def skeleton_of(text: str) -> str:
 
 
 def skeleton_of_bug(name: str) -> str:
-    """It stands for the shape of every program that shows a bug which its target can name."""
+    """The skeleton of every program that shows a bug which its target can name."""
     return _BUG + name
 
 
-def is_of_bug(skeleton: str | None) -> TypeGuard[str]:
+def names_a_bug(skeleton: str | None) -> TypeGuard[str]:
     return skeleton is not None and skeleton.startswith(_BUG)
 
 
-def finding_key(signature: Signature, evidence: Evidence) -> tuple[str, str]:
-    """The same for the failures of one finding. A named bug is one finding whichever way it shows."""
-    if is_of_bug(evidence.skeleton):
+def exact_key(signature: Signature, evidence: Evidence) -> tuple[str, str]:
+    """Failures with one key are one bug. Only this strict test can match a failure with a corpus case."""
+    if names_a_bug(evidence.skeleton):
         return signature.target, evidence.skeleton
     likeness = evidence.skeleton if evidence.constructs is None else evidence.constructs
     return signature.target, f"{signature.family} {likeness}"
+
+
+def are_one_bug(earlier: Evidence, later: Evidence) -> bool:
+    """The looser test, for two new failures: they fail in one place, and nothing tells them apart."""
+    if names_a_bug(earlier.skeleton) or names_a_bug(later.skeleton):
+        return False
+    first, second = earlier.failure.signature, later.failure.signature
+    same_symptom = _symptom(earlier) == _symptom(later)
+    if earlier.constructs is None or later.constructs is None:
+        return first == second and earlier.case.valid and later.case.valid and same_symptom
+    if earlier.stage is Stage.PARTLY_SHRUNK and later.stage is not Stage.PARTLY_SHRUNK:
+        # It still has constructs that its bug does not need, and would match almost anything.
+        return False
+    if not _fail_in_one_place(earlier, later):
+        # A broken analysis makes each pass that uses it break the same rule of the verifier.
+        return first.target == second.target and first.kind is second.kind is Kind.INVALID_IR and same_symptom
+    fewer, more = sorted((set(earlier.constructs), set(later.constructs)), key=len)
+    if (fewer & more) - _SCAFFOLDING:
+        return True
+    # A program without constructs is contained in every other. That counts only if the culprit is narrow.
+    if fewer <= more and (fewer or not more or first.culprit != Culprit(first.target)):
+        return True
+    # Different operations can meet one bug. A wrong value could come from any bug, so it shows nothing.
+    telling = first.culprit.is_pass and not _symptom(earlier).endswith("expected _, got _")
+    return telling and same_symptom and _common_cells(earlier) == _common_cells(later)
+
+
+def may_be_one_bug(one: Evidence, other: Evidence) -> bool:
+    """The loosest test, for findings that stay apart but are shown together."""
+    first, second = one.failure.signature, other.failure.signature
+    if first.target != second.target or names_a_bug(one.skeleton) or names_a_bug(other.skeleton):
+        return False
+    if _fail_in_one_place(one, other):
+        return True
+    if (
+        not (first.culprit.is_pass and second.culprit.is_pass)
+        or one.constructs is None
+        or other.constructs is None
+    ):
+        return False
+    fewer, more = sorted((set(one.constructs), set(other.constructs)), key=len)
+    return _place(first).kind is _place(second).kind and fewer <= more
+
+
+def _fail_in_one_place(one: Evidence, other: Evidence) -> bool:
+    """Whether either program also fails, at some level, with the signature of the other.
+
+    Two passes that go wrong over the same broken claim also count, since the analysis misled them both.
+    """
+    shared = set(one.other_signatures) & set(other.other_signatures)
+    return any(each.kind is Kind.BROKEN_CLAIM for each in shared) or any(
+        _place(this.failure.signature) in map(_place, (that.failure.signature, *that.other_signatures))
+        for this, that in ((one, other), (other, one))
+    )
+
+
+def _place(signature: Signature) -> Signature:
+    """Invalid IR is wrong code that the verifier happened to catch."""
+    return (
+        replace(signature, kind=Kind.WRONG_OUTPUT) if signature.kind is Kind.INVALID_IR else signature.family
+    )
+
+
+def _symptom(evidence: Evidence) -> str:
+    """The failure's message, without the names, values and types of this program."""
+    return _PARTICULARS.sub("_", evidence.failure.witness.message)
+
+
+def _common_cells(evidence: Evidence) -> set[str]:
+    """The failing cells, without the one for a program's own order of passes, which few programs have."""
+    return {str(cell) for cell in evidence.failure.cells if cell.level != OWN_ORDER}
 
 
 _PLAIN_OPERATORS = (Operator.ADD, Operator.WRAPPING_ADD, *nodes.COMPARISONS)
@@ -56,6 +133,7 @@ _LOOPS = (nodes.For, nodes.While, nodes.Repeat, nodes.Goto)
 
 
 def constructs_of(program: nodes.Program) -> tuple[str, ...]:
+    """Names the parts of the language that a program uses, apart from those that almost any program needs."""
     constructs: set[str] = set()
     declared = [*program.declarations]
     for routine in program.routines:
@@ -86,6 +164,8 @@ def _of_expression(expression: Expression) -> Iterator[str]:
     if expression.type is FLOAT64:
         yield "float"
     match expression:
+        case nodes.Call():
+            yield "call"
         case nodes.Binary(operator=Operator.DIV | Operator.MOD):
             yield "division"
         # Each comparison has its own rule for NaN.

@@ -13,20 +13,19 @@ from uuid import uuid4
 import distributed
 
 from fuzz.campaign.plan import WorkerConfig
-from fuzz.campaign.tasks import Event, Improved, Lost, Task
+from fuzz.campaign.tasks import DASK_WORKERS_DIED, Event, Improved, Lost, Task
 from fuzz.campaign.workers import remote
 from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.errors import SetupError
-from fuzz.version import VERSION
 
 _CONNECT_SECONDS = 3
 _FIRST_WORKER_SECONDS = 30
 _NO_WORKER_SECONDS = 600
-_HEADCOUNT_SECONDS = 2
+_RECOUNT_SECONDS = 2
 _TASKS_PER_THREAD = 2
-"""One waits while the other runs, which hides the round trip."""
-# Evaluated by each worker, so that the answer needs nothing from the package but its version.
-_VERSION_QUERY = "__import__('importlib').import_module('fuzz.version').VERSION"
+"""One task waits while the other runs, which hides the round trip to the scheduler."""
+# Each worker evaluates this text. A function of ours could not be unpickled by a worker without it.
+_BUILD_QUERY = f"__import__('importlib').import_module('{remote.__name__}').BUILD"
 
 
 class _Client(distributed.Client):
@@ -39,11 +38,11 @@ class _Client(distributed.Client):
 class ClusterPool:
     remote = True
 
-    def __init__(self, address: str, config: WorkerConfig, caps: WorkerLimits) -> None:
+    def __init__(self, address: str, config: WorkerConfig, limits: WorkerLimits) -> None:
         self.slots = 0
         self.cpu_seconds = 0.0
         self.peak_bytes = 0
-        self._address, self._config, self._caps = address, config, caps
+        self._address, self._config, self._limits = address, config, limits
         self._campaign = f"mica-fuzz-{uuid4().hex}"
         self._arrivals: SimpleQueue[Improved | tuple[Task, bytes | BaseException]] = SimpleQueue()
         self._futures: dict[Task, Any] = {}
@@ -63,16 +62,16 @@ class ClusterPool:
             raise
 
     def submit(self, task: Task) -> None:
-        request = pickle.dumps((self._config, self._caps, task))
+        request = pickle.dumps((self._config, self._limits, task))
         try:
-            future = self._client.submit(remote.perform, VERSION, self._campaign, request, pure=False)
+            future = self._client.submit(remote.perform, remote.BUILD, self._campaign, request, pure=False)
         except Exception as error:
             raise self._scheduler_lost() from error
         self._futures[task] = future
         future.add_done_callback(partial(self._fetch, task))
 
     def wait(self, seconds: float) -> list[Event]:
-        if time.monotonic() - self._counted >= _HEADCOUNT_SECONDS:
+        if time.monotonic() - self._counted >= _RECOUNT_SECONDS:
             self._count_workers()
         try:
             arrival = self._arrivals.get(timeout=seconds)
@@ -83,7 +82,7 @@ class ClusterPool:
         task, outcome = arrival
         del self._futures[task]
         if isinstance(outcome, distributed.KilledWorker):
-            return [Lost(task, "the Dask workers that ran it died")]
+            return [Lost(task, DASK_WORKERS_DIED)]
         if isinstance(outcome, SetupError):
             raise outcome
         if isinstance(outcome, BaseException):
@@ -115,12 +114,14 @@ class ClusterPool:
             self._client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
         except TimeoutError:
             raise SetupError(f"the Dask scheduler at {self._address} has no workers") from None
-        for worker, version in self._client.run(eval, _VERSION_QUERY, on_error="return").items():
-            if isinstance(version, OSError):
+        for worker, build in self._client.run(eval, _BUILD_QUERY, on_error="return").items():
+            if isinstance(build, OSError):
                 continue  # It has just died, and will be given no work.
-            if version != VERSION:
-                found = f"version {version}" if isinstance(version, str) else f"no mica-fuzz ({version})"
-                raise SetupError(f"the Dask worker {worker} has {found}; it needs version {VERSION}")
+            if build != remote.BUILD:
+                found = (
+                    f"build {build}" if isinstance(build, str) else f"an older mica-fuzz or none ({build})"
+                )
+                raise SetupError(f"the Dask worker {worker} has {found}; it needs build {remote.BUILD}")
         self._client.subscribe_topic(self._campaign, lambda event: self._arrivals.put(pickle.loads(event[1])))
         self._count_workers()
 
@@ -139,7 +140,7 @@ class ClusterPool:
             raise SetupError(f"the Dask scheduler at {self._address} has lost all its workers")
 
     def _fetch(self, task: Task, future: Any) -> None:
-        """In a thread of the client's, since it waits if the worker that holds the result has just died."""
+        """Runs in a thread of the client's, since it blocks if the worker with the result has just died."""
         try:
             self._arrivals.put((task, future.result()))
         except BaseException as error:

@@ -1,13 +1,20 @@
-"""A worker's job for a corpus case: check it, and gather the evidence if it fails."""
+"""A worker's task for a corpus case: check it, and gather the evidence if it fails."""
 
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fuzz.campaign.tasks import CheckCase
-from fuzz.campaign.workers.evidence import bare_evidence, exception_evidence, full_evidence, harness_failure
-from fuzz.corpus.check import CaseResult, Status, check_case
-from fuzz.errors import SetupError
+from fuzz.campaign.workers.evidence import (
+    IN_A_WORKER,
+    bare_evidence,
+    exception_evidence,
+    harness_failure,
+    matrix_evidence,
+    with_attachments,
+)
+from fuzz.corpus.check import CaseResult, Status, check_case, is_marked
+from fuzz.errors import SetupError, machine_errors
 from fuzz.failure import Kind
 from fuzz.judge.judge import Judge
 from fuzz.results.finding import CheckedCase, Stage
@@ -16,12 +23,8 @@ from fuzz.subject import CORPUS_STEPS, Source, Subject
 
 def check_corpus_case(task: CheckCase, judge: Judge) -> CheckedCase:
     try:
-        if task.content is None:
-            return _checked(task, check_case(Path(task.path), judge), judge)
-        with TemporaryDirectory(prefix="mica-fuzz-") as folder:
-            copy = Path(folder, "case.mica")
-            copy.write_bytes(task.content)
-            return _checked(task, check_case(copy, judge), judge)
+        with machine_errors(IN_A_WORKER):
+            return _checked(task, _check(task, judge), judge)
     except SetupError:
         raise
     except Exception as error:
@@ -29,20 +32,34 @@ def check_corpus_case(task: CheckCase, judge: Judge) -> CheckedCase:
         return CheckedCase(task.path, Status.FAILED, (evidence.failure.witness.message,), evidence)
 
 
+def _check(task: CheckCase, judge: Judge) -> CaseResult:
+    if task.content is None:
+        return check_case(Path(task.path), judge)
+    with TemporaryDirectory(prefix="mica-fuzz-") as folder:
+        copy = Path(folder, "case.mica")
+        copy.write_bytes(task.content)
+        return check_case(copy, judge)
+
+
 def _checked(task: CheckCase, result: CaseResult, judge: Judge) -> CheckedCase:
     # A diagnostic goes on to show the source line, which a summary has no room for.
     problems = tuple(each.replace(str(result.path), task.path).partition("\n")[0] for each in result.problems)
+    if result.status is Status.SKIPPED:
+        problems = tuple(result.notes)
     case = result.case
     if case is None or result.status not in (Status.FAILED, Status.KNOWN):
         return CheckedCase(task.path, result.status, problems)
     if result.failures:
-        expected = case.known.signatures if case.known else ()
-        failure = min(result.failures, key=lambda each: each.signature in expected)
+        # A failure that no mark excuses is the one to show.
+        failure = min(
+            result.failures,
+            key=lambda each: is_marked(case, each.signature, judge.targets[each.signature.target]),
+        )
         subject = Subject.of_any_text(case.source(), CORPUS_STEPS)
-        evidence = full_evidence(judge, subject, failure, Stage.CORPUS)
+        evidence = with_attachments(judge, subject, matrix_evidence(judge, subject, failure, Stage.CORPUS))
     else:
-        failure = harness_failure(Kind.WRONG_OUTPUT, problems[0], "the record and the reference differ")
+        failure = harness_failure(problems[0], "the record and the reference differ", Kind.WRONG_OUTPUT)
         evidence = bare_evidence(case.source(), failure, Stage.CORPUS)
     signatures = tuple(each.signature for each in result.failures)
     evidence = replace(evidence, case=case, notes=problems if len(problems) > 1 else ())
-    return CheckedCase(task.path, result.status, problems, evidence, signatures)
+    return CheckedCase(task.path, result.status, problems, evidence, signatures, result.reason)

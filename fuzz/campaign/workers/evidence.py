@@ -1,7 +1,6 @@
 """Turns a failing subject into the plain data that reports show."""
 
 import traceback
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,12 +16,14 @@ from mica.syntax.lexer import count_tokens
 
 _SHOWN_CHARACTERS = 1500
 _HARNESS = "harness"
+IN_A_WORKER = ", in a worker. Once that is mended, the same --out resumes the campaign"
+"""The end of the message for trouble with a worker's machine."""
 
 
 def quick_evidence(
     subject: Subject, failure: Failure, stage: Stage, faults: tuple[str, ...], verdict: Verdict | None = None
 ) -> Evidence:
-    """From what is at hand: no compiler runs."""
+    """Makes evidence from what is already known, without running a compiler."""
     run = failure.witness.run
     if run is None or run >= len(subject.inputs):
         run = 0
@@ -33,23 +34,32 @@ def quick_evidence(
     return Evidence(failure, case, stage, count_tokens(subject.text), subject.inputs[run], expected, cells)
 
 
-def full_evidence(
-    judge: Judge, subject: Subject, failure: Failure, stage: Stage, notes: Sequence[str] = ()
+def final_evidence(
+    judge: Judge, subject: Subject, failure: Failure, stage: Stage, verdict: Verdict | None = None
 ) -> Evidence:
-    """With the whole matrix and the target's exhibits."""
+    """Adds what triage compares, for a program that will be shrunk no further. No compiler runs."""
+    return replace(
+        quick_evidence(subject, failure, stage, judge.faults, verdict),
+        skeleton=bug_skeleton(judge, failure) or skeleton_of(subject.text),
+        constructs=_constructs(subject, failure.signature.kind),
+    )
+
+
+def matrix_evidence(judge: Judge, subject: Subject, failure: Failure, stage: Stage) -> Evidence:
+    """Runs the whole matrix, to show each cell's result and every way in which the program fails."""
     verdict = judge.judge(subject)
+    signatures = judge.signatures_by_level(subject, verdict, failure.signature.target)
     again = next((each for each in verdict.failures if each.signature == failure.signature), None)
     failure = again or judge.reproduce(subject, failure) or failure
     if not any(mismatch.kind is failure.signature.kind for mismatch in verdict.mismatches):
-        # A recorded minimum is held against the matrix from outside it.
+        # The judge does not know a case's recorded minimums, so their mismatches are added here.
         verdict.mismatches += [replace(failure.witness, cell=cell) for cell in failure.cells]
-    evidence = quick_evidence(subject, failure, stage, judge.faults, verdict)
-    attachments = tuple(judge.attachments(subject, failure))
-    skeleton = bug_skeleton(judge, failure) or skeleton_of(subject.text)
-    constructs = _constructs(subject, failure.signature.kind)
-    return replace(
-        evidence, attachments=attachments, notes=tuple(notes), skeleton=skeleton, constructs=constructs
-    )
+    others = tuple(each for each in signatures if each != failure.signature)
+    return replace(final_evidence(judge, subject, failure, stage, verdict), other_signatures=others)
+
+
+def with_attachments(judge: Judge, subject: Subject, evidence: Evidence) -> Evidence:
+    return replace(evidence, attachments=tuple(judge.attachments(subject, evidence.failure)))
 
 
 def _constructs(subject: Subject, kind: Kind) -> tuple[str, ...] | None:
@@ -60,20 +70,20 @@ def _constructs(subject: Subject, kind: Kind) -> tuple[str, ...] | None:
 
 
 def bug_skeleton(judge: Judge, failure: Failure) -> str | None:
-    """If the target can name the bug. That needs no shrinking."""
+    """Returns the bug's name as a skeleton, if the target can name it. That needs no shrinking."""
     bug = judge.targets[failure.signature.target].identify(failure.signature)
     return skeleton_of_bug(bug) if bug else None
 
 
-def harness_failure(kind: Kind, message: str, detail: str) -> Failure:
-    """For a program that no verdict could be reached on."""
+def harness_failure(message: str, detail: str, kind: Kind = Kind.HARNESS_ERROR) -> Failure:
+    """Makes a failure for which no compiler is to blame."""
     cell = Cell(_HARNESS, _HARNESS, "worker")
     signature = Signature(kind, _HARNESS, Culprit("the harness"), detail)
     return Failure(signature, Mismatch(kind, cell, message, detail), (cell,))
 
 
 def bare_evidence(source: Source, failure: Failure, stage: Stage, faults: tuple[str, ...] = ()) -> Evidence:
-    """Without parsing or running anything, since that may be what failed. So the case has no outcomes."""
+    """Makes evidence without parsing or running, since that may be what failed. Its case has no outcomes."""
     case = Case(source.text, (), {}, source.passes, True, str(failure.signature), source.seed, faults)
     inputs = tuple(filter(None, source.inputs))
     return Evidence(
@@ -84,7 +94,7 @@ def bare_evidence(source: Source, failure: Failure, stage: Stage, faults: tuple[
 def exception_evidence(source: Source, error: Exception, stage: Stage, faults: tuple[str, ...]) -> Evidence:
     site = traceback.extract_tb(error.__traceback__)[-1]
     detail = f"{type(error).__name__} in {Path(site.filename).name}:{site.name}"
-    failure = harness_failure(Kind.COMPILER_CRASH, f"{type(error).__name__}: {error}", detail)
+    failure = harness_failure(f"{type(error).__name__}: {error}", detail)
     return replace(bare_evidence(source, failure, stage, faults), attachments=(traceback_attachment(error),))
 
 

@@ -1,13 +1,19 @@
-"""A worker's everyday job: generate a batch of programs, judge them, and measure what was tested."""
+"""A worker's main task: generate a batch of programs, judge them, and measure what was tested."""
 
 from collections import Counter
 from dataclasses import replace
 
 from fuzz.campaign.state import Hit
 from fuzz.campaign.tasks import Batch, Describe, JudgeBatch
-from fuzz.campaign.workers.evidence import bare_evidence, bug_skeleton, exception_evidence, quick_evidence
+from fuzz.campaign.workers.evidence import (
+    IN_A_WORKER,
+    bare_evidence,
+    bug_skeleton,
+    exception_evidence,
+    quick_evidence,
+)
 from fuzz.corpus.case import Case
-from fuzz.errors import SetupError
+from fuzz.errors import SetupError, machine_errors
 from fuzz.generate import Sample, generate
 from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge, Verdict
@@ -22,7 +28,7 @@ _COUNTED_LEVEL = "O3"
 
 
 def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
-    """An exception in the generator, the reference or the judge is a finding too, and costs one program."""
+    """An exception in the generator, the reference or the judge is a harness error for that program."""
     batch = Batch(task.positions)
     size = max(target.batch_size for target in judge.targets.values())
     pending = [task.positions[start : start + size] for start in range(0, len(task.positions), size)]
@@ -30,10 +36,11 @@ def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
         positions = pending.pop(0)
         samples: list[Sample] = []
         try:
-            for position in positions:
-                samples.append(generate(program_seed(task.shard, position), profile))
-            judged = zip(positions, samples, judge.judge_batch(samples), strict=True)
-            parts = [_conclude(task, judge, *each) for each in judged]
+            with machine_errors(IN_A_WORKER):
+                for position in positions:
+                    samples.append(generate(program_seed(task.shard, position), profile))
+                judged = zip(positions, samples, judge.judge_batch(samples), strict=True)
+                parts = [_conclude(task, judge, *each) for each in judged]
         except SetupError:
             raise
         except Exception as error:
@@ -51,7 +58,7 @@ def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
 
 
 def describe(task: Describe, faults: tuple[str, ...], profile: Profile | None) -> Batch:
-    """Without a profile nothing is generated, for when that alone ends a worker. The seed must do then."""
+    """Without a profile the hit has only a seed. That is for a program whose generation ends a worker."""
     seed = program_seed(task.shard, task.position)
     source = generate(seed, profile).source if profile else Source("", seed=seed)
     return _unjudged(
@@ -73,7 +80,7 @@ def _conclude(task: JudgeBatch, judge: Judge, position: int, sample: Sample, ver
         subject = Subject.of_any_text(source)
         judged.append((subject, judge.judge(subject)))
     for subject, outcome in judged:
-        # One for each family, so that a finding's count is a number of programs.
+        # One hit is kept for each family, so that a finding's count is a number of programs.
         for failure in outcome.failures:
             if any(hit.signature.family == failure.signature.family for hit in batch.hits):
                 continue

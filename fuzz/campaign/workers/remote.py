@@ -1,4 +1,4 @@
-"""What runs on a Dask worker. It only minds worker processes of our own, which keep their caps there too."""
+"""Runs on a Dask worker, and hands each task to a worker process of our own with the usual limits."""
 
 import pickle
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from threading import Lock, Timer
 
 from distributed import get_worker
 
+from fuzz.build import ROOT, fingerprint
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.tasks import Done, Improved, Lost, Task
 from fuzz.campaign.workers.pool import LocalPool
@@ -13,6 +14,14 @@ from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.errors import SetupError
 from fuzz.version import VERSION
 
+_SOURCES = {
+    str(file.relative_to(ROOT)): file.read_text("utf-8") for file in (ROOT / "fuzz").rglob("[!.]*.py")
+}
+BUILD = f"{VERSION}+{fingerprint(_SOURCES)}"
+"""Identifies the harness's own source, which decides how tasks are pickled and how programs are judged.
+
+`WorkerConfig.require_same_build` checks the rest: the generator, the emitters and the compilers.
+"""
 _IDLE_SECONDS = 60
 """After this an unused process ends, in case its campaign was killed and cannot release it."""
 
@@ -29,15 +38,15 @@ _idle: dict[LocalPool, tuple[str, Timer]] = {}
 _released: set[str] = set()
 
 
-def perform(version: str, campaign: str, request: bytes) -> bytes:
-    """The request stays pickled until the version is known to be ours: a worker may join at any time."""
-    if version != VERSION:
-        raise SetupError(f"the Dask worker {get_worker().address} has version {VERSION}, not {version}")
+def perform(build: str, campaign: str, request: bytes) -> bytes:
+    """The request stays pickled until the build is known to match, since a worker may join at any time."""
+    if build != BUILD:
+        raise SetupError(f"the Dask worker {get_worker().address} has build {BUILD}, not {build}")
     config: WorkerConfig
-    caps: WorkerLimits
+    limits: WorkerLimits
     task: Task
-    config, caps, task = pickle.loads(request)
-    pool = _borrow(campaign) or LocalPool(config, 1, caps, fork=False)
+    config, limits, task = pickle.loads(request)
+    pool = _borrow(campaign) or LocalPool(config, 1, limits, fork=False)
     before = pool.cpu_seconds
     try:
         pool.submit(task)

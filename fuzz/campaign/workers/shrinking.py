@@ -1,11 +1,21 @@
-"""A worker's job once something fails: confirm it, shrink it, and gather the evidence."""
+"""A worker's task once a program fails: confirm the failure, shrink it, and gather the evidence."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from fuzz.campaign.tasks import Shrink
-from fuzz.campaign.workers.evidence import full_evidence, quick_evidence, traceback_attachment
-from fuzz.errors import SetupError
+from fuzz.campaign.time_limits import TimeUp, time_limit, uninterrupted
+from fuzz.campaign.workers.evidence import (
+    IN_A_WORKER,
+    final_evidence,
+    matrix_evidence,
+    quick_evidence,
+    traceback_attachment,
+    with_attachments,
+)
+from fuzz.errors import SetupError, machine_errors
 from fuzz.failure import Failure
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
@@ -15,7 +25,9 @@ from fuzz.shrink import shrink_failure
 from fuzz.subject import Subject
 
 _REPEATS = 4
-_FLAKY = "It did not fail again from a clean state, so it is kept whole."
+_SHRINKING_SHARE = 0.75
+"""Shrinking stops after this share of the task's time, which leaves the rest for the evidence."""
+_NOT_REPEATED = "It did not fail again from a clean state, so it is kept whole."
 _INTERMITTENT = "It fails in some runs and not in others, so it is kept whole."
 _LESS_RELIABLE = "This program fails only in some runs. The whole one, from its seed, failed in every run."
 _PARSER = (
@@ -23,45 +35,96 @@ _PARSER = (
     " It is kept whole, with the outcomes of the tree."
 )
 _OUT_OF_TIME = "Shrinking ran out of time. 'mica-fuzz reduce' can take it further."
-_SHRINKER_FAILED = "Shrinking ended in an error. This is the smallest program that it had reached."
+_UNCONFIRMED = (
+    "--shrink-time ran out before this program was confirmed. 'mica-fuzz reduce' can take it further."
+)
+_EVIDENCE_CUT = "--shrink-time ran out before all the evidence was gathered."
+_SHRINKER_FAILED = "Shrinking ended in a harness error. This is the smallest program that it had reached."
 
 
 def investigate(task: Shrink, judge: Judge, profile: Profile, report: Callable[[Evidence], None]) -> Evidence:
-    """`report` gets each smaller program as it is found."""
-    best = task.first
-
-    def improved(subject: Subject) -> None:
-        nonlocal best
-        best = quick_evidence(subject, task.first.failure, Stage.PARTLY_SHRUNK, judge.faults)
-        report(best)
-
+    """Ends within the task's time, with the best evidence so far. `report` gets each smaller program."""
+    investigation = _Investigation(task, judge, profile, report)
     try:
-        return _confirm_and_shrink(task, judge, profile, improved)
+        with machine_errors(IN_A_WORKER), time_limit(task.seconds):
+            investigation.run()
+    except TimeUp:
+        best = investigation.best
+        return replace(best, notes=(*best.notes, _EVIDENCE_CUT if investigation.confirmed else _UNCONFIRMED))
     except SetupError:
         raise
     except Exception as error:
-        return replace(best, notes=(_SHRINKER_FAILED,), attachments=(traceback_attachment(error),))
+        return replace(
+            investigation.best, notes=(_SHRINKER_FAILED,), attachments=(traceback_attachment(error),)
+        )
+    return investigation.best
 
 
-def _confirm_and_shrink(
-    task: Shrink, judge: Judge, profile: Profile, improved: Callable[[Subject], None]
-) -> Evidence:
-    subject, failure = Subject.of_any_text(task.source), task.first.failure
-    if confirmed := judge.reproduce(subject, failure, thorough=True):
-        shrunk = shrink_failure(subject, confirmed, [judge], time_limit=task.seconds, on_improve=improved)
-        if shrunk.confirmed:
-            stage, notes = (Stage.PARTLY_SHRUNK, [_OUT_OF_TIME]) if shrunk.timed_out else (Stage.SHRUNK, [])
-            if not _always_fails(judge, shrunk.subject, shrunk.failure):
-                if not _always_fails(judge, subject, confirmed):
-                    return replace(task.first, stage=Stage.FLAKY, notes=(_INTERMITTENT,))
-                notes.append(_LESS_RELIABLE)
-            return full_evidence(judge, shrunk.subject, shrunk.failure, stage, notes)
-    else:
-        sample = generate(task.seed, profile)
-        if sample.text == subject.text and (confirmed := judge.reproduce(sample, failure, thorough=True)):
-            return full_evidence(judge, sample, confirmed, Stage.WHOLE, [_PARSER])
-    return replace(task.first, stage=Stage.FLAKY, notes=(_FLAKY,))
+class _Investigation:
+    """It may be interrupted anywhere, so each step leaves its result in `best`."""
 
+    def __init__(
+        self, task: Shrink, judge: Judge, profile: Profile, report: Callable[[Evidence], None]
+    ) -> None:
+        self.best = task.first
+        self.confirmed = False
+        self._task, self._judge, self._profile, self._report = task, judge, profile, report
+        self._stop_shrinking = time.monotonic() + _SHRINKING_SHARE * task.seconds
 
-def _always_fails(judge: Judge, subject: Subject, failure: Failure) -> bool:
-    return all(judge.reproduce(subject, failure) for _ in range(_REPEATS))
+    def run(self) -> None:
+        subject, failure = Subject.of_any_text(self._task.source), self._task.first.failure
+        if confirmed := self._judge.reproduce(subject, failure, thorough=True):
+            self._shrink(subject, confirmed)
+        elif any(self._judge.reproduce(subject, failure, thorough=True) for _ in range(_REPEATS)):
+            self._call_flaky(_INTERMITTENT)
+        else:
+            self._try_generators_tree(subject, failure)
+
+    def _shrink(self, subject: Subject, failure: Failure) -> None:
+        # A flaky failure would use up the time, and leave none for finding out that it is flaky.
+        again = partial(self._judge.reproduce, subject, failure)
+        if not all(again() or again(thorough=True) for _ in range(2)):
+            self._call_flaky(_INTERMITTENT)
+            return
+        seconds = max(0.0, self._stop_shrinking - time.monotonic())
+        shrunk = shrink_failure(
+            subject, failure, [self._judge], time_limit=seconds, on_improve=self._improved
+        )
+        stage, notes = (Stage.PARTLY_SHRUNK, [_OUT_OF_TIME]) if shrunk.timed_out else (Stage.SHRUNK, [])
+        if not (shrunk.confirmed and self._always_fails(shrunk.subject, shrunk.failure)):
+            if not (shrunk.confirmed and self._always_fails(subject, failure)):
+                self._call_flaky(_INTERMITTENT)
+                return
+            notes.append(_LESS_RELIABLE)
+        self._gather(shrunk.subject, shrunk.failure, stage, tuple(notes))
+
+    def _try_generators_tree(self, parsed: Subject, failure: Failure) -> None:
+        """The parser is at fault only if the parsed text never fails, and the generated tree always does."""
+        sample = generate(self._task.seed, self._profile)
+        confirmed = sample.text == parsed.text and self._judge.reproduce(sample, failure, thorough=True)
+        if not confirmed:
+            self._call_flaky(_NOT_REPEATED)
+        elif self._always_fails(sample, confirmed):
+            self._gather(sample, confirmed, Stage.WHOLE, (_PARSER,))
+        else:
+            self._call_flaky(_INTERMITTENT)
+
+    def _gather(self, subject: Subject, failure: Failure, stage: Stage, notes: tuple[str, ...]) -> None:
+        self.best = replace(final_evidence(self._judge, subject, failure, stage), notes=notes)
+        self.confirmed = True
+        self.best = replace(matrix_evidence(self._judge, subject, failure, stage), notes=notes)
+        self.best = with_attachments(self._judge, subject, self.best)
+
+    def _improved(self, subject: Subject) -> None:
+        first = self._task.first
+        smaller = quick_evidence(subject, first.failure, Stage.PARTLY_SHRUNK, self._judge.faults)
+        # Before shrinking has ended, only a bug that its target can name has a skeleton.
+        self.best = replace(smaller, skeleton=first.skeleton)
+        with uninterrupted():
+            self._report(self.best)
+
+    def _call_flaky(self, note: str) -> None:
+        self.best = replace(self._task.first, stage=Stage.FLAKY, notes=(note,))
+
+    def _always_fails(self, subject: Subject, failure: Failure) -> bool:
+        return all(self._judge.reproduce(subject, failure) for _ in range(_REPEATS))

@@ -1,6 +1,7 @@
 """Against a real scheduler and real workers, all on the loopback address."""
 
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import time
 
 import pytest
 
+from fuzz.build import ROOT
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.errors import SetupError
@@ -66,10 +68,14 @@ def test_a_cluster_gives_a_local_runs_results(
         assert essence(campaign.summary(1)) == essence(undisturbed)
         assert all_end([*family, *ProcessTree.of(survivor.pid).pids[1:]])
 
-        other = "import fuzz.version; fuzz.version.VERSION = '0.0.0'"
+        # This worker has the same version, generator and compilers, but another judge.
+        shutil.copytree(ROOT / "fuzz", tmp_path / "edited/fuzz")
+        with (tmp_path / "edited/fuzz/judge/compare.py").open("a") as source:
+            source.write("EDITED = True\n")
+        other = f"import sys; sys.path.insert(0, {str(tmp_path / 'edited')!r})"
         dask("worker", address, "--nthreads=1", "--no-nanny", prelude=other)
         client.wait_for_workers(2, timeout=120)
-        with pytest.raises(SetupError, match=r"has version 0\.0\.0; it needs"):
+        with pytest.raises(SetupError, match=r"has build .*; it needs build"):
             cluster.ClusterPool(address, CONFIG, WorkerLimits())
 
         # A worker that joins later is checked by its first task.

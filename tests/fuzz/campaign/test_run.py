@@ -13,6 +13,7 @@ from fuzz.campaign.store.folder import read_campaign
 from fuzz.campaign.workers import judging
 from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.corpus.files import read_case
+from fuzz.corpus.record_text import parse_case
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
 from fuzz.generate import generate
@@ -33,7 +34,7 @@ def test_the_tally_is_that_of_the_programs_that_the_seeds_give(campaign):
     assert tally.trapped == sum(any(outcome.trap for outcome in each.outcomes) for each in samples)
     assert tally.counter_shares == {"sums": sum("+" in each.text for each in samples) / 12, "never": 0}
     kept = {read_case(path).text for path in (overview.folder / "kept").iterdir()}
-    assert kept == {each.text for each in samples}
+    assert kept == {parse_case(each.text).text.rstrip() + "\n" for each in samples}
 
 
 def test_a_larger_count_continues_with_the_folders_seed(campaign):
@@ -88,8 +89,8 @@ def test_another_target_or_version_is_refused(campaign, toy, monkeypatch):
     [
         ("PRAGMA user_version = 7", "format version 7"),
         ("PRAGMA application_id = 0", "not a campaign's journal"),
-        ("UPDATE ledger SET json = '{}'", "damaged"),
-        ("UPDATE ledger SET json = CAST(x'ff' AS TEXT)", "damaged"),
+        ("UPDATE totals SET json = '{}'", "damaged"),
+        ("UPDATE totals SET json = CAST(x'ff' AS TEXT)", "damaged"),
         ("DROP TABLE hits", "damaged"),
     ],
 )
@@ -187,33 +188,25 @@ def hog():
 
 
 @pytest.mark.parametrize(
-    ("mishap", "caps", "kind", "message"),
+    ("mishap", "limits", "message"),
     [
-        (
-            lambda: os.kill(os.getpid(), signal.SIGKILL),
-            WorkerLimits(),
-            Kind.COMPILER_CRASH,
-            "killed by signal 9",
-        ),
-        (
-            lambda: time.sleep(60),
-            WorkerLimits(task_seconds=1, program_seconds=0),
-            Kind.HANG,
-            "no answer in 1 s",
-        ),
-        (hog, WorkerLimits(kill_bytes=390_000_000), Kind.COMPILER_CRASH, "more than 390 MB"),
-        (lambda: 1 // 0, WorkerLimits(), Kind.COMPILER_CRASH, "ZeroDivisionError"),
+        (lambda: os.kill(os.getpid(), signal.SIGUSR1), WorkerLimits(), "killed by signal 10"),
+        (lambda: time.sleep(60), WorkerLimits(task_seconds=1, program_seconds=0), "no answer in 1 s"),
+        (hog, WorkerLimits(kill_bytes=390_000_000), "more than 390 MB"),
+        (lambda: 1 // 0, WorkerLimits(), "ZeroDivisionError"),
     ],
 )
 def test_a_program_that_defeats_its_worker_is_reported(
-    campaign, toy, tmp_path, monkeypatch, mishap, caps, kind, message
+    campaign, toy, tmp_path, monkeypatch, mishap, limits, message
 ):
     monkeypatch.setattr("fuzz.campaign.coordinator.ATTEMPTS", 2)
     monkeypatch.setattr("fuzz.campaign.workers.pool._INSPECTION_SECONDS", 0.1)
     toy.before_run = lambda subject, thorough: subject.source.seed == THIRD and mishap()
-    overview = campaign(count=6, caps=caps)
+    overview = campaign(count=6, limits=limits)
     (finding,) = overview.findings
-    assert (overview.tally.programs, finding.program, finding.signature.kind) == (6, 2, kind)
+    assert (overview.tally.programs, finding.program, finding.signature.kind) == (6, 2, Kind.HARNESS_ERROR)
+    assert finding.title.startswith("Harness error (")
+    assert finding.report.read_text().startswith("# Harness error: ")
     assert message in finding.report.read_text()
     assert read_case(finding.case).text == generate(THIRD, Profile(size=3, inputs=1)).text
     assert not (tmp_path / "out-corpus").exists()
@@ -237,7 +230,7 @@ def test_workers_are_recycled_and_their_cpu_time_is_kept(campaign, toy, tmp_path
 
     toy.before_run = note
     before = sum(os.times()[2:4])
-    usage = campaign(count=3, fail_fast=True, caps=WorkerLimits(recycle_tasks=1)).usage
+    usage = campaign(count=3, fail_fast=True, limits=WorkerLimits(recycle_tasks=1)).usage
     assert len(list(tmp_path.glob("*.pid"))) == 3
     assert usage.lost_workers == 0
     assert sum(os.times()[2:4]) - before > 0.55

@@ -14,7 +14,10 @@ from fuzz.corpus.check import Status
 from fuzz.corpus.files import read_case, write_case
 from fuzz.generate import Sample, generate
 from fuzz.generate.core.profile import Profile
+from fuzz.report.document import summary_document
+from fuzz.report.terminal import terminal_summary
 from fuzz.results.finding import Stage
+from fuzz.results.shard import Shard, program_seed
 from fuzz.shrink import ShrunkFailure
 from fuzz.subject import Source, Subject
 from mica.syntax.lexer import count_tokens
@@ -23,6 +26,7 @@ from mica.syntax.parser import parse
 
 def test_few_of_a_large_group_are_shrunk():
     assert list(filter(deserves_shrinking, range(1, 2000))) == [1, 2, 3, 16, 64, 256, 1024]
+    assert sum(deserves_shrinking(rank, known=True) for rank in range(16_001, 17_601)) == 100
 
 
 @pytest.mark.parametrize(
@@ -35,7 +39,7 @@ def test_few_of_a_large_group_are_shrunk():
         ("var x: int8; begin x := x + x end.", False),
     ],
 )
-def test_shapes_ignore_only_names_and_literals(other, same):
+def test_skeletons_ignore_only_names_and_literals(other, same):
     assert (skeleton_of("var x: int8; begin x := 1 + x end.") == skeleton_of(other)) is same
 
 
@@ -48,7 +52,7 @@ def test_shapes_ignore_only_names_and_literals(other, same):
         ("var a: int32; begin write(a div 2) end.", False),
     ],
 )
-def test_traits_ignore_how_a_value_is_observed(other, same):
+def test_constructs_ignore_how_a_value_is_observed(other, same):
     first = "var a: array[0..0] of int32; begin a[0] := a[0] div 2 + 1 end."
     assert (constructs_of(parse(first)) == constructs_of(parse(other))) is same
 
@@ -101,6 +105,32 @@ def test_two_bugs_in_one_pass_are_both_reported(campaign, toy, xor_or_div):
     toy.bugs = {" xor ": "fold", " div ": "fold"}
     texts = [finding.evidence.case.text for finding in campaign(count=40).findings]
     assert all(any(bug in text for text in texts) for bug in toy.bugs)
+
+
+def test_likely_duplicates_stand_together_and_every_report_says_so(campaign, toy, monkeypatch):
+    seeds = [program_seed(Shard(1), index) for index in range(3)]
+
+    def program(seed, _):
+        text = f"var a: int32; begin write(a {('xor', 'shl', 'div')[seeds.index(seed)]} a) end."
+        return Sample(Source(text, seed=seed), parse(text))
+
+    monkeypatch.setattr("fuzz.campaign.workers.judging.generate", program)
+    toy.bugs = {" xor ": "fold", " shl ": "gvn", " div ": "fold"}
+    overview = campaign(count=3)
+    first, second, other = overview.findings
+    assert [each.program for each in overview.findings] == [0, 2, 1]
+    assert (first.likely_same_as, second.likely_same_as, other.likely_same_as) == (
+        (second.name,),
+        (first.name,),
+        (),
+    )
+    assert summary_document(overview)["findings"][0]["likely_same_as"] == (second.name,)
+    for text in (
+        terminal_summary(overview),
+        first.report.read_text(),
+        (overview.folder / "summary.md").read_text(),
+    ):
+        assert f"may be the same bug as {second.name}" in text.replace("`", "")
 
 
 def test_findings_do_not_depend_on_the_number_of_jobs(campaign, toy, xor_or_div):
@@ -177,7 +207,7 @@ def test_fail_fast_stops_at_the_first_finding(campaign, toy):
 
 def mark_as_known(finding):
     known = KnownFailure("reported upstream", (finding.signature,))
-    write_case(finding.case, replace(read_case(finding.case), known=known))
+    write_case(finding.case, replace(read_case(finding.case), known=(known,)))
     return finding.case
 
 

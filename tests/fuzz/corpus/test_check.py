@@ -6,7 +6,7 @@ import pytest
 from fuzz.corpus.case import KnownFailure
 from fuzz.corpus.check import Status, check_case
 from fuzz.corpus.files import read_case, write_case
-from fuzz.corpus.record import mark_case, record_case
+from fuzz.corpus.record import mark_case, record_case, unmark_case
 from fuzz.failure import Culprit, Kind, Signature
 
 PROGRAM = "var a, b: int32;\nbegin\n  read(a, b);\n  writeln(a div b, ' ', a div b)\nend.\n"
@@ -14,7 +14,7 @@ PROGRAM = "var a, b: int32;\nbegin\n  read(a, b);\n  writeln(a div b, ' ', a div
 
 @pytest.fixture
 def case(tmp_path, clean_judge):
-    (path := tmp_path / "twins.mica").write_text(PROGRAM)
+    (path := tmp_path / "duplicates.mica").write_text(PROGRAM)
     assert record_case(path, clean_judge, ["7 2", "1 0"]).status is Status.PASSED
     return path
 
@@ -120,14 +120,14 @@ def test_a_known_failure_is_excused_until_it_passes(case, clean_judge):
     result = check_case(case, clean_judge)
     assert result.status is Status.FIXED
     assert "now passes" in result.notes[-1]
-    mark_case(case, clean_judge, None)
+    unmark_case(case, clean_judge)
     assert check_case(case, clean_judge).status is Status.PASSED
 
 
 def test_a_mark_excuses_no_other_failure_and_no_other_version(case, clean_judge):
     edit(case, "redundancies_numbered = 1", "redundancies_numbered = 4")
-    known = mark_case(case, clean_judge, "reported").case.known
+    (known,) = mark_case(case, clean_judge, "reported").case.known
     other = Signature(Kind.WRONG_OUTPUT, "mica", Culprit("fold", True))
     for mark in KnownFailure("reported", (other,)), replace(known, version="0.0.0"):
-        write_case(case, replace(read_case(case), known=mark))
+        write_case(case, replace(read_case(case), known=(mark,)))
         assert check_case(case, clean_judge).status is Status.FAILED

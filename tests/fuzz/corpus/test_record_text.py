@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -44,13 +45,23 @@ CASE = Case(
     origin="a test",
     seed=0,
     faults=("some-fault",),
-    known=KnownFailure("reported", (Signature(Kind.WRONG_OUTPUT, "gcc", Culprit("fre", True), "x"),), "12.2"),
+    known=(
+        KnownFailure("reported", (Signature(Kind.WRONG_OUTPUT, "gcc", Culprit("fre", True), "x"),), "12.2"),
+    ),
 )
 
 
 def test_format_1_reads_and_writes_exactly():
     assert parse_case(FORMAT_1) == CASE
     assert format_case(CASE) == FORMAT_1
+
+
+def test_only_a_case_with_several_marks_needs_format_2():
+    (mark,) = CASE.known
+    several = replace(CASE, known=(mark, replace(mark, version="13.1")))
+    text = format_case(several)
+    assert "// format = 2\n" in text and text.count("// [[known]]\n") == 2
+    assert parse_case(text) == several
 
 
 @given(st.text(), st.text(), st.text())
@@ -69,20 +80,21 @@ def test_a_case_as_windows_saves_it_is_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("format = 1", "format = 2", "this version of mica-fuzz reads format 1"),
-        ("// format = 1\n", "", "has no `format`"),
-        ('// end = "normal end"', "", "run 1 has no `end`"),
-        ('"normal end"', '"fine"', "`end` in run 1 must be like"),
-        ('input = ""', "input = 5", "must be text in quotes"),
+        ("format = 1", "format = 3\n// new = 1", "this version of mica-fuzz reads formats 1 and 2"),
+        ("// format = 1\n", "", "missing required field `format`"),
+        ('// end = "normal end"', "", "missing required field `end` in `run[0]`"),
+        ('"normal end"', '"fine"', "`end` must be like"),
+        ('input = ""', "input = 5", "Expected `str`, got `int` in `run[0].input`"),
         ('input = ""', 'input = "', "line 20"),
         ("seed =", "seed\N{NO-BREAK SPACE}=", r"'seed\xa0="),
         pytest.param("seed = 0", "seed = " + "[" * 5000, "nest too deeply", id="deep"),
         ("// seed", "seed", "line 6 does not begin with //"),
-        ("seed =", "sead =", "unknown key `sead`"),
-        ('Eliminated" = 2', 'Eliminated" = "2"', "must be a whole number"),
+        ("seed =", "sead =", "unknown field `sead`"),
+        ('Eliminated" = 2', 'Eliminated" = "2"', "`fre: Eliminated` in [minimums.gcc.O2 -fno-inline] must"),
         ('Eliminated" = 2', 'Eliminated" = -2', "negative"),
         ('"dce"', '"cse"', "no pass 'cse'"),
         ("wrong output", "wrong", "'wrong'"),
+        ('pass = "fre"', "", "either `pass` or `culprit`"),
         (HEADING, "", "heading is missing"),
     ],
 )
@@ -104,7 +116,7 @@ def test_a_case_is_named_by_its_content_and_keeps_its_record(tmp_path):
     assert len(list(path.parent.iterdir())) == 2
 
 
-def test_folders_give_their_cases_and_no_hidden_twins(tmp_path):
+def test_folders_give_their_cases_and_no_hidden_copies(tmp_path):
     (tmp_path / "sub").mkdir()
     for name in "a.mica", "sub/B.MICA", "._a.mica", "notes.md":
         (tmp_path / name).touch()
@@ -113,3 +125,15 @@ def test_folders_give_their_cases_and_no_hidden_twins(tmp_path):
         tmp_path / "sub/B.MICA",
         Path("gone"),
     ]
+
+
+def test_links_to_folders_are_followed_once_and_a_dangling_link_is_not_passed_over(tmp_path):
+    for folder in "corpus", "elsewhere":
+        (tmp_path / folder).mkdir()
+    (tmp_path / "elsewhere/a.mica").touch()
+    for link, destination in ("linked", "../elsewhere"), ("loop", "."), ("moved", "../gone"):
+        (tmp_path / "corpus" / link).symlink_to(destination)
+    case, dangling = find_cases([tmp_path / "corpus"])
+    assert case == tmp_path / "corpus/linked/a.mica"
+    with pytest.raises(BadCase, match="moved: cannot read it"):
+        read_case(dangling)

@@ -50,7 +50,7 @@ def test_junit_counts_failures_errors_and_known_failures(overview, awkward):
 
 
 def test_junit_is_not_green_if_nothing_was_tested(overview):
-    overview.findings, overview.cases, overview.tally.cells = [], [], 0
+    overview.findings, overview.cases, overview.tally.runs = [], [], 0
     assert ElementTree.fromstring(junit_xml(overview).encode()).get("errors") == "1"
 
 

@@ -17,13 +17,13 @@ UNSTEADY = ROOT / "corpus" / "found" / "llvm-stale-dominator-tree.mica"
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_a_case_has_its_report_and_is_listed(path):
-    assert read_case(path).known.version in path.with_suffix(".md").read_text()
+    assert read_case(path).known[0].version in path.with_suffix(".md").read_text()
     assert f"(../corpus/found/{path.stem}.md)" in (ROOT / "docs" / "found.md").read_text()
 
 
 @pytest.mark.parametrize("path", [path for path in CASES if path != UNSTEADY], ids=lambda path: path.stem)
 def test_a_case_fails_as_it_is_marked(path):
-    known = read_case(path).known
+    (known,) = read_case(path).known
     (name,) = {signature.target for signature in known.signatures}
     example = ROOT / "docs" / "examples" / f"{name}.toml"
     try:

@@ -112,7 +112,7 @@ def test_generated_programs_with_a_known_bug_are_counted_and_not_shrunk(target, 
     options = ("--corpus", "corpus", "--count", 5, "--size", 5, "--seed", 1, "--jobs", 1, "--json")
     done = mica_fuzz("run", "--target", target, *options)
     (finding,) = json.loads(done.stdout)["findings"]
-    assert done.returncode == 0
+    assert done.returncode == 2 and "kept every generated program from running" in done.stdout
     assert (finding["known"], finding["count"], finding["shrink_cpu_seconds"]) == (True, 6, 0)
 
 

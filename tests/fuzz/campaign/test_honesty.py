@@ -1,0 +1,260 @@
+"""Whatever goes wrong is a finding, a warning or status 2, and only a compiler's fault enters the corpus."""
+
+import errno
+import os
+import signal
+import time
+from itertools import count
+from xml.etree import ElementTree
+
+import pytest
+
+from fuzz.campaign.store.folder import read_campaign
+from fuzz.campaign.time_limits import Deadline
+from fuzz.corpus.check import Status
+from fuzz.corpus.record import mark_case
+from fuzz.errors import SetupError
+from fuzz.failure import Kind
+from fuzz.generate import Sample
+from fuzz.judge.judge import Judge
+from fuzz.report.document import summary_document
+from fuzz.results.finding import Stage
+from fuzz.results.shard import Shard, program_seed
+from fuzz.subject import Source
+from fuzz.targets.base import Abort, CellResult
+from mica.syntax.parser import parse
+
+XOR = "var a: int32; begin write(a xor a) end."
+DIV = "var a: int32; begin write(a div a) end."
+PLAIN = "begin write(1) end."
+
+
+@pytest.fixture
+def programs(monkeypatch):
+    """Makes these texts the campaign's first programs. The last one repeats."""
+
+    def programs(*texts):
+        by_seed = {program_seed(Shard(1), index): text for index, text in enumerate(texts)}
+
+        def generate(seed, _):
+            text = by_seed.get(seed, texts[-1])
+            return Sample(Source(text, seed=seed), parse(text))
+
+        for module in "judging", "shrinking":
+            monkeypatch.setattr(f"fuzz.campaign.workers.{module}.generate", generate)
+
+    return programs
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    (folder := tmp_path / "out-corpus").mkdir()
+    return folder
+
+
+def mark(corpus, toy, text):
+    (corpus / "known.mica").write_text(text)
+    assert mark_case(corpus / "known.mica", Judge([toy]), "reported").status is Status.KNOWN
+
+
+def crash_if(toy, condition):
+    works, crash = toy.run, Abort(Kind.COMPILER_CRASH, "it crashes", "assertion failed")
+
+    def run(subject, cells, *, thorough=False):
+        return (
+            [CellResult(cell, abort=crash) for cell in cells] if condition(subject) else works(subject, cells)
+        )
+
+    toy.run = run
+
+
+def test_a_known_crash_in_every_program_is_not_green(campaign, toy, programs, corpus):
+    programs(PLAIN)
+    crash_if(toy, lambda subject: True)
+    mark(corpus, toy, "begin end.")
+    overview = campaign(count=5)
+    assert (overview.tally.cells, overview.tally.runs, overview.exit_status) == (10, 0, 2)
+    assert overview.errors == ["nothing was tested: known failures kept every generated program from running"]
+
+
+def test_one_target_that_runs_nothing_is_not_covered_by_another(campaign, toy, programs, monkeypatch):
+    programs(PLAIN)
+    idle = type(toy)()
+    idle.name, idle.cells = "idle", lambda subject: []
+    monkeypatch.setattr("fuzz.judge.judge.open_target", lambda name, _: idle if name == "idle" else toy)
+    overview = campaign(count=2, targets=("toy", "idle"))
+    assert overview.exit_status == 2 and "nothing was tested with idle" in overview.errors[0]
+
+
+def test_the_verdict_admits_failures_that_are_known_by_signature_alone(campaign, toy, programs, corpus):
+    programs(*[XOR] * 5, PLAIN)
+    toy.bugs = {" xor ": "fold"}
+    mark(corpus, toy, XOR)
+    overview = campaign(count=10)
+    assert overview.verdict.endswith("in 10 programs; 2 failures taken as known by signature alone")
+    assert (overview.exit_status, summary_document(overview)["known_by_signature"]) == (0, 2)
+    assert "known failures block up to 50% of the programs" in overview.warnings[0]
+    assert campaign(count=30).warnings == []
+
+
+def test_a_late_bug_behind_a_known_signature_is_still_sampled(campaign, toy, programs, corpus):
+    programs(*[XOR] * 70, DIV)
+    toy.bugs = {" xor ": "fold", " div ": "fold"}
+    mark(corpus, toy, XOR)
+    overview = campaign(count=80, jobs=2)
+    (new,), (known,) = overview.new_findings, overview.known_findings
+    assert (new.program, new.likely_same_as) == (79, (known.name,))
+
+
+def test_another_trigger_of_a_known_crash_message_is_a_warning(campaign, toy, programs, corpus):
+    programs(PLAIN, XOR, DIV)
+    crash_if(toy, lambda subject: " xor " in subject.text or " div " in subject.text)
+    toy.identify = lambda signature: signature.detail
+    mark(corpus, toy, XOR)
+    overview = campaign(count=20)
+    assert (overview.exit_status, overview.known_by_signature) == (0, 18)
+    assert "may be another bug" in overview.warnings[-1]
+    assert " div " in overview.findings[0].report.read_text()
+
+
+def test_a_case_that_is_not_built_is_skipped(campaign, toy, programs, corpus):
+    programs(PLAIN)
+    (corpus / "divides.mica").write_text(DIV)
+    cells = toy.cells
+    toy.omitted_features = frozenset({"division"})
+    toy.cells = lambda subject: [] if " div " in subject.text else cells(subject)
+    overview = campaign(count=1)
+    assert (overview.corpus_counts["skipped"], overview.corpus_counts["passed"]) == (1, 0)
+    skipped = ElementTree.parse(overview.folder / "junit.xml").find(".//skipped")
+    assert skipped.get("message") == "not built by toy, which omits division"
+
+
+def test_a_dangling_link_is_no_empty_corpus(campaign, tmp_path):
+    (tmp_path / "link").symlink_to("gone")
+    for corpus in "link", "link/below":
+        with pytest.raises(SetupError, match="dangling link"):
+            campaign(corpus=tmp_path / corpus)
+
+
+def test_an_emptied_journal_does_not_start_afresh(campaign, programs):
+    programs(PLAIN)
+    (campaign(count=1).folder / "journal.sqlite").write_bytes(b"")
+    with pytest.raises(SetupError, match="damaged: it is empty"):
+        campaign(count=2)
+
+
+@pytest.mark.parametrize("phase", range(3))
+def test_a_crash_on_every_third_call_is_one_flaky_finding(campaign, toy, programs, phase):
+    programs(XOR)
+    calls = count(phase)
+    crash_if(toy, lambda subject: next(calls) % 3 == 0)
+    (finding,) = campaign(count=12).findings
+    assert finding.flaky and "parser" not in finding.report.read_text()
+
+
+def disk_is_full():
+    raise OSError(errno.ENOSPC, "No space left on device", "/tmp/case.c")
+
+
+@pytest.mark.parametrize("task", ["judging", "shrinking", "corpus"])
+@pytest.mark.parametrize(
+    ("trouble", "message"),
+    [
+        (disk_is_full, "/tmp/case.c: No space left on device"),
+        (lambda: bytes(1 << 60), "out of memory"),
+        (lambda: os.kill(os.getpid(), signal.SIGKILL), "something outside mica-fuzz killed them"),
+        (lambda: os.kill(os.getpid(), signal.SIGTERM), "something outside mica-fuzz killed them"),
+    ],
+    ids=["disk", "memory", "SIGKILL", "SIGTERM"],
+)
+def test_trouble_with_the_machine_blames_no_compiler(campaign, toy, programs, corpus, task, trouble, message):
+    programs(XOR)
+    toy.bugs = {" xor ": "fold"} if task == "shrinking" else {}
+    toy.before_run = lambda subject, thorough: (thorough or task != "shrinking") and trouble()
+    if task == "corpus":
+        (corpus / "old.mica").write_text(PLAIN)
+    before = list(corpus.iterdir())
+    with pytest.raises(SetupError, match=message):
+        campaign(count=1)
+    contents = read_campaign(corpus.with_name("out"))
+    assert list(corpus.iterdir()) == before
+    assert not any(hit.harness for hit in contents.hits) and not any(case.status for case in contents.cases)
+
+
+def test_trouble_that_passes_is_a_warning(campaign, toy, programs, tmp_path):
+    programs(PLAIN)
+    once = tmp_path / "once"
+    toy.before_run = lambda *_: once.exists() or once.touch() or disk_is_full()
+    overview = campaign(count=2)
+    assert (overview.exit_status, overview.tally.programs) == (0, 2)
+    assert overview.warnings == ["1 worker died, hung or met trouble with the machine"]
+
+
+def forever(*_):
+    time.sleep(3600)
+
+
+@pytest.mark.parametrize("slow_step", ["confirming", "evidence"])
+def test_the_shrink_time_covers_every_step(campaign, toy, programs, slow_step):
+    programs(XOR)
+    toy.bugs = {" xor ": "fold"}
+    if slow_step == "confirming":
+        toy.before_run = lambda subject, thorough: thorough and forever()
+    else:
+        toy.attachments = forever
+    overview = campaign(count=1, shrink_seconds=1)
+    (finding,) = overview.findings
+    assert overview.finished and "--shrink-time ran out" in finding.evidence.notes[-1]
+
+
+class Expiring(Deadline):
+    """It expires when a file appears, so that the tests do not depend on the speed of the machine."""
+
+    @property
+    def work_seconds_left(self):
+        return 0 if os.path.exists("expired") else 3600
+
+
+def expire_and_hang(*_):
+    open("expired", "w").close()
+    forever()
+
+
+def test_a_deadline_keeps_the_failures_seen_and_can_be_resumed(campaign, toy, programs, corpus):
+    programs(XOR)
+    toy.bugs = {" xor ": "fold"}
+    toy.before_run = lambda subject, thorough: thorough and expire_and_hang()
+    overview = campaign(count=3, deadline=Expiring(0, 3600))
+    (finding,) = overview.findings
+    assert (overview.exit_status, overview.deadline_reached, overview.finished) == (1, True, False)
+    assert finding.evidence.stage is Stage.UNSHRUNK and finding.report.is_file()
+    assert "stopped at its deadline" in (overview.folder / "summary.md").read_text()
+    toy.before_run = lambda *_: None
+    resumed = campaign(count=3)
+    assert (resumed.finished, resumed.deadline_reached, resumed.findings[0].count) == (True, False, 3)
+
+
+def test_a_deadline_that_leaves_the_corpus_unchecked_is_not_green(campaign, toy, corpus):
+    (corpus / "slow.mica").write_text(PLAIN)
+    toy.before_run = expire_and_hang
+    overview = campaign(deadline=Expiring(0, 3600))
+    assert overview.exit_status == 2 and overview.errors[0] == "the deadline left 1 corpus case unchecked"
+
+
+def test_a_deadline_does_not_wait_for_a_full_batch_to_see_the_first_failure(campaign, toy, programs):
+    programs(XOR, PLAIN)
+    toy.bugs, toy.batch_size = {" xor ": "fold"}, 8
+    toy.before_run = lambda subject, thorough: subject.text == PLAIN and expire_and_hang()
+    assert campaign(deadline=Expiring(0, 3600)).exit_status == 1
+
+
+def test_a_deadline_that_is_met_changes_nothing(campaign, programs):
+    programs(PLAIN)
+    overview = campaign(count=2, deadline=Deadline(time.monotonic(), 3600))
+    assert (overview.verdict, overview.warnings) == ("Clean: no new finding in 2 programs", [])
+
+
+def test_a_deadline_covers_the_start_up(campaign, monkeypatch):
+    monkeypatch.setattr("fuzz.judge.judge.open_target", forever)
+    with pytest.raises(SetupError, match="the deadline came before"):
+        campaign(deadline=Deadline(time.monotonic(), 0.2))
