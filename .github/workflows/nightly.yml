@@ -6,7 +6,7 @@ on:
   workflow_dispatch:
     inputs:
       time:
-        description: How long each shard generates programs (a job may run for six hours)
+        description: How long each shard generates programs (it ends after five and a half hours at the latest)
         default: 4h
 
 permissions:
@@ -21,22 +21,25 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements.lock
       - run: pip install -r requirements.lock && pip install --no-deps .
       - name: Run this shard
-        # Shorter than the job's limit, so that the folder is uploaded whatever happens.
+        # The campaign ends by its deadline, with its reports. This limit is a second guard, and is shorter
+        # than the job's so that the folder is uploaded whatever happens.
         timeout-minutes: 340
         env:
           TIME: ${{ inputs.time || '4h' }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         # The run's number is a seed that is new each night and the same for every shard.
-        run: exec mica-fuzz run --time "$TIME" --seed "$GITHUB_RUN_ID" --shard "$SHARD" --out shard
-      - uses: actions/upload-artifact@v4
+        run: >-
+          exec mica-fuzz run --time "$TIME" --deadline 5h30m
+          --seed "$GITHUB_RUN_ID" --shard "$SHARD" --out shard
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -49,8 +52,8 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 240
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
@@ -65,19 +68,19 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements.lock
       - run: pip install -r requirements.lock && pip install --no-deps .
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
       - name: Fetch the last night, as the baseline
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: baseline
           key: baseline-${{ hashFiles('fuzz/version.py') }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -93,12 +96,12 @@ jobs:
         run: |
           cat night/summary.md >> "$GITHUB_STEP_SUMMARY"
           mkdir -p baseline && cp night/journal.sqlite baseline/
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
         with:
           path: baseline
           key: baseline-${{ hashFiles('fuzz/version.py') }}-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report

@@ -28,8 +28,8 @@ jobs:
           - { env: py311, python: "3.11", runner: ubuntu-24.04-arm }
           - { env: "lint,types", python: "3.11", runner: ubuntu-24.04 }
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip
