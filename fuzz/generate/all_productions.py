@@ -10,6 +10,7 @@ from fuzz.generate.productions import statements, branches, calls, redundancy, l
 from fuzz.generate.productions import trap_statements, pressure, guards, range_probes  # noqa: F401
 from fuzz.generate.productions import irreducible, operator_sweeps, effects, opportunities  # noqa: F401
 from fuzz.generate.kernels import expressions, loops as free_loops, flow  # noqa: F401
+from fuzz.generate.kernels import pressure as many_values  # noqa: F401
 from fuzz.generate.idioms import productions  # noqa: F401
 
 # isort: on

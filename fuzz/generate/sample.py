@@ -61,11 +61,9 @@ def variation_of(base: Source, seed: int) -> Sample:
 
 def screened_samples(seed: int, profile: Profile) -> list[Sample]:
     """The extra programs of kernels that go with a campaign's program. The reference is not run again."""
-    samples = (
-        [generate(each, profile) for each in screening_seeds(seed, profile)]
-        if kernel_weights(profile)
-        else []
-    )
+    if profile.bases or not kernel_weights(profile):
+        return []
+    samples = [generate(each, profile) for each in screening_seeds(seed, profile)]
     for sample in samples:
         if sample.expected:
             sample.executions = sample.expected
@@ -87,7 +85,12 @@ def build_sample(choices: Choices, profile: Profile, number: int | None, seed: i
                 productions=packed.productions,
                 damage_seed=damage_seed,
                 kernels=len(packed.kernels),
-                shapes=tuple(shape for kernel in packed.kernels for shape in kernel.shapes),
+                shapes=tuple(
+                    each.shape
+                    for kernel in packed.kernels
+                    for each in kernel.variants
+                    if each.shape is not None
+                ),
                 expected=tuple(runs.values()),
             )
     b = Builder(choices, draw_swarm(choices, profile))

@@ -104,7 +104,8 @@ def _edit_of_expression(program: nodes.Program, choices: Choices) -> Edit:
         lambda: constant,
         lambda: constant if isinstance(old, Literal) else other,
         lambda: copy(choices.pick(walk.operands(old) or [other])),
-        lambda: rules.binary(operator, *choices.sample([copy(old), choices.pick((constant, other))], 2)),
+        lambda: rules.binary(operator, copy(old), choices.pick((constant, other))),
+        lambda: rules.binary(operator, choices.pick((constant, other)), copy(old)),
         lambda: rules.unary(choices.pick((Function.NEGATE, Function.ABS, Function.NOT)), copy(old)),
         lambda: rules.convert(Conversion.CAST, copy(old), choices.pick(INTEGERS)),
     ]

@@ -8,12 +8,13 @@ from math import gcd
 
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.operands import with_sign
-from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS, WRAPPING_OPERATORS, Holes, Kernel
+from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS, Holes, Kernel
 from fuzz.generate.kernels.maker import Maker
+from fuzz.generate.kernels.values import special_values
 from mica.tree.nodes import COMPARISONS
 from mica.tree.types import FLOAT64, INTEGERS, Scalar
 
-_OUTER_PER_KERNEL = 4
+_OUTER_PER_KERNEL = 6
 _SHIFTS = ("shl", "shr")
 _INTEGER_UNARY = ("-@", "not @", "abs(@)", "sqr(@)")
 _FLOAT_UNARY = ("-@", "abs(@)", "sqr(@)", "sqrt(@)")
@@ -52,6 +53,7 @@ def _groups() -> list[_Group]:
         )
         inners = [(each, "") for each in _operations(operators, "x", ("y", "C1"))]
         inners += [(each.replace("@", "x"), "") for each in unary]
+        inners += [(f"x {each} x", "") for each in (("+", "*") if is_float else ("+", "+%", "*%"))]
         outers = [*_operations((*operators, *COMPARISONS), "@", ("x", "y", "C2")), *unary]
         if is_float:
             inners.append(("float64(u)", ""))
@@ -79,26 +81,63 @@ def scattered(number: int, total: int) -> int:
     return number * stride % total
 
 
-@production("two_operators", Symbol.KERNEL, 24)
+@production("two_operators", Symbol.KERNEL, 15)
 def two_operators(maker: Maker) -> list[Kernel | None]:
-    """The next few expressions of the walk. They mostly share a kernel, and so their inputs."""
+    """The next few expressions of the walk."""
     group = _groups()[scattered(maker.number, len(_groups()))]
     holes = _holes_for(maker, group)
-    inner = f"({holes.fill(group.inner)})"
-    numbered = sorted(enumerate(group.outers, group.first_shape), key=lambda entry: _trap_rank(entry[1]))
-    statements = {
-        shape: _observed(maker, holes.fill(outer.replace("C2", f"C{2 + at}")).replace("@", inner), outer)
-        for at, (shape, outer) in enumerate(numbered)
-    }
-    # A backend fuses two operations only if nothing else uses the inner one.
-    if maker.chance(85) and (together := maker.kernel(";\n".join(statements.values()), holes)):
-        together.shapes = tuple(statements)
-        return [together]
-    kernels = [maker.kernel(statement, holes) for statement in statements.values()]
-    for shape, kernel in zip(statements, kernels, strict=True):
-        if kernel:
-            kernel.shapes = (shape,)
-    return kernels
+    # A backend fuses two operations only if nothing else uses the inner one, so its constant may vary.
+    shares_inner = maker.chance(50)
+    codes = []
+    for outer in group.outers:
+        codes.append(observed(maker, holes.fill(outer.replace("@", f"({group.inner})")), outer))
+        inner: dict[str, object] = {
+            hole: holes.values[hole] for hole in ("C1", "K1") if hole in holes.values and shares_inner
+        }
+        holes.redraw()
+        holes.values |= inner
+    return [maker.variants(codes, holes, range(group.first_shape, group.first_shape + len(codes)))]
+
+
+@cache
+def _single_operations() -> list[tuple[Scalar, str]]:
+    integer = [
+        (type, each)
+        for type in INTEGERS
+        for each in (*INTEGER_OPERATORS, "div", "mod", "*", "compare", "convert")
+    ]
+    return integer + [(FLOAT64, each) for each in (*FLOAT_OPERATORS, "compare", "compare")]
+
+
+@production("one_operator", Symbol.KERNEL, 6)
+def one_operator(maker: Maker) -> list[Kernel | None]:
+    """Each operator at each type in turn, with the constants that compilers treat apart."""
+    type, operator = _single_operations()[scattered(maker.number, len(_single_operations()))]
+    if type is not FLOAT64 and type.name not in maker.profile.integer_types:
+        return []
+    holes, sample = maker.holes([type]), maker.choices.sample
+    special = special_values(type)
+    constants = [*sample(special[:8], 5), *sample(special[8:], 3), holes.constants.any()]
+    if operator == "convert":
+        codes = [f"{other.name}(x)" for other in (*sample(INTEGERS, 4), FLOAT64)]
+        codes += [f"x as {other.name}" for other in INTEGERS] + sample(
+            [each.replace("@", "x") for each in _INTEGER_UNARY], 2
+        )
+    elif operator == "compare":
+        tests = [f"x {each} y" for each in sample(COMPARISONS, 4)] + [f"y {maker.pick(COMPARISONS)} x"]
+        tests += [f"x {maker.pick(COMPARISONS)} {each}" for each in constants[::2]]
+        codes = [observed(maker, test, test) for test in tests]
+    elif operator in _SHIFTS:
+        counts = (0, 1, type.bits - 1, type.bits // 2, holes.constants.count())
+        codes = [f"x {operator} {each}" for each in counts] + [f"{type.name}({constants[0]}) {operator} x"]
+    else:
+        codes = [f"x {operator} {each}" if maker.chance(85) else f"{each} {operator} x" for each in constants]
+    return [maker.variants(sample(codes, variants_for(type, len(codes))), holes)]
+
+
+def variants_for(type: Scalar, usual: int) -> int:
+    """A byte often gets all its 256 values, and so fewer variants."""
+    return -(-usual // 2) if type.size == 1 else usual
 
 
 def _holes_for(maker: Maker, group: _Group) -> Holes:
@@ -117,15 +156,7 @@ def _holes_for(maker: Maker, group: _Group) -> Holes:
     return holes
 
 
-def _trap_rank(outer: str) -> int:
-    """Expressions that trap more often go later, where they hide less."""
-    words = outer.split()
-    if len(words) == 3 and words[1] in (*WRAPPING_OPERATORS, *COMPARISONS):
-        return 0
-    return 2 if len(words) == 3 and words[1] in _SHIFTS and "K" not in words[2] else 1
-
-
-def _observed(maker: Maker, expression: str, outer: str) -> str:
+def observed(maker: Maker, expression: str, outer: str) -> str:
     """A comparison is compiled in one way as a value and in another as a condition."""
     if any(f" {each} " in outer for each in COMPARISONS) and maker.chance(40):
         return f"if {expression} then writeln(1) else writeln(0)"
@@ -191,30 +222,65 @@ def number_holes(maker: Maker) -> Holes:
     return maker.holes([FLOAT64]) if maker.allows("floats") and maker.chance(12) else maker.holes()
 
 
-@production("larger_expression", Symbol.KERNEL, 8)
+@production("larger_expression", Symbol.KERNEL, 5)
 def larger_expression(maker: Maker) -> list[Kernel | None]:
     """Three to five operators, at times under a test that narrows their operands."""
     holes = number_holes(maker)
     expressions = Expressions(maker, holes, list("xyz"[: maker.pick((1, 2, 2, 3))]))
-    guard = expressions.condition() if maker.chance(35) else None
-    shown = expressions.condition(2) if maker.chance(25) else expressions.value(maker.between(2, 3))
-    code = f"if {guard} then writeln({shown}) else writeln({expressions.value(2)})" if guard else shown
-    return [maker.kernel(code, holes)]
+    codes = []
+    for _ in range(3):
+        shown = expressions.condition(2) if maker.chance(25) else expressions.value(maker.pick((2, 2, 3)))
+        codes.append(f"if {expressions.condition()} then writeln({shown})" if maker.chance(30) else shown)
+    return [maker.variants(codes, holes)]
+
+
+@production("selection_of_values", Symbol.KERNEL, 4)
+def selection_of_values(maker: Maker) -> list[Kernel | None]:
+    """A test chooses between two values, which are mostly its own operands or nearly so."""
+    holes = maker.holes([FLOAT64]) if maker.allows("floats") and maker.chance(40) else maker.holes()
+    codes = []
+    for _ in range(4):
+        other = maker.pick(("y", "y", "C1", "0.0" if holes.type is FLOAT64 else "0"))
+        near = [
+            "x",
+            other,
+            "0 -? x",
+            "C2",
+            "x -? y",
+            "x +? 1",
+            "1",
+            "-0.0" if holes.type is FLOAT64 else "T(-1)",
+        ]
+        arms = [each if maker.chance(72) else maker.pick(near) for each in maker.choices.sample(near[:2], 2)]
+        if other == "0.0" and maker.chance(40):
+            arms = [arm.replace("0.0", "-0.0").replace("--", "") for arm in arms]
+        test = f"x CMP {other}" if maker.chance(80) else f"{other} CMP x"
+        choice = f"if {test} then r := {arms[0]} else r := {arms[1]}"
+        choice = choice if maker.chance(75) else f"r := {arms[1]}; if {test} then r := {arms[0]}"
+        codes.append(holes.fill(f"{choice}; writeln({{r|r|r|r|r CMP2 {other}|r OP {other}}})"))
+        holes.redraw()
+    return [maker.variants(codes, holes)]
 
 
 @production("constant_expression", Symbol.KERNEL, 4)
 def constant_expression(maker: Maker) -> list[Kernel | None]:
-    """Operations on constants, for the folder. Each is a kernel, since a trap would hide the rest."""
-    kernels = []
-    for _ in range(3):
-        holes = number_holes(maker)
-        leaves = [holes.fill(leaf) for leaf in ("T(C4)", "T(C5)", "T(C6)")]
-        if holes.type is not FLOAT64:
-            leaves += [holes.fill(leaf) for leaf in ("T(MIN)", "T({MAX|-1})")]
-        expressions = Expressions(maker, holes, leaves)
-        shown = expressions.condition(1) if maker.chance(20) else expressions.value(maker.pick((1, 1, 2)))
-        if maker.chance(25):
-            outer = "{trunc|round}(@)" if holes.type is FLOAT64 else maker.pick(_CONVERSIONS)
-            shown = holes.fill(outer).replace("@", expressions.value(maker.choices.below(2)))
-        kernels.append(maker.kernel(shown, holes))
-    return kernels
+    """Operations on constants, for the folder."""
+    holes = maker.holes([FLOAT64]) if maker.allows("floats") and maker.chance(25) else maker.holes()
+    if holes.type is FLOAT64:
+        forms = [
+            "T(C1) {OP|CMP} {C2|(0.0 / 0.0)}",
+            "{trunc|round}({C1|C1 + 0.5|(0.0 / 0.0)})",
+            "{-|abs|sqr|sqrt}(T(C1))",
+        ]
+    else:
+        forms = ["T(C1) OP C2"] * 4 + ["T(C1) {shl|shr} K1", "T(C1) CMP C2", "{-|not |abs|sqr|odd}(T(C1))"]
+        forms += (
+            "{Narrow|Wide|Opposite|U|float64}(T(C1))",
+            "T(C1) as U",
+            "(T(C1) OP C2) {CMP C3|shr K1|div 3}",
+        )
+    codes = []
+    for _ in range(8):
+        codes.append(holes.fill(maker.pick(forms)))
+        holes.redraw()
+    return [maker.variants(codes, holes)]

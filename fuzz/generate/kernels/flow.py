@@ -39,14 +39,14 @@ def branching_values(maker: Maker) -> list[Kernel | None]:
     return [code.kernel(statements, labels=0)]
 
 
-@production("memory_cells", Symbol.KERNEL, 6)
+@production("memory_cells", Symbol.KERNEL, 9)
 def memory_cells(maker: Maker) -> list[Kernel | None]:
     """Structured code that loads, stores, copies and calls."""
     code = _Code(maker, number_holes(maker), _some_cells(maker))
     return [code.kernel(code.structured(maker.between(4, 7), 1), labels=0)]
 
 
-@production("flow_graph", Symbol.KERNEL, 4, "goto")
+@production("flow_graph", Symbol.KERNEL, 5, "goto")
 def flow_graph(maker: Maker) -> list[Kernel | None]:
     """Labelled blocks with jumps among them in any direction, and so cycles with several entries."""
     code = _Code(maker, maker.holes(), _some_cells(maker) if maker.chance(45) else [])
@@ -62,7 +62,10 @@ def flow_graph(maker: Maker) -> list[Kernel | None]:
             counter = maker.pick(("i", "i", "j"))
             step = f"{counter} := {counter} {{+|+%}} 1"
             statements.insert(maker.between(max(0, len(statements) - 4), len(statements)), step)
-            test = f"{counter} {{<|<=}} {{2|3|(y and 3)}}" if maker.chance(80) else code.condition()
+            test = f"{counter} {{<|<=}} {{2|3|(y and 3)}}"
+            if maker.chance(35):
+                statements.append(f"if {counter} > 3 then exit")
+                test = code.condition()
             statements.append(f"if {test} then goto l{target}")
         else:
             statements.append(
@@ -96,6 +99,15 @@ class _Code:
         count = maker.pick((0, 0, 1, 2)) if passable and maker.allows("var_parameters") else 0
         self._references = {name: maker.pick(passable) for name in "pq"[:count]}
         self._cells = [*cells[: 3 - count], *self._references]
+        root = _root(cells[0]) if cells else ""
+        self._wholes = list(_WHOLE.get(root, ()))
+        self._whole_parameter = ""
+        if root in ("t", "pair", "grid") and maker.chance(40):
+            # A whole aggregate comes as a parameter too, by reference or as a copy.
+            mode = "var " if maker.allows("var_parameters") and maker.chance(65) else ""
+            self._whole_parameter = f"; {mode}whole: {_WHOLE_TYPES[root]}"
+            self._cells.append("whole[{k|LO}]" if root == "t" else "whole.{a|a|b}")
+            self._wholes += "whole", "whole"
         leaves = ["x", "y", "x", *_VARIABLES, *self._cells, *self._cells]
         self._expressions = Expressions(maker, holes, leaves)
         self._operations = [self._operation() for _ in range(maker.between(2, 3))]
@@ -108,7 +120,7 @@ class _Code:
         if not cells:
             code = "".join(self._helpers) + SEPARATOR + body
             return maker.kernel(self._holes.fill(code), self._holes)
-        references = "".join(f"; var {name}: T" for name in self._references)
+        references = "".join(f"; var {name}: T" for name in self._references) + self._whole_parameter
         declarations = (
             "var r, s: T; i, j: int8; flag: boolean;"
             if self._is_float
@@ -125,7 +137,8 @@ class _Code:
         def outside(cell: str) -> str:
             return cell.replace("[k", f"[{indices[0]}").replace("[h", f"[{indices[1]}")
 
-        arguments = ", ".join(["x", "y", *indices, *map(outside, self._references.values())])
+        whole = self._wholes[:1] if self._whole_parameter else []
+        arguments = ", ".join(["x", "y", *indices, *map(outside, self._references.values()), *whole])
         after = [outside(cell) for cell in cells if _root(cell) != "scratch" and "[h" not in cell]
         call = f"work({arguments});\nwriteln({_spaced(after)})"
         nested = _NESTED if any("grid" in cell for cell in cells) else ""
@@ -148,13 +161,18 @@ class _Code:
             case 4:
                 return f"{maker.pick(_VARIABLES)} := {self._expressions.constant()}"
             case 5:
-                return f"flag := {self.condition() if maker.chance(50) else '{true|false}'}"
+                return self._flag()
+            case 6 if maker.chance(60):
+                # A run of like stores, which an optimizer may merge.
+                value = maker.pick(("{0|C1|C2|N1}", "{N1|N2|N3|C1}", "{x|y}"))
+                value = "{0.0|C1|C2}" if self._is_float else value
+                return ";\n".join(f"{maker.pick(self._cells)} := {value}" for _ in range(maker.between(2, 4)))
             case 6 | 7 | 8:
                 return f"{maker.pick(self._cells)} := {self._value() if maker.chance(80) else 'C1'}"
             case 9:
                 return f"{maker.pick(_VARIABLES)} := {maker.pick(self._cells)}"
-            case 10 if whole := _WHOLE.get(_root(self._outer_cells[0])):
-                return " := ".join(maker.choices.sample(whole, 2))
+            case 10 if self._wholes:
+                return " := ".join(maker.choices.sample(self._wholes, 2))
         cell = maker.pick(self._cells)
         return f"{cell} := {cell} {'+' if self._is_float else '{+|+%|-%|xor}'} {{1|{self._value()}}}"
 
@@ -162,6 +180,14 @@ class _Code:
         return (
             "{flag|not flag}" if self._maker.chance(15) else self._holes.fill(self._expressions.condition())
         )
+
+    def _flag(self) -> str:
+        """Often it is tested soon, but after something else has been computed."""
+        maker = self._maker
+        sets = f"flag := {self.condition() if maker.chance(70) else '{true|false}'}"
+        if maker.chance(45):
+            return sets
+        return f"{sets};\n{self.simple()};\nif flag then writeln({self._value()}){{| else writeln(0)}}"
 
     def _compound(self, depth: int) -> str:
         maker = self._maker

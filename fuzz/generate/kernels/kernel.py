@@ -1,7 +1,8 @@
 """A kernel, and how one is made from text: its holes are filled, and the names that it uses are declared."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.operands import with_sign
@@ -37,6 +38,9 @@ _GLOBALS = {
     "shared": "atomic T",
 }
 _TYPES = {"Table": "array[LO..HI] of T", "TwoFields": "record a, b: T end"}
+_LOOP = re.compile(r"\b(?:for|while|repeat|goto|depth)\b")
+_CHANGES_INPUT = re.compile(r"\b[xyzu] *:=|\b(?:inc|dec) *\( *[xyzu]\b")
+_NOT_SIMPLE = frozenset([*_GLOBALS, "scratch", "exit"])
 _LABEL = re.compile(r"l\d")
 _SIGNS_OF_FEATURES = {
     "floats": r"float64|trunc|round|sqrt|\d\.\d|/",
@@ -55,13 +59,23 @@ _SIGNS_OF_FEATURES = {
 
 
 @dataclass(slots=True, eq=False)
+class Variant:
+    """A few statements without loops or memory, which depend on nothing but the kernel's inputs."""
+
+    statements: list[nodes.Statement]
+    shape: int | None = None
+    """Its number among the expressions of two operators."""
+
+
+@dataclass(slots=True, eq=False)
 class Kernel:
     declarations: list[nodes.Declaration]
     """Its own types, globals and helpers."""
     routine: nodes.Routine
     """Its parameters are the kernel's inputs."""
-    shapes: tuple[int, ...] = ()
-    """The numbers of the two-operator expressions that it stands for."""
+    variants: list[Variant] = field(default_factory=list)
+    """If there are any, they make up the routine's body, and may be run apart."""
+    loops: bool = False
 
 
 class Holes:
@@ -80,6 +94,13 @@ class Holes:
         text = _MAYBE_WRAPPING.sub("%" if self._wraps else "", text)
         text = _HOLE.sub(lambda found: str(self[found[0]]), text)
         return _SUM.sub(lambda found: f"({int(found[1]) + int(found[2] + '1') * int(found[3])})", text)
+
+    def redraw(self) -> None:
+        """For another variant: the types stay, and most other holes are drawn again."""
+        self._wraps = self.type is not FLOAT64 and self.choices.chance(60)
+        kept = [name for name in self.values if name in ("T", "U") or self.choices.chance(30)]
+        self.values = {name: self.values[name] for name in kept}
+        self.constants.forget([value for value in self.values.values() if isinstance(value, int)])
 
     def __getitem__(self, hole: str) -> object:
         if hole not in self.values:
@@ -120,11 +141,31 @@ class Holes:
         return {"W": type.bits, "MIN": type.low, "MAX": type.high}[hole]
 
 
+def as_statement(code: str) -> str:
+    return code if _STATEMENT.search(code) else f"writeln({code})"
+
+
+def is_simple(code: str) -> bool:
+    """Whether it has no loop, jump, call or memory, and so can be one of several variants in a kernel."""
+    if SEPARATOR in code or _LOOP.search(code) or _CHANGES_INPUT.search(code):
+        return False
+    return _NOT_SIMPLE.isdisjoint(_WORD.findall(code))
+
+
+def variants_code(codes: Sequence[str]) -> str:
+    """Each goes inside an `if true`, by which `parse_kernel` finds it again, and starts with fresh locals."""
+    variants = []
+    for code in codes:
+        used = set(_WORD.findall(code))
+        resets = [f"{name} := {'false' if name == 'flag' else 0}; " for name in _LOCALS if name in used]
+        variants.append(f"if true then begin {''.join(resets)}{as_statement(code)}\nend")
+    return ";\n".join(variants)
+
+
 def program_text(code: str, holes: Holes) -> str:
     """A program whose last routine is the kernel. `code` has no holes left, and may be one expression."""
     helpers, _, body = code.rpartition(SEPARATOR)
-    if not _STATEMENT.search(body):
-        body = f"writeln({body})"
+    body = as_statement(body)
     own, used = set(_WORD.findall(body)), set(_WORD.findall(code))
 
     def declared(names: dict[str, str], among: set[str]) -> list[str]:
@@ -143,11 +184,14 @@ def program_text(code: str, holes: Holes) -> str:
     return f"{holes.fill(types + outer)}{helpers}\n{holes.fill(heading)}begin\n{body}\nend;\nbegin end."
 
 
-def parse_kernel(text: str) -> Kernel:
+def parse_kernel(text: str, *, of_variants: bool = False) -> Kernel:
     """Raises `CompileError`."""
     *declarations, routine = parse(text).declarations
     assert isinstance(routine, nodes.Routine)
-    return Kernel(declarations, routine)
+    variants = (
+        [Variant(each.then) for each in routine.body if isinstance(each, nodes.If)] if of_variants else []
+    )
+    return Kernel(declarations, routine, variants, bool(_LOOP.search(text)))
 
 
 def needs_any(text: str, features: tuple[str, ...]) -> bool:

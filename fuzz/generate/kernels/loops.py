@@ -15,11 +15,12 @@ _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "<>": "=", "=": "<>"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<>": "<>", "=": "="}
 
 
-@production("free_loop", Symbol.KERNEL, 12)
+@production("free_loop", Symbol.KERNEL, 14)
 def free_loop(maker: Maker) -> list[Kernel | None]:
     holes = maker.holes()
     loops = _Loops(maker, holes)
-    statements = loops.loop("i", nested=False)
+    statements = [f"{name} := {{x|N1|0|T(-N2)|T(-1)}}" for name in "rs" if maker.chance(25)]
+    statements += loops.loop("i", nested=False)
     statements.append(maker.pick(("writeln(i)", "writeln(i, ' ', r)", "writeln(r)", loops.use("i"))))
     return [maker.kernel(holes.fill(";\n".join(statements)), holes)]
 
@@ -38,8 +39,10 @@ class _Loops:
     def loop(self, counter: str, nested: bool) -> list[str]:
         maker = self._maker
         rises = maker.chance(60)
-        start = self._bound("x", low=rises, nested=nested)
-        limit = self._bound("y", low=not rises, nested=nested)
+        # At times the counter starts beyond its limit, and can reach it only by wrapping.
+        starts_low = rises != maker.chance(12)
+        start = self._bound("x", low=starts_low, nested=nested)
+        limit = self._bound("y", low=not starts_low, nested=nested)
         form = maker.pick(("while", "while", "while", "repeat", "repeat", "break", "break", "for", "goto"))
         body = [self.use(counter) for _ in range(maker.pick((1, 1, 2)))]
         if not nested and maker.chance(18):
@@ -83,6 +86,7 @@ class _Loops:
         uses = ["writeln(@)", "r := r +? @", "writeln(@ {+|-|*} {1|N1})", "writeln(@ CMP {y|C1})"]
         uses += "r := r +% (x {+|*|-|*%} {y|C1})", "writeln(@ as Narrow)", "s := s +? N1; writeln(s)"
         uses += "writeln(Wide(@) * N1)", "r := s; s := @", "m := m +% @; writeln(m)"
+        uses += [self._recurrence()] * 4
         if maker.allows("arrays"):
             uses += ["writeln(t[@])"] * 5
             uses += (
@@ -95,6 +99,18 @@ class _Loops:
             uses += "r := r +% x {div|mod} y", "writeln(x {div|mod} @)", "writeln(@ {div|mod} {N1|P1})"
         use = maker.pick(uses).replace("@", counter)
         return f"if {self._condition(counter)} then begin {use} end" if maker.chance(18) else use
+
+    def _recurrence(self) -> str:
+        """Variables that are computed from each other's values in the round before."""
+        maker = self._maker
+        steps = [
+            "r := r {+|+?|-?|*?} {s|@|r|N1}",
+            "s := {r|s +? r|@|0|s -? 1}",
+            "r := {0|s|x}",
+            "writeln({r|s})",
+        ]
+        steps += "if {r|s} CMP {0|y|HI} then exit", "m := r +? s; s := r; r := m"
+        return "; ".join(maker.choices.sample(steps, maker.between(2, 3)))
 
     def _bound(self, variable: str, low: bool, nested: bool) -> str:
         maker = self._maker
@@ -121,7 +137,7 @@ class _Loops:
             odd += ["@ shr 1"] * maker.allows("shifts") + ["(@ +% 1) mod N1"] * maker.allows("division")
             return f"{counter} := {maker.pick(odd).replace('@', counter)}"
         amount = maker.pick((1, 1, 1, 1, 1, 2, 2, 3, 4, self._type.high // 2, self._type.high))
-        if maker.chance(12):
+        if maker.chance(20):
             # The same step, written as its opposite.
             rises, amount = not rises, wrap(-amount, self._type)
         return f"{counter} := {counter} {'+' if rises else '-'}{maker.pick(('', '%'))} {amount}"

@@ -4,11 +4,19 @@ from collections.abc import Sequence
 
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.kernels.kernel import Holes, Kernel, needs_any, parse_kernel, program_text
+from fuzz.generate.kernels.kernel import (
+    Holes,
+    Kernel,
+    is_simple,
+    needs_any,
+    parse_kernel,
+    program_text,
+    variants_code,
+)
 from mica.syntax.errors import CompileError
 from mica.tree.types import INTEGERS, Scalar
 
-_TYPE_WEIGHTS = {"int32": 4, "int64": 3, "uint32": 2, "uint64": 2, "int8": 2, "uint8": 2}
+_TYPE_WEIGHTS = {"int32": 4, "int64": 4, "uint32": 2, "uint64": 3, "int8": 2, "uint8": 2}
 """The others have 1."""
 _TYPES_PER_PROGRAM = 3
 """Kernels whose parameters have the same types share their `read`."""
@@ -35,10 +43,32 @@ class Maker:
 
     def kernel(self, code: str, holes: Holes) -> Kernel | None:
         """None if the code, whose holes are filled, is not valid or needs a feature that is left out."""
+        return (
+            self.variants([code], holes) if is_simple(code) else self._parsed(code, holes, of_variants=False)
+        )
+
+    def variants(self, codes: Sequence[str], holes: Holes, shapes: Sequence[int] = ()) -> Kernel | None:
+        """One kernel of those of the simple codes that are valid. They share their inputs."""
+        numbers = [at for at, code in enumerate(codes) if not needs_any(code, self.profile.never)]
+
+        def together() -> Kernel | None:
+            code = variants_code([codes[at] for at in numbers])
+            return self._parsed(code, holes, of_variants=True) if numbers else None
+
+        kernel = together()
+        if kernel is None and len(numbers) > 1:
+            numbers = [at for at in numbers if self.variants([codes[at]], holes)]
+            kernel = together()
+        if kernel and shapes:
+            for variant, at in zip(kernel.variants, numbers, strict=True):
+                variant.shape = shapes[at]
+        return kernel
+
+    def _parsed(self, code: str, holes: Holes, *, of_variants: bool) -> Kernel | None:
         text = program_text(code, holes)
         if needs_any(text, self.profile.never):
             return None
         try:
-            return parse_kernel(text)
+            return parse_kernel(text, of_variants=of_variants)
         except CompileError:
             return None

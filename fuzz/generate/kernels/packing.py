@@ -68,10 +68,9 @@ class _Dispatcher:
         return [nodes.If(test, lower, self.choose(kernels[middle:], first + middle, has_read))]
 
     def _invocation(self, kernel: Kernel) -> list[Statement]:
-        """A kernel that only tests and prints goes in place, since a routine costs much to compile."""
+        """Variants go in place, since a routine costs much to compile."""
         routine = kernel.routine
-        only_prints = all(isinstance(each, nodes.Write | nodes.If) for each in walk.statements(routine.body))
-        if only_prints and not kernel.declarations and not routine.declarations:
+        if kernel.variants:
             for node in walk.expressions_in(routine.body):
                 if isinstance(node, nodes.Name):
                     node.variable = self._name(node.variable).variable
@@ -79,9 +78,9 @@ class _Dispatcher:
         self.declarations += *kernel.declarations, routine
         return [nodes.Invoke(rules.call(routine, [self._name(each) for each in routine.parameters]))]
 
-    def _name(self, parameter: Variable) -> nodes.Name:
-        variable = Variable(f"{parameter.name}_{parameter.type.name}", parameter.type, Storage.LOCAL)
-        return rules.name(self.variables.setdefault((parameter.name, parameter.type), variable))
+    def _name(self, own: Variable) -> nodes.Name:
+        variable = Variable(f"{own.name}_{own.type.name}", own.type, Storage.LOCAL)
+        return rules.name(self.variables.setdefault((own.name, own.type), variable))
 
 
 def runs_of(calls: Sequence[Sequence[Call]]) -> dict[str, Execution]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from fuzz.generate.core.choices import Choices, SeededChoices
 from fuzz.generate.core.grammar import PRODUCTIONS, Symbol
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.kernels.calls import Call, choose_calls
+from fuzz.generate.kernels.calls import Call, with_calls
 from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.packing import give_own_names, signature
 from mica.limits import deep_recursion
 
-_KERNELS_PER_STATEMENT = 0.4
+_DRAWS_PER_STATEMENT = 0.26
+"""A draw gives about three kernels or variants."""
 
 
 @dataclass(slots=True)
@@ -38,7 +39,7 @@ def choose_kernels(choices: Choices, profile: Profile, number: int) -> Packed:
     Consecutive numbers give each production consecutive numbers of its own, so that its walk has no gaps.
     """
     maker, weights = Maker(choices, profile), kernel_weights(profile)
-    per_weight = max(2.0, _KERNELS_PER_STATEMENT * profile.size) / sum(weights.values())
+    per_weight = max(2.0, _DRAWS_PER_STATEMENT * profile.size) / sum(weights.values())
     # The inputs are many small draws of no interest to Hypothesis, so they take just a seed.
     for_inputs = SeededChoices(choices.below(1 << 32))
     chosen: list[tuple[Kernel, list[Call]]] = []
@@ -49,8 +50,8 @@ def choose_kernels(choices: Choices, profile: Profile, number: int) -> Packed:
             for maker.number in range(start, stop):
                 for kernel in filter(None, PRODUCTIONS[name].build(maker)):
                     give_own_names(kernel, len(chosen) + 1)
-                    if calls := choose_calls(kernel, for_inputs, may_trap=maker.allows("traps")):
-                        chosen.append((kernel, calls))
-                        used[name] += 1
+                    found = with_calls(kernel, for_inputs, may_trap=maker.allows("traps"))
+                    chosen += found
+                    used.update([name] * len(found))
     chosen.sort(key=lambda entry: signature(entry[0]))
     return Packed([kernel for kernel, _ in chosen], [calls for _, calls in chosen], used)

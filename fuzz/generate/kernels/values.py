@@ -13,10 +13,10 @@ from mica.tree.types import FLOAT64, Scalar
 
 _SMALL = (0, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 16, 100, -1, -1, -2, -3, -4, -8)
 _NARROWER_WIDTHS = (7, 8, 15, 16, 31, 32)
-_PLAIN_FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 0.0, -0.0, 1.0, 3.0, -2.0, 0.1, 10.0, 1.5, -0.5, 4.0)
+_PLAIN_FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 0.0, -0.0, 1.0, 3.0, -2.0, 0.1, 2.5, 1.5, -0.5, 4.0)
 _EDGE_FLOATS = (0.0, -0.0, math.nan, math.inf, -math.inf, 1.0, -1.0)
 _OTHER_FLOATS = (0.1, 0.3, 0.5, -0.5, 1.5, 2.5, -2.5, 3.0, 5.0, 7.0, 49.0, -1 / 3, 1e-200, *EXTREME_FLOATS)
-_TUPLES = 40
+_TUPLES = 32
 _BYTE_VALUES = 256
 
 
@@ -27,23 +27,26 @@ class Constants:
         self._choices, self._type = choices, type
         self._drawn = [value for value in earlier if isinstance(value, int)]
 
+    def forget(self, kept: list[int]) -> None:
+        self._drawn = kept
+
     def any(self) -> Number:
         choices, type = self._choices, self._type
         if type is FLOAT64:
             return choices.pick(EXTREME_FLOATS if choices.chance(15) else _PLAIN_FLOATS)
-        if self._drawn and choices.chance(50):
+        if self._drawn and choices.chance(42):
             return self._noted(self._related(choices.pick(self._drawn)))
-        match choices.below(10):
-            case 0 | 1 | 2 | 3:
+        match choices.below(11):
+            case 0 | 1 | 2:
                 value = choices.pick(_SMALL)
                 return self._noted(value if type.signed or value == -1 else abs(value))
-            case 4 | 5:
-                value = choices.pick((type.low, type.high, type.low + 1, type.high - 1, type.high // 2 + 1))
-            case 6 | 7:
+            case 3 | 4 | 5 | 6:
+                value = int(choices.pick(special_values(type)[:8]))
+            case 7 | 8:
                 value = (1 << self._exponent()) * choices.pick((1, 1, 1, -1)) + choices.pick(
                     (0, 0, -1, -1, 1)
                 )
-            case 8:
+            case 9:
                 value = (
                     type.bits + choices.pick((0, -1)) if choices.chance(50) else choices.between(-128, 255)
                 )
@@ -55,10 +58,10 @@ class Constants:
         """A valid count for a shift."""
         choices, bits = self._choices, self._type.bits
         earlier = [value for value in self._drawn if 0 < value < bits]
-        if earlier and choices.chance(60):
+        if earlier and choices.chance(50):
             other = choices.pick(earlier)
             return self._noted(choices.pick((other, other, bits - other, other - 1, (other + 1) % bits)))
-        usual = (1, 2, 3, bits - 1, bits - 1, bits // 2, 8 % bits, bits - 8, choices.below(bits))
+        usual = (1, 1, 2, 3, bits - 1, bits - 1, bits - 1, bits // 2, 8 % bits, bits - 8)
         return self._noted(choices.pick(usual) if choices.chance(75) else choices.below(bits))
 
     def power(self) -> int:
@@ -91,6 +94,17 @@ class Constants:
         return self._drawn[-1]
 
 
+@cache
+def special_values(type: Scalar) -> tuple[Number, ...]:
+    """The constants that compilers treat apart. The first eight are the ends of the type and its middle."""
+    if type is FLOAT64:
+        return (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, -2.0, 0.1, 1e308, 5e-324)
+    top = 1 << type.bits - 1
+    narrower = [(1 << width) - less for width in _NARROWER_WIDTHS if width < type.bits - 1 for less in (0, 1)]
+    values = (0, 1, -1, top, top - 1, top + 1, -2, 2, 3, 7, -3, top // 2, -top // 2, *narrower[-6:])
+    return tuple(wrap(value, type) for value in values)
+
+
 def any_magnitude(choices: Choices, type: Scalar) -> int:
     """Each number of significant bits is as likely, so that limits are also crossed by a lot."""
     value = choices.below(2 << choices.below(type.bits))
@@ -112,17 +126,23 @@ def input_tuples(
         return [()]
     pools = {type: _pool(choices, type, literals) for type in dict.fromkeys(types)}
     if len(types) == 1:
-        values = [*_edges(types[0]), *choices.sample(pools[types[0]], _TUPLES - 8)]
+        values = [*_edges(types[0]), *choices.sample(pools[types[0]], _TUPLES - 12)]
+        if types[0] is not FLOAT64:
+            own = (wrap(int(each) + offset, types[0]) for each in literals for offset in (-1, 0, 1))
+            values += choices.sample([each for each in dict.fromkeys(own) if each not in values], 16)
         return [(value,) for value in choices.sample(values, len(values))]
-    tuples = choices.sample(list(product(*(_edges(type)[:5] for type in types))), _TUPLES // 3)
+    corners = product(*(_edges(type)[: 3 if type is FLOAT64 else 5] for type in types))
+    tuples = choices.sample(list(corners), _TUPLES // 2 - 2)
     while len(tuples) < _TUPLES:
         values = []
         small = choices.chance(20)
         for type in types:
-            if values and type is types[0] and choices.chance(20):
+            if values and type is types[0] and choices.chance(22):
                 value = choices.pick((values[0], values[0], values[0] + 1, values[0] - 1, -values[0]))
             elif small or choices.chance(15):
                 value = choices.between(-3 * type.signed, 9)
+            elif literals and type is not FLOAT64 and choices.chance(20):
+                value = int(choices.pick(literals)) + choices.pick((0, 0, 1, -1))
             else:
                 value = choices.pick(_edges(type) if choices.chance(25) else pools[type])
             values.append(float(value) if type is FLOAT64 else wrap(int(value), type))
@@ -137,7 +157,7 @@ def telling_values(choices: Choices, type: Scalar, literals: Sequence[Number]) -
 
 @cache
 def _edges(type: Scalar) -> tuple[Number, ...]:
-    """The most telling five come first."""
+    """The most telling come first."""
     if type is FLOAT64:
         return _EDGE_FLOATS
     middle = (type.low, -1) if type.signed else (type.high // 2 + 1, type.high // 2)

@@ -27,7 +27,7 @@ class LlvmTarget(Target):
         versions, death = self._sandbox.call(jobs.show_version)
         if death:
             self._sandbox.close()
-            raise SetupError(f"target llvm cannot load llvmlite: {death.last_words or death.cause}")
+            raise SetupError(f"target llvm cannot load llvmlite: {death.last_error_line or death.cause}")
         self.version = versions[0]
 
     def cells(self, subject: Subject) -> list[Cell]:
@@ -50,7 +50,7 @@ class LlvmTarget(Target):
         if result.abort and death.stage == jobs.LLVM:
             # Which pass it was is for `blame` to find.
             result.abort = replace(result.abort, culprit=None)
-            if reason := output.crash_reason(death.last_words):
+            if reason := output.crash_reason(death.last_error_line):
                 result.abort = Abort(
                     Kind.COMPILER_CRASH, f"the compiler dies of {death.cause}: {reason}", reason
                 )

@@ -57,6 +57,8 @@ class Request:
     """The verifier after every pass, and the allocation checker. Otherwise only finished IR is verified."""
     claims: frozenset[Cell] = frozenset()
     """The cells whose IR is also interpreted, to test the compiler's claims about it."""
+    claim_stride: int = 1
+    """Claims are tested on one line in this many of an input. A wrong one is wrong on most inputs."""
 
 
 @dataclass(slots=True)
@@ -143,7 +145,12 @@ def _run_cell(watchdog: Watchdog, request: Request, cell: Cell, optimizer: Optim
     result.runs = run_inputs(watchdog, request, executable)
     if cell in request.claims:
         watchdog.compiling(OPTIMIZER, request.compile_seconds + _CLAIM_SECONDS)
-        result.claims = check_claims(optimizer.module, cell, {run.index: run.input for run in request.runs})
+        # The last line stays, since it may be one that traps.
+        inputs = {
+            run.index: "\n".join(run.input.split("\n")[:: -request.claim_stride][::-1])
+            for run in request.runs
+        }
+        result.claims = check_claims(optimizer.module, cell, inputs)
     return result
 
 

@@ -56,7 +56,7 @@ class Sandbox:
         server.cpu_seconds = reply.cpu_seconds
         if isinstance(reply, Done):
             return replies, None
-        death = replace(reply, last_words=server.last_error_line())
+        death = replace(reply, last_error_line=server.last_error_line())
         if death.stage is None:
             # It died between jobs, so the request may still be waiting for the next child.
             self.close()

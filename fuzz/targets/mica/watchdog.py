@@ -30,7 +30,7 @@ class Death:
     """Minus the signal's number, or the exit status."""
     stage: str | None
     cpu_seconds: float = 0.0
-    last_words: str = ""
+    last_error_line: str = ""
 
     @property
     def timed_out(self) -> bool:

@@ -13,7 +13,7 @@ from fuzz.targets.mica.ir_operations import BrokenPromise
 from mica.analysis.owner import Analyses
 from mica.ir.model import Module
 
-MOST_BLOCKS = 30_000
+MOST_BLOCKS = 100_000
 """Of all runs together. What lies beyond that in a long run is not checked."""
 _LARGEST_MEMORY = 1 << 16
 """Bytes of variables in a module whose claims are checked, since each scalar that is copied is noted."""
