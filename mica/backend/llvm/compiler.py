@@ -9,6 +9,7 @@ from typing import Any
 
 from mica.backend.llvm import toolchain
 from mica.backend.llvm.loader import LinkedCode
+from mica.backend.llvm.splitting import split_long_functions
 from mica.backend.llvm.translation import translate
 from mica.backend.llvm.writer import ModuleContext
 from mica.backend.storage import place_globals
@@ -27,7 +28,8 @@ def compile_module(module: Module, level: str = "O0", *, passes: Sequence[str] |
 
 def llvm_text(module: Module, level: str = "O0") -> str:
     """What LLVM is given."""
-    return toolchain.with_target(translate(module, ModuleContext(), for_pipeline=level == "O3"))
+    module, parts = split_long_functions(module) if level == "O3" else (module, set())
+    return toolchain.with_target(translate(module, ModuleContext(parts=parts), for_pipeline=level == "O3"))
 
 
 def assembly(module: Module, level: str) -> str:
@@ -44,6 +46,8 @@ def _prepared(
         if name not in toolchain.PASSES:
             raise ValueError(f"there is no LLVM pass '{name}': choose from {', '.join(toolchain.PASSES)}")
     context = ModuleContext()
+    if passes is None and level == "O3":
+        module, context.parts = split_long_functions(module)
     text = translate(module, context, for_pipeline=level == "O3" and passes is None)
     with toolchain.parsed(text) as llvm_module:
         if level == "O3" or passes is not None:

@@ -64,6 +64,9 @@ def _function(function: Function, context: ModuleContext, is_main: bool, linkage
     result = TYPES[function.result]
     head = f"{result} @{MAIN}" if is_main else f"{linkage} {result} {symbol('@routine.', function.name)}"
     attributes = "nounwind noinline" if frame > _LARGEST_INLINED_FRAME else "nounwind"
+    if function in context.parts:
+        # A part has no slots, and is no call of the program's, so it does not count towards the depth.
+        attributes, lines = "nounwind noinline", ["  %deeper = add i32 %depth, 0", *writer.lines]
     return "\n".join([f"define {head}({parameters}) {attributes} {{", "entry:", *lines, "}", ""])
 
 

@@ -5,7 +5,7 @@ import re
 import struct
 from dataclasses import dataclass, field
 
-from mica.ir.model import ADDRESS, Instruction, Literal, Slot, Value
+from mica.ir.model import ADDRESS, Function, Instruction, Literal, Slot, Value
 from mica.outcome import TrapKind
 from mica.runtime.contract import trap_ending
 from mica.runtime.events import EventTable
@@ -37,6 +37,8 @@ class ModuleContext:
     """Of the intrinsics in use, in order."""
     globals: dict[Slot, str] = field(default_factory=dict)
     """The symbols of those in use."""
+    parts: set[Function] = field(default_factory=set)
+    """The functions that were split off from long ones."""
 
 
 class Writer:
