@@ -7,8 +7,8 @@ so the order is the one written here.
 # isort: off
 from fuzz.generate.productions import integers, floats, booleans, ranges, trap_expressions  # noqa: F401
 from fuzz.generate.productions import statements, branches, calls, redundancy, loops  # noqa: F401
-from fuzz.generate.productions import trap_statements, pressure, guards, range_probes  # noqa: F401
-from fuzz.generate.productions import irreducible, operator_sweeps, effects, opportunities  # noqa: F401
+from fuzz.generate.productions import trap_statements, pressure, guards  # noqa: F401
+from fuzz.generate.productions import irreducible, effects, opportunities  # noqa: F401
 from fuzz.generate.kernels import expressions, loops as free_loops, flow  # noqa: F401
 from fuzz.generate.kernels import pressure as many_values  # noqa: F401
 from fuzz.generate.idioms import productions  # noqa: F401

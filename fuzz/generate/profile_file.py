@@ -2,15 +2,17 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from importlib import resources
+from math import ceil
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any
 
 import msgspec
 
 from fuzz.errors import SetupError
 from fuzz.generate.all_productions import PRODUCTION_NAMES
-from fuzz.generate.core.aliases import FEATURE_ALIASES, PRODUCTION_ALIASES
-from fuzz.generate.core.grammar import FEATURES
+from fuzz.generate.core.aliases import FEATURE_ALIASES, FOLDED_PRODUCTIONS, PRODUCTION_ALIASES
+from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS
 from fuzz.generate.core.profile import MAX_SIZE, TYPE_NAMES, Idiom, Profile
 from fuzz.generate.idioms.library import read_idioms
 from fuzz.toml_file import (
@@ -69,7 +71,9 @@ def _from_table(name: str, table: dict[str, Any]) -> Profile:
     file = load_table(table, _File)
     if astray := [key for key in file.weights if key in _File.__struct_fields__]:
         raise Mistake(f"'{astray[0]}' stands below [weights], which makes it a weight; move it above")
-    weights = _under_current_names(file.weights)
+    weights = _under_current_names(
+        {key: load_value(given, _Weight, key, " in [weights]") for key, given in file.weights.items()}
+    )
     productions = _names(weights, "production", PRODUCTION_NAMES)
     profile = Profile(
         name,
@@ -79,7 +83,7 @@ def _from_table(name: str, table: dict[str, Any]) -> Profile:
         _names(file.always, "feature", FEATURES, FEATURE_ALIASES),
         _names(file.never, "feature", FEATURES, FEATURE_ALIASES),
         _names(file.integer_types, "integer type", TYPE_NAMES),
-        tuple((key, load_value(weights[key], _Weight, key, " in [weights]")) for key in productions),
+        tuple((key, weights[key]) for key in productions),
         file.screened,
         tuple(idiom for path in file.idioms for idiom in _own_idioms(Path(name).parent / path)),
     )
@@ -99,10 +103,19 @@ def _own_idioms(path: Path) -> list[Idiom]:
         raise Mistake(f"the file of idioms {path}: {error}") from None
 
 
-def _under_current_names(weights: dict[str, Any]) -> dict[str, Any]:
-    """A production's current name takes precedence over a released one."""
-    renamed = {PRODUCTION_ALIASES[name]: weights[name] for name in weights if name in PRODUCTION_ALIASES}
-    return renamed | {name: weight for name, weight in weights.items() if name not in PRODUCTION_ALIASES}
+def _under_current_names(weights: dict[str, int]) -> dict[str, int]:
+    """A production's current name takes precedence over a released one.
+
+    The weight of a folded production scales its successor's by as much as it differs from its own default.
+    """
+    scales: dict[str, list[float]] = {}
+    for name, (successor, default) in FOLDED_PRODUCTIONS.items():
+        if name in weights:
+            scales.setdefault(successor, []).append(weights[name] / default)
+    current = {name: ceil(PRODUCTIONS[name].weight * fmean(each)) for name, each in scales.items()}
+    current |= {PRODUCTION_ALIASES[name]: weights[name] for name in weights if name in PRODUCTION_ALIASES}
+    released = PRODUCTION_ALIASES.keys() | FOLDED_PRODUCTIONS.keys()
+    return current | {name: weight for name, weight in weights.items() if name not in released}
 
 
 def _names(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from fuzz.generate.core.aliases import PRODUCTION_ALIASES
+from fuzz.generate.core.aliases import FOLDED_PRODUCTIONS, PRODUCTION_ALIASES
 from fuzz.results.finding import Finding
 from fuzz.results.overview import Overview
 
@@ -63,7 +63,8 @@ def summary_document(overview: Overview) -> dict[str, object]:
 
 def _productions(counts: Mapping[str, int]) -> dict[str, int]:
     """A renamed production is listed under its released name too."""
-    released = {old: counts[new] for old, new in PRODUCTION_ALIASES.items() if new in counts}
+    folded = {old: successor for old, (successor, _) in FOLDED_PRODUCTIONS.items()}
+    released = {old: counts[new] for old, new in (PRODUCTION_ALIASES | folded).items() if new in counts}
     return dict(sorted({**released, **counts}.items()))
 
 

@@ -1,4 +1,4 @@
-"""The state of one program in the making, and the calls through which productions use each other."""
+"""The state of the program that is being generated, and the methods by which productions call each other."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -21,7 +21,7 @@ from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, Array, Scalar, Type
 _TRIES = 6
 _MAX_NESTING = 3
 _LAST_NESTING = 5
-"""Some leaves have small bodies of their own. Deeper than this, only the fallbacks are built."""
+"""Some leaf productions have small bodies of their own. Below this depth, only fallbacks are used."""
 _RECENT = 12
 
 
@@ -51,9 +51,9 @@ class Builder:
         self.ordered: list[Variable] = []
         """The volatile and atomic variables."""
         self.pressure_constructs = 0
-        """How many constructs for register pressure there are; they are large."""
+        """How many constructs for register pressure the program has. They are large, so it gets few."""
         self.budget = 0
-        """Statements still to write in the current list."""
+        """How many statements the current routine still needs."""
         self.room = choices.pick((1, 2, 2, 2))
         """How much deeper the current expression may nest."""
         self._tables = swarm.tables
@@ -61,7 +61,7 @@ class Builder:
         self._names: Counter[str] = Counter()
 
     def expand(self, symbol: Symbol, leaf: bool, *arguments: object) -> Any:
-        """What a production drawn by weight builds, or the symbol's first if a few do not apply."""
+        """Builds the symbol with a production drawn by weight. If several decline, its fallback does."""
         table = self._tables[symbol, leaf]
         for _ in range(_TRIES if table.sums[-1] and self._nesting <= _LAST_NESTING else 0):
             production = table.productions[bisect_right(table.sums, self.choices.below(table.sums[-1]))]
@@ -108,7 +108,7 @@ class Builder:
         return built
 
     def value(self, type: Type) -> Expression:
-        """Something that can be assigned to the type, though it may trap on the way."""
+        """An expression that may be assigned to the type. The conversion may trap."""
         if type is FLOAT64:
             return self.real()
         if type is BOOLEAN:
@@ -118,7 +118,7 @@ class Builder:
         return self.place(type) or rules.name(self.declare(type))
 
     def operation(self, type: Scalar) -> Expression:
-        """A value that is computed, if a few tries give one."""
+        """A value that is neither a literal nor a variable, if a few tries give one."""
         for _ in range(_TRIES):
             built = self.value(type)
             if not isinstance(rules.as_written(built), Literal | Place):
@@ -131,18 +131,6 @@ class Builder:
         before, self.room = self.room, min(room, self.room)
         yield
         self.room = before
-
-    @contextmanager
-    def focus(self, variables: Sequence[Variable]) -> Iterator[None]:
-        """Expressions built inside read only these variables, so that they keep meeting the same values."""
-        scope = self.scope
-        before = scope.readable, scope.recent, self.integer_types
-        scope.readable, scope.recent = {}, []
-        for variable in variables:
-            scope.add(variable, writable=False)
-        self.integer_types = [type for type in INTEGERS if type in scope.readable] or self.integer_types
-        yield
-        scope.readable, scope.recent, self.integer_types = before
 
     def integer_type(self) -> Scalar:
         return self.pick(INTEGERS) if self.chance(5) else self.pick(self.integer_types)
@@ -195,19 +183,13 @@ class Builder:
             scope.own.append(variable)
         return variable
 
-    def anywhere(self, type: Type) -> Variable:
-        """A new hidden variable: a global, which stays in memory, as often as this scope may write one."""
-        if self.scope.effects >= Purity.WRITES and self.chance(60):
-            return self._hidden_global(type, "m")
-        return self.declare(type, hidden=True)
-
     def _hidden_global(self, type: Type, prefix: str) -> Variable:
         variable = Variable(self.fresh_name(prefix), type, Storage.GLOBAL)
         self.outermost.append(variable)
         return variable
 
     def from_input(self, type: Type, values: Sequence[Number]) -> nodes.Name:
-        """One of the values, from the input, so that no optimizer can know it."""
+        """A new global that the input sets to one of the values, so that no optimizer can know it."""
         variable = self._hidden_global(type, "e")
         self.inputs.variables.append(variable)
         self.inputs.values[variable] = values
@@ -215,7 +197,7 @@ class Builder:
 
     @contextmanager
     def counter(self, type: Scalar, prefix: str = "i") -> Iterator[Variable]:
-        """A variable that only the loop being built writes. Loops of one prefix take turns with it."""
+        """A counter that only the loop being built writes. Later loops with this prefix reuse it."""
         idle = self.scope.idle_counters.setdefault(prefix, [])
         counter = next((variable for variable in idle if variable.type is type), None)
         if counter:
@@ -231,7 +213,7 @@ class Builder:
     # Statements
 
     def statement(self) -> list[Statement]:
-        """One production's statements. Those of inner lists have been paid for already."""
+        """One production's statements, which are taken off the budget. Nested ones have been already."""
         leaf = self._nesting >= _MAX_NESTING or self.budget < 2
         built: list[Statement] = self.expand(Symbol.STATEMENT, leaf)
         self.budget -= len(built)
@@ -239,7 +221,7 @@ class Builder:
         return built
 
     def statements(self, count: int) -> list[Statement]:
-        """A routine's own list, of about this many statements."""
+        """The body of a routine, with about this many statements."""
         self.budget = count
         body: list[Statement] = []
         while self.budget > 0:
@@ -247,7 +229,7 @@ class Builder:
         return body
 
     def body(self, most: int = 3) -> list[Statement]:
-        """The list inside a compound statement."""
+        """The body of a branch or a loop."""
         self._nesting += 1
         body = self.statement()
         for _ in range(self.choices.below(most)):
@@ -257,7 +239,7 @@ class Builder:
         return body
 
     def pay_for(self, built: list[Statement], budget: int) -> list[Statement]:
-        """Set the budget to what it was before `built`, less the statements inside those."""
+        """Resets the budget to `budget`, less the statements that are nested in `built`."""
         self.budget = budget - sum(1 for _ in walk.statements(built)) + len(built)
         return built
 

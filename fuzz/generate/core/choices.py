@@ -1,4 +1,4 @@
-"""The one source of chance for the grammar. A seed or Hypothesis stands behind it."""
+"""The generator's one source of random choices, made from a seed or by Hypothesis."""
 
 import random
 from abc import ABC, abstractmethod
@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 
 
 class Choices(ABC):
-    """Zero is the simplest answer to every question, which is what Hypothesis shrinks towards."""
+    """Callers put their simplest alternative at zero, since Hypothesis shrinks each choice towards zero."""
 
     @abstractmethod
     def below(self, limit: int) -> int:

@@ -43,11 +43,9 @@ class Symbol(IntEnum):
     RANGED = auto()
     """Given two bounds, an integer expression whose value stays between them."""
     TRAP_EXPRESSION = auto()
-    """An integer expression on the edge of trapping."""
+    """An integer operation whose operands are just inside its limit, or just outside."""
     TRAP_STATEMENT = auto()
-    """A list of statements around a hazard."""
-    OPERATOR_SWEEP = auto()
-    """Given a number type, a list of statements that work on the few variables in focus."""
+    """A list of statements around a trap expression."""
     OPPORTUNITY = auto()
     """A list of statements in which the optimizer's rules guarantee a change."""
     KERNEL = auto()
@@ -61,9 +59,9 @@ class Production:
     weight: int
     needs: frozenset[str]
     leaf: bool
-    """It may be used where nothing more may nest."""
+    """If true, it may be used at the limit of nesting."""
     build: Callable[..., Any]
-    """Gives None where it does not apply. The first production of a symbol is a leaf that always applies."""
+    """It returns None to decline. A symbol's first production is its fallback, and never declines."""
 
 
 PRODUCTIONS: dict[str, Production] = {}

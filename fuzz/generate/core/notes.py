@@ -12,8 +12,6 @@ class Notes:
 
     meant_to_trap: set[Expression | Statement] = field(default_factory=set)
     """If one of these traps in the program's ending, the dry run leaves it as it is."""
-    range_probes: dict[Expression, bool | None] = field(default_factory=dict)
-    """Checks whose limit the dry run sets. The value is true for an upper limit, and None for either."""
     loop_control: set[Statement] = field(default_factory=set)
     """Loops and their steps. No label or jump may go just before one, or the loop might never end."""
     sealed: set[Statement] = field(default_factory=set)

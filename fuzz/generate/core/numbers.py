@@ -1,4 +1,4 @@
-"""The numbers of one program. Literals and inputs draw from the same few, so that they often meet."""
+"""The numbers of one program. Its literals and inputs come from one small set, so they are often equal."""
 
 import math
 
@@ -9,13 +9,11 @@ from mica.tree.types import Scalar
 
 _SMALL = (0, 1, 2, 3, 1, 0, 4, 5, 7, 8, -1, -1, -2, -3, 10, 16, -7, 100)
 _WIDTHS = (7, 8, 15, 16, 31, 32, 63)
-_IMMEDIATE_WIDTHS = (7, 8, 15, 16, 31, 31, 31, 32, 32)
 _FLOATS = (0.0, 1.0, -0.0, -1.0, 2.0, 0.5, 0.0, -0.0, 1.5, 2.5, -2.5, -0.5, 3.0, 0.1, 10.0)
 EXTREME_FLOATS = (
     *(2.0**63, -(2.0**63), 2.0**63 - 1024, -(2.0**63) - 2048, 2.0**64, 2.0**53, 2.0**52 + 1, 2.0**31),
     *(1e308, -1e308, 5e-324, 0.49999999999999994, 1e16),
 )
-_SIGNIFICAND_BITS = 53
 
 
 class Numbers:
@@ -54,32 +52,10 @@ class Numbers:
             return choices.pick(EXTREME_FLOATS)
         return choices.between(-4000, 4000) / 24 if choices.chance(12) else choices.pick(_FLOATS)
 
-    def edges(self, type: Scalar) -> list[Number]:
-        """A handful of the numbers at which operations on the type behave unusually."""
-        if not type.is_integer:
-            special = (0.0, -0.0, -0.0, math.nan, math.nan, math.inf, -math.inf)
-            return [*special, *(self.finite_float() for _ in range(4))]
-        ends = (type.low, type.high, type.high, -1 if type.signed else 1, 0)
-        return [*ends, *(self.integer(type, 70) for _ in range(4))]
-
-    def immediate(self, type: Scalar) -> int:
-        """At an edge of what a short encoding holds, with or without a sign."""
-        pick = self.choices.pick
-        width = pick([width for width in _IMMEDIATE_WIDTHS if width < type.bits][-6:])
-        return wrap(((1 << width) + pick((0, 0, -1, 1))) * pick((1, 1, 1, -1)), type)
-
-    def tame(self, type: Scalar) -> list[Number]:
-        """Small numbers, and no zero, so that checked operations keep their checks."""
+    def small_values(self, type: Scalar) -> list[Number]:
+        """Small nonzero numbers, on which checked operations seldom trap and so need no repair."""
         numbers = [self.choices.between(1, 11) for _ in range(4)]
         return [*numbers] if type.is_integer else [number / 4 for number in numbers]
-
-    def between_floats(self, type: Scalar) -> int:
-        """A 64-bit integer at the midpoint of two neighbouring floats, or next to it."""
-        choices = self.choices
-        width = type.high.bit_length()
-        spare = (width if choices.chance(70) else choices.between(55, width)) - _SIGNIFICAND_BITS
-        significand = 1 << _SIGNIFICAND_BITS - 1 | choices.below(4)
-        return ((2 * significand + 1) << spare - 1) + choices.pick((1, 0, 1, -1))
 
     def input_token(self, type: Scalar, boundary_percent: int) -> str:
         choices = self.choices
@@ -91,7 +67,7 @@ class Numbers:
         return repr(self.finite_float())
 
     def bad_token(self, type: Scalar) -> str:
-        """Almost a number of the type."""
+        """An input token that looks like a number of the type, and makes `read` trap."""
         if type.is_integer:
             return self.choices.pick((str(type.high + 1), str(type.low - 1), "1.0", "x", "-", "$1"))
         return self.choices.pick(("x", "1.5.2", "e5", "1e", "--1"))

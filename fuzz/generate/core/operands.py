@@ -1,4 +1,4 @@
-"""Ways to fit an expression to a type, and to join two, that cannot trap."""
+"""Converts and combines expressions without adding an operation that can trap."""
 
 from mica.semantics import rules
 from mica.tree import nodes
@@ -23,12 +23,12 @@ def cast(value: Expression, type: Scalar) -> Expression:
 
 
 def typed(value: Expression, type: Scalar) -> Expression:
-    """At just this type, which a literal would not keep by itself."""
+    """The value with exactly this type. A literal is cast, or it would take its neighbour's type."""
     return value if value.type is type and not isinstance(value, Literal) else cast(value, type)
 
 
 def mix(total: Expression, value: Expression) -> Expression:
-    """Both values in one, with no trap and little lost."""
+    """Combines two values so that a change in either shows in the result."""
     if total.type is FLOAT64:
         return rules.binary(nodes.Operator.SUBTRACT, value, total)
     if total.type is BOOLEAN:

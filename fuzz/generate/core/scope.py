@@ -42,11 +42,11 @@ class Scope:
     own: list[Variable] = field(default_factory=list)
     """The writable variables that belong to this scope."""
     unobserved: dict[Variable, None] = field(default_factory=dict)
-    """Written, and not yet passed on to the output."""
+    """The variables that have been written since they were last printed."""
     recent: list[tuple[Expression, int]] = field(default_factory=list)
-    """Expressions to make twins of, each with its cost."""
+    """The latest expressions, to be duplicated, each with an estimate of its steps."""
     ranges: list[tuple[Variable, int, int]] = field(default_factory=list)
-    """What loops and guards around this point say of variables. A store may have made it untrue."""
+    """The range that each enclosing loop gives its counter, unless the body has assigned to it."""
     idle_counters: dict[str, list[Variable]] = field(default_factory=dict)
     cycle: list[Callee] = field(default_factory=list)
     """The routines that a recursive call may go to."""
@@ -67,7 +67,7 @@ class Scope:
 
 
 def parts(type: Type) -> list[tuple[Type, Path]]:
-    """The type itself and everything inside it, with the way there."""
+    """The type itself and each type inside it, with the path of indices and fields that leads there."""
     found: list[tuple[Type, Path]] = [(type, ())]
     if isinstance(type, Array):
         found += [(inner, (type, *path)) for inner, path in parts(type.element)]

@@ -1,7 +1,7 @@
 """Swarm testing: each program gets its own features, weights, types and favourite numbers.
 
-A bug needs its few ingredients many times over, and is often hidden by the others. So a population of
-lopsided programs finds more than one of average programs.
+A bug usually needs a few constructs used often, and other constructs can hide it. So programs that each
+favour a few constructs find more than programs that all have the average mix.
 """
 
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ _PERCENT = {
     "damage": 10,
 }
 _KINDS_OF_TEST = frozenset({"traps", "layout", "pass_orders", "damage"})
-"""Not constructs but kinds of test, so only a share of programs has them even without a swarm."""
+"""These features are not constructs. Only a share of programs has each, even without a swarm."""
 _USUAL_FACTOR = 2
 _FACTORS = (2, 2, 2, 2, 1, 1, 4, 8, 0)
 """A swarm multiplies each production's weight by one of these."""
@@ -59,7 +59,9 @@ class Swarm:
 
 
 def draw_swarm(choices: Choices, profile: Profile) -> Swarm:
-    features = frozenset(name for name in FEATURES if has_feature(choices, profile, name))
+    features = frozenset(
+        name for name in FEATURES if name != "kernels" and has_feature(choices, profile, name)
+    )
     types = [type for type in INTEGERS if type.name in profile.integer_types]
     if profile.swarm:
         # Backends have most to decide at the machine's own widths.
@@ -77,7 +79,7 @@ def draw_swarm(choices: Choices, profile: Profile) -> Swarm:
             and (production.weight or given.get(production.name))
         ):
             factor = choices.pick(_FACTORS) if profile.swarm else _USUAL_FACTOR
-            # A program without its staples would be trivial.
+            # The basic productions are never switched off, or the program would be trivial.
             if production.weight >= _BASIC_WEIGHT:
                 factor = min(max(factor, 1), 4)
             weighted[production.symbol].append(

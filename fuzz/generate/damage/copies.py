@@ -1,4 +1,4 @@
-"""The front-end lane: copies of a valid program with a little damage.
+"""Copies of a valid program's text, each with a little damage.
 
 Each must be refused with a located diagnostic or, if it happens to be valid still, pass the matrix.
 """

@@ -2,7 +2,7 @@
 
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
-from fuzz.generate.productions.integers import constant_operation, operand
+from fuzz.generate.productions.integers import operand
 from mica.semantics import rules
 from mica.tree import types
 from mica.tree.nodes import COMPARISONS, Expression, Function, Literal, Operator
@@ -36,21 +36,13 @@ def float_comparison(b: Builder) -> Expression:
 
 @production("comparison_at_an_end", BOOLEAN, 6)
 def comparison_at_an_end(b: Builder) -> Expression:
-    """Only a range that is exactly right decides it rightly."""
+    """Compares a value with an end of its range. An analysis that is off by one decides it wrongly."""
     low = b.between(-4, 4)
     high = low + b.pick((1, 2, 3, 7))
     value = b.ranged(low, high)
     end = b.pick((low, high))
     return rules.binary(
         b.pick(COMPARISONS), value, rules.integer(abs(end) if value.type is types.UINT64 else end)
-    )
-
-
-@production("constant_comparison", BOOLEAN, 6)
-def constant_comparison(b: Builder) -> Expression:
-    type = b.integer_type()
-    return rules.binary(
-        b.pick(COMPARISONS), constant_operation(b, type), rules.integer(b.numbers.integer(type))
     )
 
 

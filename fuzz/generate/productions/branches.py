@@ -20,7 +20,7 @@ def branch(b: Builder) -> list[Statement]:
 
 @production("selection", STATEMENT, 6)
 def selection(b: Builder) -> list[Statement]:
-    """Values that meet in a phi, some of them equal."""
+    """A chain of `if`s assigns one variable, so that its phi has several inputs, some of them equal."""
     target = b.target()
     with b.shallow(1):
         values = [b.value(target.type) for _ in range(2)]
@@ -61,7 +61,7 @@ def case_statement(b: Builder) -> list[Statement]:
 
 @production("early_exit", STATEMENT, 7)
 def early_exit(b: Builder) -> list[Statement] | None:
-    """One exit or several; a function's often give the same value."""
+    """One conditional `exit` or several. In a function they often return the same value."""
     callee = b.scope.callee
     if callee is None and not b.chance(5):
         return None

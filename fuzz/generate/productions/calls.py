@@ -58,7 +58,7 @@ def _reference(b: Builder, callee: Callee, parameter: Variable, passed: list[Pla
 
 
 def _overlap(b: Builder, other: Place, parameter: Variable) -> Place | None:
-    """The other place itself, something inside it, or something that it is inside."""
+    """A place of the parameter's type that is `other`, a part of it, or contains it."""
     paths = [path for type, path in parts(other.type) if type == parameter.type]
     if paths:
         return b.follow(copy_place(other), b.pick(paths))
@@ -70,7 +70,7 @@ def _overlap(b: Builder, other: Place, parameter: Variable) -> Place | None:
 
 
 def choose_callee(b: Builder, results: tuple[Scalar, ...] | None = None) -> Callee | None:
-    """One that this scope may call and can afford; by preference one that nothing calls yet."""
+    """A routine that this scope may call within its budget of steps, by preference one not yet called."""
     scope = b.scope
     callees = [
         callee
@@ -105,7 +105,7 @@ def routine_call(b: Builder) -> list[Statement] | None:
 
 
 def _call_for(b: Builder, type: Scalar, results: tuple[Scalar, ...]) -> Expression | None:
-    """Of a function that is there, or now and then of one made for the purpose."""
+    """A call of an existing function, or at times of a new outlined one."""
     if callee := choose_callee(b, results):
         return call(b, callee)
     return outlined(b, b.operation(type)) if b.chance(30) else None

@@ -1,4 +1,4 @@
-"""Calls made to order, whose reads and writes meet the code around them."""
+"""Outlined calls that read or write what the code around them uses."""
 
 from fuzz.edit.copying import copy, copy_place
 from fuzz.generate.core.builder import Builder
@@ -30,7 +30,7 @@ def _stored_place(b: Builder, *, part_only: bool = False) -> Place | None:
 
 
 def _change(b: Builder, place: Place) -> nodes.Assign:
-    """A store that is sure to leave another value."""
+    """A store that is sure to change the place's value."""
     changed: Expression
     if place.type is BOOLEAN:
         changed = rules.unary(nodes.Function.NOT, copy(place))

@@ -1,4 +1,4 @@
-"""Operations that are safe only under a test, which is exact or one too wide."""
+"""Operations that are safe only under a test. The test is exact, or too wide by one."""
 
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
@@ -78,7 +78,7 @@ def _guarded(b: Builder, slack: int) -> list[Statement] | None:
 
 
 def _test(b: Builder, variable: Variable, low: int, high: int) -> Expression:
-    """That the variable is within the bounds, in any of the ways to write it."""
+    """A test that the variable is within the bounds, in any of the ways to write it."""
     type = variable.type
     assert isinstance(type, Scalar)
     tests = []

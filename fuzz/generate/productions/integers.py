@@ -24,7 +24,7 @@ def operators(b: Builder) -> tuple[Operator, ...]:
 
 
 def operand(b: Builder, type: Scalar) -> Expression:
-    """Seldom a literal, so that not everything folds."""
+    """An integer expression that is not a bare literal, so that not everything folds."""
     built = b.integer(type)
     return (b.place(type) or typed(built, type)) if isinstance(built, Literal) else built
 
@@ -150,17 +150,6 @@ def near_identity(b: Builder, type: Scalar) -> Expression:
     ones = -1 if value.type.signed else value.type.high
     other = copy(value) if b.chance(20) else rules.integer(b.pick((0, 0, 1, 1, ones, 2, 8)))
     return either_way(b, operator, value, other)
-
-
-@production("chained_literals", INTEGER, 4)
-def chained_literals(b: Builder, type: Scalar) -> Expression:
-    """Two literals that a careless optimizer would combine."""
-    value = typed(operand(b, type), type)
-    first = b.pick(operators(b))
-    for operator in first, first if b.chance(60) else b.pick(operators(b)):
-        number = b.choices.below(type.bits) if operator in SHIFTS else b.numbers.integer(type)
-        value = rules.binary(operator, value, rules.integer(number))
-    return value
 
 
 @production("edge_operation", INTEGER, 3)

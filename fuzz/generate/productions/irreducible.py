@@ -15,7 +15,7 @@ def _short_body(b: Builder) -> list[Statement]:
 
 @production("random_jumps", Symbol.STATEMENT, 22, "goto", leaf=True)
 def random_jumps(b: Builder) -> list[Statement] | None:
-    """A few statements, with about as many jumps among them."""
+    """A few statements, with about as many `goto`s between them."""
     if b.scope.rounds > 1:
         return None
     budget, b.budget = b.budget, 0

@@ -84,7 +84,7 @@ def for_form(b: Builder, make_body: Callable[[], list[Statement]]) -> list[State
 def conditional_form(
     b: Builder, make_body: Callable[[], list[Statement]], *, at_bottom: bool, enterable: bool = False
 ) -> tuple[list[Statement], Variable]:
-    """A `while` or a `repeat`, and its counter. That stays small, so a jump may enter unless it is sealed."""
+    """A `while` or a `repeat`, and its counter. A jump may enter the loop unless it is noted as sealed."""
     type, most = b.integer_type(), b.between(2, 3)
     rising, exact = enterable or b.chance(65), not enterable and b.chance(15)
     inclusive = not exact and b.chance(45)
@@ -95,7 +95,7 @@ def conditional_form(
     far: Expression = rules.integer(near + most)
     if b.chance(70 if b.wants_traps else 50):
         with b.shallow():
-            # A limit that has to be met must not move. In a peril, a loop goes as far as its shape allows.
+            # A limit tested with `<>` must not change. A loop that should trap runs all its rounds.
             fixed = exact or b.wants_traps
             unknown = b.from_input(type, (3,) if b.wants_traps else range(4)) if fixed else operand(b, type)
         far = typed(confined(unknown, least, least + 3), type)

@@ -75,7 +75,7 @@ def array_loop(b: Builder) -> list[Statement] | None:
 
 @production("invariant_loop", STATEMENT, 9, "loops")
 def invariant_loop(b: Builder) -> list[Statement] | None:
-    """An expression that cannot see the counter. The rest of the body may or may not leave it invariant."""
+    """An expression that does not use the counter. The rest of the body may or may not leave it invariant."""
     if not may_loop(b):
         return None
     cost = b.scope.cost

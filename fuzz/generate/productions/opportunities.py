@@ -1,7 +1,7 @@
 """Changes that the optimizer's rules guarantee, so that the program comes with minimums for its counters.
 
-These productions promise nothing themselves. `fuzz.minimums` derives what is owed from the finished program,
-where the code around an opportunity may have spoiled it.
+These productions promise nothing themselves. The minimums are derived from the finished program, in
+which the code around an opportunity may have spoiled it.
 """
 
 from fuzz.edit.copying import copy
@@ -30,7 +30,7 @@ def opportunity(b: Builder) -> list[Statement]:
 
 
 def with_opportunity(b: Builder, count: int) -> list[Statement]:
-    """A routine's own list. It has an opportunity, if the program had none so far."""
+    """The body of a routine. It gets an opportunity if the program has none so far."""
     if b.used["opportunity"]:
         return b.statements(count)
     b.used["opportunity"] += 1
@@ -40,7 +40,7 @@ def with_opportunity(b: Builder, count: int) -> list[Statement]:
 
 
 def _unknown(b: Builder, type: Scalar) -> Expression:
-    return b.from_input(type, b.numbers.tame(type))
+    return b.from_input(type, b.numbers.small_values(type))
 
 
 def _dominated(b: Builder, value: Expression) -> Statement:
@@ -64,8 +64,8 @@ def chain_of_duplicates(b: Builder) -> list[Statement]:
     return [b.use(value), _dominated(b, copy(value))]
 
 
-@production("pure_call_twins", OPPORTUNITY, 10, "routines")
-def pure_call_twins(b: Builder) -> list[Statement]:
+@production("pure_call_duplicates", OPPORTUNITY, 10, "routines")
+def pure_call_duplicates(b: Builder) -> list[Statement]:
     """The function has no effect, though it may be able to trap."""
     type = b.integer_type()
     parameter = Variable(b.fresh_name("p"), type, Storage.VALUE_PARAMETER)
@@ -127,7 +127,7 @@ def plain_invariant(b: Builder) -> list[Statement] | None:
 def _fields(b: Builder, type: Scalar) -> tuple[Expression, Expression]:
     record = Record([Field("a", type), Field("b", type)], name := b.fresh_name("T"))
     b.outermost.append(nodes.TypeName(name, record))
-    whole = b.from_input(record, b.numbers.tame(type))
+    whole = b.from_input(record, b.numbers.small_values(type))
     return rules.member(whole, "a"), rules.member(copy(whole), "b")
 
 
@@ -153,7 +153,7 @@ def duplicate_returns(b: Builder) -> list[Statement]:
 
 
 def closing_duplicate(b: Builder, size: int) -> list[Statement]:
-    """Perhaps a cheap twin at the very end of a long routine, where few of its values are still live."""
+    """Perhaps a cheap duplicate at the very end of a long routine, where few of its values are still live."""
     if "duplicates" not in b.features or b.scope.effects is not Purity.ANY or not b.chance(min(size, 40)):
         return []
     value = rules.binary(b.pick(_CHEAP), _unknown(b, b.integer_type()), rules.integer(b.between(2, 9)))

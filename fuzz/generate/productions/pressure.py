@@ -15,7 +15,7 @@ from mica.tree.nodes import Expression, Literal, Operator, Statement, Storage, V
 from mica.tree.types import FLOAT64, Array, Scalar
 
 _LOSSLESS = (Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, Operator.XOR)
-"""They cannot trap, and a change in either operand shows in the result."""
+"""These operators cannot trap, and a change in either operand shows in the result."""
 
 
 def _distinct(b: Builder, type: Scalar, number: int) -> Expression:
@@ -28,7 +28,7 @@ def _distinct(b: Builder, type: Scalar, number: int) -> Expression:
 
 
 def _deep_expression(b: Builder, type: Scalar) -> Expression | None:
-    """Each left operand waits in a register until the innermost expression is done."""
+    """A deep nest to the right, in which every left operand stays alive until the innermost is done."""
     if b.pressure_constructs >= 2:
         return None
     b.pressure_constructs += 1
@@ -79,7 +79,7 @@ def long_lived_values(b: Builder) -> list[Statement] | None:
 
 
 def _waiting_element(b: Builder, built: list[Statement]) -> list[Expression]:
-    """An element of a new parameter, to load later. Both parts of its address have to wait too.
+    """An element of a new array parameter, to be loaded later, so that its base and index stay alive.
 
     The statement that computes its index is put first in `built`.
     """

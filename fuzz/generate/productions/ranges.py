@@ -16,7 +16,7 @@ _WIDEST = 100
 
 
 def _widened(value: Expression, *numbers: int) -> Expression:
-    """At a type that holds the numbers, which must cover the value's own range."""
+    """Casts the value to a type that holds the numbers. They must cover the value's own range."""
     assert isinstance(value.type, Scalar)
     low, high = min(numbers), max(numbers)
     type = next(type for type in (value.type, INT32, INT64, UINT64) if type.low <= low and high <= type.high)
@@ -44,7 +44,7 @@ def _whole_bits(span: int) -> int:
 
 
 def confined(value: Expression, low: int, high: int) -> Expression:
-    """Any integer, masked into the range."""
+    """Forces any integer into the range, with a mask and an offset."""
     mask = (1 << _whole_bits(min(high - low, 127))) - 1
     return _moved(rules.binary(Operator.AND, value, rules.integer(mask)), 0, mask, low)
 
@@ -120,7 +120,7 @@ def sum_of_ranges(b: Builder, low: int, high: int) -> Expression | None:
 
 
 def _computed(value: Expression, low: int, high: int) -> Expression:
-    """At a signed type with room for arithmetic on the range."""
+    """Casts the value to a signed type that has room for arithmetic on the range."""
     reach = max(-low, high, _WIDEST)
     return value if isinstance(value, Literal) else _widened(value, -reach, reach)
 
@@ -177,6 +177,6 @@ def reshaped_range(b: Builder, low: int, high: int) -> Expression | None:
 
 @production("narrowest", RANGED, 8)
 def narrowest(b: Builder, low: int, high: int) -> Expression | None:
-    """At a type that only just holds the range, so that its top bit is often set."""
+    """A value of the narrowest type that holds the range, so that its top bit is often set."""
     types = types_for(low, high)
     return typed(b.ranged(low, high), types[0]) if types else None

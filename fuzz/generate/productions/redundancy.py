@@ -1,4 +1,4 @@
-"""Repeats: what an optimizer must find, and near misses that it must leave alone."""
+"""Duplicates that an optimizer must merge, and near duplicates that it must leave alone."""
 
 from fuzz.edit.copying import copy, copy_place
 from fuzz.generate.core.builder import Builder
@@ -18,7 +18,7 @@ STATEMENT = Symbol.STATEMENT
 
 
 def _recent_duplicate(b: Builder, types: tuple[Scalar, ...]) -> Expression | None:
-    """The original may be on another arm, in a loop that has ended, or before any number of stores."""
+    """Of a recent expression, which may be on another arm, in an ended loop, or before some stores."""
     scope = b.scope
     recent = [(node, cost) for node, cost in scope.recent if node.type in types and cost * scope.rounds < 60]
     if not recent:
@@ -46,7 +46,7 @@ def boolean_duplicate(b: Builder) -> Expression | None:
 
 
 def interference(b: Builder, value: Expression) -> list[Statement]:
-    """Something that changes what the expression reads, or only looks as if it might."""
+    """Statements that change what the expression reads, or only look as if they might."""
     places = [
         part
         for part in walk.expressions([value])
@@ -109,7 +109,7 @@ def duplicate_pair(b: Builder) -> list[Statement]:
 
 @production("repeated_call", STATEMENT, 5, "duplicates", "routines")
 def repeated_call(b: Builder) -> list[Statement] | None:
-    """Between the two, a store to something that the callee reads."""
+    """Two equal calls, often with a store between them to something that the callee reads."""
     callee = calls.choose_callee(b, (*b.integer_types, FLOAT64, BOOLEAN))
     if callee is None or callee in b.scope.cycle:
         return None
@@ -133,7 +133,7 @@ def repeated_call(b: Builder) -> list[Statement] | None:
 
 @production("repeated_random", STATEMENT, 14, "duplicates", "random", leaf=True)
 def repeated_random(b: Builder) -> list[Statement] | None:
-    """Twins in all but their values."""
+    """Two calls of `random` that are written alike, and must not be merged."""
     if b.scope.effects is not Purity.ANY:
         return None
     with b.shallow():
@@ -161,7 +161,7 @@ def reload(b: Builder) -> list[Statement] | None:
 
 @production("duplicates_on_arms", STATEMENT, 5, "duplicates")
 def duplicates_on_arms(b: Builder) -> list[Statement]:
-    """Neither arm may serve the other, or the code after them."""
+    """The same expression on both arms and after them. None dominates another, so none may be reused."""
     with b.shallow(1):
         value = b.value(b.scalar_type())
     otherwise = [b.use(duplicate(b, value))] if b.chance(50) else []

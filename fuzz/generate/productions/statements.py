@@ -33,7 +33,7 @@ def accumulation(b: Builder) -> list[Statement]:
 
 @production("literal_assignment", STATEMENT, 8, leaf=True)
 def literal_assignment(b: Builder) -> list[Statement]:
-    """Constants reach the folder, the branches and the encoder through variables too."""
+    """A constant that reaches its uses through a variable."""
     target = b.target(type := b.integer_type())
     return [rules.assign(target, rules.integer(b.numbers.integer(type, 50)))]
 
@@ -49,7 +49,7 @@ def increment(b: Builder) -> list[Statement]:
 
 @production("whole_copy", STATEMENT, 9, leaf=True)
 def whole_copy(b: Builder) -> list[Statement] | None:
-    """Often with a store to a part of either side, and a copy back or a load, after it."""
+    """Copies an array or a record. Often a part of the copy is stored to, copied on or loaded."""
     types = [type for type in b.scope.writable if not isinstance(type, Scalar)]
     if not types:
         return None
@@ -125,7 +125,7 @@ def ordered_access(b: Builder) -> list[Statement] | None:
 
 
 def discard(b: Builder, value: nodes.Expression) -> list[Statement]:
-    """The value is computed, and then does not matter."""
+    """Statements that compute the value and then ignore it."""
     assert isinstance(value.type, Scalar)
     if isinstance(value, nodes.Call) and b.chance(50):
         return [nodes.Invoke(value)]

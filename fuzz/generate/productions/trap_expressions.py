@@ -1,4 +1,4 @@
-"""Operations on the edge of each kind of trap: some inputs just pass, and some just fail."""
+"""Trap expressions: for each kind of trap, an operation with operands just inside or outside its limit."""
 
 import math
 
@@ -13,7 +13,7 @@ from fuzz.generate.productions.ranges import confined, types_for
 from fuzz.generate.transforms.outline import outlined
 from mica.semantics import rules
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator
-from mica.tree.types import FLOAT64, INT8, INT32, INT64, INTEGERS, UINT8, UINT64, Array, Scalar
+from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Array, Scalar
 
 TRAP_EXPRESSION = Symbol.TRAP_EXPRESSION
 _JUST_INT64 = (2.0**63 - 1024, -(2.0**63))
@@ -21,21 +21,21 @@ _PAST_INT64 = (2.0**63, 2.0**63, -(2.0**63) - 2048, math.nan, math.nan, math.inf
 
 
 def exactly(b: Builder, type: Scalar, number: int) -> Expression:
-    """The number at the type, known to the compiler or not."""
+    """The number with that type: as a literal, or from the input, where the compiler cannot see it."""
     if b.scope.effects is Purity.PURE or b.chance(55):
         return cast(rules.integer(number), type)
     return b.from_input(type, (number,))
 
 
 def near(b: Builder, type: Scalar, fatal: int, safe: int) -> Expression:
-    """At the type, one of two neighbouring numbers: mostly the one that is wanted here."""
+    """One of two neighbouring numbers: mostly `fatal` if the builder wants traps, and otherwise `safe`."""
     if b.chance(15):
         return typed(b.ranged(min(fatal, safe), max(fatal, safe)), type)
     return exactly(b, type, fatal if b.chance(90 if b.wants_traps else 10) else safe)
 
 
 def edge_type(b: Builder) -> Scalar:
-    """A hazard brings its own operands, so it can have any type. The widest has no room to spare."""
+    """A trap expression makes its own operands, so it may have any type. 64-bit checks are the hardest."""
     return b.pick((*INTEGERS, INT64, INT64, UINT64)) if b.chance(60) else b.integer_type()
 
 
@@ -110,24 +110,6 @@ def edge_of_narrowing(b: Builder) -> Expression | None:
     return rules.convert(Conversion.AS, near(b, source, *b.pick(edges)), target) if edges else None
 
 
-@production("there_and_back", TRAP_EXPRESSION, 6, leaf=True)
-def there_and_back(b: Builder) -> Expression:
-    """A cast changes the number, and so the checked way back fails."""
-    type = edge_type(b)
-    middle = b.pick([other for other in INTEGERS if other.signed != type.signed and other.size >= type.size])
-    if not type.signed:
-        middle = with_sign(type, True)
-    value = near(b, type, -1, 0) if type.signed else near(b, type, middle.high + 1, middle.high)
-    return rules.convert(Conversion.AS, cast(value, middle), type)
-
-
-@production("wrapped_around", TRAP_EXPRESSION, 6, leaf=True)
-def wrapped_around(b: Builder) -> Expression:
-    """A small value that wraps past an end of its type, then narrowed as if it had stayed small."""
-    type = edge_type(b)
-    return rules.convert(Conversion.AS, _wrapped(b, type, 3), b.pick((INT8, UINT8)))
-
-
 def _wrapped(b: Builder, type: Scalar, high: int) -> Expression:
     downward = b.chance(70)
     value = near(b, type, 0, 1) if downward else near(b, type, 3, 0)
@@ -174,7 +156,7 @@ def edge_of_rounding(b: Builder) -> Expression:
 
 @production("trap_in_callee", TRAP_EXPRESSION, 26, "routines")
 def trap_in_callee(b: Builder) -> Expression:
-    """One call down, or two."""
+    """A trap expression that is outlined once or twice."""
     trap_expression = b.trap_expression()
     for _ in range(b.between(1, 2)):
         trap_expression = outlined(b, trap_expression) or trap_expression

@@ -1,4 +1,4 @@
-"""Statements around an operation that may trap: plain, unused, second in line, or in a loop."""
+"""Trap statements: a trap expression that is used, unused, behind another, or in a loop."""
 
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
@@ -6,15 +6,14 @@ from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.operands import typed
 from fuzz.generate.core.scope import Purity
 from fuzz.generate.productions.loop_forms import counted, may_loop
-from fuzz.generate.productions.loops import over_array
-from fuzz.generate.productions.places import input_target, integer_within, some_array
+from fuzz.generate.productions.places import input_target
 from fuzz.generate.productions.statements import discard
 from fuzz.generate.productions.trap_expressions import exactly, near
 from fuzz.generate.transforms.duplicates import WRAPPING_FORMS, duplicate
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Operator, Statement
-from mica.tree.types import INT32, Array, Scalar
+from mica.tree.types import INT32, Scalar
 
 TRAP_STATEMENT, STATEMENT = Symbol.TRAP_STATEMENT, Symbol.STATEMENT
 
@@ -41,7 +40,7 @@ def unused_trap(b: Builder) -> list[Statement]:
 
 @production("two_traps", TRAP_STATEMENT, 8)
 def two_traps(b: Builder) -> list[Statement]:
-    """The first trap must stay the first."""
+    """Two operations that both trap. The optimizer must keep their order."""
     first, second = b.trap_expression(), b.trap_expression()
     assert isinstance(first.type, Scalar)
     if b.chance(50):
@@ -52,7 +51,7 @@ def two_traps(b: Builder) -> list[Statement]:
 
 @production("trap_after_duplicate", TRAP_STATEMENT, 14)
 def trap_after_duplicate(b: Builder) -> list[Statement]:
-    """The twin that comes first cannot trap, or need not run."""
+    """A near duplicate comes first, which cannot trap or need not run, and so cannot replace it."""
     trap_expression = b.trap_expression()
     earlier = copy(trap_expression)
     if isinstance(earlier, nodes.Binary) and earlier.operator in WRAPPING_FORMS:
@@ -68,7 +67,7 @@ def trap_after_duplicate(b: Builder) -> list[Statement]:
 
 @production("trap_in_loop", TRAP_STATEMENT, 18, "loops")
 def trap_in_loop(b: Builder) -> list[Statement] | None:
-    """An invariant one: first in the body, behind something that must come first, or under a condition."""
+    """An invariant trap expression: first in the body, after output or another trap, or under a test."""
     if not may_loop(b):
         return None
     trap_expression = b.trap_expression()
@@ -87,32 +86,6 @@ def trap_in_loop(b: Builder) -> list[Statement] | None:
         return [*b.body(1), use]
 
     return counted(b, body)
-
-
-@production("loop_past_the_end", TRAP_STATEMENT, 8, "loops", "arrays")
-def loop_past_the_end(b: Builder) -> list[Statement] | None:
-    base = some_array(b) if may_loop(b) else None
-    if base is None:
-        return None
-    assert isinstance(base.type, Array)
-    low, high = base.type.low, base.type.high
-    return over_array(b, base, low - 1, high) if b.chance(40) else over_array(b, base, low, high + 1)
-
-
-@production("merged_index", TRAP_STATEMENT, 10, "arrays")
-def merged_index(b: Builder) -> list[Statement] | None:
-    """An index that is right on one path and wrong on another."""
-    base = some_array(b)
-    if base is None:
-        return None
-    array = base.type
-    assert isinstance(array, Array)
-    index = rules.name(b.declare(INT32, "k", hidden=True))
-    values = [b.ranged(array.low, array.high), rules.integer(b.pick((array.low - 1, array.high + 1)))]
-    first, second = (rules.assign(copy(index), value) for value in b.choices.sample(values, 2))
-    element = rules.index(base, index)
-    b.notes.meant_to_trap.add(element)
-    return [first, nodes.If(b.condition(), [second], []), b.use(integer_within(b, element))]
 
 
 @production("edge_of_increment", TRAP_STATEMENT, 5)
@@ -141,7 +114,7 @@ def bad_input(b: Builder) -> list[Statement] | None:
 
 @production("unreached_trap", STATEMENT, 26, leaf=True)
 def unreached_trap(b: Builder) -> list[Statement] | None:
-    """It would trap, but never runs: no optimizer can see that, and none may make it run."""
+    """An operation that would trap, in code that this input never runs. It must not be speculated."""
     if b.scope.effects is Purity.PURE:
         return None
     budget, wants_traps, b.wants_traps = b.budget, b.wants_traps, True
@@ -169,6 +142,6 @@ def unreached_trap(b: Builder) -> list[Statement] | None:
 
 @production("averted_trap", STATEMENT, 5)
 def averted_trap(b: Builder) -> list[Statement]:
-    """Where no trap is wanted, only the hazards that never fire are left as they are."""
+    """A trap statement before the ending. If it does trap there, the dry run rewrites it."""
     budget = b.budget
     return b.pay_for(trap_statement(b), budget)

@@ -1,8 +1,8 @@
 """Runs a new program to choose its inputs and to see that its code runs.
 
-The grammar writes checked operations freely, so a raw program would trap within a few statements. A rehearsal
-defuses just the operations that trap too early, and leaves every other check live. It also turns round
-conditions that keep code from running.
+The grammar writes checked operations freely, so a raw program would trap within a few statements. The dry
+run rewrites just the operations that trap before the program's ending, and leaves every other check in
+place. It also negates conditions that keep code from running.
 """
 
 from __future__ import annotations
@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fuzz.generate.core.builder import Builder
-from fuzz.generate.productions.range_probes import set_probe_limit
-from fuzz.generate.repair.rewrites import defuse, replace_increments, turn_conditions
+from fuzz.generate.repair.rewrites import negate_conditions, prevent_trap, replace_increments
 from fuzz.generate.structure.ending import Ending
 from fuzz.subject import FUZZING_STEPS
 from mica.outcome import TrapKind
@@ -32,20 +31,20 @@ _MOST_ROUNDS = 5
 class _Input:
     boundary_percent: int
     drawn: dict[nodes.Place, list[str]] = field(default_factory=dict)
-    """By the target of a `read`, so that each keeps its numbers when a repair changes the path."""
+    """The tokens of each `read` target, which it keeps when a repair changes the order of the reads."""
     run: _Run | None = None
-    """The latest."""
+    """The latest run on this input."""
 
 
 def dry_run(b: Builder, program: nodes.Program, count: int, ending: Ending | None) -> tuple[str, ...]:
-    """The inputs: `count` of them, and up to as many again to reach the remaining perils."""
+    """Returns `count` inputs, and up to as many again if some trap statements are still unreached."""
     percents = b.pick(_BOUNDARY_PERCENTS)
     inputs = [_Input(percents[index % len(percents)]) for index in range(count)]
     session = _DryRun(b, program, ending)
     for round in range(_MOST_ROUNDS):
         repairs = session.repairs
         runs = session.run_all(inputs, count)
-        if round == 0 and turn_conditions(b, program, set().union(*(run.executed for run in runs))):
+        if round == 0 and negate_conditions(b, program, set().union(*(run.executed for run in runs))):
             session.repairs += 1
         if session.repairs == repairs:
             break
@@ -58,12 +57,12 @@ class _DryRun:
     program: nodes.Program
     ending: Ending | None
     kept: dict[TrapSite, bool] = field(default_factory=dict)
-    """For each operation that trapped in the ending, whether it may."""
+    """For each operation that trapped in the ending, whether it is left to trap."""
     repairs: int = 0
-    """How many have changed values that some run had already used."""
+    """How many repairs have changed values that some run had already used, and so outdated that run."""
 
     def run_all(self, inputs: list[_Input], count: int) -> list[_Run]:
-        """Each run begins the perils after the one that stopped the run before it."""
+        """Each run skips the trap statements up to the one that stopped the run before it."""
         trap_statements = self.ending.trap_statements if self.ending else []
         runs: list[_Run] = []
         first = 0
@@ -92,15 +91,9 @@ class _Run(Interpreter):
         self.overflowing: set[Statement] = set()
         self.stopped = False
         self._occurrences: Counter[nodes.Place] = Counter()
-        convert = self.evaluators[nodes.Convert]
-        self.evaluators[nodes.Convert] = lambda node: (
-            self._fire_probe(node)
-            if node in session.b.notes.range_probes and self._is_late
-            else convert(node)
-        )
 
     @property
-    def _is_late(self) -> bool:
+    def _is_in_ending(self) -> bool:
         return self.session.ending is not None and self.session.ending.statements[0] in self.executed
 
     def next_token(self, target: nodes.Place, node: nodes.Read) -> str:
@@ -118,19 +111,15 @@ class _Run(Interpreter):
         assert isinstance(type, Scalar)
         if values := b.inputs.values.get(walk.root_variable(target)):
             return repr(b.pick(values))
-        if node in b.notes.meant_to_trap and self._is_late:
+        if node in b.notes.meant_to_trap and self._is_in_ending:
             return b.numbers.bad_token(type)
         return b.numbers.input_token(type, self.input.boundary_percent)
 
-    def _fire_probe(self, probe: nodes.Convert) -> Any:
-        set_probe_limit(probe, self.b.notes.range_probes.pop(probe), self.evaluate)
-        return self.trap(TrapKind.RANGE, probe)
-
     def _keeps(self, node: TrapSite) -> bool:
         kept = self.session.kept
-        if self._is_late and node not in kept:
+        if self._is_in_ending and node not in kept:
             kept[node] = node in self.b.notes.meant_to_trap or self.b.chance(30)
-        return self._is_late and kept[node]
+        return self._is_in_ending and kept[node]
 
     def trap(self, kind: TrapKind, node: TrapSite) -> Any:
         if isinstance(node, nodes.Read) or self._keeps(node):
@@ -140,7 +129,7 @@ class _Run(Interpreter):
             self.overflowing.add(node)
             self.session.repairs += 1
             return 0
-        same_values = defuse(node, kind)
+        same_values = prevent_trap(node, kind)
         if not same_values or node in self.session.kept or any(map(_has_effect, walk.expressions([node]))):
             self.session.repairs += 1
         return self.locate(node) if isinstance(node, nodes.Index) else self.evaluate(node)

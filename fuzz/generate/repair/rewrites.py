@@ -17,7 +17,7 @@ from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator,
 from mica.tree.types import FLOAT64, Array, Scalar
 
 
-def defuse(node: Expression, kind: TrapKind) -> bool:
+def prevent_trap(node: Expression, kind: TrapKind) -> bool:
     """Make the node unable to trap in this way. True if its other values stay as they were."""
     match node:
         case nodes.Convert():
@@ -72,9 +72,9 @@ def replace_increments(program: nodes.Program, overflowing: set[Statement]) -> N
                 )
 
 
-def turn_conditions(b: Builder, program: nodes.Program, executed: set[Statement]) -> bool:
-    """Some dead code stays: what never runs must not be made to run by an optimizer."""
-    turned = False
+def negate_conditions(b: Builder, program: nodes.Program, executed: set[Statement]) -> bool:
+    """Negates most conditions that keep code from running. Some dead code stays, to test speculation."""
+    negated = False
     for body in _statement_lists(program):
         for index, node in enumerate(body):
             if (
@@ -90,5 +90,5 @@ def turn_conditions(b: Builder, program: nodes.Program, executed: set[Statement]
                 stuck = node.then[0] not in executed and len(node.then) > len(node.otherwise)
             if stuck and b.chance(85):
                 node.condition = rules.unary(Function.NOT, node.condition)
-                turned = True
-    return turned
+                negated = True
+    return negated

@@ -84,7 +84,7 @@ def declare_globals(b: Builder, size: int) -> list[Variable]:
 
 
 def initialize(b: Builder, variables: list[Variable]) -> list[Statement]:
-    """Scalars come from the input, so that the folder cannot know them. Zeros everywhere would hide much."""
+    """Scalars are read, so that they cannot be folded. Most aggregates are filled, as zeros hide errors."""
     numbers = [
         variable
         for variable in variables

@@ -1,4 +1,4 @@
-"""The perils at a program's end. A run shows one trap at most, so its input says where to begin."""
+"""The trap statements that end a program. A run can trap only once, so its input says how many to skip."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Ending:
     """Runs may trap once they have reached the first of these."""
     trap_statements: list[Statement]
     selector: Variable
-    """How many of the perils a run skips."""
+    """The input variable that says how many of the trap statements a run skips."""
 
 
 def build_ending(b: Builder, shared: list[Variable], count: int) -> Ending:

@@ -27,7 +27,7 @@ def build_program(b: Builder, profile: Profile) -> tuple[nodes.Program, Ending |
         lists = [*bodies, *(routine.body for routine in program.routines)]
         return sum(1 for body in lists for _ in walk.statements(body))
 
-    # The perils are many and small, and would crowd out the rest if they counted in full.
+    # The trap statements are many and small, and would crowd out the rest if they counted in full.
     size += written(last) // 3
     # Only a routine's variables become SSA values, so routines get the larger part.
     share = written() + (size - written(last)) * b.between(40, 70) // 100 if "routines" in b.features else 0

@@ -18,7 +18,7 @@ _EFFECTS = (Purity.ANY, Purity.ANY, Purity.ANY, Purity.PURE, Purity.READS, Purit
 
 
 def declare_routines(b: Builder, shared: list[Variable], size: int, *, small: bool) -> None:
-    """One routine, or two that call each other. A small one is mostly there to be called."""
+    """One routine, or two that call each other. A small one mainly gives other code something to call."""
     effects = b.pick(_EFFECTS[2:] if small else _EFFECTS)
     recursive = "recursion" in b.features and b.chance(45)
     group = [header(b, shared, effects, recursive) for _ in range(2 if recursive and b.chance(35) else 1)]

@@ -1,4 +1,4 @@
-"""Copies of an expression: the same, the same but for the order, or different in one small way."""
+"""Duplicates of an expression: exact, with the operands exchanged, or different in one small way."""
 
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
@@ -29,7 +29,7 @@ _SIBLING_FUNCTION = {
 
 
 def duplicate(b: Builder, original: Expression) -> Expression:
-    """An integer for an integer, and otherwise of the same type."""
+    """An integer's duplicate may have another integer type. Any other keeps its type."""
     match b.choices.below(5):
         case 0 | 1:
             return copy(original)
@@ -39,7 +39,7 @@ def duplicate(b: Builder, original: Expression) -> Expression:
 
 
 def commuted(original: Expression) -> Expression:
-    """Any operator: one that does not commute must then not be taken for a twin."""
+    """Exchanges the operands of any operator. If it does not commute, the two must not be merged."""
     node = copy(original)
     if isinstance(node, nodes.Binary):
         return rules.binary(node.operator, rules.as_written(node.right), rules.as_written(node.left))
@@ -97,5 +97,5 @@ def _near_binary(b: Builder, node: nodes.Binary) -> Expression:
 
 
 def _sibling_type(b: Builder, type: Scalar) -> Scalar:
-    """Another sign or another width."""
+    """An integer type that differs in its sign or in its width, but not in both."""
     return b.pick([other for other in INTEGERS if (other.size == type.size) != (other.signed == type.signed)])

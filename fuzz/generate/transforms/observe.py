@@ -1,4 +1,4 @@
-"""Carries computed state to the output, where the judge can see it."""
+"""Writes the statements that print variables, so that the judge sees what was computed."""
 
 from collections.abc import Iterable
 

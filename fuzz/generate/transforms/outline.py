@@ -1,4 +1,4 @@
-"""Small functions made to order, so that a production gets just the call that it needs."""
+"""Outlining: moves an expression into a new function, and leaves a call in its place."""
 
 from collections.abc import Sequence
 
@@ -74,7 +74,7 @@ class _Signature:
         self._inside: dict[Variable, Variable] = {}
 
     def adopt_store(self, store: nodes.Assign) -> None:
-        """Its target may get a parameter of its own, which then aliases the other way to the variable."""
+        """The store's target may become a `var` parameter, which then aliases the variable's other name."""
         if "var_parameters" in self._b.features and self._b.chance(60):
             store.target = rules.name(self._parameter(store.target, Storage.VAR_PARAMETER))
         else:
@@ -93,7 +93,7 @@ class _Signature:
             replace_operands(node, self._operand)
 
     def _operand(self, node: Expression) -> Expression:
-        """A call stays with the caller, as an argument. So, now and then, does another operation."""
+        """Calls, and some other operations, stay in the caller and are passed as arguments."""
         implicit = isinstance(node, nodes.Convert) and node.style is Conversion.IMPLICIT
         computed = isinstance(node, nodes.Binary | nodes.Unary | nodes.Convert) and not implicit
         if isinstance(node, nodes.Call) or (computed and self._b.chance(25)):

@@ -8,8 +8,7 @@ from fuzz.generate.core.profile import Profile
 from fuzz.targets.mica.minimums.derive import derive_minimums
 from mica.reference.interpreter import interpret
 from mica.syntax.parser import parse
-from mica.tree import nodes, walk
-from mica.tree.types import INT32
+from mica.tree import walk
 
 COUNT = 20
 
@@ -20,7 +19,7 @@ def made_of(*names, always=(), never=("traps", "goto")):
     weights = tuple(
         (name, 100 * (name in names)) for name, each in PRODUCTIONS.items() if each.symbol in symbols
     )
-    profile = Profile(size=25, swarm=False, always=always, never=never, weights=weights)
+    profile = Profile(size=25, swarm=False, always=always, never=(*never, "kernels"), weights=weights)
     return [generate(seed, profile) for seed in range(COUNT)]
 
 
@@ -29,34 +28,25 @@ def made_of(*names, always=(), never=("traps", "goto")):
     [
         ("commuted_duplicate", "redundancies_numbered"),
         ("chain_of_duplicates", "redundancies_numbered"),
-        ("pure_call_twins", "redundancies_numbered"),
+        ("pure_call_duplicates", "redundancies_numbered"),
         ("plain_invariant", "invariants_hoisted"),
         ("duplicate_returns", "phi_inputs_merged"),
         ("provable_index", "bounds_checks_removed"),
     ],
 )
 def test_an_opportunity_raises_the_minimum_of_its_counter(name, counter):
-    def owed(samples):
+    def required(samples):
         minimums = (minimum for sample in samples for minimum in derive_minimums(sample).get("O3", ()))
         return sum(minimum.count for minimum in minimums if minimum.counter == counter)
 
     other = "duplicate_returns" if name != "duplicate_returns" else "commuted_duplicate"
-    assert owed(made_of("opportunity", name)) >= owed(made_of("opportunity", other)) + COUNT
+    assert required(made_of("opportunity", name)) >= required(made_of("opportunity", other)) + COUNT
 
 
 def test_the_inputs_of_one_program_reach_different_traps():
     samples = made_of("used_trap", always=("traps",), never=())
     sites = [{run.trap_site for run in sample.executions} - {None} for sample in samples]
     assert sum(map(len, sites)) >= 2.5 * COUNT
-
-
-def test_a_range_probe_fails_by_one():
-    excesses = []
-    for sample in made_of("probed_counter", always=("traps",), never=()):
-        for run in sample.executions:
-            if isinstance(run.trap_site, nodes.Convert) and run.trap_site.type is INT32:
-                excesses.append(run.values[run.trap_site.operand][-1])
-    assert sum(value in (INT32.low - 1, INT32.high + 1) for value in excesses) >= 0.8 * len(excesses) >= COUNT
 
 
 def test_an_unreached_trap_leaves_code_that_never_runs():

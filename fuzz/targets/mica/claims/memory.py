@@ -19,8 +19,11 @@ class AliasClaims(Monitor):
 
     def __init__(self, analyses: Analyses, activations: Activations) -> None:
         self._analyses, self._activations = analyses, activations
-        self._accessed: list[dict[Location, dict[Instruction, None]]] = []
-        """For each call that is running, the instructions that have used each location."""
+        self._accessed: list[dict[Location, dict[object, Instruction]]] = []
+        """For each call that is running, the instructions that have used each location.
+
+        Instructions with the same claim count as one, so that a long routine does not take quadratic time.
+        """
 
     def entered(self, function: Function, registers: Registers, register: RegisterOf) -> None:
         self._accessed.append({})
@@ -34,6 +37,7 @@ class AliasClaims(Monitor):
             return
         self.claims += 1
         accesses = self._analyses.of(function).accesses
+        claim = opcode is op.LOAD, accesses.get(instruction)
 
         def require_alias(load: Instruction, write: Instruction, location: Location) -> None:
             clobbers = accesses[write].clobbers if write in accesses else 0
@@ -52,13 +56,13 @@ class AliasClaims(Monitor):
                 locations = touched(instruction, registers[register[instruction.operands[0]]])
             for location in locations:
                 others = self._accessed[-1].setdefault(location, {})
-                if instruction not in others:
-                    for other in others:
+                if claim not in others:
+                    for other in others.values():
                         if opcode is op.LOAD and other.opcode is not op.LOAD:
                             require_alias(instruction, other, location)
                         elif other.opcode is op.LOAD and opcode is not op.LOAD:
                             require_alias(other, instruction, location)
-                    others[instruction] = None
+                    others[claim] = instruction
 
         yield check
 
