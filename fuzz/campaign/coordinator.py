@@ -6,6 +6,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fuzz.campaign.focus.examples import Focus
 from fuzz.campaign.progress import Progress, Snapshot
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.state import Hit, Step
@@ -113,7 +114,11 @@ class Coordinator:
             self._held_back = not self._schedule.exhausted and not self._failing_fast()
             return None
         positions = self._schedule.take(self._pool.slots, fresh=not self._failing_fast())
-        return JudgeBatch(self._totals.shards[0], positions, self._options.keep) if positions else None
+        if not positions:
+            return None
+        totals, lines = self._totals, self._totals.identity.focus
+        focus = Focus.at(positions.start, lines, totals.examples) if lines else None
+        return JudgeBatch(totals.shards[0], positions, self._options.keep, focus)
 
     def _failing_fast(self) -> bool:
         """With `--fail-fast`, a failure halts new programs while it is shrunk, and for good if it is new."""
@@ -166,7 +171,7 @@ class Coordinator:
         failure = harness_failure(message, "hung workers" if loss.hung else "lost workers")
         match task:
             case JudgeBatch(shard, positions):
-                self._queue.append(Describe(shard, positions[0], failure))
+                self._queue.append(Describe(shard, positions[0], failure, task.focus))
             case Describe():
                 batch = judging.describe(task, self._totals.identity.faults, None)
                 self._enqueue_shrinks(self._recorder.record_batch(batch))

@@ -36,7 +36,9 @@ class WorkerConfig:
             raise SetupError(f"a worker does not match the campaign: it has {difference}")
 
     @staticmethod
-    def of(targets: Sequence[str], faults: Sequence[str], profile: Profile) -> "WorkerConfig":
+    def of(
+        targets: Sequence[str], faults: Sequence[str], profile: Profile, focus: tuple[str, ...] = ()
+    ) -> "WorkerConfig":
         """Opens the targets, so a wrong name or a missing compiler raises `SetupError` before any work."""
         # Target files get absolute paths, so that a report's command works in any folder.
         targets = tuple(
@@ -55,6 +57,7 @@ class WorkerConfig:
                 profile.as_table(),
                 _digest(targets),
                 _sources(opened),
+                focus,
                 build.git_revision(),
             )
             return WorkerConfig(identity, profile, max(target.batch_size for target in opened))

@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 from fuzz.campaign.coordinator import Coordinator, RunOptions
+from fuzz.campaign.focus.changes import changed_lines
 from fuzz.campaign.plan import DEFAULT_SECONDS, DEFAULT_SHRINK_SECONDS, Bounds, WorkerConfig
 from fuzz.campaign.progress import progress_display
 from fuzz.campaign.schedule import Schedule
@@ -55,6 +56,8 @@ class Request:
     keep: bool = False
     shrink_seconds: float = DEFAULT_SHRINK_SECONDS
     deadline: Deadline | None = None
+    focus: str | None = None
+    """A git revision."""
     limits: WorkerLimits = field(default_factory=WorkerLimits)
 
 
@@ -107,15 +110,18 @@ def _check(request: Request) -> None:
     if count is not None and not programs_in(Shard(0, *request.shard), count):
         number, total = request.shard
         raise SetupError(f"nothing to do: shard {number}/{total} gets none of {counted(count, 'program')}")
+    if request.focus is not None and "mica" not in request.targets:
+        raise SetupError("--focus aims at the source of the target mica, which is not among those chosen")
     if corpus := request.corpus or (None if request.faults else _DEFAULT_CORPUS):
         require_writable_corpus(corpus)
 
 
 def _start_up(request: Request) -> tuple[WorkerConfig, Pool]:
     """Checks the targets and reaches the cluster, either of which can hang."""
+    focus = () if request.focus is None else changed_lines(request.focus)
     try:
         with time_limit(request.deadline.work_seconds_left if request.deadline else None):
-            config = WorkerConfig.of(request.targets, request.faults, request.profile)
+            config = WorkerConfig.of(request.targets, request.faults, request.profile, focus)
             return config, _open_pool(request, config)
     except TimeUp:
         raise SetupError(

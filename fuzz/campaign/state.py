@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from fuzz.campaign.focus.examples import Example
 from fuzz.campaign.plan import Bounds
 from fuzz.failure import Signature
 from fuzz.results.finding import CheckedCase, Evidence
@@ -62,6 +63,8 @@ class Totals:
     """The time spent on new programs, which `--time` bounds."""
     group_sizes: dict[str, int] = field(default_factory=dict)
     """The number of ranked hits with each signature, whether they were chosen or only counted."""
+    examples: list[Example] = field(default_factory=list)
+    """With `--focus`, the programs to vary. They stop growing once each line has a few."""
     merged: bool = False
     finished: bool = False
     deadline_reached: bool = False

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias
 
+from fuzz.campaign.focus.examples import Example, Focus
 from fuzz.campaign.state import Hit
 from fuzz.corpus.case import Case
 from fuzz.failure import Failure
@@ -26,6 +27,7 @@ class JudgeBatch:
     shard: Shard
     positions: range
     keep: bool = False
+    focus: Focus | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,7 @@ class Describe:
     shard: Shard
     position: int
     failure: Failure
+    focus: Focus | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,7 @@ class Batch:
     tally: Tally = field(default_factory=Tally)
     hits: list[Hit] = field(default_factory=list)
     kept: list[Case] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
 
 
 Result: TypeAlias = CheckedCase | Batch | Evidence

@@ -1,6 +1,7 @@
 """`mica-fuzz run`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -10,6 +11,7 @@ from fuzz.campaign.run import Request, run_campaign
 from fuzz.campaign.time_limits import Deadline
 from fuzz.cli import options
 from fuzz.cli.results import print_summary
+from fuzz.corpus.files import read_programs
 from fuzz.generate.profile_file import load_profile
 
 
@@ -57,6 +59,16 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @options.faults_option
 @options.profile_options
 @click.option(
+    "--from",
+    "bases",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="CASE...",
+    help="Test variations of these programs, or of those in these folders, in place of new ones.",
+)
+@click.argument("more_bases", nargs=-1, type=click.Path(path_type=Path), metavar="")
+@click.option("--focus", metavar="REV", help="Aim at the lines of mica/ that differ from this git revision.")
+@click.option(
     "--shrink-time",
     "shrink_seconds",
     type=options.DURATION,
@@ -83,6 +95,9 @@ def command(
     faults: tuple[str, ...],
     profile: str | None,
     size: int | None,
+    bases: tuple[Path, ...],
+    more_bases: tuple[Path, ...],
+    focus: str | None,
     shrink_seconds: float,
     keep: bool,
     shard: tuple[int, int],
@@ -101,10 +116,15 @@ def command(
     Examples:
       mica-fuzz run --time 8h --out campaigns/tonight
       mica-fuzz run --target gcc --target clang --count 200
+      mica-fuzz run --from suspect.mica corpus/found --time 5m
+      mica-fuzz run --focus HEAD
       mica-fuzz run --fault subtraction-commutes --fail-fast
     """
+    if more_bases and not bases:
+        raise click.UsageError(f"Got unexpected extra argument ({more_bases[0]}); to vary a case, use --from")
     request = Request(
-        profile=load_profile(profile).sized(size),
+        profile=replace(load_profile(profile).sized(size), bases=read_programs([*bases, *more_bases])),
+        focus=focus,
         bounds=Bounds(seconds, count, fail_fast),
         seed=seed,
         shard=shard,

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -11,7 +12,7 @@ from fuzz.corpus.case import Case
 from fuzz.corpus.record_text import DamagedRecord, format_case, parse_case
 from fuzz.errors import BadCase, SetupError
 from fuzz.failure import Signature
-from fuzz.subject import CORPUS_STEPS, Subject
+from fuzz.subject import CORPUS_STEPS, Source, Subject
 from mica.opt.pipeline import PASSES
 from mica.syntax.errors import CompileError
 from mica.syntax.source import read_source
@@ -104,3 +105,12 @@ def add_case(folder: Path, case: Case, signature: Signature) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         write_case(path, case)
     return path
+
+
+def read_programs(paths: Sequence[Path]) -> tuple[Source, ...]:
+    """The valid programs among these cases, each once, in an order that does not depend on their names."""
+    cases = {path: read_case(path) for path in find_cases(paths)}
+    found = {replace(subject_of(path, case).source, seed=None) for path, case in cases.items() if case.valid}
+    if paths and not found:
+        raise SetupError(f"there is no valid {SUFFIX} program in {', '.join(map(str, paths))}")
+    return tuple(sorted(found, key=repr))

@@ -29,6 +29,8 @@ class Fault:
     """It plainly breaks one of the optimizer's main rules."""
     counters_only: bool = False
     """The code stays right, and only an optimization is lost."""
+    narrow: bool = False
+    """It is as narrow as a real bug, and the generator has since been improved with it in sight."""
     held_out: bool = False
     """Written without sight of the generator, after that was last changed."""
 

@@ -28,6 +28,7 @@ class Sample(Subject):
 
     productions: Counter[str] = field(default_factory=Counter)
     damage_seed: int | None = None
+    is_variation: bool = False
     kernels: int = 0
     shapes: tuple[int, ...] = ()
     """The numbers of the two-operator expressions that it holds."""
@@ -56,7 +57,7 @@ def generate(seed: int, profile: Profile | None = None) -> Sample:
 
 def variation_of(base: Source, seed: int) -> Sample:
     program, inputs = vary(base, SeededChoices(seed))
-    return Sample(Source(print_program(program), inputs, base.passes, seed), program)
+    return Sample(Source(print_program(program), inputs, base.passes, seed), program, is_variation=True)
 
 
 def screened_samples(seed: int, profile: Profile) -> list[Sample]:

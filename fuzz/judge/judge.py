@@ -85,6 +85,18 @@ class Judge:
                 _add_failures(subject, target, found, verdict, confirmed=False)
         return verdicts
 
+    def screen(self, subject: Subject) -> Verdict:
+        """The results of the targets' cheap cells, and their mismatches. It names no failure."""
+        verdict = Verdict()
+        for target in self.targets.values():
+            if results := target.screen(subject):
+                # Minimums are derived from the values of a full run of the reference, which is not made here.
+                found = _examine(subject, target, results, Kind.BROKEN_CLAIM)
+                verdict.results += results
+                verdict.mismatches += found.mismatches
+                verdict.further_checks += found.further_checks
+        return verdict
+
     def reproduce(self, subject: Subject, failure: Failure, *, thorough: bool = False) -> Failure | None:
         """Returns the failure as this program shows it, if it does. Only the cells that it needs are run."""
         signature, witness = failure.signature, failure.witness.cell

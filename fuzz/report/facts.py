@@ -28,7 +28,10 @@ def facts(overview: Overview) -> dict[str, str]:
         "Inconclusive": f"{_of_programs(tally.inconclusive, tally)} had an input that ran too long to judge",
         **_trap_rows(tally),
         **(_mica_rows(tally) if "mica" in identity.target_versions else {}),
-        "Grammar": f"{used} of {len(PRODUCTION_NAMES)} productions",
+        **_kernel_rows(tally),
+        "Variations": _of_programs(tally.variations, tally) if tally.variations else "",
+        "Changed lines": _changed_lines(overview),
+        "Grammar": f"{used} of {len(PRODUCTION_NAMES)} productions" if used else "",
         "Features left out": ", ".join(identity.profile.get("never", ())),
         "Time": f"{duration(usage.seconds)}; {usage.cpu_seconds:,.1f} CPU seconds,"
         f" {usage.shrink_cpu_seconds:,.1f} of them shrinking",
@@ -40,6 +43,28 @@ def facts(overview: Overview) -> dict[str, str]:
 
 def _of_programs(count: int, tally: Tally) -> str:
     return f"{count:,} ({ratio(count, tally.programs):.1%})"
+
+
+def _kernel_rows(tally: Tally) -> dict[str, str]:
+    def walk(screened: bool) -> str:
+        return f"{tally.share_of_shapes(screened=screened):.1%} of the expressions of two operators"
+
+    rows = {}
+    if tally.kernels:
+        rows["Kernels"] = f"{tally.kernels:,} in the whole matrix, with {walk(False)}"
+    if tally.screened_programs:
+        rows["Screened besides"] = (
+            f"{counted(tally.screened_kernels, 'kernel')} in {counted(tally.screened_programs, 'program')} on"
+            f" cheap cells only, which makes {walk(True)}"
+        )
+    if tally.claims:
+        rows["Claims"] = f"{tally.claims:,} of the analyses' claims held to runs"
+    return rows
+
+
+def _changed_lines(overview: Overview) -> str:
+    total = len(overview.identity.focus)
+    return f"{total - len(overview.unreached_lines):,} of {total:,} reached" if total else ""
 
 
 def _backends(tally: Tally) -> str:

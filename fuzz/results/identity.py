@@ -28,6 +28,8 @@ class Identity:
     """The fingerprint of the files that describe targets."""
     sources: dict[str, Digests] = field(default_factory=dict)
     """The source files of the generator, and of Mica and the emitters if used. Release 0.1 stored none."""
+    focus: tuple[str, ...] = ()
+    """The changed lines that `--focus` aims at."""
     revision: str = field(default="", compare=False)
     """The git commit, for the reader. Two commits with the same sources are one build."""
 
@@ -65,6 +67,8 @@ class Identity:
         yield from _differing("target version", self.compilers, other.compilers)
         yield from _differing("a target file with the fingerprint", self.target_files, other.target_files)
         yield from _differing("fault", list(self.faults), list(other.faults))
+        if self.focus != other.focus:
+            yield f"another --focus, on {len(self.focus)} lines where this has {len(other.focus)}"
         ours, others = _settings(self.profile), _settings(other.profile)
         for key in ours | others:
             yield from _differing(

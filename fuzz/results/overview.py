@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from fuzz.corpus.check import Status
@@ -87,6 +88,11 @@ class Overview:
         return errors
 
     @property
+    def unreached_lines(self) -> list[str]:
+        """Of those that `--focus` aims at."""
+        return [line for line in self.identity.focus if line not in self.tally.lines_reached]
+
+    @property
     def warnings(self) -> list[str]:
         """What deserves a look, but fails nothing."""
         warnings = [*self._unfinished(), *(f"{shard} is missing" for shard in self._missing_shards())]
@@ -95,6 +101,9 @@ class Overview:
         warnings += self._doubts_about_known_failures()
         for case in self.cases_that_are(Status.FIXED):
             warnings.append(f"{case.path} is marked as a known failure, but now passes")
+        for path, lines in groupby(self.unreached_lines, lambda line: line.rpartition(":")[0]):
+            numbers = ", ".join(line.rpartition(":")[2] for line in lines)
+            warnings.append(f"no program reached these changed lines: {path}:{numbers}")
         if self.baseline:
             warnings += [str(rate) for rate in self.baseline.rates if rate.dropped]
         return warnings

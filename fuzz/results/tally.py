@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field, fields
 
 from fuzz.failure import Cell
+from fuzz.generate.kernels.expressions import shape_count
 from fuzz.quantities import ratio
 
 
@@ -48,17 +49,38 @@ class Tally:
     cell_runs: Counter[str] = field(default_factory=Counter)
     """The runs in each cell that was tried, by `cell_key`. Release 0.1 did not record this."""
 
+    kernels: int = 0
+    shapes: str = "0"
+    """The expressions of two operators that went through the matrix, as a set of bits in hexadecimal."""
+    claims: int = 0
+    """Those that runs put to the test, in screened programs too."""
+    screened_programs: int = 0
+    """The extra programs that went through cheap cells only. No figure above counts them, but `claims`."""
+    screened_kernels: int = 0
+    screened_runs: int = 0
+    screened_shapes: str = "0"
+    variations: int = 0
+    """Programs that were made by changing another."""
+    lines_reached: Counter[str] = field(default_factory=Counter)
+    """With `--focus`, the number of programs that reached each changed line."""
+
     def add(self, other: Tally) -> None:
         for each in fields(self):
             mine, theirs = getattr(self, each.name), getattr(other, each.name)
             if isinstance(mine, Counter):
                 mine.update(theirs)
+            elif isinstance(mine, str):
+                setattr(self, each.name, f"{int(mine, 16) | int(theirs, 16):x}")
             else:
                 setattr(self, each.name, mine + theirs)
 
     @property
     def runs_by_cell(self) -> dict[Cell, int]:
         return {Cell(*key.split("\t", 2)): runs for key, runs in self.cell_runs.items()}
+
+    def share_of_shapes(self, *, screened: bool) -> float:
+        """Of all expressions of two operators: in the whole matrix, or with the screened ones as well."""
+        return (int(self.shapes, 16) | int(self.screened_shapes, 16) * screened).bit_count() / shape_count()
 
     @property
     def executed_share(self) -> float:

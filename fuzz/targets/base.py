@@ -70,6 +70,8 @@ class Target(ABC):
     """What the generator must leave out for this compiler."""
     counter_names: frozenset[str] = frozenset()
     """If they are known beforehand, so that a misspelt minimum can be told from one that is not met."""
+    can_screen: bool = False
+    """Whether it has cheap cells, and so defines `screen`."""
     batch_size: int = 1
     """How many programs `run_batch` likes to get at once."""
 
@@ -90,7 +92,7 @@ class Target(ABC):
         return [self.run(subject, self.cells(subject)) for subject in subjects]
 
     def screen(self, subject: Subject) -> list[CellResult]:
-        """The results of a few cells that cost far less than the matrix. Empty if there are no such cells.
+        """The results of a few cells that cost far less than the matrix.
 
         A campaign screens extra programs in this way, and judges in the whole matrix any that fails.
         """

@@ -35,8 +35,26 @@ from fuzz.judge.judge import Judge
 from fuzz.results.finding import Evidence, Stage
 from fuzz.results.shard import Shard
 from fuzz.subject import Subject
+from fuzz.targets.mica.target import MicaTarget
 
 MISS = math.inf
+SETS = ("broad", "narrow", "blind")
+MEANS = {
+    "claims": (),
+    "screening": (),
+    "kernels": (),
+    "grammar": (),
+    "expressions": (
+        "two_operators",
+        "one_operator",
+        "larger_expression",
+        "selection_of_values",
+        "constant_expression",
+    ),
+    "flow": ("free_loop", "branching_values", "memory_cells", "flow_graph", "many_values"),
+    "idioms": ("idiom", "changed_idiom"),
+}
+"""What `--without` can switch off, each with its productions of kernels."""
 HEADINGS = ("found", "programs", "worst", "find s", "worst", "shrink s", "worst", "tokens", "worst")
 
 
@@ -47,6 +65,7 @@ class Options:
     limit: float
     shrink: bool
     corpus: Path | None
+    without: tuple[str, ...]
 
 
 @dataclass(slots=True)
@@ -61,14 +80,25 @@ class Measurement:
     notes: list[str] = field(default_factory=list)
 
 
+def profile_without(means: Sequence[str]) -> Profile:
+    """What is left takes over the time, as it would in a campaign."""
+    return Profile(
+        always=("kernels",) if "grammar" in means else (),
+        never=("kernels",) if "kernels" in means else (),
+        weights=tuple((name, 0) for each in means for name in MEANS[each]),
+        screened=0 if "screening" in means else Profile().screened,
+    )
+
+
 def measure(fault: Fault, options: Options) -> Measurement:
     """One at a time in a process, since the CPU time is the whole process's."""
     result = Measurement(fault)
     shrunk = []
     first = options.first_seed + zlib.crc32(fault.name.encode())
     for seed in range(first, first + options.seeds):
-        with Judge(faults=[fault.name]) as judge:
-            hit = search(judge, seed, options.limit, result)
+        with Judge([MicaTarget([fault.name], checks_claims="claims" not in options.without)]) as judge:
+            judge.faults = (fault.name,)
+            hit = search(judge, seed, profile_without(options.without), options.limit, result)
             if hit and options.shrink:
                 shrunk.append(shrink(judge, seed, hit, result))
     if options.corpus and shrunk and not keep_smallest(fault, shrunk, options.corpus):
@@ -76,13 +106,13 @@ def measure(fault: Fault, options: Options) -> Measurement:
     return result
 
 
-def search(judge: Judge, seed: int, limit: float, result: Measurement) -> Hit | None:
+def search(judge: Judge, seed: int, profile: Profile, limit: float, result: Measurement) -> Hit | None:
     """Judges the same programs as `mica-fuzz run --seed`."""
     start = judge.cpu_seconds
     for position in count():
-        hits = judge_batch(JudgeBatch(Shard(seed), range(position, position + 1)), judge, Profile()).hits
+        hits = judge_batch(JudgeBatch(Shard(seed), range(position, position + 1)), judge, profile).hits
         seconds = judge.cpu_seconds - start
-        for hit in hits:
+        for hit in hits if seconds <= limit else ():
             if not hit.harness and needs_the_fault(hit):
                 result.programs.append(position + 1)
                 result.find_seconds.append(seconds)
@@ -143,14 +173,12 @@ def figures(results: Sequence[Measurement]) -> list[str]:
     return cells
 
 
+def set_of(fault: Fault) -> str:
+    return "blind" if fault.held_out else "narrow" if fault.narrow else "broad"
+
+
 def groups(results: Sequence[Measurement]) -> dict[str, list[Measurement]]:
-    usual = [result for result in results if not result.fault.held_out]
-    members = {
-        "all but held out": usual,
-        "with a real model": [result for result in usual if result.fault.model],
-        "those, and broken rules": [result for result in usual if result.fault.model or result.fault.rule],
-        "held out": [result for result in results if result.fault.held_out],
-    }
+    members = {name: [result for result in results if set_of(result.fault) == name] for name in SETS}
     return {f"{title} ({len(group)})": group for title, group in members.items() if group}
 
 
@@ -158,7 +186,9 @@ def groups(results: Sequence[Measurement]) -> dict[str, list[Measurement]]:
 @click.argument("names", nargs=-1, metavar="[FAULT]...")
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Searches for a fault.")
 @click.option("--seed", type=click.IntRange(0), help="Fixes the seeds. By default a fresh one.")
-@click.option("--limit", default=120.0, show_default=True, help="CPU seconds until a search gives up.")
+@click.option("--limit", default=60.0, show_default=True, help="CPU seconds until a search gives up.")
+@click.option("--without", multiple=True, type=click.Choice(list(MEANS)), help="Switch off a means.")
+@click.option("--set", "sets", multiple=True, type=click.Choice(SETS), help="Only the faults of this set.")
 @click.option("--no-shrink", is_flag=True, help="Only search.")
 @click.option("--jobs", type=click.IntRange(1), default=1, show_default=True, help="Faults at a time.")
 @click.option(
@@ -171,6 +201,8 @@ def main(
     seeds: int,
     seed: int | None,
     limit: float,
+    without: tuple[str, ...],
+    sets: tuple[str, ...],
     no_shrink: bool,
     jobs: int,
     corpus: Path | None,
@@ -179,12 +211,15 @@ def main(
         raise click.UsageError("--corpus needs shrunk cases, so it cannot go with --no-shrink")
     try:
         faults = [find_fault(name) for name in dict.fromkeys(names)] or all_faults()
+        faults = [fault for fault in faults if not sets or set_of(fault) in sets]
+        if not faults:
+            raise SetupError("none of those faults is in that set")
         for fault in faults:
             patched_sources([fault.name])
     except SetupError as error:
         raise click.ClickException(str(error)) from None
     seed = random.getrandbits(32) if seed is None else seed
-    options = Options(seed, seeds, limit, not no_shrink, corpus)
+    options = Options(seed, seeds, limit, not no_shrink, corpus, without)
     width = max(24, *(len(fault.name) for fault in faults))
 
     def show(title: str, cells: Iterable[str]) -> None:

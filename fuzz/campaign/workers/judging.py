@@ -1,8 +1,10 @@
 """A worker's main task: generate a batch of programs, judge them, and measure what was tested."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
+from fuzz.campaign.focus.examples import Focus
 from fuzz.campaign.state import Hit
 from fuzz.campaign.tasks import Batch, Describe, JudgeBatch
 from fuzz.campaign.workers.evidence import (
@@ -16,11 +18,13 @@ from fuzz.corpus.case import Case
 from fuzz.errors import SetupError, machine_errors
 from fuzz.generate import Sample, generate
 from fuzz.generate.core.profile import Profile
+from fuzz.generate.sample import screened_samples
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.results.finding import Evidence, Stage
 from fuzz.results.shard import Shard, program_index, program_seed
 from fuzz.results.tally import Tally, cell_key
 from fuzz.subject import Source, Subject
+from fuzz.targets.mica.target import MicaTarget
 from mica.syntax.lexer import count_tokens
 from mica.tree import walk
 
@@ -38,9 +42,9 @@ def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
         try:
             with machine_errors(IN_A_WORKER):
                 for position in positions:
-                    samples.append(generate(program_seed(task.shard, position), profile))
+                    samples.append(_sample(program_seed(task.shard, position), profile, task.focus))
                 judged = zip(positions, samples, judge.judge_batch(samples), strict=True)
-                parts = [_conclude(task, judge, *each) for each in judged]
+                parts = [_conclude(task, judge, profile, *each) for each in judged]
         except SetupError:
             raise
         except Exception as error:
@@ -54,16 +58,21 @@ def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
             batch.tally.add(part.tally)
             batch.hits += part.hits
             batch.kept += part.kept
+            batch.examples += part.examples
     return batch
 
 
 def describe(task: Describe, faults: tuple[str, ...], profile: Profile | None) -> Batch:
     """Without a profile the hit has only a seed. That is for a program whose generation ends a worker."""
     seed = program_seed(task.shard, task.position)
-    source = generate(seed, profile).source if profile else Source("", seed=seed)
+    source = _sample(seed, profile, task.focus).source if profile else Source("", seed=seed)
     return _unjudged(
         task.shard, task.position, source, bare_evidence(source, task.failure, Stage.WHOLE, faults)
     )
+
+
+def _sample(seed: int, profile: Profile, focus: Focus | None) -> Sample:
+    return (focus and focus.variation(seed)) or generate(seed, profile)
 
 
 def _unjudged(shard: Shard, position: int, source: Source, evidence: Evidence) -> Batch:
@@ -72,13 +81,27 @@ def _unjudged(shard: Shard, position: int, source: Source, evidence: Evidence) -
     return Batch(range(position, position + 1), Tally(programs=1, failing=1), [hit])
 
 
-def _conclude(task: JudgeBatch, judge: Judge, position: int, sample: Sample, verdict: Verdict) -> Batch:
+def _conclude(
+    task: JudgeBatch, judge: Judge, profile: Profile, position: int, sample: Sample, verdict: Verdict
+) -> Batch:
     batch = Batch(range(position, position + 1), measure(sample, verdict))
     index, seed = program_index(task.shard, position), program_seed(task.shard, position)
     judged: list[tuple[Subject, Verdict]] = [(sample, verdict)]
     for source in sample.damaged:
         subject = Subject.of_any_text(source)
         judged.append((subject, judge.judge(subject)))
+    can_screen = any(target.can_screen for target in judge.targets.values())
+    extras = (
+        screened_samples(seed, profile)
+        if can_screen and not verdict.failures and not sample.is_variation
+        else []
+    )
+    for extra in extras:
+        if _fails_screening(extra, judge, batch.tally):
+            subject = Subject(extra.source, extra.program)
+            judged.append((subject, judge.judge(subject)))
+    if task.focus:
+        _note_lines(task.focus, judge, position, [sample, *extras], batch)
     for subject, outcome in judged:
         # One hit is kept for each family, so that a finding's count is a number of programs.
         for failure in outcome.failures:
@@ -91,6 +114,39 @@ def _conclude(task: JudgeBatch, judge: Judge, position: int, sample: Sample, ver
     if task.keep and not verdict.failures:
         batch.kept.append(Case.of(sample, "campaign: passed"))
     return batch
+
+
+def _fails_screening(sample: Sample, judge: Judge, tally: Tally) -> bool:
+    verdict = judge.screen(sample)
+    runs = sum(len(result.runs) for result in verdict.results)
+    tally.add(
+        Tally(
+            screened_programs=1,
+            screened_kernels=sample.kernels,
+            screened_runs=runs,
+            screened_shapes=_as_bits(sample.shapes),
+            claims=verdict.further_checks["claims"],
+        )
+    )
+    return bool(verdict.mismatches)
+
+
+def _note_lines(focus: Focus, judge: Judge, position: int, samples: list[Sample], batch: Batch) -> None:
+    """Counts the changed lines that the programs reach, and makes one an example if a line needs it."""
+    target = judge.targets["mica"]
+    assert isinstance(target, MicaTarget)
+    for sample in samples:
+        reached = target.lines_reached(sample, focus.lines)
+        batch.tally.lines_reached.update(reached)
+        subject = Subject(sample.source, sample.program)
+        if not batch.examples and (
+            example := focus.new_example(position, subject, reached, target.lines_reached)
+        ):
+            batch.examples.append(example)
+
+
+def _as_bits(numbers: Iterable[int]) -> str:
+    return f"{sum(1 << number for number in set(numbers)):x}"
 
 
 def measure(sample: Sample, verdict: Verdict) -> Tally:
@@ -107,6 +163,10 @@ def measure(sample: Sample, verdict: Verdict) -> Tally:
         inconclusive=int(len(sample.conclusive) < len(sample.inputs)),
         with_pass_order=int(bool(sample.source.passes)),
         damaged_texts=len(sample.damaged),
+        kernels=sample.kernels,
+        shapes=_as_bits(sample.shapes),
+        claims=verdict.further_checks["claims"],
+        variations=int(sample.is_variation),
         cell_runs=Counter({cell_key(result.cell): len(result.runs) for result in verdict.results}),
     )
     for run in sample.executions:

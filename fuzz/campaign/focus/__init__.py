@@ -1,0 +1,1 @@
+"""`run --focus`: aims a campaign at the lines of Mica that have changed."""

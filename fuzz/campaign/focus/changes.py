@@ -1,0 +1,97 @@
+"""Asks git which lines of `mica/` differ from a revision, and keeps those that a program can reach."""
+
+import ast
+import difflib
+import inspect
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType
+
+from fuzz.build import ROOT
+from fuzz.errors import SetupError
+
+MOST_LINES = 5000
+
+
+def changed_lines(revision: str) -> tuple[str, ...]:
+    """As `mica/opt/gvn.py:12`, with uncommitted edits and new files. Raises `SetupError`."""
+    if not (ROOT / ".git").exists():
+        raise SetupError(f"--focus needs mica-fuzz to run from a git checkout, and {ROOT} is none")
+    commit = _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    if commit is None:
+        raise SetupError(f"--focus: git knows no revision '{revision}' in {ROOT}")
+    commit = commit.strip()
+    edited = _git("diff", "--name-only", "--no-renames", "-z", commit, "--", "mica") or ""
+    new = _git("ls-files", "--others", "--exclude-standard", "-z", "--", "mica") or ""
+    paths = sorted(
+        path for path in (edited + new).split("\0") if path.endswith(".py") and (ROOT / path).is_file()
+    )
+    lines = tuple(
+        f"{path}:{number}"
+        for path in paths
+        for number in _changes_in(ROOT / path, _git("show", f"{commit}:{path}") or "")
+    )
+    if not lines:
+        raise SetupError(f"--focus: no code in mica/ differs from {revision}, so there is nothing to aim at")
+    if len(lines) > MOST_LINES:
+        raise SetupError(
+            f"--focus: {len(lines):,} lines differ from {revision}, and the limit is {MOST_LINES:,}"
+        )
+    return lines
+
+
+def _changes_in(file: Path, old: str) -> list[int]:
+    """A deleted line counts as the next one, and a changed table or constant as the lines that name it."""
+    text = file.read_text(encoding="utf-8")
+    try:
+        module = compile(text, file, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise SetupError(f"{file}:{error.lineno}: {error.msg}") from None
+    runnable = set(_lines_of_functions(module))
+    changed: set[int] = set()
+    for tag, _, _, start, stop in difflib.SequenceMatcher(
+        None, old.splitlines(), text.splitlines(), False
+    ).get_opcodes():
+        if tag != "equal":
+            changed.update(range(start + 1, max(stop, start + 1) + 1))
+    tree = ast.parse(text)
+    names = {
+        node.id
+        for statement in tree.body
+        if isinstance(statement, ast.Assign | ast.AnnAssign)
+        and not changed.isdisjoint(range(statement.lineno, (statement.end_lineno or 0) + 1))
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
+    changed |= {node.lineno for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in names}
+    return sorted(changed & runnable)
+
+
+def _lines_of_functions(code: CodeType) -> Iterator[int]:
+    """The other lines run when the module is imported, whatever the program."""
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            is_function = inner.co_flags & inspect.CO_OPTIMIZED
+            if is_function and (
+                code.co_flags & inspect.CO_OPTIMIZED or not inner.co_name.endswith(("comp>", "expr>"))
+            ):
+                first = 0 if inner.co_name.startswith("<") else inner.co_firstlineno
+                yield from (line for _, _, line in inner.co_lines() if line and line != first)
+            yield from _lines_of_functions(inner)
+
+
+def _git(*arguments: str) -> str | None:
+    """None if the command fails."""
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", *arguments],
+            cwd=ROOT,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+    except FileNotFoundError:
+        raise SetupError("--focus needs git, which is not on PATH") from None
+    return None if done.returncode else done.stdout
