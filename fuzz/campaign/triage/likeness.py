@@ -68,8 +68,7 @@ def are_one_bug(earlier: Evidence, later: Evidence) -> bool:
         # It still has constructs that its bug does not need, and would match almost anything.
         return False
     if not _fail_in_one_place(earlier, later):
-        # A broken analysis makes each pass that uses it break the same rule of the verifier.
-        return first.target == second.target and first.kind is second.kind is Kind.INVALID_IR and same_symptom
+        return _share_a_broken_analysis(earlier, later)
     fewer, more = sorted((set(earlier.constructs), set(later.constructs)), key=len)
     if (fewer & more) - _SCAFFOLDING:
         return True
@@ -84,30 +83,56 @@ def are_one_bug(earlier: Evidence, later: Evidence) -> bool:
 def may_be_one_bug(one: Evidence, other: Evidence) -> bool:
     """The loosest test, for findings that stay apart but are shown together."""
     first, second = one.failure.signature, other.failure.signature
-    if first.target != second.target or names_a_bug(one.skeleton) or names_a_bug(other.skeleton):
+    if names_a_bug(one.skeleton) or names_a_bug(other.skeleton):
         return False
     if _fail_in_one_place(one, other):
         return True
-    if (
-        not (first.culprit.is_pass and second.culprit.is_pass)
-        or one.constructs is None
-        or other.constructs is None
-    ):
+    if one.constructs is None or other.constructs is None or not _are_of_one_sort(first, second):
         return False
     fewer, more = sorted((set(one.constructs), set(other.constructs)), key=len)
-    return _place(first).kind is _place(second).kind and fewer <= more
+    return _blames_optimizer(first) and _blames_optimizer(second) and fewer <= more
 
 
 def _fail_in_one_place(one: Evidence, other: Evidence) -> bool:
     """Whether either program also fails, at some level, with the signature of the other.
 
     Two passes that go wrong over the same broken claim also count, since the analysis misled them both.
+    Failures of different sorts never do: a bug that spoils most programs spoils those of other bugs too.
     """
+    if not _are_of_one_sort(one.failure.signature, other.failure.signature):
+        return False
     shared = set(one.other_signatures) & set(other.other_signatures)
     return any(each.kind is Kind.BROKEN_CLAIM for each in shared) or any(
         _place(this.failure.signature) in map(_place, (that.failure.signature, *that.other_signatures))
         for this, that in ((one, other), (other, one))
     )
+
+
+def _share_a_broken_analysis(one: Evidence, other: Evidence) -> bool:
+    """Whether failures in different places look like the work of one analysis that both places use."""
+    first, second = one.failure.signature, other.failure.signature
+    if not _are_of_one_sort(first, second):
+        return False
+    if first.kind is second.kind is Kind.INVALID_IR:
+        return _symptom(one) == _symptom(other)
+    # A pass that trusts a false claim may delete the very instruction that would have contradicted it.
+    claim_and_pass = any(
+        this.kind is Kind.BROKEN_CLAIM and that.culprit.is_pass
+        for this, that in ((first, second), (second, first))
+    )
+    return claim_and_pass and bool(one.constructs) and one.constructs == other.constructs
+
+
+def _are_of_one_sort(first: Signature, second: Signature) -> bool:
+    """Wrong runs, invalid IR and broken claims are one sort of failure. Each other kind is its own."""
+    kinds = {_place(first).kind, _place(second).kind}
+    return first.target == second.target and (
+        len(kinds) == 1 or kinds == {Kind.WRONG_OUTPUT, Kind.BROKEN_CLAIM}
+    )
+
+
+def _blames_optimizer(signature: Signature) -> bool:
+    return signature.culprit.is_pass or signature.kind is Kind.BROKEN_CLAIM
 
 
 def _place(signature: Signature) -> Signature:

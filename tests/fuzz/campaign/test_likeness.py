@@ -27,6 +27,10 @@ def failure(constructs, culprit="gvn", message=WRONG_VALUE, kind=Kind.WRONG_OUTP
     )
 
 
+CLAIM = failure("aggregate", "alias analysis", kind=Kind.BROKEN_CLAIM)
+DISAGREEMENT = failure("", kind=Kind.COUNTERS_DISAGREE)
+
+
 @pytest.mark.parametrize(
     ("one", "other", "same", "likely"),
     [
@@ -41,6 +45,14 @@ def failure(constructs, culprit="gvn", message=WRONG_VALUE, kind=Kind.WRONG_OUTP
         (replace(failure("xor division"), stage=Stage.PARTLY_SHRUNK), failure("xor"), False, True),
         (failure("aggregate"), failure("aggregate", "forward"), False, True),
         (failure("xor"), failure("division", "fold"), False, False),
+        (CLAIM, failure("aggregate", "forward"), True, True),
+        (CLAIM, failure("aggregate loop", "licm"), False, True),
+        (
+            DISAGREEMENT,
+            replace(failure("xor"), other_signatures=(DISAGREEMENT.failure.signature,)),
+            False,
+            False,
+        ),
     ],
 )
 def test_two_failures(one, other, same, likely):
