@@ -48,10 +48,11 @@ MEANS = {
         "two_operators",
         "one_operator",
         "larger_expression",
+        "mixed_widths",
         "selection_of_values",
         "constant_expression",
     ),
-    "flow": ("free_loop", "branching_values", "memory_cells", "flow_graph", "many_values"),
+    "flow": ("free_loop", "branching_values", "memory_cells", "access_sequence", "flow_graph", "many_values"),
     "idioms": ("idiom", "changed_idiom"),
 }
 """What `--without` can switch off, each with its productions of kernels."""

@@ -81,7 +81,7 @@ def _calls_in_turn(
             calls.append(call)
             if call.trap:
                 reference.restore([bytes(len(memory)) for memory in before])
-        if reference.steps > budget and kernel.loops:
+        if (reference.steps > budget and kernel.loops) or len(calls) == kernel.most_calls:
             break
     return calls
 

@@ -10,9 +10,9 @@ from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.operands import with_sign
 from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS, Holes, Kernel
 from fuzz.generate.kernels.maker import Maker
-from fuzz.generate.kernels.values import special_values
+from fuzz.generate.kernels.values import Constants, special_values
 from mica.tree.nodes import COMPARISONS
-from mica.tree.types import FLOAT64, INTEGERS, Scalar
+from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Scalar
 
 _OUTER_PER_KERNEL = 6
 _SHIFTS = ("shl", "shr")
@@ -168,6 +168,7 @@ class Expressions:
 
     def __init__(self, maker: Maker, holes: Holes, leaves: list[str]) -> None:
         self.leaves = leaves
+        self._related_percent = maker.pick((40, 85))
         self._maker, self._holes = maker, holes
         self._is_float = holes.type is FLOAT64
         barred = [] if maker.allows("division") else ["div", "mod"]
@@ -202,17 +203,20 @@ class Expressions:
         self._parts.append(f"({built})")
         return self._parts[-1]
 
+    def _other_than(self, value: str) -> str:
+        return self._maker.pick([leaf for leaf in self.leaves if leaf != value] or self.leaves)
+
     def condition(self, depth: int = 0) -> str:
         """Often on the operands of an earlier one, which may or may not decide it."""
         maker = self._maker
         if maker.chance(15):
             joined = f"({self.condition(depth)}) {maker.pick(('and', 'or'))} ({self.condition()})"
             return f"not ({joined})" if maker.chance(15) else joined
-        if self._tests and maker.chance(50):
+        if self._tests and maker.chance(self._related_percent):
             left, right = maker.pick(self._tests)
-            right = self.constant() if maker.chance(30) else right
+            right = self.constant() if maker.chance(20 if right in self.leaves else 50) else right
         else:
-            left, right = self.value(depth), self.constant() if maker.chance(55) else self.value(0)
+            left, right = self.value(depth), self.constant() if maker.chance(50) else self._other_than(left)
             self._tests.append((left, right))
         left, right = (right, left) if maker.chance(20) else (left, right)
         return f"{left} {maker.pick(COMPARISONS)} {right}"
@@ -231,6 +235,35 @@ def larger_expression(maker: Maker) -> list[Kernel | None]:
     for _ in range(3):
         shown = expressions.condition(2) if maker.chance(25) else expressions.value(maker.pick((2, 2, 3)))
         codes.append(f"if {expressions.condition()} then writeln({shown})" if maker.chance(30) else shown)
+    return [maker.variants(codes, holes)]
+
+
+@production("mixed_widths", Symbol.KERNEL, 4)
+def mixed_widths(maker: Maker) -> list[Kernel | None]:
+    """A value goes through conversions and operations in turn, often back to its own width."""
+    holes = maker.holes()
+    near = [holes.type, with_sign(holes.type, not holes.type.signed), INT64, UINT64, INT32]
+    codes = []
+    for _ in range(variants_for(holes.type, 6)):
+        code, type = "x", holes.type
+        for step in range(start := maker.choices.below(2), start + maker.between(3, 4)):
+            if step % 2 == 0 or maker.chance(15):
+                type = maker.pick(near if maker.chance(70) else INTEGERS)
+                code = f"{type.name}({code})" if maker.chance(85) else f"({code} as {type.name})"
+                continue
+            operator, constants = (
+                maker.pick((*WRAPPING_OPERATORS, *INTEGER_OPERATORS)),
+                Constants(maker.choices, type),
+            )
+            other = (
+                constants.count() if operator in _SHIFTS else maker.pick((constants.any(), constants.small()))
+            )
+            code = f"({code} {operator} {other})"
+        codes.append(
+            code
+            if maker.chance(80)
+            else f"{code} {maker.pick(COMPARISONS)} {Constants(maker.choices, type).any()}"
+        )
     return [maker.variants(codes, holes)]
 
 

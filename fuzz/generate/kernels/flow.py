@@ -27,6 +27,7 @@ _WHOLE = {
 }
 """For the variable of a cell, two aggregates that may be copied one to the other."""
 _WHOLE_TYPES = {"t": "Table", "scratch": "Table", "pair": "TwoFields", "grid": "TwoFields"}
+_CALLS_OF_A_SEQUENCE = 6
 _VARIABLES = ("r", "s")
 
 
@@ -39,11 +40,21 @@ def branching_values(maker: Maker) -> list[Kernel | None]:
     return [code.kernel(statements, labels=0)]
 
 
-@production("memory_cells", Symbol.KERNEL, 9)
+@production("memory_cells", Symbol.KERNEL, 5)
 def memory_cells(maker: Maker) -> list[Kernel | None]:
     """Structured code that loads, stores, copies and calls."""
     code = _Code(maker, number_holes(maker), _some_cells(maker))
     return [code.kernel(code.structured(maker.between(4, 7), 1), labels=0)]
+
+
+@production("access_sequence", Symbol.KERNEL, 9)
+def access_sequence(maker: Maker) -> list[Kernel | None]:
+    """A few bare loads, stores and copies in a row. Their order matters, and their values hardly do."""
+    code = _Code(maker, number_holes(maker), _some_cells(maker), is_bare=True)
+    statements = [code.access() for _ in range(maker.between(3, 6))]
+    if kernel := code.kernel(statements, labels=0):
+        kernel.most_calls = _CALLS_OF_A_SEQUENCE
+    return [kernel]
 
 
 @production("flow_graph", Symbol.KERNEL, 5, "goto")
@@ -86,7 +97,7 @@ def _root(cell: str) -> str:
 class _Code:
     """Writes the statements of one kernel. It has few operations and places, so that they keep meeting."""
 
-    def __init__(self, maker: Maker, holes: Holes, cells: list[str]) -> None:
+    def __init__(self, maker: Maker, holes: Holes, cells: list[str], *, is_bare: bool = False) -> None:
         self._maker, self._holes = maker, holes
         self._is_float = holes.type is FLOAT64
         low = maker.pick((0, 0, 1))
@@ -108,14 +119,16 @@ class _Code:
             self._whole_parameter = f"; {mode}whole: {_WHOLE_TYPES[root]}"
             self._cells.append("whole[{k|LO}]" if root == "t" else "whole.{a|a|b}")
             self._wholes += "whole", "whole"
-        leaves = ["x", "y", "x", *_VARIABLES, *self._cells, *self._cells]
+        leaves = ["x", "y", "x", "y", *_VARIABLES, *self._cells, *self._cells]
         self._expressions = Expressions(maker, holes, leaves)
-        self._operations = [self._operation() for _ in range(maker.between(2, 3))]
+        self._operations = [] if is_bare else [self._operation() for _ in range(maker.between(2, 3))]
 
     def kernel(self, statements: list[str], labels: int) -> Kernel | None:
         """The statements become a routine. The kernel calls it, and then prints the cells."""
         maker, cells = self._maker, self._outer_cells
-        shown = maker.choices.sample([*_VARIABLES, *self._cells, "i"], 3)
+        # The caller prints the other cells, so that their stores may look unused here.
+        own = [cell for cell in self._cells if _root(cell) in ("scratch", "whole") or maker.chance(25)]
+        shown = [*_VARIABLES, *own, *(["i"] if "i :=" in "".join(statements) else [])]
         body = ";\n".join([*statements, f"writeln({_spaced(shown)})"])
         if not cells:
             code = "".join(self._helpers) + SEPARATOR + body
@@ -175,6 +188,24 @@ class _Code:
                 return " := ".join(maker.choices.sample(self._wholes, 2))
         cell = maker.pick(self._cells)
         return f"{cell} := {cell} {'+' if self._is_float else '{+|+%|-%|xor}'} {{1|{self._value()}}}"
+
+    def access(self) -> str:
+        maker = self._maker
+        cell = maker.pick(self._cells)
+        match maker.choices.below(12):
+            case 0 | 1 | 2:
+                return f"{cell} := {maker.between(0, 99) if maker.chance(75) else 'C1'}"
+            case 3 | 4:
+                return f"{cell} := {maker.pick(('x', 'y', 'r', maker.pick(self._cells)))}"
+            case 5 | 6:
+                return f"{{r|s}} := {cell}" if maker.chance(70) else f"writeln({cell})"
+            case 7 | 8 if self._wholes:
+                return " := ".join(maker.choices.sample(self._wholes, 2))
+            case 9:
+                return f"s := {self._call()}"
+            case 10:
+                return f"if x CMP y then {{exit|{self.access()}}}"
+        return f"{cell} := {{{cell} {'+' if self._is_float else '+%'} 1|{maker.between(0, 99)}}}"
 
     def condition(self) -> str:
         return (

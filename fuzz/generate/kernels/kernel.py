@@ -76,6 +76,7 @@ class Kernel:
     variants: list[Variant] = field(default_factory=list)
     """If there are any, they make up the routine's body, and may be run apart."""
     loops: bool = False
+    most_calls: int | None = None
 
 
 class Holes:

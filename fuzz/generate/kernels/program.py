@@ -12,9 +12,6 @@ from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.packing import give_own_names, signature
 from mica.limits import deep_recursion
 
-_DRAWS_PER_STATEMENT = 0.26
-"""A draw gives about three kernels or variants."""
-
 
 @dataclass(slots=True)
 class Packed:
@@ -33,13 +30,18 @@ def kernel_weights(profile: Profile) -> dict[str, int]:
     return {each.name: weight for each in own if (weight := given.get(each.name, each.weight))}
 
 
+def _draws(size: int) -> float:
+    """A draw gives about twelve statements. Small programs get extra, to share LLVM's fixed cost."""
+    return max(2.0, min(0.26 * size, 9 + 0.08 * size))
+
+
 def choose_kernels(choices: Choices, profile: Profile, number: int) -> Packed:
     """Each production gets its share by weight. `number` counts a campaign's programs of kernels.
 
     Consecutive numbers give each production consecutive numbers of its own, so that its walk has no gaps.
     """
     maker, weights = Maker(choices, profile), kernel_weights(profile)
-    per_weight = max(2.0, _DRAWS_PER_STATEMENT * profile.size) / sum(weights.values())
+    per_weight = _draws(profile.size) / sum(weights.values())
     # The inputs are many small draws of no interest to Hypothesis, so they take just a seed.
     for_inputs = SeededChoices(choices.below(1 << 32))
     chosen: list[tuple[Kernel, list[Call]]] = []

@@ -78,8 +78,9 @@ def test_programs_are_large_end_and_mostly_run(samples):
 
 
 def test_a_share_of_programs_trap_in_every_way_and_after_printing_their_state(samples):
+    samples = [sample for sample in samples if not sample.kernels]
     trapped = [outcome for sample in samples for outcome in sample.outcomes if outcome.trap]
-    share = sum(any(outcome.trap for outcome in sample.outcomes) for sample in samples) / COUNT
+    share = sum(any(outcome.trap for outcome in sample.outcomes) for sample in samples) / len(samples)
     assert 0.1 <= share <= 0.6
     assert {outcome.trap.kind for outcome in trapped} == set(TrapKind)
     assert sum(bool(outcome.output) for outcome in trapped) >= 0.98 * len(trapped)
@@ -142,7 +143,7 @@ SIGNS = {
 
 @pytest.mark.parametrize("feature", SIGNS)
 def test_a_feature_can_be_left_out(feature):
-    everything = tuple(name for name in FEATURES if name != "layout")
+    everything = tuple(name for name in FEATURES if name not in ("layout", "kernels"))
     profile = Profile(always=everything, never=("layout",))
     assert any(re.search(SIGNS[feature], generate(seed, profile).text) for seed in range(100))
     assert not any(
@@ -156,8 +157,9 @@ def test_without_traps_no_run_traps():
 
 
 @pytest.mark.parametrize("size", [1, 400])
-def test_size_follows_the_profile(size):
-    sample = generate(3, Profile(size=size))
+@pytest.mark.parametrize("kind", ["always", "never"])
+def test_size_follows_the_profile(size, kind):
+    sample = generate(3, Profile(size=size, **{kind: ("kernels",)}))
     assert 0.9 * size <= sum(1 for _ in walk.program_statements(sample.program)) <= 1.3 * size + 40
     assert len(sample.conclusive) == len(sample.inputs)
 
