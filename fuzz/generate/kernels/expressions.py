@@ -8,7 +8,7 @@ from math import gcd
 
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.operands import with_sign
-from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS, Holes, Kernel
+from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS, WRAPPING_OPERATORS, Holes, Kernel
 from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.values import Constants, special_values
 from mica.tree.nodes import COMPARISONS
@@ -216,7 +216,8 @@ class Expressions:
             left, right = maker.pick(self._tests)
             right = self.constant() if maker.chance(20 if right in self.leaves else 50) else right
         else:
-            left, right = self.value(depth), self.constant() if maker.chance(50) else self._other_than(left)
+            left = self.value(depth)
+            right = self.constant() if maker.chance(50) else self._other_than(left)
             self._tests.append((left, right))
         left, right = (right, left) if maker.chance(20) else (left, right)
         return f"{left} {maker.pick(COMPARISONS)} {right}"
