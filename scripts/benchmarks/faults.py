@@ -52,7 +52,16 @@ MEANS = {
         "selection_of_values",
         "constant_expression",
     ),
-    "flow": ("free_loop", "branching_values", "memory_cells", "access_sequence", "flow_graph", "many_values"),
+    "flow": (
+        "free_loop",
+        "branching_values",
+        "memory_cells",
+        "access_sequence",
+        "accesses_in_loops",
+        "flow_graph",
+        "call_graph",
+        "many_values",
+    ),
     "idioms": ("idiom", "changed_idiom"),
 }
 """What `--without` can switch off, each with its productions of kernels."""

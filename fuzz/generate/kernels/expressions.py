@@ -10,11 +10,12 @@ from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.operands import with_sign
 from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS, WRAPPING_OPERATORS, Holes, Kernel
 from fuzz.generate.kernels.maker import Maker
-from fuzz.generate.kernels.values import Constants, special_values
+from fuzz.generate.kernels.values import Constants, corners, special_values
 from mica.tree.nodes import COMPARISONS
 from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Scalar
 
 _OUTER_PER_KERNEL = 6
+_CORNERS_PER_KERNEL = 12
 _SHIFTS = ("shl", "shr")
 _INTEGER_UNARY = ("-@", "not @", "abs(@)", "sqr(@)")
 _FLOAT_UNARY = ("-@", "abs(@)", "sqr(@)", "sqrt(@)")
@@ -190,7 +191,11 @@ class Expressions:
             return maker.pick(self.leaves)
         first = self.value(depth - 1)
         if maker.chance(14):
-            forms = _FLOAT_UNARY if self._is_float else (*_INTEGER_UNARY[:3], "T(Narrow(@))", "T(U(@))")
+            forms = (
+                _FLOAT_UNARY
+                if self._is_float
+                else (*_INTEGER_UNARY[:3], "T(Narrow(@))", "{T(U(@))|(U(@) as T)}")
+            )
             built = fill(maker.pick(forms)).replace("@", first)
         else:
             operator = maker.pick(self._operators)
@@ -223,8 +228,8 @@ class Expressions:
         return f"{left} {maker.pick(COMPARISONS)} {right}"
 
 
-def number_holes(maker: Maker) -> Holes:
-    return maker.holes([FLOAT64]) if maker.allows("floats") and maker.chance(12) else maker.holes()
+def number_holes(maker: Maker, float_percent: int = 12) -> Holes:
+    return maker.holes([FLOAT64]) if maker.allows("floats") and maker.chance(float_percent) else maker.holes()
 
 
 @production("larger_expression", Symbol.KERNEL, 5)
@@ -271,7 +276,7 @@ def mixed_widths(maker: Maker) -> list[Kernel | None]:
 @production("selection_of_values", Symbol.KERNEL, 4)
 def selection_of_values(maker: Maker) -> list[Kernel | None]:
     """A test chooses between two values, which are mostly its own operands or nearly so."""
-    holes = maker.holes([FLOAT64]) if maker.allows("floats") and maker.chance(40) else maker.holes()
+    holes = number_holes(maker, 40)
     codes = []
     for _ in range(4):
         other = maker.pick(("y", "y", "C1", "0.0" if holes.type is FLOAT64 else "0"))
@@ -298,8 +303,10 @@ def selection_of_values(maker: Maker) -> list[Kernel | None]:
 
 @production("constant_expression", Symbol.KERNEL, 4)
 def constant_expression(maker: Maker) -> list[Kernel | None]:
-    """Operations on constants, for the folder."""
-    holes = maker.holes([FLOAT64]) if maker.allows("floats") and maker.chance(25) else maker.holes()
+    """Operations on constants, for the folder. Every other kernel has one operator, at its type's corners."""
+    if maker.number % 2:
+        return [_at_corners(maker, maker.number // 2)]
+    holes = number_holes(maker, 25)
     if holes.type is FLOAT64:
         forms = [
             "T(C1) {OP|CMP} {C2|(0.0 / 0.0)}",
@@ -318,3 +325,12 @@ def constant_expression(maker: Maker) -> list[Kernel | None]:
         codes.append(holes.fill(maker.pick(forms)))
         holes.redraw()
     return [maker.variants(codes, holes)]
+
+
+def _at_corners(maker: Maker, number: int) -> Kernel | None:
+    holes = number_holes(maker)
+    operators = FLOAT_OPERATORS if holes.type is FLOAT64 else ("+", "-", "*", "div", "mod", "*%", "+%", "-%")
+    operator = operators[scattered(number, len(operators))]
+    pairs = maker.choices.sample(corners([holes.type] * 2), _CORNERS_PER_KERNEL)
+    codes = [f"T({left}) {operator} {right}".replace("nan", "(0.0 / 0.0)") for left, right in pairs]
+    return maker.variants([holes.fill(code) for code in codes], holes)

@@ -57,11 +57,29 @@ def access_sequence(maker: Maker) -> list[Kernel | None]:
     return [kernel]
 
 
+@production("accesses_in_loops", Symbol.KERNEL, 4)
+def accesses_in_loops(maker: Maker) -> list[Kernel | None]:
+    """Bare accesses and invariant operations in a nest of loops, where a loop may hold several."""
+    code = _Code(maker, number_holes(maker, 20), _some_cells(maker), is_bare=True)
+
+    def loop(counters: str) -> str:
+        body = [
+            loop(counters[1:]) if counters[1:] and maker.chance(45) else code.access_or_invariant()
+            for _ in range(maker.between(2, 4) if counters[1:] else maker.pick((1, 1, 2)))
+        ]
+        rounds = "{2|2|3|(ord(x > y) * 2) as @}".replace("@", code.counter_type)
+        return f"for {counters[0]} := 1 to {rounds} do begin\n" + ";\n".join(body) + "\nend"
+
+    if kernel := code.kernel([loop("ij")], labels=0):
+        kernel.most_calls = _CALLS_OF_A_SEQUENCE
+    return [kernel]
+
+
 @production("flow_graph", Symbol.KERNEL, 5, "goto")
 def flow_graph(maker: Maker) -> list[Kernel | None]:
     """Labelled blocks with jumps among them in any direction, and so cycles with several entries."""
     code = _Code(maker, maker.holes(), _some_cells(maker) if maker.chance(45) else [])
-    blocks = maker.between(3, 5)
+    blocks = maker.pick((3, 3, 4, 4, 5, 5, 6, 7))
     statements = [code.simple()] if maker.chance(50) else []
     statements += [f"if {code.condition()} then goto l{maker.between(2, blocks)}"] if maker.chance(60) else []
     for number in range(1, blocks + 1):
@@ -100,6 +118,7 @@ class _Code:
     def __init__(self, maker: Maker, holes: Holes, cells: list[str], *, is_bare: bool = False) -> None:
         self._maker, self._holes = maker, holes
         self._is_float = holes.type is FLOAT64
+        self.counter_type = "int8" if self._is_float else "T"
         low = maker.pick((0, 0, 1))
         holes.values |= {"LO": low, "HI": low + 2}
         self._outer_cells = cells
@@ -134,11 +153,7 @@ class _Code:
             code = "".join(self._helpers) + SEPARATOR + body
             return maker.kernel(self._holes.fill(code), self._holes)
         references = "".join(f"; var {name}: T" for name in self._references) + self._whole_parameter
-        declarations = (
-            "var r, s: T; i, j: int8; flag: boolean;"
-            if self._is_float
-            else "var r, s, i, j: T; flag: boolean;"
-        )
+        declarations = f"var r, s: T; i, j: {self.counter_type}; flag: boolean;"
         declarations += " scratch: Table;" if "scratch" in body else ""
         declarations += (
             f"\nlabel {', '.join(f'l{number + 1}' for number in range(labels))};" if labels else ""
@@ -206,6 +221,11 @@ class _Code:
             case 10:
                 return f"if x CMP y then {{exit|{self.access()}}}"
         return f"{cell} := {{{cell} {'+' if self._is_float else '+%'} 1|{maker.between(0, 99)}}}"
+
+    def access_or_invariant(self) -> str:
+        if self._maker.chance(80):
+            return self.access()
+        return "{writeln(@)|r := @}".replace("@", self._expressions.value(1))
 
     def condition(self) -> str:
         return (

@@ -45,7 +45,7 @@ class _Loops:
         limit = self._bound("y", low=not starts_low, nested=nested)
         form = maker.pick(("while", "while", "while", "repeat", "repeat", "break", "break", "for", "goto"))
         body = [self.use(counter) for _ in range(maker.pick((1, 1, 2)))]
-        if not nested and maker.chance(18):
+        for _ in range(maker.pick((1, 1, 1, 2)) if not nested and maker.chance(18) else 0):
             body[maker.between(0, len(body)) : 0] = self.loop("j", nested=True)
         if maker.chance(15):
             self._insert(
@@ -59,6 +59,9 @@ class _Loops:
         step = self._step(counter, rises)
         if maker.chance(12):
             step = f"if {self._condition(counter)} then {step} else {self._step(counter, rises)}"
+        elif maker.chance(15):
+            # The next value is computed early, so that it lives beside the old one.
+            self._insert(body, f"s := {step.partition(':= ')[2]}; writeln({{s|s, ' ', {counter}}})")
         body.insert(len(body) if maker.chance(65) else maker.choices.below(len(body)), step)
         top = self._label() if form == "goto" and maker.allows("goto") else None
         if maker.chance(25):

@@ -131,8 +131,7 @@ def input_tuples(
             own = (wrap(int(each) + offset, types[0]) for each in literals for offset in (-1, 0, 1))
             values += choices.sample([each for each in dict.fromkeys(own) if each not in values], 16)
         return [(value,) for value in choices.sample(values, len(values))]
-    corners = product(*(_edges(type)[: 3 if type is FLOAT64 else 5] for type in types))
-    tuples = choices.sample(list(corners), _TUPLES // 2 - 2)
+    tuples = choices.sample(corners(types), _TUPLES // 2 - 2)
     while len(tuples) < _TUPLES:
         values = []
         small = choices.chance(20)
@@ -148,6 +147,11 @@ def input_tuples(
             values.append(float(value) if type is FLOAT64 else wrap(int(value), type))
         tuples.insert(choices.below(len(tuples) + 1), tuple(values))
     return tuples
+
+
+def corners(types: Sequence[Scalar]) -> list[tuple[Number, ...]]:
+    """Every combination of the types' most telling values."""
+    return list(product(*(_edges(type)[: 3 if type is FLOAT64 else 5] for type in types)))
 
 
 def telling_values(choices: Choices, type: Scalar, literals: Sequence[Number]) -> list[Number]:

@@ -37,8 +37,8 @@ def _support() -> tuple[Area, dict[str, int]]:
 
 @functools.cache
 def _library_function(name: str) -> int:
-    """LLVM calls the C library for such things as copying memory."""
-    try:
-        return ctypes.cast(ctypes.CDLL("libm.so.6")[name], ctypes.c_void_p).value or 0
-    except AttributeError:
-        raise LinkError(f"the code needs '{name}', which the C library does not have") from None
+    """LLVM calls the C library to copy memory, and libgcc for 128-bit arithmetic in a loop's closed form."""
+    for library in "libm.so.6", "libgcc_s.so.1":
+        if function := getattr(ctypes.CDLL(library), name, None):
+            return ctypes.cast(function, ctypes.c_void_p).value or 0
+    raise LinkError(f"the code needs '{name}', which neither the C library nor libgcc has")

@@ -15,7 +15,7 @@ from mica.backend.x86.support import emit_support
 from mica.collector import collector_paused
 from mica.ir.model import Module
 from mica.runtime.events import EventTable
-from mica.runtime.executable import Executable, NativeCode
+from mica.runtime.executable import Executable, NativeCode, is_emulated
 
 
 def compile_module(
@@ -28,7 +28,7 @@ def compile_module(
     context, globals_size = _assemble(module, check_allocation)
     image, _ = context.code.finish()
     if emulate is None:
-        emulate = os.environ.get("MICA_EMULATE") == "1"
+        emulate = is_emulated()
     if emulate or os.uname().machine != "x86_64":
         from mica.runtime.emulation import EmulatedCode  # unicorn is optional on x86-64.
 

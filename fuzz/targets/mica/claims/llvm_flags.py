@@ -21,13 +21,14 @@ from mica.backend.llvm.translation import translate
 from mica.backend.llvm.writer import ModuleContext, Writer
 from mica.ir.model import Function, Instruction, Module, Value
 
-_FLAGS = "nsw|nuw|exact|disjoint|nneg|samesign|inbounds|nnan|ninf|nsz|fast"
+_FLAGS = "nsw|nuw|exact|disjoint|nneg|samesign|inbounds|nnan|ninf|nsz|arcp|fast"
 _ATTRIBUTES = r"noalias|readonly|readnone|writeonly|willreturn|memory\([^)]*\)"
 _FLAGGED = re.compile(rf" = \w+ (?:{_FLAGS}) ")
 _HEADER = re.compile(r"^define [^@]*@[^(]*\((.*?)\) ([^{]*)\{$", re.MULTILINE)
 _LINE = re.compile(rf" *(\S+) = (\w+)((?: (?:{_FLAGS}))*) (.*)")
 _INTEGER_OPERANDS = re.compile(r"(?:\w+ )?i(\d+) ([^ ,]+)(?:, ([^ ,]+)| to i(\d+))")
 _ADDRESS_OPERANDS = re.compile(r"(?:\[(\d+) x i8\]|i8), ptr ([^ ,]+), i(\d+) (\S+)")
+_FLOAT_OPERAND = re.compile(r"(?:double|,) ([^ ,]+)")
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "xor")},
     "and": operator.and_,
@@ -148,8 +149,14 @@ def _evaluate(
     elif opcode.startswith("f"):
         tests = {"nnan": math.isnan, "ninf": math.isinf, "nsz": lambda value: repr(value) == "-0.0"}
         false = {flag for flag, test in tests.items() if any(map(test, floats))}
+        if opcode == "fdiv" and None not in (pair := [known(name) for name in _FLOAT_OPERAND.findall(rest)]):
+            false |= {"arcp"} if _reciprocal_differs(*pair) else set()
         return None, floats, false and false | {"fast"}
     return None, [], set()
+
+
+def _reciprocal_differs(dividend: float, divisor: float) -> bool:
+    return divisor != 0 and repr(dividend / divisor) != repr(dividend * (1 / divisor))
 
 
 def _integer_line(
