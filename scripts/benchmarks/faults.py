@@ -50,6 +50,7 @@ MEANS = {
         "larger_expression",
         "mixed_widths",
         "selection_of_values",
+        "tested_value",
         "constant_expression",
     ),
     "flow": (

@@ -301,6 +301,22 @@ def selection_of_values(maker: Maker) -> list[Kernel | None]:
     return [maker.variants(codes, holes)]
 
 
+@production("tested_value", Symbol.KERNEL, 4)
+def tested_value(maker: Maker) -> list[Kernel | None]:
+    """A test of a value, and in each arm an operation that the test may or may not make safe or decide."""
+    holes = number_holes(maker)
+    arms = ["x {+?|-?} {1|1|y|C1|C2}", "{y|C1} -? x", "x OP {y|C1|C2}", "y OP x", "x CMP2 {y|C1|C2}"]
+    arms += ["{-|abs}(x)"] if holes.type is FLOAT64 else ["{-|abs|Wide|Opposite|float64}(x)", "x as U"]
+    codes = []
+    for _ in range(variants_for(holes.type, 5)):
+        then = maker.pick(arms)
+        otherwise = then if maker.chance(50) else maker.pick(arms)
+        test = "x CMP {y|C1|C1|0}" if maker.chance(80) else "{y|C1} CMP x"
+        codes.append(holes.fill(f"if {test} then writeln({then}) else writeln({otherwise})"))
+        holes.redraw()
+    return [maker.variants(codes, holes)]
+
+
 @production("constant_expression", Symbol.KERNEL, 4)
 def constant_expression(maker: Maker) -> list[Kernel | None]:
     """Operations on constants, for the folder. Every other kernel has one operator, at its type's corners."""

@@ -182,7 +182,8 @@ def _pool(choices: Choices, type: Scalar, literals: Sequence[Number]) -> list[Nu
     values += [(1 << width) + choices.pick((0, -1, 1)) for width in widths]
     if type.size == 8:
         # Halfway between two floats, or next to it.
-        values.append((1 << choices.pick((53, 62, 63))) + choices.pick((1, 513, 1025, 1024, 3)))
+        for top in type.high.bit_length() - 1, choices.between(53, 63):
+            values.append((1 << top) + (choices.pick((1, 1, 3)) << top - 53) + choices.pick((1, 1, 0, -1)))
     turning_points: list[int] = []
     for constant in constants:
         values += constant - 1, constant, constant + 1, -constant, constant * choices.between(-3, 5)
