@@ -252,8 +252,11 @@ def mixed_widths(maker: Maker) -> list[Kernel | None]:
     codes = []
     for _ in range(variants_for(holes.type, 6)):
         code, type = "x", holes.type
-        for step in range(start := maker.choices.below(2), start + maker.between(3, 4)):
-            if step % 2 == 0 or maker.chance(15):
+        for step in range(start := maker.choices.below(2), start + maker.between(3, 5)):
+            if maker.allows("floats") and maker.chance(6):
+                code, type = f"{maker.pick(('trunc', 'round'))}(float64({code}))", INT64
+                continue
+            if step % 2 == 0 or maker.chance(25):
                 type = maker.pick(near if maker.chance(70) else INTEGERS)
                 code = f"{type.name}({code})" if maker.chance(85) else f"({code} as {type.name})"
                 continue
@@ -270,6 +273,7 @@ def mixed_widths(maker: Maker) -> list[Kernel | None]:
             if maker.chance(80)
             else f"{code} {maker.pick(COMPARISONS)} {Constants(maker.choices, type).any()}"
         )
+    codes += ["float64(x)"] * (maker.allows("floats") and holes.type.size > 2)
     return [maker.variants(codes, holes)]
 
 
