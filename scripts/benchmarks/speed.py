@@ -8,10 +8,10 @@ import click
 from fuzz.cli.options import DURATION
 from fuzz.errors import SetupError
 from scripts.benchmarks.speed_parts.peers import counters, default, external
-from scripts.benchmarks.speed_parts.stages import growth, stages
+from scripts.benchmarks.speed_parts.stages import growth, kernels, stages
 from scripts.benchmarks.speed_parts.startup import startup
 
-PARTS = {part.__name__: part for part in (default, external, counters, startup, stages, growth)}
+PARTS = {part.__name__: part for part in (default, external, counters, kernels, startup, stages, growth)}
 PART_LIST = "\n".join(f"  {name:<9} {part.__doc__}" for name, part in PARTS.items())
 
 

@@ -17,9 +17,11 @@ import click
 from fuzz.campaign.tasks import JudgeBatch
 from fuzz.campaign.workers.judging import judge_batch
 from fuzz.failure import Cell
+from fuzz.generate.core.profile import Profile
 from fuzz.generate.profile_file import load_profile
 from fuzz.judge.judge import Judge
 from fuzz.results.shard import Shard
+from fuzz.results.tally import Tally
 from fuzz.targets.base import CellResult
 from fuzz.targets.mica import jobs
 from fuzz.targets.mica.target import MicaTarget
@@ -31,6 +33,7 @@ STAGES = {
     "LLVM itself": "llvmlite/",
     "LLVM backend: text and linking": "mica/backend/llvm/",
     "x86 backend": "mica/backend/",
+    "claims": "fuzz/targets/mica/claims/",
     "running machine code": "mica/runtime/",
     "verifier": "mica/ir/verify.py",
     "optimizer, once for each backend": "mica/opt/",
@@ -105,6 +108,21 @@ def stages(seconds: float, seed: int) -> None:
         f"{1000 * total / programs:.1f} ms a program over {programs} programs, without the sandbox and the"
         f" coordinator: {total / spent['LLVM itself']:.1f} times LLVM's own share"
     )
+
+
+def kernels(seconds: float, seed: int) -> None:
+    """Kernels per CPU second through all eight cells, with the sandbox and without screening."""
+    profile, tally = Profile(always=("kernels",), screened=0), Tally()
+    with Judge() as judge:
+        start = judge.cpu_seconds
+        for position in seeds_for(seconds, 0):
+            tally.add(
+                judge_batch(JudgeBatch(Shard(seed), range(position, position + 1)), judge, profile).tally
+            )
+        spent = judge.cpu_seconds - start
+    if tally.failing:
+        raise click.ClickException(f"{tally.failing} programs fail")
+    click.echo(f"{tally.kernels / spent:.0f} kernels per CPU second ({tally.kernels} in {spent:.0f} s)")
 
 
 def cost(seconds: float, seed: int, size: int) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -159,3 +160,11 @@ def test_the_weight_of_a_folded_production_scales_its_successor(tmp_path):
     (tmp_path / "old.toml").write_text("[weights]\nimmediates = 52\nrelated_tests = 0\n")
     weights, usual = kernel_weights(load_profile(str(tmp_path / "old.toml"))), kernel_weights(Profile())
     assert weights["one_operator"] == 2 * usual["one_operator"] and "branching_values" not in weights
+
+
+def test_the_manuals_idioms_are_valid(tmp_path):
+    page = (Path(__file__).parents[3] / "docs/kernels.md").read_text(encoding="utf-8")
+    profile = own_profile(tmp_path, re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    assert sorted(idiom.name for idiom in profile.idioms) == ["bump_twice", "distance", "round_up"]
+    assert f"{expressions.shape_count():,} expressions" in page
+    assert f"has {len(built_in_idioms())} such" in page
