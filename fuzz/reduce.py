@@ -59,7 +59,7 @@ class Reduction:
     def under_targets(self, targets: Sequence[str], faults: Sequence[str]) -> None:
         """Keeps the signature of the first failure. Raises `SetupError` if there is none."""
         self._faults = tuple(faults)
-        subject = Subject.of_any_text(self._source, CORPUS_STEPS)
+        subject = self._subject(CORPUS_STEPS)
         with self._stoppable(), ExitStack() as opened:
             judges = [opened.enter_context(Judge(targets, faults))]
             failures = judges[0].judge(subject, thorough=True).failures
@@ -80,7 +80,7 @@ class Reduction:
 
     def under_test(self, command: str, language: Language | None, seconds: float | None) -> None:
         """The command gets each candidate in `language`, or else as Mica, and `seconds` for each call."""
-        subject = Subject.of_any_text(self._source, _STEPS_UNDER_A_TEST)
+        subject = self._subject(_STEPS_UNDER_A_TEST)
         test = CommandTest(command, self._file, *self._candidate_format(language), seconds)
         with self._stoppable(test.abort):
             test.require(subject)
@@ -91,6 +91,12 @@ class Reduction:
             self.predicate_calls = shrunk.predicate_calls + 1
             self.stopped = Stop.TIME_LIMIT if shrunk.timed_out else None
             self._keep(shrunk.subject)
+
+    def _subject(self, max_steps: int) -> Subject:
+        if self._source.neighbours:
+            # Only a valid program can share a build, and this raises the diagnostic of any other.
+            subject_of(self._file, self.original)
+        return Subject.of_any_text(self._source, max_steps)
 
     def _keep(self, subject: Subject) -> None:
         origin = f"reduced: {self.failure.signature}" if self.failure else "reduced under a test command"

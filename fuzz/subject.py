@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mica.outcome import Outcome
 from mica.reference.interpreter import Execution, interpret
+from mica.syntax.lexer import count_tokens
 from mica.syntax.parser import parse
 from mica.tree.nodes import Program
 
@@ -25,6 +27,16 @@ class Source:
     passes: tuple[str, ...] = ()
     """An order of Mica's passes to try besides the levels."""
     seed: int | None = None
+    neighbours: tuple[Source, ...] = ()
+    """The programs that follow it in one build, for a failure that needs them all.
+
+    A target that builds each program apart ignores them.
+    """
+
+    @property
+    def tokens(self) -> int:
+        """The size of all its programs."""
+        return sum(count_tokens(each.text) for each in (self, *self.neighbours))
 
 
 @dataclass(eq=False, repr=False)
@@ -43,9 +55,33 @@ class Subject:
     def of_any_text(source: Source, max_steps: int = FUZZING_STEPS) -> Subject:
         try:
             return Subject.parse(source, max_steps)
+        except MemoryError:
+            raise
         except Exception:
             # If the parser crashed here it does so in the sandbox too, and there that is a finding.
             return Subject(source, None, max_steps)
+
+    @staticmethod
+    def together(programs: Sequence[Subject]) -> Subject:
+        """One build of these valid programs, in this order. It has the text and the inputs of the first."""
+        first, *others = programs
+        if not others:
+            return first
+        neighbours = tuple(Source(each.text, each.inputs, seed=each.source.seed) for each in others)
+        subject = Subject(replace(first.source, neighbours=neighbours), first.program, first.max_steps)
+        subject.executions, subject._shared = first.executions, tuple(programs)
+        return subject
+
+    @property
+    def programs(self) -> tuple[Subject, ...]:
+        """Each program of its build, as a subject without neighbours. Most subjects are only themselves."""
+        return self._shared if self.source.neighbours else (self,)
+
+    @cached_property
+    def _shared(self) -> tuple[Subject, ...]:
+        first = Subject(replace(self.source, neighbours=()), self.program, self.max_steps)
+        first.executions = self.executions
+        return first, *(Subject.parse(each, self.max_steps) for each in self.source.neighbours)
 
     @property
     def text(self) -> str:

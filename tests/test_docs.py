@@ -26,7 +26,8 @@ def anchors(page):
 def options_of(program, name):
     group = {"mica": mica.cli.main, "mica-fuzz": fuzz.cli._group}[program]
     command = group.get_command(click.Context(group), name)
-    return command and {spelling for parameter in command.params for spelling in parameter.opts}
+    options = [each for each in command.params if isinstance(each, click.Option)] if command else []
+    return command and {spelling for option in options for spelling in option.opts}
 
 
 @each_page

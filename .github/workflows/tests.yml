@@ -16,6 +16,11 @@ jobs:
   tox:
     name: ${{ matrix.env }} on ${{ matrix.runner }}
     runs-on: ${{ matrix.runner }}
+    # Debian has every package that the tests use. Ubuntu 24.04 lacks the `opt` of llvmlite's LLVM.
+    container:
+      image: python:${{ matrix.python }}-bookworm
+      # The tests of clean-up need a first process that reaps orphans.
+      options: --init
     timeout-minutes: 30
     strategy:
       fail-fast: false
@@ -29,13 +34,9 @@ jobs:
           - { env: "lint,types", python: "3.11", runner: ubuntu-24.04 }
     steps:
       - uses: actions/checkout@v7
-      - uses: actions/setup-python@v7
-        with:
-          python-version: ${{ matrix.python }}
-          cache: pip
-          cache-dependency-path: requirements.lock
-      - name: Install the compilers that the targets' tests use
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - name: Install the programs that the tests use
         if: startsWith(matrix.env, 'py')
-        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends clang fp-compiler tcc
+        run: .ci/install
       - run: pip install -c requirements.lock tox
       - run: tox -e "${{ matrix.env }}" --skip-missing-interpreters false

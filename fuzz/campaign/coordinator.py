@@ -184,7 +184,7 @@ class Coordinator:
 
     def _snapshot(self) -> Snapshot:
         totals, contents, total = self._totals, self._recorder.contents, self._schedule.total
-        fractions = [totals.tally.programs / total] if total else []
+        fractions = [totals.done.count / total] if total else []
         fractions += [totals.generating_seconds / totals.bounds.seconds] if totals.bounds.seconds else []
         return Snapshot(
             fraction=min(1.0, max(fractions)),

@@ -32,6 +32,10 @@ class Spans:
         self.spans = joined
 
     @property
+    def count(self) -> int:
+        return sum(stop - start for start, stop in self.spans)
+
+    @property
     def frontier(self) -> int:
         """The first position that is not done."""
         return self.spans[0][1] if self.spans and self.spans[0][0] == 0 else 0

@@ -12,8 +12,6 @@ from fuzz.results.shard import Shard
 from fuzz.results.tally import Tally
 from fuzz.subject import Source
 
-DASK_WORKERS_DIED = "the Dask workers that ran it died"
-
 
 @dataclass(frozen=True, slots=True)
 class CheckCase:
@@ -89,12 +87,8 @@ class Lost:
     hung: bool = False
     refused: bool = False
     """Whether it raised `SetupError`, because a target or the machine does not work."""
-
-    @property
-    def from_outside(self) -> bool:
-        """Whether something else ended the worker, such as a person or the kernel when memory runs out."""
-        # A worker answers SIGTERM by ending with status 0.
-        return self.reason.endswith(("killed by signal 9", "ended with status 0", DASK_WORKERS_DIED))
+    from_outside: bool = False
+    """Whether something else ended the worker, such as a person or the kernel when memory runs out."""
 
 
 Event: TypeAlias = Done | Improved | Lost

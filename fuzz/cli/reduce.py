@@ -10,7 +10,6 @@ from fuzz.cli import options
 from fuzz.emit import Language
 from fuzz.reduce import Reduction, Stop
 from fuzz.subject import Subject
-from mica.syntax.lexer import count_tokens
 
 
 @click.command("reduce")
@@ -82,13 +81,13 @@ def command(
 
 def _show_size(best: Subject) -> None:
     if sys.stderr.isatty():
-        click.echo(f"\r{count_tokens(best.text)} tokens\x1b[K\r", err=True, nl=False)
+        click.echo(f"\r{best.source.tokens} tokens\x1b[K\r", err=True, nl=False)
 
 
 def _show(reduction: Reduction, as_json: bool) -> None:
     best, failure = reduction.best, reduction.failure
     assert best is not None
-    tokens_before, tokens = count_tokens(reduction.original.text), count_tokens(best.text)
+    tokens_before, tokens = reduction.original.source().tokens, best.source.tokens
     if sys.stderr.isatty():
         click.echo("\x1b[K", err=True, nl=False)
     if as_json:
@@ -101,12 +100,16 @@ def _show(reduction: Reduction, as_json: bool) -> None:
             "signature": failure and str(failure.signature),
             "text": best.text,
             "inputs": best.inputs,
+            "neighbours": [{"text": each.text, "inputs": each.inputs} for each in best.source.neighbours],
         }
         click.echo(json.dumps(document, indent=2))
         return
-    click.echo(best.text.rstrip() + "\n")
-    for text in filter(None, best.inputs):
-        click.echo(f"Input: {text}")
+    for number, program in enumerate(best.programs, 1):
+        if best.source.neighbours:
+            click.echo(f"Program {number} of {len(best.programs)} in one build:")
+        click.echo(program.text.rstrip() + "\n")
+        for text in filter(None, program.inputs):
+            click.echo(f"Input: {text}")
     if failure:
         witness = "" if reduction.stopped is Stop.INTERRUPTED else f": {failure.witness.message}"
         click.echo(f"Failure: {failure.signature}, at {failure.witness.cell}{witness}")

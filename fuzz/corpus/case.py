@@ -55,6 +55,8 @@ class Case:
     faults: tuple[str, ...] = ()
     """The planted faults that it came from."""
     known: tuple[KnownFailure, ...] = ()
+    neighbours: tuple[Source, ...] = ()
+    """The programs that follow it in one build, if its failure needs them."""
 
     @staticmethod
     def of(subject: Subject, origin: str = "", faults: tuple[str, ...] = ()) -> Case:
@@ -63,9 +65,11 @@ class Case:
         outcomes = ((source.inputs[index], subject.executions[index].outcome) for index in subject.conclusive)
         runs = tuple(RecordedRun(text, outcome.transcript(), outcome.ending()) for text, outcome in outcomes)
         valid = subject.program is not None
-        return Case(source.text, runs, {}, source.passes, valid, origin, source.seed, faults)
+        return Case(
+            source.text, runs, {}, source.passes, valid, origin, source.seed, faults, (), source.neighbours
+        )
 
     def source(self, extra_inputs: tuple[str, ...] = ()) -> Source:
         """The recorded inputs come first. With no input at all, the program runs on an empty one."""
         inputs = tuple(dict.fromkeys((*(run.input for run in self.runs), *extra_inputs)))
-        return Source(self.text, inputs or ("",), self.passes, self.seed)
+        return Source(self.text, inputs or ("",), self.passes, self.seed, self.neighbours)

@@ -10,10 +10,10 @@ from fuzz.corpus.case import Case, Minimums
 from fuzz.corpus.files import read_case, subject_of
 from fuzz.errors import BadCase
 from fuzz.failure import Failure, Kind, Mismatch, Signature
-from fuzz.judge.compare import first_different_line
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.subject import Subject
 from fuzz.targets.base import Target
+from fuzz.targets.difference import first_different_line
 from fuzz.targets.features import features_of
 
 
@@ -155,6 +155,8 @@ def _below_recorded_minimums(
 def _describe(failure: Failure, subject: Subject) -> str:
     witness = failure.witness
     given = "" if witness.run is None else f" on input {subject.inputs[witness.run]!r}"
+    if subject.source.neighbours:
+        given = f" with {len(subject.programs)} programs in one build"
     cells = ", ".join(map(str, failure.cells))
     return f"{failure.signature}, at {cells}{given}: {witness.message}"
 

@@ -72,6 +72,7 @@ def read_case(path: Path) -> Case:
         case = parse_case(read_source(path))
         if unknown := [name for name in case.passes if name not in PASSES]:
             raise DamagedRecord(f"there is no pass '{unknown[0]}'")
+        _require_valid_neighbours(case)
     except OSError as error:
         raise BadCase(f"{path}: cannot read it: {error.strerror}") from None
     except CompileError as error:
@@ -79,6 +80,14 @@ def read_case(path: Path) -> Case:
     except DamagedRecord as error:
         raise BadCase(f"{path}: damaged record: {error}") from None
     return case
+
+
+def _require_valid_neighbours(case: Case) -> None:
+    for number, neighbour in enumerate(case.neighbours, 1):
+        try:
+            Subject.parse(neighbour)
+        except CompileError as error:
+            raise DamagedRecord(f"neighbour {number}, line {error.line}: {error.message}") from None
 
 
 def subject_of(path: Path, case: Case, extra_inputs: Iterable[str] = ()) -> Subject:
@@ -98,7 +107,7 @@ def write_case(path: Path, case: Case, line_end: str = "\n") -> None:
 
 def add_case(folder: Path, case: Case, signature: Signature) -> Path:
     """The name comes from the program and its inputs. A case that is already there keeps its record."""
-    content = repr((case.text.rstrip(), [run.input for run in case.runs], case.passes))
+    content = repr((case.text.rstrip(), [run.input for run in case.runs], case.passes, *case.neighbours))
     digest = hashlib.sha256(content.encode()).hexdigest()[:10]
     path = folder / f"{signature.slug.rstrip('-')}-{digest}{SUFFIX}"
     if not path.exists():
@@ -110,7 +119,8 @@ def add_case(folder: Path, case: Case, signature: Signature) -> Path:
 def read_programs(paths: Sequence[Path]) -> tuple[Source, ...]:
     """The valid programs among these cases, each once, in an order that does not depend on their names."""
     cases = {path: read_case(path) for path in find_cases(paths)}
-    found = {replace(subject_of(path, case).source, seed=None) for path, case in cases.items() if case.valid}
+    subjects = [subject_of(path, case) for path, case in cases.items() if case.valid]
+    found = {replace(program.source, seed=None) for subject in subjects for program in subject.programs}
     if paths and not found:
         raise SetupError(f"there is no valid {SUFFIX} program in {', '.join(map(str, paths))}")
     return tuple(sorted(found, key=repr))

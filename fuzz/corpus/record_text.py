@@ -1,7 +1,7 @@
 """Reads and writes the text of a case: the program, a heading, and the record as TOML behind `//`.
 
-Format 2 differs from format 1 only in that `known` is a list of tables. It is written only for a case with
-several marks, so that every other case stays readable by release 0.1.
+In format 2, `known` may be a list of tables, and there may be `neighbour` tables. It is written only for a
+case that needs one of these, so that every other case stays readable by release 0.1.
 """
 
 import re
@@ -14,6 +14,7 @@ import tomli_w
 
 from fuzz.corpus.case import Case, KnownFailure, RecordedRun
 from fuzz.failure import Culprit, Kind, Signature
+from fuzz.subject import Source
 
 FORMATS = (1, 2)
 HEADING = "// ---- mica-fuzz record ----"
@@ -59,6 +60,12 @@ class _Run(_Table):
             raise ValueError("`end` must be like 'normal end' or 'trap bounds at line 7'")
 
 
+class _Neighbour(_Table):
+    lines: list[str]
+    inputs: list[str] = []
+    seed: int | None = None
+
+
 class _Record(_Table):
     format: int
     origin: str = ""
@@ -69,9 +76,12 @@ class _Record(_Table):
     text: str | None = None
     known: _Mark | list[_Mark] = []
     run: list[_Run] = []
+    neighbour: list[_Neighbour] = []
     minimums: dict[str, dict[str, dict[str, Any]]] = {}
 
     def __post_init__(self) -> None:
+        if self.neighbour and not self.valid:
+            raise ValueError("A text that must be refused cannot have a `neighbour`")
         # The counts are checked here because msgspec's own message would leave out the keys.
         for target, levels in self.minimums.items():
             for level, counters in levels.items():
@@ -95,8 +105,9 @@ def _record_lines(case: Case) -> Iterator[str]:
     several = len(case.known) > 1
     # Text that must be refused may end inside a comment, or depend on its exact line ends.
     text = None if case.valid else case.text
+    format = 2 if several or case.neighbours else 1
     yield from _entries(
-        _Record(2 if several else 1, case.origin, case.seed, [*case.faults], [*case.passes], case.valid, text)
+        _Record(format, case.origin, case.seed, [*case.faults], [*case.passes], case.valid, text)
     )
     for mark in case.known:
         yield from ("", "[[known]]" if several else "[known]", *_entries(_Mark(mark.reason, mark.version)))
@@ -106,18 +117,24 @@ def _record_lines(case: Case) -> Iterator[str]:
             failure = _Failure(signature.kind, signature.target, guilty_pass, stage, signature.detail)
             yield from ("[[known.failure]]", *_entries(failure))
     for run in case.runs:
-        yield from ("", "[[run]]", *_entries(_Run(run.input, re.findall(r".*\n|.+", run.output), run.end)))
+        yield from ("", "[[run]]", *_entries(_Run(run.input, _lines(run.output), run.end)))
+    for each in case.neighbours:
+        yield from ("", "[[neighbour]]", *_entries(_Neighbour(_lines(each.text), [*each.inputs], each.seed)))
     for target, levels in case.minimums.items():
         for level, counters in levels.items():
             if counters:
                 yield from ("", *_toml({"minimums": {target: {level: counters}}}))
 
 
+def _lines(text: str) -> list[str]:
+    return re.findall(r".*\n|.+", text)
+
+
 def _entries(table: _Table) -> Iterator[str]:
-    """A list takes one line, unless it is an output of several lines."""
+    """A list takes one line, unless it is a text of several lines."""
     for key, value in msgspec.to_builtins(table).items():
         first, *items = lines = _toml({key: value})
-        if items and (key != "output" or len(value) == 1):
+        if items and (key not in ("output", "lines") or len(value) == 1):
             lines = [f"{first}{' '.join(item.lstrip() for item in items[:-1]).removesuffix(',')}]"]
         yield from lines
 
@@ -184,6 +201,10 @@ def _case(program: str, table: dict[str, Any]) -> Case:
         faults=tuple(record.faults),
         known=tuple(
             KnownFailure(mark.reason, tuple(map(_signature, mark.failure)), mark.version) for mark in marks
+        ),
+        neighbours=tuple(
+            Source("".join(each.lines), tuple(each.inputs) or ("",), seed=each.seed)
+            for each in record.neighbour
         ),
     )
 

@@ -30,6 +30,8 @@ _PRINTERS = {Language.C: c, Language.PASCAL: pascal}
 
 def emit(subject: Subject, language: str, header: str = "") -> str:
     """Prints a program that makes one run for each conclusive input. The header becomes its comment."""
+    if subject.source.neighbours:
+        return "\n".join([*_comment(header), emit_batch(subject.programs, language)])
     with deep_recursion():
         text: str = _PRINTERS[Language(language)].standalone(flatten(subject), _comment(header))
     return text

@@ -59,6 +59,10 @@ def parse(text: str) -> tuple[list[Outcome], str]:
 
 def expected(subject: Subject) -> str:
     """What the subject's emitted program must print, according to the reference."""
+    return "".join(map(_expected_of_program, subject.programs))
+
+
+def _expected_of_program(subject: Subject) -> str:
     assert subject.program is not None
     runs = []
     for index in subject.conclusive:

@@ -12,6 +12,7 @@ from pathlib import Path
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
 from fuzz.judge import compare
+from fuzz.judge.shared_builds import unexplained_failures
 from fuzz.subject import Subject
 from fuzz.targets.base import Attachment, CellResult, Target
 from fuzz.targets.registry import check_choice, open_target
@@ -25,6 +26,10 @@ class Verdict:
     """The mismatches, grouped by what caused them. The program passed if there is none."""
     further_checks: Counter[str] = field(default_factory=Counter)
     """How many checks of each sort the targets made of their own."""
+    shared: list[tuple[Subject, Verdict]] = field(default_factory=list)
+    """In a batch: the failing builds of several programs that begin with this one, each with its verdict."""
+    cut_short: bool = False
+    """In a batch: whether some target left out cells of this program, because other programs hang."""
 
 
 class Judge:
@@ -75,13 +80,15 @@ class Judge:
     def judge_batch(self, subjects: Sequence[Subject]) -> list[Verdict]:
         verdicts = [Verdict() for _ in subjects]
         for target in self.targets.values():
+            if target.batch_size > 1:
+                _judge_sharing(target, subjects, verdicts)
+                continue
             for subject, results, verdict in zip(subjects, target.run_batch(subjects), verdicts, strict=True):
                 found = _examine(subject, target, results)
                 if found.mismatches:
                     alone = _examine(subject, target, target.run(subject, target.cells(subject)))
-                    # In a shared build it may have been a neighbour's failure. Otherwise a flaky one counts.
-                    if alone.mismatches or target.batch_size > 1:
-                        found = alone
+                    # A failure that does not repeat still counts, and the campaign will call it flaky.
+                    found = alone if alone.mismatches else found
                 _add_failures(subject, target, found, verdict, confirmed=False)
         return verdicts
 
@@ -144,6 +151,48 @@ class Judge:
 
     exhibits = attachments
     """Its name in release 0.1."""
+
+
+def _judge_sharing(target: Target, subjects: Sequence[Subject], verdicts: Sequence[Verdict]) -> None:
+    """Judges a batch on a target that shares builds, where a failure may be the work of a neighbour."""
+    passing: dict[Subject, Verdict] = {}
+    alone: list[Mismatch] = []
+    unrepeated: list[tuple[Subject, list[CellResult]]] = []
+    for subject, results, verdict in zip(subjects, target.run_batch(subjects), verdicts, strict=True):
+        found, earlier = _examine(subject, target, results), len(verdict.mismatches)
+        # A hang is confirmed below, so waiting for it at every level here would add nothing.
+        if suspected := any(mismatch.kind is not Kind.HANG for mismatch in found.mismatches):
+            found = _examine(subject, target, target.run(subject, target.cells(subject)))
+        _add_failures(subject, target, found, verdict, confirmed=False)
+        if verdict.mismatches[earlier:]:
+            alone += verdict.mismatches[earlier:]
+        elif len(found.results) < len(target.cells(subject)):
+            verdict.cut_short = True
+        else:
+            passing[subject] = verdict
+            unrepeated += [(subject, results)] if suspected else []
+    builds = target.failed_builds()
+    for subject, result, repeated in unexplained_failures(target, builds, passing, alone):
+        verdict = Verdict()
+        if repeated:
+            _add_failures(subject, target, _examine(subject, target, [result]), verdict, confirmed=True)
+        else:
+            _add_flaky_failure(subject, target, [result], verdict)
+        passing[subject.programs[0]].shared.append((subject, verdict))
+    if not builds and not alone:
+        for subject, results in unrepeated:
+            _add_flaky_failure(subject, target, results, passing[subject])
+
+
+def _add_flaky_failure(subject: Subject, target: Target, results: list[CellResult], verdict: Verdict) -> None:
+    """The target is not asked for a culprit, since whatever it tried would seem to cure the failure."""
+    mismatches = _examine(subject, target, results).mismatches
+    if mismatch := next((each for each in mismatches if each.kind is not Kind.HANG), None):
+        abort = next(result.abort for result in results if result.cell == mismatch.cell)
+        culprit = (abort and abort.culprit) or Culprit(target.name)
+        signature = Signature(mismatch.kind, target.name, culprit, mismatch.detail)
+        verdict.mismatches.append(mismatch)
+        verdict.failures.append(Failure(signature, mismatch, (mismatch.cell,)))
 
 
 def _add_failures(

@@ -35,6 +35,8 @@ def reproducing_command(finding: Finding, identity: Identity) -> str:
 def provenance(finding: Finding) -> str:
     evidence = finding.evidence
     parts = [f"{counted(evidence.tokens, 'token')}, {evidence.stage}"]
+    if neighbours := evidence.case.neighbours:
+        parts.insert(0, f"{len(neighbours) + 1} programs in one build")
     if evidence.stage is not Stage.CORPUS:
         parts.append(f"from seed {evidence.case.seed}")
     if finding.count > 1:
@@ -97,6 +99,8 @@ def _paragraphs(finding: Finding, identity: Identity) -> Iterator[str]:
 
 
 def _program(evidence: Evidence) -> Iterator[str]:
+    if neighbours := evidence.case.neighbours:
+        yield f"This is the first of {len(neighbours) + 1} programs in one build. The case has them all."
     yield code_block(evidence.case.text, "pascal")
     yield f"Input:\n\n{code_block(evidence.input)}" if evidence.input.strip() else "It needs no input."
     if evidence.case.passes:

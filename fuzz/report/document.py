@@ -33,6 +33,7 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "resumed": overview.resumed,
         "failing": tally.failing,
         "inconclusive": tally.inconclusive,
+        "cut_short": tally.cut_short,
         "trapped": tally.trapped,
         "statements": tally.statements,
         "tokens": tally.tokens,

@@ -9,6 +9,8 @@ from fuzz.corpus.check import Status
 from fuzz.failure import Cell, Failure, Signature
 from fuzz.targets.base import Attachment
 
+TRACEBACK_TITLE = "The harness's traceback"
+
 
 class Stage(StrEnum):
     """What has been done to the program that a report shows."""
@@ -56,6 +58,10 @@ class Evidence:
     """The parts of the language that the shrunk program uses. None if the failure may lie in its spelling."""
     other_signatures: tuple[Signature, ...] = ()
     """How else the shrunk program fails, with each level blamed by itself."""
+
+    @property
+    def has_traceback(self) -> bool:
+        return any(attachment.title == TRACEBACK_TITLE for attachment in self.attachments)
 
     @property
     def actual_outputs(self) -> dict[str, list[str]]:

@@ -98,6 +98,8 @@ class Overview:
         warnings = [*self._unfinished(), *(f"{shard} is missing" for shard in self._missing_shards())]
         if lost := self.usage.lost_workers:
             warnings.append(f"{counted(lost, 'worker')} died, hung or met trouble with the machine")
+        if cut_short := self.tally.cut_short:
+            warnings.append(f"{counted(cut_short, 'program')} missed some or all cells, because others hang")
         warnings += self._doubts_about_known_failures()
         for case in self.cases_that_are(Status.FIXED):
             warnings.append(f"{case.path} is marked as a known failure, but now passes")

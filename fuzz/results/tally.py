@@ -31,6 +31,11 @@ class Tally:
     """Programs with an input that traps."""
     failing: int = 0
     """Programs that failed, or whose damaged text did."""
+    cut_short: int = 0
+    """Programs that missed cells because others in their batch hang.
+
+    One that missed every cell is not among `programs`.
+    """
     with_pass_order: int = 0
     with_minimums: int = 0
     damaged_texts: int = 0

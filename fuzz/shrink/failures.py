@@ -55,7 +55,7 @@ def shrink_failure(
 
 def _failing_input_first(subject: Subject, failure: Failure) -> Subject:
     """Move the input that showed the failure to the front, so that it is the first to be tried alone."""
-    if not failure.witness.run:
+    if not failure.witness.run or subject.source.neighbours:
         return subject
     inputs = tuple(dict.fromkeys((subject.inputs[failure.witness.run], *subject.inputs)))
     return Subject(replace(subject.source, inputs=inputs), subject.program, subject.max_steps)

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import TypeAlias, TypeVar
 
@@ -20,6 +21,13 @@ Predicate: TypeAlias = Callable[[Subject], bool]
 Tag = TypeVar("Tag")
 
 _SPARE_STEPS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Shrunk:
+    subject: Subject
+    predicate_calls: int
+    timed_out: bool
 
 
 class OutOfTime(Exception):

@@ -1,22 +1,16 @@
 """Chooses how to shrink a case: as a tree, as a tree with some of its layout kept, or as plain text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from fuzz.shrink.search import OutOfTime, Predicate, Search
+from fuzz.shrink.search import OutOfTime, Predicate, Search, Shrunk
+from fuzz.shrink.shared_builds import SharedBuildShrinker
 from fuzz.shrink.text.damage import isolate
 from fuzz.shrink.text.deletion import shrink_text
 from fuzz.shrink.text.input_lines import drop_input_lines
 from fuzz.shrink.text.layout import Layout
 from fuzz.shrink.tree import TreeShrinker, printed_afresh
 from fuzz.subject import Subject
-
-
-@dataclass(frozen=True, slots=True)
-class Shrunk:
-    subject: Subject
-    predicate_calls: int
-    timed_out: bool
 
 
 def shrink(
@@ -31,6 +25,17 @@ def shrink(
     `predicates` holds one copy of the predicate for each thread; their number does not change the result.
     `on_improve` gets each new best case, in the calling thread.
     """
+    if subject.source.neighbours:
+        return SharedBuildShrinker(subject, predicates, time_limit, on_improve).run(_shrink_program)
+    return _shrink_program(subject, predicates, time_limit, on_improve)
+
+
+def _shrink_program(
+    subject: Subject,
+    predicates: Sequence[Predicate],
+    time_limit: float | None,
+    on_improve: Callable[[Subject], None] | None,
+) -> Shrunk:
     timed_out = False
     with Search(subject, predicates, time_limit, on_improve) as search:
         try:

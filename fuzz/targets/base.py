@@ -39,6 +39,15 @@ class CellResult:
 
 
 @dataclass(frozen=True, slots=True)
+class FailedBuild:
+    """Several programs that were built together, and went wrong."""
+
+    programs: tuple[Subject, ...]
+    result: CellResult
+    """What `run` would have given for `Subject.together(programs)`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Attachment:
     """A titled piece of evidence in a bug report."""
 
@@ -91,6 +100,14 @@ class Target(ABC):
         """The whole matrix of each. The judge runs again, alone, any program that fails here."""
         return [self.run(subject, self.cells(subject)) for subject in subjects]
 
+    def failed_builds(self) -> list[FailedBuild]:
+        """The shared builds that went wrong in the latest `run_batch`.
+
+        The judge reports those that no single program explains. So a target that gives any must build a
+        subject's neighbours with it in `run`.
+        """
+        return []
+
     def screen(self, subject: Subject) -> list[CellResult]:
         """The results of a few cells that cost far less than the matrix.
 
@@ -121,6 +138,10 @@ class Target(ABC):
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         """What the compiler's maintainers need besides the Mica program and its outcomes. May be slow."""
         return self.exhibits(subject, mismatch)
+
+    def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
+        """The attachments that need no build, for a failure that is flaky or has run out of time."""
+        return []
 
     def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         """The name of `attachments` in release 0.1. A subclass may define either."""

@@ -26,6 +26,10 @@ _OF_OPERATOR = {
 
 def features_of(subject: Subject) -> set[str]:
     """Gives only the features that can be seen in an emitted program."""
+    return set().union(*map(_features_of_program, subject.programs))
+
+
+def _features_of_program(subject: Subject) -> set[str]:
     assert subject.program is not None
     bodies = [*(routine.body for routine in subject.program.routines), subject.program.body]
     statements = walk.program_statements(subject.program)

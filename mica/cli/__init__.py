@@ -18,7 +18,7 @@ def main() -> None:
     Exit status:
       0   success
       1   the file has an error, shown as FILE:LINE:COL
-      2   wrong usage, or a file that cannot be read
+      2   wrong usage, a file that cannot be read, or too little memory
       3   the program trapped
       4   the program ran out of time, stack or output
       70  a bug in the compiler

@@ -11,6 +11,8 @@ import click
 
 from mica.opt.pipeline import PassFailed
 
+_OUT_OF_MEMORY = "mica: error: out of memory"
+
 
 class Status(IntEnum):
     ERROR = 1
@@ -50,8 +52,12 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             fail(Status.INTERRUPTED, "mica: interrupted")
+        except MemoryError:
+            fail(Status.USAGE, _OUT_OF_MEMORY)
         except PassFailed as error:
             cause = error.__cause__
+            if isinstance(cause, MemoryError):
+                fail(Status.USAGE, _OUT_OF_MEMORY)
             details = f"{type(cause).__name__}: {cause}"
             fail(Status.INTERNAL, f"mica: internal error in the pass '{error.pass_name}': {details}")
         except (click.ClickException, click.exceptions.Exit):

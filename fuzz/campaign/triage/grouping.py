@@ -7,7 +7,14 @@ from itertools import combinations
 from pathlib import Path
 
 from fuzz.campaign.state import Contents, Hit, Step
-from fuzz.campaign.triage.likeness import are_one_bug, exact_key, may_be_one_bug, names_a_bug, skeleton_of_bug
+from fuzz.campaign.triage.likeness import (
+    SHARED_BUILD,
+    are_one_bug,
+    exact_key,
+    may_be_one_bug,
+    names_a_bug,
+    skeleton_of_bug,
+)
 from fuzz.corpus.check import Status
 from fuzz.failure import Signature
 from fuzz.results.finding import CheckedCase, Evidence, Finding, Stage
@@ -135,7 +142,8 @@ class _Collector:
         alike = (finding for other, finding in self._programs if are_one_bug(other, evidence))
         if finding := self._by_key.get(key) or next(alike, None):
             finding.count += 1
-            finding.unshrunk += evidence.constructs is None and evidence.stage in _UNFINISHED
+            unfinished = evidence.constructs is None and evidence.stage in _UNFINISHED
+            finding.unshrunk += unfinished or evidence.skeleton == SHARED_BUILD
             finding.shrink_cpu_seconds = finding.shrink_cpu_seconds or hit.shrink_cpu_seconds
             _add_variant(finding, evidence)
         else:
@@ -152,9 +160,9 @@ class _Collector:
         if not flaky and hit.signature in self._known:
             fitting.append(self._known[hit.signature])
         # A traceback of the shrinker would be lost in a finding that has none.
-        if hit.evidence.attachments:
+        if hit.evidence.has_traceback:
             fitting = [
-                each for each in fitting if each.evidence.skeleton is None and each.evidence.attachments
+                each for each in fitting if each.evidence.skeleton is None and each.evidence.has_traceback
             ]
         if fitting:
             finding = _likeliest(fitting)

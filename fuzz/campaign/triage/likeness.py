@@ -16,6 +16,8 @@ from mica.tree.nodes import Expression, Function, Operator, Storage, Variable
 from mica.tree.types import FLOAT64, Scalar
 
 _BUILT_IN = frozenset(Scope().visible)
+SHARED_BUILD = "a shared build"
+"""The skeleton of a failure that needs several programs. Which programs they are is mostly chance."""
 _BUG = "bug: "
 _PARTICULARS = re.compile(r"""(?:\.\.\.)?(?:'[^']*'|"[^"]*")(?:\.\.\.)?|-?\d+|trap \w+|u?int\d+""")
 _SCAFFOLDING = frozenset({"loop", "call", "aggregate"})

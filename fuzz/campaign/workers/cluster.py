@@ -13,7 +13,7 @@ from uuid import uuid4
 import distributed
 
 from fuzz.campaign.plan import WorkerConfig
-from fuzz.campaign.tasks import DASK_WORKERS_DIED, Event, Improved, Lost, Task
+from fuzz.campaign.tasks import Event, Improved, Lost, Task
 from fuzz.campaign.workers import remote
 from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.errors import SetupError
@@ -82,7 +82,7 @@ class ClusterPool:
         task, outcome = arrival
         del self._futures[task]
         if isinstance(outcome, distributed.KilledWorker):
-            return [Lost(task, DASK_WORKERS_DIED)]
+            return [Lost(task, "the Dask workers that ran it died", from_outside=True)]
         if isinstance(outcome, SetupError):
             raise outcome
         if isinstance(outcome, BaseException):

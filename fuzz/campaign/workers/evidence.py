@@ -4,15 +4,14 @@ import traceback
 from dataclasses import replace
 from pathlib import Path
 
-from fuzz.campaign.triage.likeness import constructs_of, skeleton_of, skeleton_of_bug
+from fuzz.campaign.triage.likeness import SHARED_BUILD, constructs_of, skeleton_of, skeleton_of_bug
 from fuzz.corpus.case import Case
 from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
 from fuzz.judge.judge import Judge, Verdict
-from fuzz.results.finding import CellOutcome, Evidence, Stage
+from fuzz.results.finding import TRACEBACK_TITLE, CellOutcome, Evidence, Stage
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Attachment
 from mica.outcome import Outcome
-from mica.syntax.lexer import count_tokens
 
 _SHOWN_CHARACTERS = 1500
 _HARNESS = "harness"
@@ -27,19 +26,23 @@ def quick_evidence(
     run = failure.witness.run
     if run is None or run >= len(subject.inputs):
         run = 0
-    expected = _shown(subject.executions[run].outcome) if subject.executions else ""
+    is_one_program = subject.executions and not subject.source.neighbours
+    expected = _shown(subject.executions[run].outcome) if is_one_program else ""
     cells = _matrix(verdict, failure.signature.target, run) if verdict else ()
     origin = f"{'planted fault' if faults else 'campaign'}: {failure.signature}"
     case = Case.of(subject, origin, faults)
-    return Evidence(failure, case, stage, count_tokens(subject.text), subject.inputs[run], expected, cells)
+    return Evidence(failure, case, stage, subject.source.tokens, subject.inputs[run], expected, cells)
 
 
 def final_evidence(
     judge: Judge, subject: Subject, failure: Failure, stage: Stage, verdict: Verdict | None = None
 ) -> Evidence:
     """Adds what triage compares, for a program that will be shrunk no further. No compiler runs."""
+    evidence = quick_evidence(subject, failure, stage, judge.faults, verdict)
+    if subject.source.neighbours:
+        return replace(evidence, skeleton=bug_skeleton(judge, failure) or SHARED_BUILD)
     return replace(
-        quick_evidence(subject, failure, stage, judge.faults, verdict),
+        evidence,
         skeleton=bug_skeleton(judge, failure) or skeleton_of(subject.text),
         constructs=_constructs(subject, failure.signature.kind),
     )
@@ -60,6 +63,15 @@ def matrix_evidence(judge: Judge, subject: Subject, failure: Failure, stage: Sta
 
 def with_attachments(judge: Judge, subject: Subject, evidence: Evidence) -> Evidence:
     return replace(evidence, attachments=tuple(judge.attachments(subject, evidence.failure)))
+
+
+def with_quick_attachments(judge: Judge, evidence: Evidence) -> Evidence:
+    """Adds the attachments that need no build, to evidence that has none."""
+    if evidence.attachments:
+        return evidence
+    failure, subject = evidence.failure, Subject.of_any_text(evidence.case.source())
+    attachments = judge.targets[failure.signature.target].quick_attachments(subject, failure.witness)
+    return replace(evidence, attachments=tuple(attachments))
 
 
 def _constructs(subject: Subject, kind: Kind) -> tuple[str, ...] | None:
@@ -86,9 +98,7 @@ def bare_evidence(source: Source, failure: Failure, stage: Stage, faults: tuple[
     """Makes evidence without parsing or running, since that may be what failed. Its case has no outcomes."""
     case = Case(source.text, (), {}, source.passes, True, str(failure.signature), source.seed, faults)
     inputs = tuple(filter(None, source.inputs))
-    return Evidence(
-        failure, case, stage, count_tokens(source.text), source.inputs[0], unrecorded_inputs=inputs
-    )
+    return Evidence(failure, case, stage, source.tokens, source.inputs[0], unrecorded_inputs=inputs)
 
 
 def exception_evidence(source: Source, error: Exception, stage: Stage, faults: tuple[str, ...]) -> Evidence:
@@ -99,7 +109,7 @@ def exception_evidence(source: Source, error: Exception, stage: Stage, faults: t
 
 
 def traceback_attachment(error: Exception) -> Attachment:
-    return Attachment("The harness's traceback", "".join(traceback.format_exception(error, limit=-12)))
+    return Attachment(TRACEBACK_TITLE, "".join(traceback.format_exception(error, limit=-12)))
 
 
 def _matrix(verdict: Verdict, target: str, run: int) -> tuple[CellOutcome, ...]:

@@ -84,9 +84,11 @@ def _unjudged(shard: Shard, position: int, source: Source, evidence: Evidence) -
 def _conclude(
     task: JudgeBatch, judge: Judge, profile: Profile, position: int, sample: Sample, verdict: Verdict
 ) -> Batch:
+    if verdict.cut_short and not verdict.results:
+        return Batch(range(position, position + 1), Tally(cut_short=1))
     batch = Batch(range(position, position + 1), measure(sample, verdict))
     index, seed = program_index(task.shard, position), program_seed(task.shard, position)
-    judged: list[tuple[Subject, Verdict]] = [(sample, verdict)]
+    judged: list[tuple[Subject, Verdict]] = [(sample, verdict), *verdict.shared]
     for source in sample.damaged:
         subject = Subject.of_any_text(source)
         judged.append((subject, judge.judge(subject)))
@@ -111,7 +113,7 @@ def _conclude(
             evidence = replace(evidence, skeleton=bug_skeleton(judge, failure))
             batch.hits.append(Hit(index, position, seed, len(batch.hits), subject.source, evidence))
     batch.tally.failing = int(bool(batch.hits))
-    if task.keep and not verdict.failures:
+    if task.keep and not verdict.failures and not verdict.cut_short:
         batch.kept.append(Case.of(sample, "campaign: passed"))
     return batch
 
@@ -161,6 +163,7 @@ def measure(sample: Sample, verdict: Verdict) -> Tally:
         cells=len(verdict.results),
         runs=sum(len(result.runs) for result in verdict.results),
         inconclusive=int(len(sample.conclusive) < len(sample.inputs)),
+        cut_short=int(verdict.cut_short),
         with_pass_order=int(bool(sample.source.passes)),
         damaged_texts=len(sample.damaged),
         kernels=sample.kernels,

@@ -116,7 +116,9 @@ class WorkerProcess:
         self.dismiss()
         code = self.reap()
         death = f"was killed by signal {-code}" if code < 0 else f"ended with status {code}"
-        return Lost(self.task, reason or f"the worker {death}", hung)
+        # A worker answers SIGTERM by ending with status 0.
+        from_outside = reason is None and code in (-signal.SIGKILL, 0)
+        return Lost(self.task, reason or f"the worker {death}", hung, from_outside=from_outside)
 
     def _measure(self) -> None:
         tree = ProcessTree.of(self._session.pid)

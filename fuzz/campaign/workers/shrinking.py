@@ -14,6 +14,7 @@ from fuzz.campaign.workers.evidence import (
     quick_evidence,
     traceback_attachment,
     with_attachments,
+    with_quick_attachments,
 )
 from fuzz.errors import SetupError, machine_errors
 from fuzz.failure import Failure
@@ -22,6 +23,7 @@ from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
 from fuzz.results.finding import Evidence, Stage
 from fuzz.shrink import shrink_failure
+from fuzz.shrink.shared_builds import drop_programs
 from fuzz.subject import Subject
 
 _REPEATS = 4
@@ -29,6 +31,10 @@ _SHRINKING_SHARE = 0.75
 """Shrinking stops after this share of the task's time, which leaves the rest for the evidence."""
 _NOT_REPEATED = "It did not fail again from a clean state, so it is kept whole."
 _INTERMITTENT = "It fails in some runs and not in others, so it is kept whole."
+_FEWER_PROGRAMS = (
+    "It fails in some runs and not in others. Programs of its build were left out while it still failed now"
+    " and then, and the rest are kept whole."
+)
 _LESS_RELIABLE = "This program fails only in some runs. The whole one, from its seed, failed in every run."
 _PARSER = (
     "It fails only against the generator's own tree, so the parser reads this text as another program."
@@ -46,18 +52,15 @@ def investigate(task: Shrink, judge: Judge, profile: Profile, report: Callable[[
     """Ends within the task's time, with the best evidence so far. `report` gets each smaller program."""
     investigation = _Investigation(task, judge, profile, report)
     try:
-        with machine_errors(IN_A_WORKER), time_limit(task.seconds):
-            investigation.run()
-    except TimeUp:
-        best = investigation.best
-        return replace(best, notes=(*best.notes, _EVIDENCE_CUT if investigation.confirmed else _UNCONFIRMED))
+        with machine_errors(IN_A_WORKER):
+            investigation.run_in_time()
+            return with_quick_attachments(judge, investigation.best)
     except SetupError:
         raise
     except Exception as error:
         return replace(
             investigation.best, notes=(_SHRINKER_FAILED,), attachments=(traceback_attachment(error),)
         )
-    return investigation.best
 
 
 class _Investigation:
@@ -71,14 +74,39 @@ class _Investigation:
         self._task, self._judge, self._profile, self._report = task, judge, profile, report
         self._stop_shrinking = time.monotonic() + _SHRINKING_SHARE * task.seconds
 
-    def run(self) -> None:
+    def run_in_time(self) -> None:
+        try:
+            with time_limit(self._task.seconds):
+                self._run()
+        except TimeUp:
+            note = _EVIDENCE_CUT if self.confirmed else _UNCONFIRMED
+            self.best = replace(self.best, notes=(*self.best.notes, note))
+
+    def _run(self) -> None:
         subject, failure = Subject.of_any_text(self._task.source), self._task.first.failure
         if confirmed := self._judge.reproduce(subject, failure, thorough=True):
             self._shrink(subject, confirmed)
         elif any(self._judge.reproduce(subject, failure, thorough=True) for _ in range(_REPEATS)):
             self._call_flaky(_INTERMITTENT)
+        elif subject.source.neighbours:
+            self._call_flaky(_NOT_REPEATED)
         else:
             self._try_generators_tree(subject, failure)
+        if self.best.notes == (_INTERMITTENT,):
+            self._drop_flaky_programs(subject, failure)
+
+    def _drop_flaky_programs(self, subject: Subject, failure: Failure) -> None:
+        """A program is left out of a shared build if the rest fail in one of a few tries."""
+
+        def ever_fails(fewer: Subject) -> bool:
+            tries = (self._judge.reproduce(fewer, failure) for _ in range(2 * _REPEATS))
+            if shown := next(filter(None, tries), None):
+                evidence = quick_evidence(fewer, shown, Stage.FLAKY, self._judge.faults)
+                self.best = replace(evidence, skeleton=self.best.skeleton, notes=(_FEWER_PROGRAMS,))
+            return shown is not None
+
+        self.confirmed = True
+        drop_programs(subject, ever_fails)
 
     def _shrink(self, subject: Subject, failure: Failure) -> None:
         # A flaky failure would use up the time, and leave none for finding out that it is flaky.

@@ -8,7 +8,7 @@ from fuzz.errors import SetupError
 from fuzz.failure import Kind
 from fuzz.targets.base import Abort, CellResult
 from fuzz.targets.external.installation import changed
-from fuzz.targets.external.results import is_right, result_alone
+from fuzz.targets.external.results import is_right, result_of
 from fuzz.targets.external.toolchain import Toolchain
 from fuzz.targets.proof import TRIES, known_program
 
@@ -58,7 +58,7 @@ class Health:
         known = known_program(description.omit)
         source = emit(known, description.language)
         for _ in range(TRIES):
-            result = result_alone(known, cell, self._toolchain.attempt(source, cell.level))
+            result = result_of(known, cell, self._toolchain.attempt(source, cell.level))
             if is_right(known, result):
                 return
         abort = _abort(result)

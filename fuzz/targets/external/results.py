@@ -6,27 +6,45 @@ from fuzz.emit import transcript
 from fuzz.failure import Cell, Kind
 from fuzz.subject import Subject
 from fuzz.targets.base import Abort, CellResult
+from fuzz.targets.difference import difference
 from fuzz.targets.external.messages import compiler_abort, run_abort
 from fuzz.targets.external.toolchain import Attempt
+from mica.outcome import Outcome
 
 _EXCERPT = 60
 
 
-def result_alone(subject: Subject, cell: Cell, attempt: Attempt) -> CellResult:
+def result_of(subject: Subject, cell: Cell, attempt: Attempt) -> CellResult:
+    """In a build of several programs, whatever goes wrong in a run counts against the first run."""
     if attempt.run is None:
         return CellResult(cell, abort=compiler_abort(attempt.build))
     outcomes, rest = transcript.parse(attempt.run.output)
     indices = subject.conclusive
+    total = sum(len(program.conclusive) for program in subject.programs)
     result = CellResult(cell, dict(zip(indices, outcomes, strict=False)), attempt.counters)
     abort = run_abort(attempt.run)
-    if abort is None and (rest or len(outcomes) != len(indices)):
+    if abort is None and (rest or len(outcomes) != total):
         tail = f", then {rest[:_EXCERPT]!r}" if rest else ""
         abort = Abort(
-            Kind.WRONG_OUTPUT, f"the program prints the ends of {len(outcomes)} of {len(indices)} runs{tail}"
+            Kind.WRONG_OUTPUT, f"the program prints the ends of {len(outcomes)} of {total} runs{tail}"
         )
-    if abort:
+    if subject.source.neighbours:
+        result.runs = {index: subject.executions[index].outcome for index in indices}
+        if abort := abort or _first_wrong_run(subject.programs, outcomes):
+            result.runs[indices[0]] = abort
+    elif abort:
         result.runs[indices[min(len(outcomes), len(indices) - 1)]] = abort
     return result
+
+
+def _first_wrong_run(programs: Sequence[Subject], outcomes: Sequence[Outcome]) -> Abort | None:
+    remaining = iter(outcomes)
+    for number, program in enumerate(programs, 1):
+        for index in program.conclusive:
+            if (actual := next(remaining)) != (expected := program.executions[index].outcome):
+                kind, message = difference(expected, actual)
+                return Abort(kind, f"program {number}, on input {program.inputs[index]!r}: {message}")
+    return None
 
 
 def results_together(subjects: Sequence[Subject], cell: Cell, attempt: Attempt) -> list[CellResult] | None:
@@ -43,4 +61,4 @@ def results_together(subjects: Sequence[Subject], cell: Cell, attempt: Attempt) 
 
 
 def is_right(subject: Subject, result: CellResult) -> bool:
-    return result.runs == {index: subject.outcomes[index] for index in subject.conclusive}
+    return result.runs == {index: subject.executions[index].outcome for index in subject.conclusive}

@@ -101,6 +101,12 @@ def _require_features(target: ExternalTarget) -> None:
             f"{toolchain.description.path}"
         )
         _refuse(message, toolchain, target.source(programs[missing[0]]), cell.level)
+    if target.batch_size > 1 and _is_refused(target, pair := Subject.together([plain, plain]), cell):
+        message = (
+            f"target {target.name} accepts a small program, but refuses two of them in one file.\n"
+            f"Put batch = 1 near the top of {toolchain.description.path}"
+        )
+        _refuse(message, toolchain, target.source(pair), cell.level)
 
 
 def _subject(text: str) -> Subject:

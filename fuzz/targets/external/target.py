@@ -8,12 +8,12 @@ from typing import TypeAlias
 from fuzz.emit import Language, emit, emit_batch, transcript
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.subject import FUZZING_STEPS, Subject
-from fuzz.targets.base import Abort, Attachment, CellResult, Target
+from fuzz.targets.base import Abort, Attachment, CellResult, FailedBuild, Target
 from fuzz.targets.external import bugs, diagnosis
 from fuzz.targets.external.description import Arguments, Bug, Description
 from fuzz.targets.external.health import Health
 from fuzz.targets.external.messages import crash_identity
-from fuzz.targets.external.results import is_right, result_alone, results_together
+from fuzz.targets.external.results import is_right, result_of, results_together
 from fuzz.targets.external.sanitizers import sanitizer_verdicts
 from fuzz.targets.external.toolchain import Attempt, Toolchain
 from fuzz.targets.features import features_of
@@ -36,6 +36,7 @@ class ExternalTarget(Target):
         self._last_guilty: dict[Cell, diagnosis.GuiltyPass] = {}
         self._confirmed_hangs: dict[tuple[Subject, Cell], CellResult] = {}
         """The latest batch's, each kept for the judge's next thorough run, which would only repeat it."""
+        self._failed_builds: list[FailedBuild] = []
         self.name, self.version = description.name, self.toolchain.version()
         self.omitted_features, self.batch_size = description.omit, description.batch
         self.health = Health(self.toolchain, self.version)
@@ -51,12 +52,12 @@ class ExternalTarget(Target):
             return []
         if thorough and len(cells) == 1 and (hang := self._confirmed_hangs.pop((subject, cells[0]), None)):
             return [hang]
-        source, scale = self.source(subject), _time_scale([subject])
+        source, programs = self.source(subject), subject.programs
         attempts = (
-            self.toolchain.attempt(source, cell.level, scale=scale, thorough=thorough, count=True)
+            self._attempt(programs, source, cell, thorough=thorough, count=len(programs) == 1)
             for cell in cells
         )
-        results = [result_alone(subject, cell, each) for cell, each in zip(cells, attempts, strict=True)]
+        results = [result_of(subject, cell, each) for cell, each in zip(cells, attempts, strict=True)]
         self.health.check([each for each in results if not is_right(subject, each)], thorough=thorough)
         return results
 
@@ -64,6 +65,7 @@ class ExternalTarget(Target):
         """Hangs take seconds each, so they cut a batch short: `_run_after_hang` says what is left out."""
         results: dict[Subject, list[CellResult]] = {subject: [] for subject in subjects}
         self._confirmed_hangs.clear()
+        self._failed_builds = []
         taken = [subject for subject in results if self.cells(subject)]
         source_of = cache(lambda group: emit_batch(group, self._description.language))
         for start in range(0, len(taken), self.batch_size):
@@ -73,14 +75,38 @@ class ExternalTarget(Target):
                 for subject, result in found.items():
                     results[subject].append(result)
                 group = tuple(subject for subject, result in found.items() if not _hangs(result))
-        self.health.check([])
+        self.health.check([build.result for build in self._failed_builds])
         return [results[subject] for subject in subjects]
+
+    def failed_builds(self) -> list[FailedBuild]:
+        return self._failed_builds
+
+    def _attempt(
+        self,
+        programs: _Group,
+        source: str,
+        cell: Cell,
+        extra: Arguments = (),
+        *,
+        thorough: bool = False,
+        count: bool = False,
+    ) -> Attempt:
+        scale = _time_scale(programs)
+        return self.toolchain.attempt(
+            source, cell.level, extra, scale=scale, programs=len(programs), thorough=thorough, count=count
+        )
+
+    def _attempt_together(self, group: _Group, cell: Cell, source_of: _Emitter) -> Attempt:
+        attempt, subject = self._attempt(group, source_of(group), cell), Subject.together(group)
+        if not is_right(subject, result := result_of(subject, cell, attempt)):
+            self._failed_builds.append(FailedBuild(group, result))
+        return attempt
 
     def _run_together(self, group: _Group, cell: Cell, source_of: _Emitter) -> dict[Subject, CellResult]:
         """A crash spoils the whole group's results, so then each half is tried."""
         if len(group) <= 1:
             return {subject: self.run(subject, [cell])[0] for subject in group}
-        attempt = self.toolchain.attempt(source_of(group), cell.level, scale=_time_scale(group))
+        attempt = self._attempt_together(group, cell, source_of)
         if attempt.last.timed_out:
             return self._run_after_hang(group, cell, source_of)
         return self._split(group, cell, source_of, attempt)
@@ -107,7 +133,7 @@ class ExternalTarget(Target):
         rest = group[len(found) :]
         if len(rest) <= 1:
             return found | self._run_together(rest, cell, source_of)
-        attempt = self.toolchain.attempt(source_of(rest), cell.level, scale=_time_scale(rest))
+        attempt = self._attempt_together(rest, cell, source_of)
         if not attempt.last.timed_out:
             return found | self._split(rest, cell, source_of, attempt)
         (again,) = self.run(subject, [cell], thorough=True)
@@ -127,20 +153,27 @@ class ExternalTarget(Target):
             return signature.culprit.name
         return crash_identity(signature)
 
+    def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
+        toolchain, language = self.toolchain, self._description.language
+        return [
+            Attachment(
+                f"The standalone program, {toolchain.source_name}", self.source(subject), language.value
+            ),
+            Attachment("The commands", f"# {self.version}\n{toolchain.script(mismatch.cell.level)}", "sh"),
+        ]
+
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
-        toolchain, level, language = self.toolchain, mismatch.cell.level, self._description.language
         source, expected = self.source(subject), transcript.expected(subject)
-        attempt = toolchain.attempt(source, level, scale=_time_scale([subject]))
+        attempt = self._attempt(subject.programs, source, mismatch.cell)
         found = [
-            Attachment(f"The standalone program, {toolchain.source_name}", source, language.value),
-            Attachment("The commands", f"# {self.version}\n{toolchain.script(level)}", "sh"),
+            *self.quick_attachments(subject, mismatch),
             Attachment("Expected output", _excerpt(expected)),
         ]
         finished = attempt.last
         ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
         printed = _excerpt(finished.output) + _excerpt(finished.errors) + (ending if finished.status else "")
         found.append(Attachment("Actual output" if attempt.run else "What the compiler prints", printed))
-        if language is Language.C:
+        if self._description.language is Language.C:
             found.append(Attachment("Under the sanitizers", sanitizer_verdicts(source, expected), "sh"))
         found += self._diagnoses(subject, mismatch)
         self.health.check([], thorough=True)
@@ -195,8 +228,7 @@ class ExternalTarget(Target):
         return works
 
     def _try(self, subject: Subject, cell: Cell, source: str, extra: Arguments) -> CellResult:
-        attempt = self.toolchain.attempt(source, cell.level, extra, scale=_time_scale([subject]))
-        return result_alone(subject, cell, attempt)
+        return result_of(subject, cell, self._attempt(subject.programs, source, cell, extra))
 
     def source(self, subject: Subject) -> str:
         seed = "" if subject.source.seed is None else f", from seed {subject.source.seed}"

@@ -74,7 +74,7 @@ class Toolchain:
     def ask(self, command: Arguments, level: Arguments = ()) -> Finished:
         """Runs a command that needs no source file."""
         with scratch_folder() as folder:
-            return self._run(self._expand(command, level), folder, self._limits(1, thorough=True))
+            return self._run(self._expand(command, level), folder, self._limits(1, 1, thorough=True))
 
     def attempt(
         self,
@@ -83,24 +83,26 @@ class Toolchain:
         extra: Arguments = (),
         *,
         scale: int = 1,
+        programs: int = 1,
         thorough: bool = False,
         count: bool = False,
     ) -> Attempt:
         """Builds and runs the source. `extra` follows the level's arguments, and `count` reads the counters.
 
         `scale` multiplies the limits on CPU time, for a large program. `thorough` raises every time limit.
+        The limit on output holds for each of the `programs` in the source.
         """
         counters = self.description.counters if count else None
         with scratch_folder() as folder:
             (folder / self.source_name).write_text(source, encoding="utf-8")
             printed = []
             for command in self._build_commands(level, extra + (counters.arguments if counters else ())):
-                build = self._run(command, folder, self._limits(scale, thorough=thorough))
+                build = self._run(command, folder, self._limits(scale, programs, thorough=thorough))
                 if not build.succeeded:
                     return Attempt(build)
                 printed += [build.output, build.errors]
             found = _count(counters, folder, printed) if counters else None
-            limits = self._limits(scale, thorough=thorough, running=True)
+            limits = self._limits(scale, programs, thorough=thorough, running=True)
             run = self._run(self._expand(self.description.run), folder, limits)
         self._has_run = self._has_run or run.succeeded
         return Attempt(build, run, found)
@@ -127,10 +129,10 @@ class Toolchain:
             commands = ((*commands[0], "{level}"), *commands[1:])
         return [self._expand(command, self.description.levels[level] + extra) for command in commands]
 
-    def _limits(self, scale: int, *, thorough: bool, running: bool = False) -> CommandLimits:
+    def _limits(self, scale: int, programs: int, *, thorough: bool, running: bool = False) -> CommandLimits:
         given, factor = self.description.limits, _THOROUGH_FACTOR if thorough else 1
         sleep_seconds = factor * max(given.sleep_seconds, _SLEEP_FACTOR * self._longest_sleep)
-        output = given.output_mb * _MEGABYTE
+        output = given.output_mb * _MEGABYTE * programs
         return CommandLimits(
             cpu_seconds=(given.run_seconds if running else given.compile_seconds) * scale * factor,
             sleep_seconds=sleep_seconds if self._has_run else max(sleep_seconds, _FIRST_SLEEP_SECONDS),

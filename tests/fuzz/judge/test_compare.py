@@ -1,8 +1,9 @@
 import pytest
 
 from fuzz.failure import Cell, Kind
-from fuzz.judge.compare import difference, disagreements
+from fuzz.judge.compare import disagreements
 from fuzz.targets.base import CellResult
+from fuzz.targets.difference import difference
 from mica.outcome import Access, Limit, Outcome, Trap, TrapKind
 
 DIVIDE = Trap(TrapKind.DIVIDE, 4)

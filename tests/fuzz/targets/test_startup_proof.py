@@ -46,6 +46,12 @@ def test_other_float_semantics_are_refused_with_the_flag_that_helps(flags, advic
         open_target(wrapped("", f'omit = ["floats"]\n{levels}', compiler))
 
 
+def test_a_compiler_without_function_pointers_is_told_to_build_programs_apart(wrapped):
+    lines = """if grep -qF '(*volatile programs' "$1"; then echo 'error: no' >&2; exit 1; fi"""
+    assert "Put batch = 1" in refusal(wrapped(lines))
+    open_target(wrapped(lines, "batch = 1"))
+
+
 def test_a_narrow_int_is_refused(wrapped):
     said = refusal(wrapped("""sed -i 's/sizeof(int)/sizeof(short)/' "$1" """))
     assert "an int of 2 bytes" in said

@@ -15,6 +15,7 @@ from mica.cli import main
 from mica.ir.parser import parse_module
 from mica.opt import pipeline
 from mica.opt.counters import Counter
+from mica.opt.pipeline import Optimizer, PassFailed
 
 DIVIDE = """program Divide;
 var n, m: int32;
@@ -40,6 +41,18 @@ def mica(tmp_path, monkeypatch):
         return CliRunner().invoke(main, [*arguments.split(), name], input=input, catch_exceptions=False)
 
     return invoke
+
+
+@pytest.mark.parametrize("in_a_pass", [False, True])
+def test_a_lack_of_memory_is_no_bug_in_the_compiler(mica, monkeypatch, in_a_pass):
+    def exhaust(*_):
+        if in_a_pass:
+            raise PassFailed("gvn") from MemoryError()
+        raise MemoryError
+
+    monkeypatch.setattr(Optimizer, "run", exhaust)
+    result = mica("run -O3")
+    assert (result.exit_code, result.stderr) == (2, "mica: error: out of memory\n")
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
