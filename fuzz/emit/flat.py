@@ -9,6 +9,7 @@
 """
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from mica.outcome import TrapKind
 from mica.tree import nodes
@@ -62,15 +63,22 @@ class FlatRoutine:
 
 @dataclass(frozen=True, slots=True)
 class Inputs:
-    """What each run reads, as a row of a table for each kind of number. Past a row's end come zeros."""
+    """What each run reads, as a row for each kind of number. Past a row's end come zeros.
+
+    Rows differ in length, since one run may read a thousand numbers and a thousand others read two.
+    """
 
     runs: int
-    width: int
     integers: list[list[int]]
     """The integers are stored as `int64`, whatever type reads them."""
     floats: list[list[Number]]
     bad_tokens: list[int]
     """For each run, the position at which `read` traps, or -1."""
+
+    @property
+    def starts(self) -> list[int]:
+        """Where each row begins when all are joined in one table, and then where the last one ends."""
+        return list(accumulate(map(len, self.integers), initial=0))
 
 
 @dataclass(slots=True)

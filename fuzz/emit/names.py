@@ -7,7 +7,7 @@ _LONGEST = 40
 
 SUPPORT = frozenset(
     """body bad_token bad_tokens bits floats integers main opaque position read_float read_integer run
-    split_mix state stop trap""".split()  # noqa: SIM905
+    split_mix starts state stop trap""".split()  # noqa: SIM905
 )
 """The names of the support routines and variables that both printers add."""
 

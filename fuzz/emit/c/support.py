@@ -34,6 +34,8 @@ class CSupport(Support):
         lines = ["static int @run;"] if self._several_runs else []
         if self._reads:
             lines.append("static int @position;")
+        if self._reads and self._several_runs:
+            lines.append(f"static volatile int @starts[] = {_braces(map(str, inputs.starts))};")
         if READ_INTEGER in program.built_ins:
             lines += self._reader("int64_t", "integer", inputs.integers, INT64)
         if READ_FLOAT in program.built_ins:
@@ -67,20 +69,22 @@ class CSupport(Support):
         return self._prefixed(["int main(void) {", *indented(run), "  return 0;", "}"])
 
     def _reader(self, result: str, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
-        width = self._program.inputs.width
-        texts = [_braces(_without_last_zeros([_initializer(value, type) for value in row])) for row in rows]
-        if self._several_runs:
-            table = [
-                f"static volatile {result} @{kind}s[][{width}] = {{",
-                *[f"  {row}," for row in texts],
-                "};",
+        texts = [[_initializer(value, type) for value in row] for row in rows]
+        table, heading = f"static volatile {result} @{kind}s", f"static {result} @read_{kind}(void)"
+        if not self._several_runs:
+            width = len(rows[0])
+            return [
+                f"{table}[{width}] = {_braces(_without_last_zeros(texts[0]))};",
+                f"{heading} {{ return @position++ < {width} ? @{kind}s[@position - 1] : 0; }}",
             ]
-        else:
-            table = [f"static volatile {result} @{kind}s[{width}] = {texts[0]};"]
-        element = f"@{kind}s{'[@run]' if self._several_runs else ''}[@position - 1]"
         return [
-            *table,
-            f"static {result} @read_{kind}(void) {{ return @position++ < {width} ? {element} : 0; }}",
+            f"{table}[] = {{",
+            *[f"  {', '.join(row)}," for row in texts],
+            "};",
+            f"{heading} {{",
+            "  int at = @starts[@run] + @position++;",
+            f"  return at < @starts[@run + 1] ? @{kind}s[at] : 0;",
+            "}",
         ]
 
 

@@ -1,5 +1,6 @@
 """Turns a subject into a flat program, guided by what the reference saw on the subject's inputs."""
 
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from fuzz.emit.flat import BUILT_INS, FlatProgram, FlatRoutine, Inputs, Trap
@@ -10,7 +11,7 @@ from fuzz.subject import Subject
 from mica.reference.arithmetic import wrap
 from mica.reference.interpreter import Execution
 from mica.tree import nodes, walk
-from mica.tree.nodes import Routine, Variable
+from mica.tree.nodes import Number, Routine, Variable
 from mica.tree.types import INT64
 
 # The result is cached, because each target asks for the same subject at each level.
@@ -66,14 +67,16 @@ def _flatten(program: nodes.Program, runs: list[Execution]) -> FlatProgram:
     )
 
 
+def _without_last_zeros(numbers: Sequence[Number]) -> Sequence[Number]:
+    """One number always stays, since a table cannot be empty. Comparing the text keeps -0.0."""
+    last = max((at for at, number in enumerate(numbers) if str(number) not in ("0", "0.0")), default=0)
+    return numbers[: last + 1] or [0]
+
+
 def _inputs(runs: list[Execution]) -> Inputs:
-    # The tables end with the last number that is not zero. Comparing the text keeps -0.0.
-    positions = (at for run in runs for at, number in enumerate(run.reads) if str(number) not in ("0", "0.0"))
-    width = max(positions, default=0) + 1
-    rows = [[*run.reads, *[0] * width][:width] for run in runs]
+    rows = [_without_last_zeros(run.reads) for run in runs]
     return Inputs(
         len(runs),
-        width,
         [[wrap(number, INT64) if isinstance(number, int) else 0 for number in row] for row in rows],
         [[number if isinstance(number, float) else 0.0 for number in row] for row in rows],
         [len(run.reads) if isinstance(run.trap_site, nodes.Read) else -1 for run in runs],

@@ -34,6 +34,9 @@ class PascalSupport(Support):
         lines = ["var @run: int32;"] if self._several_runs else []
         if self._reads:
             lines.append("var @position: int32;")
+        if self._reads and self._several_runs:
+            starts = _list(map(str, inputs.starts))
+            lines.append(f"var @starts: array[1..{inputs.runs + 1}] of int32 = {starts};")
         if READ_INTEGER in program.built_ins:
             lines += self._reader("integer", inputs.integers, INT64)
         if READ_FLOAT in program.built_ins:
@@ -74,18 +77,22 @@ class PascalSupport(Support):
 
     def _reader(self, kind: str, rows: Sequence[Sequence[Number]], type: Scalar) -> list[str]:
         """The table is a variable, whose contents Free Pascal does not assume."""
-        width, result = self._program.inputs.width, scalar_name(type)
-        texts = [_list(number(value, type) for value in row) for row in rows]
-        if self._several_runs:
-            shape = f"array[1..{len(rows)}, 1..{width}] of {result}"
-            table = [f"var @{kind}s: {shape} = (", *[f"  {row}," for row in texts[:-1]], f"  {texts[-1]});"]
-        else:
-            table = [f"var @{kind}s: array[1..{width}] of {result} = {texts[0]};"]
-        element = f"@{kind}s[{'@run, ' if self._several_runs else ''}@position]"
+        size, result = sum(map(len, rows)), scalar_name(type)
+        texts = [", ".join(number(value, type) for value in row) for row in rows]
+        table, heading = f"var @{kind}s: array[1..{size}] of {result} =", f"function @read_{kind}: {result};"
+        if not self._several_runs:
+            read = f"if @position <= {size} then result := @{kind}s[@position] else result := 0"
+            return [f"{table} ({texts[0]});", heading, f"begin inc(@position); {read} end;"]
         return [
-            *table,
-            f"function @read_{kind}: {result};",
-            f"begin inc(@position); if @position <= {width} then result := {element} else result := 0 end;",
+            f"{table} (",
+            *[f"  {row}," for row in texts[:-1]],
+            f"  {texts[-1]});",
+            heading,
+            "begin",
+            "  inc(@position);",
+            "  if @starts[@run] + @position > @starts[@run + 1] then result := 0",
+            f"  else result := @{kind}s[@starts[@run] + @position]",
+            "end;",
         ]
 
 

@@ -74,7 +74,7 @@ def test_programs_that_need_the_same_are_one_finding_that_shows_them_all(campaig
 
 
 def test_a_bug_in_every_program_is_one_finding_with_a_count(campaign, toy, tmp_path):
-    toy.bugs = {"begin": "fold"}
+    toy.bugs = {".": "fold"}
     overview = campaign(count=40)
     (finding,) = overview.findings
     assert (finding.count, finding.unshrunk, finding.program) == (40, 36, 0)

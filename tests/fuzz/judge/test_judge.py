@@ -58,12 +58,12 @@ def test_a_crash_that_comes_after_the_short_time_limit_is_still_reproduced():
         assert judge.reproduce(subject, failure).signature.kind is Kind.RUN_CRASH
 
 
-def test_a_failure_that_does_not_repeat_counts_unless_the_build_was_shared():
+def test_a_failure_that_does_not_repeat_counts_if_no_neighbour_explains_it():
     def once(_, calls, __):
         return calls == 1 and Outcome("wrong")
 
     assert len(first_look(once)) == 1
-    assert first_look(once, batch_size=8) == []
+    assert len(first_look(once, batch_size=8)) == 1
 
 
 def test_another_kind_of_failure_is_not_a_reproduction():
