@@ -90,7 +90,7 @@ def test_a_campaign_walks_on_from_program_to_program():
     assert numbers == list(range(numbers[0], numbers[0] + len(numbers))) and 29 <= len(numbers) <= 31
     extra = [kernel_number(each, Profile()) for seed in seeds for each in screening_seeds(seed, Profile())]
     assert extra == list(range(extra[0], extra[0] + Profile().screened * len(seeds)))
-    shapes = [shape for seed in range(PERIOD, PERIOD + 12) for shape in generate(seed, KERNELS).shapes]
+    shapes = [shape for seed in range(PERIOD, PERIOD + 16) for shape in generate(seed, KERNELS).shapes]
     assert len(set(shapes)) == len(shapes) > 100
 
 
