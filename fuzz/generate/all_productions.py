@@ -10,7 +10,7 @@ from fuzz.generate.productions import statements, branches, calls, redundancy, l
 from fuzz.generate.productions import trap_statements, pressure, guards  # noqa: F401
 from fuzz.generate.productions import irreducible, effects, opportunities  # noqa: F401
 from fuzz.generate.kernels import expressions, loops as free_loops, flow  # noqa: F401
-from fuzz.generate.kernels import call_graphs, pressure as many_values  # noqa: F401
+from fuzz.generate.kernels import call_graphs, control, indices, pressure as many_values  # noqa: F401
 from fuzz.generate.idioms import productions  # noqa: F401
 
 # isort: on

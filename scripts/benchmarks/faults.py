@@ -51,6 +51,8 @@ MEANS = {
         "mixed_widths",
         "selection_of_values",
         "tested_value",
+        "paired_operands",
+        "operands_in_memory",
         "constant_expression",
     ),
     "flow": (
@@ -61,6 +63,9 @@ MEANS = {
         "accesses_in_loops",
         "flow_graph",
         "call_graph",
+        "case_table",
+        "nested_statements",
+        "tested_index",
         "many_values",
     ),
     "idioms": ("idiom", "changed_idiom"),

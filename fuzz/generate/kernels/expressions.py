@@ -8,15 +8,24 @@ from math import gcd
 
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.operands import with_sign
-from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS, WRAPPING_OPERATORS, Holes, Kernel
+from fuzz.generate.kernels.kernel import (
+    FLOAT_OPERATORS,
+    INTEGER_OPERATORS,
+    SEPARATOR,
+    WRAPPING_OPERATORS,
+    Holes,
+    Kernel,
+)
 from fuzz.generate.kernels.maker import Maker
-from fuzz.generate.kernels.values import Constants, corners, special_values
+from fuzz.generate.kernels.values import Constants, any_magnitude, corners, special_values
 from mica.tree.nodes import COMPARISONS
 from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Scalar
 
 _OUTER_PER_KERNEL = 6
 _CORNERS_PER_KERNEL = 12
 _SHIFTS = ("shl", "shr")
+_ON_MEMORY = (*WRAPPING_OPERATORS, *WRAPPING_OPERATORS, "+", "-", "*")
+"""Few can trap, since a trap hides the operations after it."""
 _INTEGER_UNARY = ("-@", "not @", "abs(@)", "sqr(@)")
 _FLOAT_UNARY = ("-@", "abs(@)", "sqr(@)", "sqrt(@)")
 _CONVERSIONS = ("Narrow(@)", "Wide(@)", "Opposite(@)", "@ as U", "float64(@)")
@@ -101,6 +110,51 @@ def two_operators(maker: Maker) -> list[Kernel | None]:
 
 
 @cache
+def _pairings() -> list[tuple[bool, str, list[str]]]:
+    """Whether it is on floats, an operation on `@`, and some of the operators that may join two of those."""
+    pairings = []
+    for is_float in False, True:
+        operators = FLOAT_OPERATORS if is_float else INTEGER_OPERATORS
+        unary = _FLOAT_UNARY if is_float else (*_INTEGER_UNARY, *_CONVERSIONS[:3], "float64(@)", "0 -% @")
+        outers = [*(each for each in operators if each not in _SHIFTS), *COMPARISONS]
+        for inner in (*unary, *unary, *_operations(operators, "@", ("z", "C1"))):
+            pairings += [(is_float, inner, outers[start::2]) for start in (0, 1)]
+    return pairings
+
+
+@production("paired_operands", Symbol.KERNEL, 7)
+def paired_operands(maker: Maker) -> list[Kernel | None]:
+    """One operation on both operands of another, as in `(-x) * (-y)`, which an optimizer may factor out."""
+    is_float, inner, outers = _pairings()[scattered(maker.number, len(_pairings()))]
+    holes = maker.holes([FLOAT64] if is_float else INTEGERS)
+    codes = []
+    for outer in outers:
+        second = inner.replace("1", "2").replace("@", "{x|y}") if "1" in inner and maker.chance(35) else inner
+        codes.append(holes.fill(f"({inner.replace('@', 'x')}) {outer} ({second.replace('@', 'y')})"))
+    return [maker.variants(codes, holes)]
+
+
+@production("operands_in_memory", Symbol.KERNEL, 3, "arrays", "records")
+def operands_in_memory(maker: Maker) -> list[Kernel | None]:
+    """A backend folds loads and stores into operations, and joins those of neighbouring places."""
+    holes = number_holes(maker)
+    first, second = maker.pick((("t[LO]", "t[LO + 1]"), ("pair.a", "pair.b"), ("m", "n"), ("t[HI]", "m")))
+    forms = ["writeln(@ OP #)", "@ := @ OP {#|C1|v}", "@ := {#|C1|v} OP @", "writeln(@ CMP {#|C1|v})"]
+    if holes.type is not FLOAT64:
+        forms += ["writeln(?(@) OP ?(#))", "writeln(?(@))"] * 2 + ["@ := {-|not }@", "{inc|dec}(@)"]
+    routines, calls = [], []
+    for number in range(4):
+        pair = maker.choices.sample((first, second), 2)
+        conversion = maker.pick(("Wide", "Wide", "Narrow", "Opposite", "float64"))
+        body = maker.pick(forms).replace("@", pair[0]).replace("#", pair[1]).replace("?", conversion)
+        operator = maker.pick(FLOAT_OPERATORS if holes.type is FLOAT64 or "float" in body else _ON_MEMORY)
+        body = body.replace("OP", operator)
+        routines.append(holes.fill(f"procedure work{number}(v: T); begin {body} end;"))
+        calls.append(f"{first} := x; {second} := y; work{number}(y); writeln({first}, ' ', {second})")
+    return [maker.kernel(holes.fill("\n".join(routines) + SEPARATOR + ";\n".join(calls)), holes)]
+
+
+@cache
 def _single_operations() -> list[tuple[Scalar, str]]:
     integer = [
         (type, each)
@@ -119,6 +173,8 @@ def one_operator(maker: Maker) -> list[Kernel | None]:
     holes, sample = maker.holes([type]), maker.choices.sample
     special = special_values(type)
     constants = [*sample(special[:8], 5), *sample(special[8:], 3), holes.constants.any()]
+    if type is not FLOAT64:
+        constants += [any_magnitude(maker.choices, type) for _ in range(2)]
     if operator == "convert":
         codes = [f"{other.name}(x)" for other in (*sample(INTEGERS, 4), FLOAT64)]
         codes += [f"x as {other.name}" for other in INTEGERS] + sample(
@@ -249,8 +305,9 @@ def mixed_widths(maker: Maker) -> list[Kernel | None]:
     """A value goes through conversions and operations in turn, often back to its own width."""
     holes = maker.holes()
     near = [holes.type, with_sign(holes.type, not holes.type.signed), INT64, UINT64, INT32]
+    has_y = maker.chance(50)
     codes = []
-    for _ in range(variants_for(holes.type, 6)):
+    for _ in range(6 if has_y else variants_for(holes.type, 6)):
         code, type = "x", holes.type
         for step in range(start := maker.choices.below(2), start + maker.between(3, 5)):
             if maker.allows("floats") and maker.chance(6):
@@ -264,15 +321,20 @@ def mixed_widths(maker: Maker) -> list[Kernel | None]:
                 maker.pick((*WRAPPING_OPERATORS, *INTEGER_OPERATORS)),
                 Constants(maker.choices, type),
             )
-            other = (
+            other = str(
                 constants.count() if operator in _SHIFTS else maker.pick((constants.any(), constants.small()))
             )
+            if has_y and maker.chance(40):
+                other = "(y and 3)" if operator in _SHIFTS else f"{type.name}(y)"
             code = f"({code} {operator} {other})"
         codes.append(
             code
             if maker.chance(80)
             else f"{code} {maker.pick(COMPARISONS)} {Constants(maker.choices, type).any()}"
         )
+        if maker.chance(30):
+            codes[-1] = holes.fill(f"if x CMP C1 then writeln({codes[-1]})")
+            holes.redraw()
     codes += ["float64(x)"] * (maker.allows("floats") and holes.type.size > 2)
     return [maker.variants(codes, holes)]
 

@@ -13,6 +13,8 @@ _CELLS = (
     (("arrays",), ("t[LO]", "t[HI]", "t[k]", "t[k]")),
     (("arrays",), ("t[k]", "t[k + 1]", "t[h]", "t[LO + 1]", "t2[k]")),
     (("arrays",), ("scratch[k]", "scratch[LO]", "scratch[h]")),
+    (("arrays",), ("scratch[LO]", "t[LO]", "t[k]")),
+    (("records",), ("own.a", "pair.a", "pair.b")),
     (("records",), ("pair.a", "pair.b", "pair2.a", "pair2.b")),
     (("records", "arrays"), ("grid[0].a", "grid[1].a", "grid[k - LO].a", "grid[k - LO].b", "pair.a")),
     (("volatile",), ("port", "m")),
@@ -23,12 +25,20 @@ _WHOLE = {
     "t": ("t", "t2"),
     "scratch": ("scratch", "t"),
     "pair": ("pair", "pair2"),
+    "own": ("own", "pair"),
     "grid": ("grid[0]", "pair"),
 }
 """For the variable of a cell, two aggregates that may be copied one to the other."""
-_WHOLE_TYPES = {"t": "Table", "scratch": "Table", "pair": "TwoFields", "grid": "TwoFields"}
+_WHOLE_TYPES = {
+    "t": "Table",
+    "scratch": "Table",
+    "pair": "TwoFields",
+    "own": "TwoFields",
+    "grid": "TwoFields",
+}
 _CALLS_OF_A_SEQUENCE = 6
 _VARIABLES = ("r", "s")
+_LOCAL = ("scratch", "own")
 
 
 @production("branching_values", Symbol.KERNEL, 6)
@@ -125,11 +135,12 @@ class _Code:
         self._helpers: list[str] = []
         self._in_loop = False
         # A `var` parameter is another name for one of the cells.
-        passable = [cell for cell in cells if _root(cell) not in ("port", "shared", "scratch")]
+        passable = [cell for cell in cells if _root(cell) not in ("port", "shared", *_LOCAL)]
         count = maker.pick((0, 0, 1, 2)) if passable and maker.allows("var_parameters") else 0
         self._references = {name: maker.pick(passable) for name in "pq"[:count]}
         self._cells = [*cells[: 3 - count], *self._references]
         root = _root(cells[0]) if cells else ""
+        root = next((_root(cell) for cell in cells if _root(cell) in _LOCAL), root)
         self._wholes = list(_WHOLE.get(root, ()))
         self._whole_parameter = ""
         if root in ("t", "pair", "grid") and maker.chance(40):
@@ -146,7 +157,7 @@ class _Code:
         """The statements become a routine. The kernel calls it, and then prints the cells."""
         maker, cells = self._maker, self._outer_cells
         # The caller prints the other cells, so that their stores may look unused here.
-        own = [cell for cell in self._cells if _root(cell) in ("scratch", "whole") or maker.chance(25)]
+        own = [cell for cell in self._cells if _root(cell) in (*_LOCAL, "whole") or maker.chance(25)]
         shown = [*_VARIABLES, *own, *(["i"] if "i :=" in "".join(statements) else [])]
         body = ";\n".join([*statements, f"writeln({_spaced(shown)})"])
         if not cells:
@@ -154,7 +165,7 @@ class _Code:
             return maker.kernel(self._holes.fill(code), self._holes)
         references = "".join(f"; var {name}: T" for name in self._references) + self._whole_parameter
         declarations = f"var r, s: T; i, j: {self.counter_type}; flag: boolean;"
-        declarations += " scratch: Table;" if "scratch" in body else ""
+        declarations += "".join(f" {name}: {_WHOLE_TYPES[name]};" for name in _LOCAL if name in body)
         declarations += (
             f"\nlabel {', '.join(f'l{number + 1}' for number in range(labels))};" if labels else ""
         )
@@ -167,7 +178,7 @@ class _Code:
 
         whole = self._wholes[:1] if self._whole_parameter else []
         arguments = ", ".join(["x", "y", *indices, *map(outside, self._references.values()), *whole])
-        after = [outside(cell) for cell in cells if _root(cell) != "scratch" and "[h" not in cell]
+        after = [outside(cell) for cell in cells if _root(cell) not in _LOCAL and "[h" not in cell]
         call = f"work({arguments});\nwriteln({_spaced(after)})"
         nested = _NESTED if any("grid" in cell for cell in cells) else ""
         return maker.kernel(
@@ -290,7 +301,7 @@ class _Code:
         """Of a new function, which may read, write, print or trap, directly or through its parameters."""
         maker = self._maker
         name = f"helper{len(self._helpers)}"
-        direct = [cell for cell in self._outer_cells if _root(cell) != "scratch"]
+        direct = [cell for cell in self._outer_cells if _root(cell) not in _LOCAL]
         places = [cell.replace("[k", "[LO").replace("[h", "[LO") for cell in direct]
         parameters, arguments = ["v: T"], [self._expressions.value(0)]
         passable = [cell for cell in self._cells if cell not in ("port", "shared")] + ["r"]

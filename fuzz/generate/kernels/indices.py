@@ -1,0 +1,43 @@
+"""Kernels that index an array, under tests that may or may not keep the index in bounds."""
+
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.kernels.kernel import Kernel
+from fuzz.generate.kernels.maker import Maker
+from mica.reference.arithmetic import wrap
+
+_INDICES = (
+    *["x"] * 5,
+    "s",
+    "y",
+    "x {+?|-?} {1|1|2|y}",
+    "HI -? x",
+    "x and {HI|M1|3}",
+    "{Opposite|Narrow|Unsigned|Wide}(x)",
+    "x {mod|div|shr} {2|N1}",
+    "x *? 2",
+)
+_LIMITS = "{LO|HI|HI|(HI + 1)|(LO + 1)|0|y}"
+
+
+@production("tested_index", Symbol.KERNEL, 4, "arrays", "division", "shifts")
+def tested_index(maker: Maker) -> list[Kernel | None]:
+    """Two or three accesses, of which an earlier one is a test too. `s` is a constant near a bound."""
+    holes = maker.holes()
+    holes.values["LO"] = maker.pick((0, 0, 1, 1, 2, -2 * holes.type.signed))
+    indices = [holes.fill(each) for each in maker.choices.sample(_INDICES, 2)]
+
+    def access() -> str:
+        index = maker.pick(indices) if maker.chance(75) else "{LO|HI|s}"
+        use = maker.pick(("r := t[@]", "r := t[@]", "writeln(t[@])", "t[@] := 5")).replace("@", index)
+        if maker.chance(30):
+            return use
+        tested = index if maker.chance(60) else "x"
+        tests = (f"{tested} {{<|<=}} {{HI|(HI + 1)}}", f"{tested} CMP {_LIMITS}")
+        both = f"({tested} {{>=|>=|>}} LO) and ({tested} {{<=|<=|<}} HI)"
+        return f"if {maker.pick((*tests, both))} then {use}{{|| else r := 7}}"
+
+    start = (
+        f"s := {wrap(int(str(holes[maker.pick(('LO', 'HI'))])) + maker.between(-1, 1), holes.type)}; r := 3"
+    )
+    steps = [start, *(access() for _ in range(maker.between(1, 3))), "writeln(r)"]
+    return [maker.kernel(holes.fill(";\n".join(steps)), holes)]
