@@ -85,7 +85,8 @@ class Judge:
                 continue
             for subject, results, verdict in zip(subjects, target.run_batch(subjects), verdicts, strict=True):
                 found = _examine(subject, target, results)
-                if found.mismatches:
+                # A hang is confirmed below, so waiting for it in every cell again would add nothing.
+                if any(mismatch.kind is not Kind.HANG for mismatch in found.mismatches):
                     alone = _examine(subject, target, target.run(subject, target.cells(subject)))
                     # A failure that does not repeat still counts, and the campaign will call it flaky.
                     found = alone if alone.mismatches else found

@@ -17,7 +17,7 @@ from fuzz.campaign.workers.evidence import (
     with_quick_attachments,
 )
 from fuzz.errors import SetupError, machine_errors
-from fuzz.failure import Failure
+from fuzz.failure import Failure, Kind
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
@@ -84,7 +84,9 @@ class _Investigation:
 
     def _run(self) -> None:
         subject, failure = Subject.of_any_text(self._task.source), self._task.first.failure
-        if confirmed := self._judge.reproduce(subject, failure, thorough=True):
+        # The judge has waited long for a hang already, and will again for the shrunk program.
+        quickly = failure.signature.kind is Kind.HANG and self._judge.reproduce(subject, failure)
+        if confirmed := quickly or self._judge.reproduce(subject, failure, thorough=True):
             self._shrink(subject, confirmed)
         elif any(self._judge.reproduce(subject, failure, thorough=True) for _ in range(_REPEATS)):
             self._call_flaky(_INTERMITTENT)

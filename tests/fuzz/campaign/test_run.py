@@ -240,7 +240,7 @@ def test_workers_are_recycled_and_their_cpu_time_is_kept(campaign, toy, tmp_path
 
 
 def test_merged_shards_equal_the_whole(campaign, toy, tmp_path):
-    toy.bugs = {"begin": "fold"}
+    toy.bugs = {"begin": "fold", "BEGIN": "fold", "Begin": "fold"}
     whole = campaign(count=9)
     shards = [campaign(count=9, shard=(shard, 3), out=f"shard {shard}").folder for shard in (3, 1, 2)]
     merged = merge_campaigns(shards, tmp_path / "night", tmp_path / "collected", None)

@@ -15,9 +15,8 @@ WRITTEN = find_cases([CORPUS / "optimizer", CORPUS / "numbering"])
 
 
 def test_every_counter_has_a_case_with_a_minimum():
-    recorded = {
-        name for path in WRITTEN for level in read_case(path).minimums["mica"].values() for name in level
-    }
+    minimums = [read_case(path).minimums.get("mica", {}) for path in WRITTEN]
+    recorded = {name for levels in minimums for level in levels.values() for name in level}
     assert recorded == set(Counter)
 
 

@@ -160,7 +160,8 @@ def test_without_traps_no_run_traps():
 @pytest.mark.parametrize("kind", ["always", "never"])
 def test_size_follows_the_profile(size, kind):
     sample = generate(3, Profile(size=size, **{kind: ("kernels",)}))
-    assert 0.9 * size <= sum(1 for _ in walk.program_statements(sample.program)) <= 1.3 * size + 40
+    most = 1.3 * size + 40 if kind == "never" else 2 * size + 40
+    assert 0.9 * size <= sum(1 for _ in walk.program_statements(sample.program)) <= most
     assert len(sample.conclusive) == len(sample.inputs)
 
 

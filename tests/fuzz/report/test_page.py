@@ -47,6 +47,7 @@ def busy(overview):
     overview.tally.counter_programs.update(
         {"redundancies_numbered": 900, "pre: Eliminated loads and stores": 9}
     )
+    overview.tally.productions.update(assignment=900, free_loop=300)
     overview.tally.cell_runs = Counter({cell_key(outcome.cell): 5 for outcome in first.evidence.cells})
     return overview
 
@@ -105,7 +106,7 @@ def test_the_page_needs_nothing_else_and_escapes_text(busy):
 def test_plots_and_tables_without_data_are_left_out(overview):
     overview.tally, overview.baseline = Tally(programs=3, cells=3), Baseline(overview.folder, (), True)
     page = html_page(overview)
-    assert re.findall(r'<figure[^>]* id="(.*?)"', page) == ["throughput", "findings-over-time", "grammar"]
+    assert re.findall(r'<figure[^>]* id="(.*?)"', page) == ["throughput", "findings-over-time"]
     assert "has no counters" in page and "Per program" not in page
 
 
