@@ -66,6 +66,7 @@ MEANS = {
         "case_table",
         "nested_statements",
         "tested_index",
+        "array_recurrence",
         "many_values",
     ),
     "idioms": ("idiom", "changed_idiom"),

@@ -359,10 +359,16 @@ def selection_of_values(maker: Maker) -> list[Kernel | None]:
         arms = [each if maker.chance(72) else maker.pick(near) for each in maker.choices.sample(near[:2], 2)]
         if other == "0.0" and maker.chance(40):
             arms = [arm.replace("0.0", "-0.0").replace("--", "") for arm in arms]
+        after = f"writeln({{r|r|r|r|r CMP2 {other}|r OP {other}}})"
+        if maker.chance(30):
+            # A second test of what was chosen, which an optimizer may settle for each arm.
+            arms = ["C2", maker.pick(("C3", "C3", "x"))]
+            tested = "r" if holes.type is FLOAT64 or maker.chance(70) else "({not r|-r|r OP C1})"
+            after = f"if {tested} {{=|<>|CMP2}} {{0|C2|C3|C4}} then writeln(1) else writeln(0)"
         test = f"x CMP {other}" if maker.chance(80) else f"{other} CMP x"
         choice = f"if {test} then r := {arms[0]} else r := {arms[1]}"
         choice = choice if maker.chance(75) else f"r := {arms[1]}; if {test} then r := {arms[0]}"
-        codes.append(holes.fill(f"{choice}; writeln({{r|r|r|r|r CMP2 {other}|r OP {other}}})"))
+        codes.append(holes.fill(f"{choice}; {after}"))
         holes.redraw()
     return [maker.variants(codes, holes)]
 

@@ -157,7 +157,7 @@ class _Code:
         """The statements become a routine. The kernel calls it, and then prints the cells."""
         maker, cells = self._maker, self._outer_cells
         # The caller prints the other cells, so that their stores may look unused here.
-        own = [cell for cell in self._cells if _root(cell) in (*_LOCAL, "whole") or maker.chance(25)]
+        own = [cell for cell in self._cells if maker.chance(80 if _root(cell) in (*_LOCAL, "whole") else 25)]
         shown = [*_VARIABLES, *own, *(["i"] if "i :=" in "".join(statements) else [])]
         body = ";\n".join([*statements, f"writeln({_spaced(shown)})"])
         if not cells:

@@ -1,4 +1,4 @@
-"""Kernels that index an array, under tests that may or may not keep the index in bounds."""
+"""Kernels that index an array: under tests that may or may not keep the index in bounds, and in loops."""
 
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.kernels.kernel import Kernel
@@ -16,6 +16,7 @@ _INDICES = (
     "x {mod|div|shr} {2|N1}",
     "x *? 2",
 )
+_CALLS_OF_A_RECURRENCE = 5
 _LIMITS = "{LO|HI|HI|(HI + 1)|(LO + 1)|0|y}"
 
 
@@ -41,3 +42,27 @@ def tested_index(maker: Maker) -> list[Kernel | None]:
     )
     steps = [start, *(access() for _ in range(maker.between(1, 3))), "writeln(r)"]
     return [maker.kernel(holes.fill(";\n".join(steps)), holes)]
+
+
+@production("array_recurrence", Symbol.KERNEL, 3, "arrays")
+def array_recurrence(maker: Maker) -> list[Kernel | None]:
+    """A loop whose rounds load and store neighbouring elements, and so depend on each other."""
+    holes = maker.holes()
+    low = maker.pick((0, 0, 1))
+    holes.values |= {"LO": low, "HI": low + 5}
+    array = maker.pick(("t", "scratch"))
+    indices = maker.choices.sample(("i", "i", "i", "i - 1", "i + 1", "LO + 2", "(x and 3) + LO"), 3)
+
+    def element() -> str:
+        return f"{array}[{maker.pick(indices)}]"
+
+    def access() -> str:
+        stores = (f"{element()} := {{i|i +% x|N1|r|{element()} +% 1}}",) * 2
+        return maker.pick((*stores, f"writeln({element()})", f"r := r +% {element()}"))
+
+    body = "; ".join(access() for _ in range(maker.between(2, 3)))
+    bounds = maker.pick(("LO + 1 to HI - 1", "HI - 1 downto LO + 1", "LO + 1 to LO + (y and 3)"))
+    after = f"writeln({{r|r, ' ', {array}[LO + 2]|r, ' ', {array}[LO + 1], ' ', {array}[HI - 1]}})"
+    if kernel := maker.kernel(holes.fill(f"for i := {bounds} do begin {body} end;\n{after}"), holes):
+        kernel.most_calls = _CALLS_OF_A_RECURRENCE
+    return [kernel]

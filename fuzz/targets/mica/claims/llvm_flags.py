@@ -20,6 +20,7 @@ from mica.backend.llvm.rules import RULES
 from mica.backend.llvm.translation import translate
 from mica.backend.llvm.writer import ModuleContext, Writer
 from mica.ir.model import Function, Instruction, Module, Value
+from mica.ir.opcodes import CALL
 
 _FLAGS = "nsw|nuw|exact|disjoint|nneg|samesign|inbounds|nnan|ninf|nsz|arcp|fast"
 _ATTRIBUTES = r"noalias|readonly|readnone|writeonly|willreturn|memory\([^)]*\)"
@@ -52,12 +53,14 @@ class _OwnAccesses:
 
     accesses: set[tuple[Location, object]] = field(default_factory=set)
     written_roots: set[object] = field(default_factory=set)
+    """With those that it has handed to a callee, which wrote through them."""
 
 
 class LlvmClaims(Monitor):
     def __init__(self, module: Module, level: str, activations: Activations) -> None:
         self._activations = activations
         self._own: list[_OwnAccesses] = []
+        self._ended = _OwnAccesses()
         text = translate(module, ModuleContext(), for_pipeline=level == "O3")
         self._flagged = _flagged_instructions(module, level) if _FLAGGED.search(text) else {}
         self._headers = {
@@ -90,7 +93,14 @@ class LlvmClaims(Monitor):
             if instruction.opcode.writes:
                 own.written_roots.add(root)
 
-        if function in self._headers and (instruction.opcode.reads or instruction.opcode.writes):
+        def note_callees_writes(registers: Registers) -> None:
+            for parameter, argument in zip(instruction.detail.parameters, instruction.operands, strict=False):
+                if parameter in self._ended.written_roots:
+                    self._own[-1].written_roots.add(place_of(argument)[0])
+
+        if self._headers and instruction.opcode is CALL:
+            yield note_callees_writes
+        elif self._headers and (instruction.opcode.reads or instruction.opcode.writes):
             yield note_access
         if instruction in self._flagged:
             translation = self._flagged[instruction]
@@ -100,7 +110,7 @@ class LlvmClaims(Monitor):
         self._own.append(_OwnAccesses())
 
     def left(self, function: Function, result: Any, trap: Trapped | None) -> None:
-        own = self._own.pop()
+        own = self._ended = self._own.pop()
         if function in self._headers:
             parameters, attributes = self._headers[function]
             for message in _false_attributes(self._activations.ended, own, parameters, attributes, trap):
