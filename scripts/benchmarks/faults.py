@@ -9,6 +9,7 @@ would decide every row.
 import math
 import random
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, field
@@ -28,9 +29,11 @@ from fuzz.corpus.check import Status, check_case
 from fuzz.corpus.files import SUFFIX, write_case
 from fuzz.corpus.record import record_case
 from fuzz.errors import SetupError
+from fuzz.failure import Kind
 from fuzz.faults.catalog import Fault, all_faults, find_fault
 from fuzz.faults.patching import patched_sources
 from fuzz.generate.core.profile import Profile
+from fuzz.generate.seeds import kernel_number
 from fuzz.judge.judge import Judge
 from fuzz.results.finding import Evidence, Stage
 from fuzz.results.shard import Shard
@@ -94,6 +97,7 @@ class Measurement:
     find_seconds: list[float] = field(default_factory=list)
     shrink_seconds: list[float] = field(default_factory=list)
     tokens: list[float] = field(default_factory=list)
+    found_by: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -133,6 +137,7 @@ def search(judge: Judge, seed: int, profile: Profile, limit: float, result: Meas
             if not hit.harness and needs_the_fault(hit):
                 result.programs.append(position + 1)
                 result.find_seconds.append(seconds)
+                result.found_by += found_by(hit, profile)
                 return hit
             result.notes.append(f"program seed {hit.seed} fails without the fault: {hit.signature}")
         if hits:
@@ -143,6 +148,15 @@ def search(judge: Judge, seed: int, profile: Profile, limit: float, result: Meas
     result.find_seconds.append(MISS)
     result.notes.append(f"seed {seed}: missed in {position + 1:,} programs")
     return None
+
+
+def found_by(hit: Hit, profile: Profile) -> list[str]:
+    """The sort of program that failed first, and `claims` too if nothing but a claim failed in it."""
+    if hit.source.seed != hit.seed:
+        sort = "screening"
+    else:
+        sort = "grammar" if kernel_number(hit.seed, profile) is None else "kernels"
+    return [sort, *["claims"] * (hit.signature.kind is Kind.BROKEN_CLAIM)]
 
 
 def needs_the_fault(hit: Hit) -> bool:
@@ -253,7 +267,7 @@ def main(
                 click.echo(f"{pending[future].name}: not measured: {error_of_fault!r}", err=True)
                 continue
             results.append(result := future.result())
-            show(result.fault.name, figures([result]))
+            show(result.fault.name, [*figures([result]), "  " + " ".join(result.found_by)])
             for note in result.notes:
                 click.echo(f"    {note}")
     finally:
@@ -261,6 +275,8 @@ def main(
     click.echo()
     for title, group in groups(results).items():
         show(title, figures(group))
+        shares = Counter(each for result in group for each in result.found_by).most_common()
+        click.echo(f"    found by: {', '.join(f'{name} {count}' for name, count in shares) or 'nothing'}")
     if missed := sorted(result.fault.name for result in results if MISS in result.find_seconds):
         click.echo(f"missed with at least one seed: {', '.join(missed)}")
     if len(results) < len(faults):
