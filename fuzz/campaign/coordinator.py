@@ -93,7 +93,7 @@ class Coordinator:
         return self._options.deadline is not None and self._options.deadline.work_seconds_left <= 0
 
     def _advance_clock(self) -> None:
-        """Advances the clock of `--time`, at the rate of the share of workers that judge new programs."""
+        """Charges elapsed time to `--time`, scaled by the share of workers that judge new programs."""
         now = time.monotonic()
         judging = sum(isinstance(task, JudgeBatch) for task in self._running)
         self._totals.generating_seconds += (now - self._ticked) * judging / max(len(self._running), 1)

@@ -16,7 +16,7 @@ _SEEDS = 1 << 48
 
 
 def campaign_seed(first: int, index: int) -> int:
-    """Of a campaign's program. It is hashed, so that campaigns with neighbouring seeds share no programs."""
+    """The seed of a campaign's program. It is hashed, so that neighbouring campaigns share no programs."""
     return _seed(_hashed(f"{first}/{index}"), _hashed(f"{first}") + index)
 
 
@@ -29,7 +29,7 @@ def kernel_number(seed: int, profile: Profile) -> int | None:
 
 
 def screening_seeds(seed: int, profile: Profile) -> list[int]:
-    """Of the extra programs that go with this one. All are of kernels, and they make a walk of their own."""
+    """The seeds of the programs that are screened with this one. They make a walk of their own."""
     seeds = []
     for each in range(profile.screened):
         number = seed % PERIOD * profile.screened + each

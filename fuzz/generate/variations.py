@@ -51,7 +51,7 @@ def vary(base: Source, choices: Choices) -> tuple[nodes.Program, tuple[str, ...]
 
 
 def _changed(text: str, choices: Choices) -> str:
-    """With one change that leaves it valid, if a few tries give one."""
+    """The text with one change that leaves it valid, if a few tries give one."""
     for _ in range(_TRIES):
         try:
             match choices.below(10):

@@ -89,7 +89,7 @@ class Overview:
 
     @property
     def unreached_lines(self) -> list[str]:
-        """Of those that `--focus` aims at."""
+        """The changed lines that `--focus` aims at and no program has reached."""
         return [line for line in self.identity.focus if line not in self.tally.lines_reached]
 
     @property

@@ -84,7 +84,7 @@ class Tally:
         return {Cell(*key.split("\t", 2)): runs for key, runs in self.cell_runs.items()}
 
     def share_of_shapes(self, *, screened: bool) -> float:
-        """Of all expressions of two operators: in the whole matrix, or with the screened ones as well."""
+        """The share of two-operator expressions that ran in the whole matrix; or with the screened ones."""
         return (int(self.shapes, 16) | int(self.screened_shapes, 16) * screened).bit_count() / shape_count()
 
     @property

@@ -90,7 +90,7 @@ class Options:
 
 @dataclass(slots=True)
 class Measurement:
-    """Of one fault. A search has an entry for each seed, and shrinking for each find."""
+    """The figures of one fault. A search has an entry for each seed, and shrinking for each find."""
 
     fault: Fault
     programs: list[float] = field(default_factory=list)

@@ -29,14 +29,14 @@ _LONGEST_EXAMPLE = 4000
 @dataclass(frozen=True, slots=True)
 class Example:
     position: int
-    """Of the program that it was shrunk from."""
+    """The position of the program that it was shrunk from."""
     source: Source
     lines: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Focus:
-    """What the programs of one stretch know."""
+    """The changed lines, and the examples that one stretch (a run of consecutive programs) may vary."""
 
     lines: tuple[str, ...]
     examples: tuple[Example, ...]

@@ -38,10 +38,10 @@ def deserves_shrinking(rank: int, known: bool = False) -> bool:
 
 
 def rank_hits(contents: Contents) -> tuple[list[Hit], list[Hit]]:
-    """Ranks each waiting hit that no unjudged program comes before. Returns the chosen and the dropped.
+    """Numbers each waiting hit within its signature, once all earlier programs are judged.
 
-    Ranking after the corpus check, in the order of the programs, makes the choice the same however the work
-    was divided.
+    Returns the hits to shrink, and those that are only counted. Ranking after the corpus check, in the order
+    of the programs, makes the choice the same however the work was divided.
     """
     totals = contents.totals
     ready = [hit for hit in contents.hits if hit.step is Step.WAITING and hit.position < totals.done.frontier]

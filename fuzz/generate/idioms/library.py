@@ -10,7 +10,7 @@ import msgspec
 
 from fuzz.generate.core.choices import SeededChoices
 from fuzz.generate.core.profile import Idiom
-from fuzz.generate.kernels.kernel import Holes, parse_kernel, program_text
+from fuzz.generate.kernels.kernel import SEPARATOR, Holes, parse_kernel, program_text
 from fuzz.toml_file import Mistake, Table, check_format, load_table, read_toml
 from mica.syntax.errors import CompileError
 from mica.tree.types import FLOAT64, INT16, INTEGERS, Scalar
@@ -25,6 +25,7 @@ TYPES: dict[str, list[Scalar]] = {
 """What `T` may be, for each table of a file."""
 _LONGEST_IDIOM = 4000
 _TRIES = 24
+_TYPED_SEPARATOR = re.compile(r"\n[ \t]*---[ \t]*\n")
 _OWN_INPUT = re.compile(r"\b(?:read|readln|random)\b", re.IGNORECASE)
 
 
@@ -80,4 +81,4 @@ def _idioms_in(file: Traversable) -> list[Idiom]:
     for idiom in idioms:
         if not isinstance(idiom.text, str) or not idiom.text.strip():
             raise Mistake(f"the idiom '{idiom.name}' must be Mica text in quotes")
-    return idioms
+    return [Idiom(each.name, each.types, _TYPED_SEPARATOR.sub(SEPARATOR, each.text)) for each in idioms]

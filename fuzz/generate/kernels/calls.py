@@ -112,7 +112,7 @@ def _split_by_traps(
 
 
 def _literals(kernel: Kernel) -> list[Number]:
-    """With the bounds of the arrays that it indexes."""
+    """The kernel's numeric literals, and the bounds of the arrays that it uses."""
     found: list[Number] = []
     for routine in (*kernel.declarations, kernel.routine):
         for node in walk.expressions_in(routine.body) if isinstance(routine, nodes.Routine) else ():
@@ -157,7 +157,7 @@ class _Reference(Interpreter):
         return Call(arguments, "".join(self.output), self.accesses, self.steps - start, trap)
 
     def calls(self, body: list[Statement], tuples: list[tuple[Number, ...]]) -> list[Call]:
-        """Of a body without loops, which always ends."""
+        """Runs a body without loops, which always ends, on each tuple."""
         return [call for arguments in tuples if (call := self.call(body, arguments, 1 << 30))]
 
     def restore(self, contents: list[bytes]) -> None:

@@ -111,7 +111,7 @@ def two_operators(maker: Maker) -> list[Kernel | None]:
 
 @cache
 def _pairings() -> list[tuple[bool, str, list[str]]]:
-    """Whether it is on floats, an operation on `@`, and some of the operators that may join two of those."""
+    """Triples: whether it is on floats, an inner operation on `@`, and operators to join two copies of it."""
     pairings = []
     for is_float in False, True:
         operators = FLOAT_OPERATORS if is_float else INTEGER_OPERATORS
@@ -239,7 +239,7 @@ class Expressions:
         return self._holes.fill(self._maker.pick(("C1", "C1", "C2", "C3")))
 
     def value(self, depth: int) -> str:
-        """Of the kernel's type, and never a bare literal."""
+        """An expression of the kernel's type, and never a bare literal."""
         maker, fill = self._maker, self._holes.fill
         if self._parts and maker.chance(25 if depth else 15):
             return maker.pick(self._parts)

@@ -244,7 +244,7 @@ class _Code:
         )
 
     def _flag(self) -> str:
-        """Often it is tested soon, but after something else has been computed."""
+        """Assigns `flag`, and often tests it one statement later."""
         maker = self._maker
         sets = f"flag := {self.condition() if maker.chance(70) else '{true|false}'}"
         if maker.chance(45):
@@ -298,7 +298,7 @@ class _Code:
         return self._holes.fill(maker.pick(forms)).replace("@", leaf(0)).replace("#", leaf(0))
 
     def _call(self) -> str:
-        """Of a new function, which may read, write, print or trap, directly or through its parameters."""
+        """Calls a new function, which may read, write, print or trap, itself or through its parameters."""
         maker = self._maker
         name = f"helper{len(self._helpers)}"
         direct = [cell for cell in self._outer_cells if _root(cell) not in _LOCAL]

@@ -22,9 +22,10 @@ _HOLE = re.compile(r"\b(?:[CKPMN]\d|CMP\d?|OP\d?|T|U|Wide|Narrow|Signed|Unsigned
 _CHOICE = re.compile(r"\{([^{}]*\|[^{}]*)\}")
 _MAYBE_WRAPPING = re.compile(r"(?<=[-+*])\?")
 _SUM = re.compile(r"\((-?\d{1,20}) ([-+]) (-?\d{1,20})\)")
-"""It becomes one literal, which takes the type of its other operand as a sum of two would not."""
+"""Matches `(3 - 1)`. `fill` folds it, since a literal takes its neighbour's type and a sum does not."""
 _WORD = re.compile(r"[a-z]\w*")
 _STATEMENT = re.compile(r":=|;|\b(?:write|writeln|if|case|while|repeat|for|inc|dec)\b")
+_PROCEDURE = re.compile(r"\bprocedure +(\w+)")
 _PARAMETERS = {"x": "T", "y": "T", "z": "T", "u": "U"}
 _LOCALS = {"r": "T", "s": "T", "i": "T", "j": "T", "flag": "boolean", "scratch": "Table"}
 _GLOBALS = {
@@ -142,8 +143,10 @@ class Holes:
         return {"W": type.bits, "MIN": type.low, "MAX": type.high}[hole]
 
 
-def as_statement(code: str) -> str:
-    return code if _STATEMENT.search(code) else f"writeln({code})"
+def _as_statement(code: str, helpers: str = "") -> str:
+    """An expression is printed. Its parenthesis closes on a new line, since it may end in a comment."""
+    is_call = any(re.match(rf"\s*{name}\b", code) for name in _PROCEDURE.findall(helpers))
+    return code if is_call or _STATEMENT.search(code) else f"writeln({code}\n)"
 
 
 def is_simple(code: str) -> bool:
@@ -159,14 +162,14 @@ def variants_code(codes: Sequence[str]) -> str:
     for code in codes:
         used = set(_WORD.findall(code))
         resets = [f"{name} := {'false' if name == 'flag' else 0}; " for name in _LOCALS if name in used]
-        variants.append(f"if true then begin {''.join(resets)}{as_statement(code)}\nend")
+        variants.append(f"if true then begin {''.join(resets)}{_as_statement(code)}\nend")
     return ";\n".join(variants)
 
 
 def program_text(code: str, holes: Holes) -> str:
     """A program whose last routine is the kernel. `code` has no holes left, and may be one expression."""
     helpers, _, body = code.rpartition(SEPARATOR)
-    body = as_statement(body)
+    body = _as_statement(body, helpers)
     own, used = set(_WORD.findall(body)), set(_WORD.findall(code))
 
     def declared(names: dict[str, str], among: set[str]) -> list[str]:

@@ -146,7 +146,7 @@ class _Loops:
         return f"{counter} := {counter} {'+' if rises else '-'}{maker.pick(('', '%'))} {amount}"
 
     def _test(self, counter: str, limit: str, rises: bool, negated: bool = False) -> str:
-        """That the loop goes on, or if `negated` that it stops."""
+        """The loop's condition for going on, or for stopping if `negated`."""
         maker = self._maker
         operator = maker.pick(_ENDING_TESTS[rises] if maker.chance(88) else list(_NEGATED))
         operator = _NEGATED[operator] if negated else operator

@@ -22,7 +22,7 @@ class Packed:
 
 
 def kernel_weights(profile: Profile) -> dict[str, int]:
-    """Of the productions that the profile allows. Empty if it allows no program of kernels."""
+    """The weight of each production of kernels that the profile allows. Empty if it allows none."""
     given, never = dict(profile.weights), set(profile.never)
     if never & {"kernels", "routines", "loops"}:
         return {}

@@ -65,7 +65,7 @@ class Constants:
         return self._noted(choices.pick(usual) if choices.chance(75) else choices.below(bits))
 
     def power(self) -> int:
-        """Of two. In a signed type the highest is the lowest value."""
+        """A power of two. In a signed type, the top bit gives the minimum."""
         return self._noted(1 << self._exponent())
 
     def mask(self) -> int:

@@ -18,7 +18,7 @@ STATEMENT = Symbol.STATEMENT
 
 
 def _recent_duplicate(b: Builder, types: tuple[Scalar, ...]) -> Expression | None:
-    """Of a recent expression, which may be on another arm, in an ended loop, or before some stores."""
+    """A copy of a recent expression, which may be on another arm, in an ended loop, or before some stores."""
     scope = b.scope
     recent = [(node, cost) for node, cost in scope.recent if node.type in types and cost * scope.rounds < 60]
     if not recent:

@@ -23,7 +23,7 @@ def drop_input_lines(search: Search) -> None:
 
 
 def _fewer_lines(source: Source) -> Iterator[Source]:
-    """With one half of the lines, or else without a quarter of them, an eighth, and so on."""
+    """The input with one half of its lines, or else without a quarter of them, an eighth, and so on."""
     lines = source.inputs[0].splitlines()
     for chunks in (2, 4, 8, _MOST_CHUNKS):
         length = -(-len(lines) // chunks)

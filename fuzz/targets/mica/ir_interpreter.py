@@ -71,7 +71,7 @@ class _Edge:
 
 @dataclass(slots=True)
 class _Code:
-    """Of one block."""
+    """One block, ready to run."""
 
     steps: list[Step]
     operand: int | None

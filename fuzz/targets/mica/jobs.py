@@ -32,7 +32,7 @@ OWN_ORDER = "passes"
 FRONT_END, OPTIMIZER = "front end", "optimizer"
 _PACKAGE = Path(mica.__file__).parent
 _OPTIMIZER_SHARE = 0.25
-"""Of the time for a stage. The optimizer's varies less than LLVM's, and a hang costs its limit many times."""
+"""The optimizer gets this share of a stage's time limit. It varies less than LLVM, and hangs are costly."""
 _CLAIM_SECONDS = 30
 """Far more than the bounded runs of `check_claims` take, so that they never look like a hang."""
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+(?=>)")

@@ -21,7 +21,7 @@ class CompilerTimeout(Exception):
 @dataclass(frozen=True, slots=True)
 class Done:
     cpu_seconds: float
-    """Of the whole sandbox so far."""
+    """All that the sandbox has used so far."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from itertools import count
 
 
 def cpu_seconds() -> float:
-    """Of this process and of those that it has waited for."""
+    """The CPU time of this process and of those that it has waited for."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 

@@ -168,3 +168,16 @@ def test_the_manuals_idioms_are_valid(tmp_path):
     assert sorted(idiom.name for idiom in profile.idioms) == ["bump_twice", "distance", "round_up"]
     assert f"{expressions.shape_count():,} expressions" in page
     assert f"has {len(built_in_idioms())} such" in page
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "procedure show(v: T); begin writeln(v +% 77) end;\\n---\\nshow(x)",
+        "function f(v: T): T; begin result := v +% 77 end;\\n  --- \\nf(x)",
+        "x +% 77 // a comment",
+    ],
+)
+def test_an_idiom_is_taken_as_people_type_it(tmp_path, text):
+    profile = own_profile(tmp_path, f'[integer]\nmine = "{text}"\n')
+    assert any("+% 77" in generate(seed, profile).text for seed in range(8))

@@ -14,7 +14,7 @@ from mica.analysis.owner import Analyses
 from mica.ir.model import Module
 
 MOST_BLOCKS = 100_000
-"""Of all runs together. What lies beyond that in a long run is not checked."""
+"""The blocks that all runs together may execute. What lies beyond that is not checked."""
 _LARGEST_MEMORY = 1 << 16
 """Bytes of variables in a module whose claims are checked, since each scalar that is copied is noted."""
 

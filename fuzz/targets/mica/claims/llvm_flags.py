@@ -53,7 +53,7 @@ class _OwnAccesses:
 
     accesses: set[tuple[Location, object]] = field(default_factory=set)
     written_roots: set[object] = field(default_factory=set)
-    """With those that it has handed to a callee, which wrote through them."""
+    """The variables and parameters that this call wrote, itself or through a callee."""
 
 
 class LlvmClaims(Monitor):
