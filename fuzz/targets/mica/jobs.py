@@ -7,6 +7,7 @@ import traceback
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -144,13 +145,14 @@ def _run_cell(watchdog: Watchdog, request: Request, cell: Cell, optimizer: Optim
         return result
     result.runs = run_inputs(watchdog, request, executable)
     if cell in request.claims:
-        watchdog.compiling(OPTIMIZER, request.compile_seconds + _CLAIM_SECONDS)
+        watchdog.compiling(OPTIMIZER, request.compile_seconds * _OPTIMIZER_SHARE)
+        allow_runs = partial(watchdog.compiling, OPTIMIZER, request.compile_seconds + _CLAIM_SECONDS)
         # The last line stays, since it may be one that traps.
         inputs = {
             run.index: "\n".join(run.input.split("\n")[:: -request.claim_stride][::-1])
             for run in request.runs
         }
-        result.claims = check_claims(optimizer.module, cell, inputs)
+        result.claims = check_claims(optimizer.module, cell, inputs, allow_runs)
     return result
 
 

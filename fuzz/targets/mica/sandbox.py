@@ -1,5 +1,6 @@
 """The client of the sandbox: sends jobs to the process in which the compiler and its machine code run."""
 
+import os
 import signal
 import socket
 import tempfile
@@ -27,10 +28,11 @@ class Sandbox:
         patched_sources(faults)
         self._faults = faults
         self._running: _Server | None = None
+        self._uncounted = 0.0
 
     @property
     def live_cpu_seconds(self) -> float:
-        return self._running.cpu_seconds if self._running else 0.0
+        return self._uncounted + (self._running.cpu_seconds if self._running else 0.0)
 
     def call(
         self, job: Callable[[Watchdog, *Arguments], Iterator[Reply]], *arguments: *Arguments
@@ -71,7 +73,10 @@ class Sandbox:
     def close(self) -> None:
         server, self._running = self._running, None
         if server:
+            before = sum(os.times()[2:4])
             server.stop()
+            # A busy server is killed, and the system then forgets the time of the child that it had.
+            self._uncounted += max(0.0, server.cpu_seconds - (sum(os.times()[2:4]) - before))
 
 
 class _Server:

@@ -34,12 +34,15 @@ def module_of(text):
 
 
 def broken(module, cell=X86, given=""):
-    return [(each.detail, each.message) for each in check_claims(module, cell, {0: given}).mismatches]
+    return [
+        (each.detail, each.message)
+        for each in check_claims(module, cell, {0: given}, lambda: None).mismatches
+    ]
 
 
 def test_true_claims_are_counted_and_pass():
     for text in COUNTDOWN, ALIASED:
-        checks = check_claims(module_of(text), X86, {0: "7"})
+        checks = check_claims(module_of(text), X86, {0: "7"}, lambda: None)
         assert not checks.mismatches and checks.made["claims"] > 0
 
 

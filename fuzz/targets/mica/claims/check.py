@@ -1,6 +1,6 @@
 """Runs inside the sandbox: tests the claims about one cell's optimized IR on a program's inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from fuzz.failure import Cell, Kind, Mismatch
 from fuzz.targets.base import FurtherChecks
@@ -19,14 +19,20 @@ _LARGEST_MEMORY = 1 << 16
 """Bytes of variables in a module whose claims are checked, since each scalar that is copied is noted."""
 
 
-def check_claims(module: Module, cell: Cell, inputs: Mapping[int, str]) -> FurtherChecks:
-    """Stops at the first broken claim. `inputs` are by their index in the subject."""
+def check_claims(
+    module: Module, cell: Cell, inputs: Mapping[int, str], before_runs: Callable[[], None]
+) -> FurtherChecks:
+    """Stops at the first broken claim. `inputs` are by their index in the subject.
+
+    `before_runs` is called between the compiler's analyses, which may hang, and the slow, bounded runs.
+    """
     checks = FurtherChecks()
     slots = [*module.globals, *(slot for function in module.functions for slot in function.slots)]
     if sum(slot.shape.size for slot in slots) > _LARGEST_MEMORY:
         return checks
     activations = Activations()
     claimants = _claimants(module, cell, activations)
+    before_runs()
     machine, blocks = Machine(module, [activations, *claimants]), MOST_BLOCKS
     for index, text in inputs.items() if claimants else ():
         try:
@@ -58,4 +64,8 @@ def _claimants(module: Module, cell: Cell, activations: Activations) -> list[Mon
         return [claims] if claims.claims else []
     analyses = Analyses(module)
     analyses.update_effects()
-    return [ValueClaims(analyses), EffectClaims(analyses, activations), AliasClaims(analyses, activations)]
+    return [
+        ValueClaims(module, analyses),
+        EffectClaims(analyses, activations),
+        AliasClaims(analyses, activations),
+    ]

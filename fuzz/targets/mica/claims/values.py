@@ -9,15 +9,16 @@ from fuzz.targets.mica.ir_operations import Trapped
 from mica.analysis.conditions import comparisons
 from mica.analysis.induction import find_induction
 from mica.analysis.owner import Analyses
-from mica.ir.model import Block, Function, Literal, Value
+from mica.ir.model import Block, Function, Literal, Module, Value
 
 
 class ValueClaims(Monitor):
-    def __init__(self, analyses: Analyses) -> None:
+    def __init__(self, module: Module, analyses: Analyses) -> None:
         self._analyses = analyses
+        self._ranges = {function: analyses.of(function).ranges for function in module.functions}
 
     def at_end(self, function: Function, block: Block, register: RegisterOf) -> Iterator[Step]:
-        ranges = self._analyses.of(function).ranges
+        ranges = self._ranges[function]
         claimed = []
         for value in _integers_in(block):
             low, high = ranges.at_end(value, block)
