@@ -8,6 +8,7 @@ import tracemalloc
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from itertools import count, takewhile
 from statistics import mean
 from traceback import walk_stack
 from types import FrameType
@@ -115,7 +116,7 @@ def kernels(seconds: float, seed: int) -> None:
     profile, tally = Profile(always=("kernels",), screened=0), Tally()
     with Judge() as judge:
         start = judge.cpu_seconds
-        for position in seeds_for(seconds, 0):
+        for position in takewhile(lambda _: judge.cpu_seconds - start < seconds, count()):
             tally.add(
                 judge_batch(JudgeBatch(Shard(seed), range(position, position + 1)), judge, profile).tally
             )
