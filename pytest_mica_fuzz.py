@@ -28,7 +28,7 @@ for name in "mica", "fuzz":
     sys.modules[name] = module_from_spec(spec)
     spec.loader.exec_module(sys.modules[name])
 
-from fuzz.pytest_child import serve
+from fuzz.corpus.pytest_child import serve
 
 serve()
 """
@@ -88,7 +88,7 @@ class CaseItem(pytest.Item):
 
 
 class _Checker:
-    """The child process of one pytest process. `fuzz.pytest_child` describes what the two exchange."""
+    """The child process of one pytest process. `fuzz.corpus.pytest_child` describes what the two exchange."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config

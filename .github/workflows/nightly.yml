@@ -111,8 +111,8 @@ jobs:
         uses: actions/cache/restore@v6
         with:
           path: baseline
-          key: baseline-${{ hashFiles('fuzz/version.py') }}-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: baseline-${{ hashFiles('fuzz/version.py') }}-
+          key: baseline-${{ hashFiles('fuzz/checkout/version.py') }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: baseline-${{ hashFiles('fuzz/checkout/version.py') }}-
       - name: Merge the shards
         run: |
           options=(--out night)
@@ -128,7 +128,7 @@ jobs:
         if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
         with:
           path: baseline
-          key: baseline-${{ hashFiles('fuzz/version.py') }}-${{ github.run_id }}-${{ github.run_attempt }}
+          key: baseline-${{ hashFiles('fuzz/checkout/version.py') }}-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:

@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 
-from fuzz import build
+from fuzz.checkout import build
+from fuzz.checkout.version import VERSION
 from fuzz.errors import SetupError
 from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
 from fuzz.results.identity import GENERATOR, Identity
 from fuzz.targets.base import Target
 from fuzz.targets.external.variants import Variant
-from fuzz.version import VERSION
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_SHRINK_SECONDS = 120.0

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from fuzz.escaping import one_line
-from fuzz.quantities import counted, duration
+from fuzz.text.escaping import one_line
+from fuzz.text.quantities import counted, duration
 
 _REDRAW_SECONDS = 0.5
 _FIRST_LINE_SECONDS = 10.0

@@ -28,11 +28,11 @@ from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.corpus.files import find_cases, require_writable_corpus
 from fuzz.errors import SetupError, machine_errors
 from fuzz.generate.core.profile import Profile
-from fuzz.quantities import counted
 from fuzz.results.finding import CheckedCase
 from fuzz.results.identity import Identity
 from fuzz.results.overview import Overview
 from fuzz.results.shard import Shard, programs_in
+from fuzz.text.quantities import counted
 
 _DEFAULT_CORPUS = Path("corpus")
 _DISK_ADVICE = ". Nothing recorded so far is lost: once that is mended, the same --out resumes the campaign"

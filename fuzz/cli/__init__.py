@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from fuzz.checkout.version import VERSION
 from fuzz.cli.streams import guarded_streams
 from fuzz.errors import SetupError, machine_errors
-from fuzz.escaping import printable
-from fuzz.version import VERSION
+from fuzz.text.escaping import printable
 
 _COMMANDS = (
     "run",

@@ -7,7 +7,7 @@ import click
 
 from fuzz.cli.languages import target_file
 from fuzz.conformance.trial import Conformance, conform
-from fuzz.quantities import counted
+from fuzz.text.quantities import counted
 
 _LONGEST = 4000
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from fuzz.cli import languages, options
-from fuzz.export import export_case
+from fuzz.corpus.export import export_case
 
 
 @click.command("emit")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from fuzz.cli import languages, options
-from fuzz.export import Language, export, export_all
+from fuzz.corpus.export import Language, export, export_all
 from fuzz.generate.profile_file import load_profile
 
 

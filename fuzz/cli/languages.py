@@ -3,9 +3,9 @@
 import click
 
 from fuzz.emit import LANGUAGES, Emitter, open_emitter
+from fuzz.files.toml_file import Mistake
 from fuzz.targets.external.description import Description, read_description
 from fuzz.targets.external.variants import Variant, built_in_descriptions
-from fuzz.toml_file import Mistake
 
 CHOICES = f"{', '.join(LANGUAGES)}, or MODULE:FACTORY for an emitter of your own"
 

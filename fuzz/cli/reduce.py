@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from fuzz.cli import languages, options
-from fuzz.reduce import Reduction, Stop
+from fuzz.shrink.reduce import Reduction, Stop
 from fuzz.subject import Subject
 
 

@@ -10,11 +10,11 @@ import click
 
 from fuzz.corpus.check import CaseResult, Status
 from fuzz.errors import SetupError
-from fuzz.escaping import one_line, printable
-from fuzz.quantities import counted
 from fuzz.report.document import summary_document
 from fuzz.report.terminal import terminal_summary
 from fuzz.results.overview import Overview
+from fuzz.text.escaping import one_line, printable
+from fuzz.text.quantities import counted
 
 _EXIT_STATUS = {Status.INVALID: 2, Status.FAILED: 1}
 

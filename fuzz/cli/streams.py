@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
-from fuzz.escaping import printable
+from fuzz.text.escaping import printable
 
 
 class _Sink(io.RawIOBase):

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from fuzz.atomic import write_atomically
 from fuzz.corpus.case import Case
 from fuzz.corpus.record_text import DamagedRecord, format_case, parse_case
 from fuzz.errors import BadCase, SetupError
 from fuzz.failure import Signature
+from fuzz.files.atomic import write_atomically
 from fuzz.subject import CORPUS_STEPS, Source, Subject
 from mica.opt.pipeline import PASSES
 from mica.syntax.errors import CompileError

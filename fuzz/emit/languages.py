@@ -17,7 +17,7 @@ from fuzz.emit.emitter import Ability, Emitter
 from fuzz.emit.go.program import GoEmitter
 from fuzz.emit.pascal.program import PascalEmitter
 from fuzz.emit.wat.program import WatEmitter
-from fuzz.toml_file import Mistake, check_names
+from fuzz.files.toml_file import Mistake, check_names
 
 LANGUAGES: dict[str, Callable[..., Emitter]] = {
     "c": CEmitter,

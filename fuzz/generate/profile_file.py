@@ -10,12 +10,7 @@ from typing import Annotated, Any
 import msgspec
 
 from fuzz.errors import SetupError
-from fuzz.generate.all_productions import PRODUCTION_NAMES
-from fuzz.generate.core.aliases import FEATURE_ALIASES, FOLDED_PRODUCTIONS, PRODUCTION_ALIASES
-from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS
-from fuzz.generate.core.profile import MAX_SIZE, TYPE_NAMES, Idiom, Profile
-from fuzz.generate.idioms.library import read_idioms
-from fuzz.toml_file import (
+from fuzz.files.toml_file import (
     Mistake,
     Strings,
     Switch,
@@ -27,6 +22,11 @@ from fuzz.toml_file import (
     load_value,
     read_toml,
 )
+from fuzz.generate.all_productions import PRODUCTION_NAMES
+from fuzz.generate.core.aliases import FEATURE_ALIASES, FOLDED_PRODUCTIONS, PRODUCTION_ALIASES
+from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS
+from fuzz.generate.core.profile import MAX_SIZE, TYPE_NAMES, Idiom, Profile
+from fuzz.generate.idioms.library import read_idioms
 
 FORMAT = 1
 _BUILT_IN = resources.files(__package__) / "profiles"

@@ -4,12 +4,12 @@ import platform
 import shlex
 from collections.abc import Iterator
 
-from fuzz.escaping import code, code_block, table, words
 from fuzz.failure import COMPARED, Kind
 from fuzz.generate.core.profile import Profile
-from fuzz.quantities import counted
 from fuzz.results.finding import Evidence, Finding, Stage
 from fuzz.results.identity import Identity
+from fuzz.text.escaping import code, code_block, table, words
+from fuzz.text.quantities import counted
 
 
 def bug_report(finding: Finding, identity: Identity) -> str:

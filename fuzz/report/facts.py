@@ -1,9 +1,9 @@
 """Says what a campaign tested, in labelled rows that the terminal, the page and the CI reports share."""
 
 from fuzz.generate.all_productions import PRODUCTION_NAMES
-from fuzz.quantities import counted, duration, ratio
 from fuzz.results.overview import Overview
 from fuzz.results.tally import Tally, cell_key
+from fuzz.text.quantities import counted, duration, ratio
 
 
 def facts(overview: Overview) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from fuzz.escaping import code, code_block, table
 from fuzz.report.bug import (
     markdown_duplicates,
     markdown_title,
@@ -12,6 +11,7 @@ from fuzz.report.bug import (
 )
 from fuzz.report.facts import facts
 from fuzz.results.overview import Overview
+from fuzz.text.escaping import code, code_block, table
 
 # GitHub drops a step's summary if it is larger than 1 MiB.
 _MOST_ITEMS = 30

@@ -3,11 +3,11 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from fuzz.corpus.check import Status
-from fuzz.escaping import printable
 from fuzz.report.bug import bug_report
 from fuzz.report.facts import facts
 from fuzz.results.finding import Finding
 from fuzz.results.overview import Overview
+from fuzz.text.escaping import printable
 
 
 def junit_xml(overview: Overview) -> str:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fuzz.escaping import printable
-from fuzz.quantities import duration
 from fuzz.report import plots
 from fuzz.report.bug import bug_report, culprit_heading, provenance, reproducing_command
 from fuzz.report.facts import facts
 from fuzz.results.finding import CellOutcome, Evidence
 from fuzz.results.overview import Overview
+from fuzz.text.escaping import printable
+from fuzz.text.quantities import duration
 
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
 _WIDEST_HEADINGS = 24

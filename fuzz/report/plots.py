@@ -10,9 +10,9 @@ from itertools import pairwise
 from math import floor, log10
 
 from fuzz.generate.all_productions import PRODUCTION_NAMES
-from fuzz.quantities import ratio
 from fuzz.results.overview import Overview
 from fuzz.results.timeline import Moment, side_by_side
+from fuzz.text.quantities import ratio
 
 _STEPS = 60
 _PROGRAMS_PER_STEP = 20

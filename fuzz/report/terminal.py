@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from fuzz.escaping import one_line
 from fuzz.report.bug import provenance
 from fuzz.report.facts import facts
 from fuzz.results.overview import Overview
+from fuzz.text.escaping import one_line
 
 
 def terminal_summary(overview: Overview) -> str:

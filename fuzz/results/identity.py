@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from fuzz.build import Digests, fingerprint
+from fuzz.checkout.build import Digests, fingerprint
 
 GENERATOR = "the generator"
 _FILES_NAMED = 3

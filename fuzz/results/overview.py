@@ -9,13 +9,13 @@ from itertools import groupby
 from pathlib import Path
 
 from fuzz.corpus.check import Status
-from fuzz.quantities import counted, ratio
 from fuzz.results.baseline import Baseline
 from fuzz.results.finding import CheckedCase, Finding
 from fuzz.results.identity import Identity
 from fuzz.results.shard import Shard
 from fuzz.results.tally import Tally, Usage, cell_key
 from fuzz.results.timeline import Moment
+from fuzz.text.quantities import counted, ratio
 
 _BLOCKED_SHARE = 0.25
 """A campaign warns if known failures spoil this share of its programs."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 
 from fuzz.failure import Cell
 from fuzz.generate.kernels.expressions import shape_count
-from fuzz.quantities import ratio
+from fuzz.text.quantities import ratio
 
 
 def cell_key(cell: Cell) -> str:

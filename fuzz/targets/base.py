@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from fuzz.build import Digests
+from fuzz.checkout.build import Digests
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.subject import Source, Subject
 from mica.outcome import Outcome

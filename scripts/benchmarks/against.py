@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from fuzz.build import ROOT
 from fuzz.campaign.tasks import JudgeBatch
 from fuzz.campaign.workers.judging import judge_batch
+from fuzz.checkout.build import ROOT
 from fuzz.failure import Cell
 from fuzz.faults.patching import source_of
 from fuzz.generate import Sample, generate

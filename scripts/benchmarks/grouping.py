@@ -33,11 +33,11 @@ from fuzz.generate.core.profile import Profile
 from fuzz.generate.sample import screened_samples
 from fuzz.generate.seeds import with_few_nests
 from fuzz.judge.judge import Judge
-from fuzz.quantities import ratio
 from fuzz.results.finding import Finding
 from fuzz.results.overview import Overview
 from fuzz.results.shard import program_seed
 from fuzz.subject import Subject
+from fuzz.text.quantities import ratio
 from scripts.benchmarks.speed_parts.clock import cpu_seconds
 
 

@@ -15,8 +15,8 @@ from statistics import median
 
 import click
 
-from fuzz.build import ROOT
 from fuzz.campaign.state import Hit
+from fuzz.checkout.build import ROOT
 from fuzz.corpus.files import find_cases, read_case
 from fuzz.errors import SetupError
 from fuzz.failure import Kind

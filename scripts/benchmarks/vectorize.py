@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from fuzz.corpus.export import export
 from fuzz.errors import SetupError
-from fuzz.export import export
 from fuzz.generate.profile_file import load_profile
 from scripts.benchmarks.speed_parts.clock import cpu_seconds
 

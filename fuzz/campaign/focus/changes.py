@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType
 
-from fuzz.build import ROOT
+from fuzz.checkout.build import ROOT
+from fuzz.checkout.revisions import commit_of, git
 from fuzz.errors import SetupError
-from fuzz.revisions import commit_of, git
 
 MOST_LINES = 5000
 

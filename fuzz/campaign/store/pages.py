@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TypeAlias
 
-from fuzz.atomic import write_atomically
 from fuzz.campaign.state import Contents
 from fuzz.campaign.store.folder import read_campaign
 from fuzz.campaign.triage.grouping import collect_findings
 from fuzz.errors import machine_errors
+from fuzz.files.atomic import write_atomically
 from fuzz.results.baseline import Baseline, compare
 from fuzz.results.overview import Overview
 

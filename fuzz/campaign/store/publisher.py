@@ -3,11 +3,11 @@
 from itertools import count, takewhile
 from pathlib import Path
 
-from fuzz.atomic import remove_leftovers, write_atomically
 from fuzz.campaign.state import Contents, Hit, Step
 from fuzz.campaign.triage.grouping import FINDINGS, collect_findings, in_order
 from fuzz.corpus.case import Case
 from fuzz.corpus.files import add_case, write_case
+from fuzz.files.atomic import remove_leftovers, write_atomically
 from fuzz.report.bug import bug_report
 from fuzz.results.finding import Finding
 from fuzz.results.identity import Identity

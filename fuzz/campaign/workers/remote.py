@@ -6,13 +6,13 @@ from threading import Lock, Timer
 
 from distributed import get_worker
 
-from fuzz.build import ROOT, fingerprint
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.tasks import Done, Improved, Lost, Task
 from fuzz.campaign.workers.pool import LocalPool
 from fuzz.campaign.workers.process import WorkerLimits
+from fuzz.checkout.build import ROOT, fingerprint
+from fuzz.checkout.version import VERSION
 from fuzz.errors import SetupError
-from fuzz.version import VERSION
 
 _SOURCES = {
     str(file.relative_to(ROOT)): file.read_text("utf-8") for file in (ROOT / "fuzz").rglob("[!.]*.py")

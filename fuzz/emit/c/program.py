@@ -13,7 +13,7 @@ from fuzz.emit.c.unit import Unit
 from fuzz.emit.emitter import Ability, Emitter
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.page import paragraphs
-from fuzz.toml_file import Mistake, Strings, check_names
+from fuzz.files.toml_file import Mistake, Strings, check_names
 
 # gcc warns of this pragma, and fuses nothing in a standard mode.
 _NO_FUSING = ["#if defined __clang__ || !defined __GNUC__", "#pragma STDC FP_CONTRACT OFF", "#endif"]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fuzz.build import fingerprint
+from fuzz.checkout.build import fingerprint
 from fuzz.errors import SetupError
 from fuzz.generate.core.aliases import FEATURE_ALIASES
 from fuzz.subject import Source

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
+from fuzz.files.toml_file import Mistake, Table, check_format, load_table, read_toml
 from fuzz.generate.core.choices import SeededChoices
 from fuzz.generate.core.profile import Idiom
 from fuzz.generate.kernels.kernel import SEPARATOR, Holes, parse_kernel, program_text
-from fuzz.toml_file import Mistake, Table, check_format, load_table, read_toml
 from mica.syntax.errors import CompileError
 from mica.tree.types import FLOAT64, INT16, INTEGERS, Scalar
 

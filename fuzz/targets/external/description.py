@@ -10,6 +10,20 @@ import msgspec
 
 from fuzz.emit import Emitter, open_emitter
 from fuzz.errors import SetupError
+from fuzz.files.toml_file import (
+    Mistake,
+    Strings,
+    Switch,
+    Table,
+    Tables,
+    Text,
+    between,
+    check_format,
+    check_names,
+    load_table,
+    load_value,
+    read_toml,
+)
 from fuzz.generate.core.aliases import FEATURE_ALIASES
 from fuzz.generate.core.grammar import FEATURES
 from fuzz.targets.external.pools import Pool
@@ -29,20 +43,6 @@ from fuzz.targets.external.tables import (
 )
 from fuzz.targets.external.variants import Variant, with_base, with_binary
 from fuzz.targets.external.variants import built_in_descriptions as built_in_descriptions
-from fuzz.toml_file import (
-    Mistake,
-    Strings,
-    Switch,
-    Table,
-    Tables,
-    Text,
-    between,
-    check_format,
-    check_names,
-    load_table,
-    load_value,
-    read_toml,
-)
 
 FORMAT = 1
 _NAME = re.compile(r"[\w.+-]{1,40}")

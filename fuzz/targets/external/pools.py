@@ -7,8 +7,8 @@ from typing import Annotated
 
 import msgspec
 
+from fuzz.files.toml_file import Strings, Switch, between
 from fuzz.targets.processor import has_features
-from fuzz.toml_file import Strings, Switch, between
 
 
 class Pool(msgspec.Struct, frozen=True):

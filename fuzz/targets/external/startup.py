@@ -15,13 +15,13 @@ from fuzz.emit.c.probes import PROBES, probe
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.c.spelling import Spelling
 from fuzz.errors import SetupError
-from fuzz.escaping import printable
 from fuzz.failure import Cell, Kind, Mismatch, Signature
 from fuzz.subject import Source, Subject
 from fuzz.targets.external.messages import compiler_abort
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.external.toolchain import Toolchain
 from fuzz.targets.proof import TRIES, ProofFailed, known_program, prove, require_right
+from fuzz.text.escaping import printable
 
 _LONGEST_MESSAGE = 20_000
 _NO_PROGRAM = ") this is no program (\n"

@@ -9,8 +9,7 @@ from typing import Annotated, TypeAlias
 import msgspec
 
 from fuzz.emit import Emitter
-from fuzz.targets.external.pools import Pool
-from fuzz.toml_file import (
+from fuzz.files.toml_file import (
     Mistake,
     Pairs,
     Strings,
@@ -19,6 +18,7 @@ from fuzz.toml_file import (
     check_names,
     load_table,
 )
+from fuzz.targets.external.pools import Pool
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 """Matches `{name}`, but not the shell's `${name}`."""

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
 
-from fuzz.build import EMITTERS, Digests, class_sources, emitter_sources
+from fuzz.checkout.build import EMITTERS, Digests, class_sources, emitter_sources
+from fuzz.checkout.version import VERSION
 from fuzz.emit import draw_spelling, emit, emit_batch, transcript
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.c.spelling import misspelt_choice
@@ -24,7 +25,6 @@ from fuzz.targets.external.tables import Arguments
 from fuzz.targets.external.toolchain import Attempt, Toolchain, time_scale
 from fuzz.targets.features import features_of
 from fuzz.targets.proof import known_program
-from fuzz.version import VERSION
 
 _MARKED_IN_A_BATCH = 3
 """So many programs of a batch are also compiled with markers, to see that no call that runs is removed."""

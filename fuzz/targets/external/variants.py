@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fuzz.toml_file import Mistake, Table, check_names, read_toml
+from fuzz.files.toml_file import Mistake, Table, check_names, read_toml
 
 _NAME = re.compile(r"(?P<file>.+?\.toml|[\w-]+)(?:\+(?P<label>[\w.-]+))?(?:=(?P<binary>.*))?", re.I | re.S)
 

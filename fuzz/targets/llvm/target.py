@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fuzz.build import MICA, Digests, mica_sources
+from fuzz.checkout.build import MICA, Digests, mica_sources
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.subject import Source, Subject

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from types import FrameType
 from typing import Any
 
-from fuzz.build import ROOT
+from fuzz.checkout.build import ROOT
 from fuzz.failure import Cell
 from fuzz.targets.mica.jobs import Request, run_cells
 from fuzz.targets.mica.watchdog import Watchdog

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fuzz.build import fingerprint, mica_sources
+from fuzz.checkout.build import fingerprint, mica_sources
+from fuzz.checkout.revisions import commit_of, git
 from fuzz.errors import SetupError
 from fuzz.processes.cleaner import scratch_folder
-from fuzz.revisions import commit_of, git
 
 
 def pinned(old: str) -> str:

@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fuzz.build import EMITTERS, Digests, emitter_sources
+from fuzz.checkout.build import EMITTERS, Digests, emitter_sources
+from fuzz.checkout.version import VERSION
 from fuzz.emit import emit, transcript
 from fuzz.emit.wat.program import WatEmitter
 from fuzz.emit.wat.script import wast_script
@@ -20,7 +21,6 @@ from fuzz.targets.external.target import excerpt
 from fuzz.targets.mica.sandbox import Sandbox
 from fuzz.targets.mica.watchdog import Death
 from fuzz.targets.wasmtime import jobs
-from fuzz.version import VERSION
 
 _LEVELS = {"none": "0", "speed": "2", "speed_and_size": "s"}
 """Cranelift's levels, and their names on wasmtime's command line."""

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from fuzz.build import ROOT
 from fuzz.campaign.state import Hit
 from fuzz.campaign.tasks import JudgeBatch
 from fuzz.campaign.workers.judging import judge_batch
+from fuzz.checkout.build import ROOT
 from fuzz.corpus.check import Status, check_case
 from fuzz.faults.mutants import Mutant
 from fuzz.generate.core.profile import Profile

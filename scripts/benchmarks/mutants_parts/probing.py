@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection
 from types import FrameType
 from typing import Any, TypeVar
 
-from fuzz.build import ROOT
+from fuzz.checkout.build import ROOT
 from fuzz.corpus.case import Case
 from fuzz.faults.mutants import Mutant
 from fuzz.faults.patching import patched_sources, replace_sources

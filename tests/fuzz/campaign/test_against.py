@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzz.build import ROOT
+from fuzz.checkout.build import ROOT
 from fuzz.corpus.files import read_case
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from fuzz.api import load
-from fuzz.build import ROOT
 from fuzz.campaign.focus.examples import needed_before, stretch_of
+from fuzz.checkout.build import ROOT
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
 from fuzz.subject import Source

@@ -9,9 +9,9 @@ import time
 
 import pytest
 
-from fuzz.build import ROOT
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.workers.process import WorkerLimits
+from fuzz.checkout.build import ROOT
 from fuzz.errors import SetupError
 from fuzz.generate.core.profile import Profile
 from fuzz.processes.tree import ProcessTree

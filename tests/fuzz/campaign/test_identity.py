@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fuzz.build import ROOT
+from fuzz.checkout.build import ROOT
 from fuzz.errors import SetupError
 from fuzz.generate.core.profile import Profile
 

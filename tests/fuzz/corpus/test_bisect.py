@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from fuzz.build import ROOT
+from fuzz.checkout.build import ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 

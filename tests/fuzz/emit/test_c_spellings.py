@@ -4,10 +4,10 @@ import pytest
 
 from fuzz.emit import emit, emit_batch, open_emitter
 from fuzz.emit.c.spelling import EXTENSIONS, PLAIN, Spelling
+from fuzz.files.toml_file import Mistake
 from fuzz.shrink import shrink
 from fuzz.subject import Source, Subject
 from fuzz.targets.external.description import read_description
-from fuzz.toml_file import Mistake
 from tests.fuzz.emit.c_programs import (
     EVERYWHERE,
     assert_right,

@@ -10,8 +10,8 @@ import pytest
 
 import fuzz.emitters
 from fuzz.emit import open_emitter, transcript
+from fuzz.files.toml_file import Mistake
 from fuzz.subject import Source, Subject
-from fuzz.toml_file import Mistake
 
 DOCS = Path(__file__).parents[3] / "docs"
 EXAMPLE = (DOCS / "examples" / "javascript.py").read_text()

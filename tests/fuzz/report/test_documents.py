@@ -5,12 +5,12 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from fuzz.escaping import printable
 from fuzz.report.bug import bug_report
 from fuzz.report.document import summary_document
 from fuzz.report.job import job_summary
 from fuzz.report.junit import junit_xml
 from fuzz.report.terminal import terminal_summary
+from fuzz.text.escaping import printable
 
 
 def rendered(markdown):

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from fuzz.escaping import printable
 from fuzz.failure import Cell, Culprit, Kind
 from fuzz.report.bug import bug_report
 from fuzz.report.page import html_page
@@ -18,6 +17,7 @@ from fuzz.results.baseline import Baseline, Rate
 from fuzz.results.finding import CellOutcome
 from fuzz.results.tally import Tally, Usage, cell_key
 from fuzz.results.timeline import Moment
+from fuzz.text.escaping import printable
 
 WIDTHS = (320, 390, 780, 1200)
 LONG_LEVELS = ("O0-fast", "O3-fast", "O0-opt", "O3-opt", "O3-native", "Os-no-vectors")

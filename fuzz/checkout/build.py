@@ -8,12 +8,12 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TypeAlias
 
-from fuzz.version import VERSION
+from fuzz.checkout.version import VERSION
 
 Digests: TypeAlias = dict[str, str]
 """A digest of each source file, by its path from the root of the checkout."""
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 """The checkout, or the folder in which the two packages are installed."""
 MICA, EMITTERS = "Mica", "the emitters"
 """What a campaign's journal calls these parts of the build."""

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fuzz.build import fingerprint, generator_sources
+from fuzz.checkout.build import fingerprint, generator_sources
+from fuzz.checkout.version import VERSION
 from fuzz.corpus.case import Case
 from fuzz.corpus.files import SUFFIX, read_case, subject_of
 from fuzz.corpus.record_text import format_case
@@ -13,7 +14,6 @@ from fuzz.emit import Emitter, draw_spelling, emit, open_emitter
 from fuzz.errors import BadCase
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
-from fuzz.version import VERSION
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from fuzz.build import ROOT
+from fuzz.checkout.build import ROOT
 from fuzz.errors import SetupError
 
 

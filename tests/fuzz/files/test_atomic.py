@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from fuzz.atomic import remove_leftovers, write_atomically
+from fuzz.files.atomic import remove_leftovers, write_atomically
 
 
 def test_a_link_is_followed_and_permissions_and_line_ends_are_kept(tmp_path):

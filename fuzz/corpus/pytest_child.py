@@ -15,8 +15,8 @@ from typing import assert_never
 
 from fuzz.corpus.check import CaseResult, Status, check_case
 from fuzz.errors import SetupError, machine_errors
-from fuzz.escaping import printable
 from fuzz.judge.judge import Judge
+from fuzz.text.escaping import printable
 
 
 def serve() -> None:

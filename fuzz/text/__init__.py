@@ -1,0 +1,1 @@
+"""Putting numbers, programs and compiler messages into the text of a report."""

@@ -1,3 +1,0 @@
-"""The release. `fuzz.build` tells two builds of one release apart."""
-
-VERSION = "0.2.0"
