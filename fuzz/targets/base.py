@@ -206,11 +206,15 @@ class Target(ABC):
         return Culprit(self.name)
 
     def identify(self, signature: Signature) -> str | None:
-        """A name for the bug, if the signature alone tells which it is.
+        """A name for the bug, if the target's own test has shown which it is, as a workaround can.
 
-        Failures with one name are one finding, whatever programs they shrink to.
+        Failures with one name are one finding, and are not shrunk once a case of that bug is marked as known.
         """
         return None
+
+    def cures(self, subject: Subject, mismatch: Mismatch) -> Sequence[str]:
+        """The flags that each make a shrunk program right. Failures with other cures are other bugs."""
+        return ()
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         """What the compiler's maintainers need besides the Mica program and its outcomes. May be slow."""

@@ -77,7 +77,7 @@ class Diagnoser:
         if change := bugs.show_workaround(trial.source, _listed_bugs(trial)):
             yield Attachment("A change that cures it", change, "diff")
         if (self._settings.cures or self._settings.optimizations) and trial.can_be_cured:
-            cures = self._cures(trial) or ["No single flag does."]
+            cures = self.cures(trial) or ["No single flag does."]
             yield Attachment("Flags that each cure it", "\n".join(cures) + "\n")
 
     def _limited(self, limit: int) -> Arguments:
@@ -111,8 +111,10 @@ class Diagnoser:
         passes = self._settings.passes.items()
         return {name: off for name, off in passes if toolchain.attempt(source, level, off).build.succeeded}
 
-    def _cures(self, trial: Trial) -> list[str]:
+    def cures(self, trial: Trial) -> list[str]:
         """The flags that each make the program right on their own."""
+        if not trial.can_be_cured:
+            return []
         flags = list(self._settings.cures)
         if self._settings.optimizations:
             level = trial.toolchain.description.levels[trial.mismatch.cell.level]

@@ -252,6 +252,11 @@ class ExternalTarget(Target):
             return signature.culprit.name
         return crash_identity(signature)
 
+    def cures(self, subject: Subject, mismatch: Mismatch) -> Sequence[str]:
+        if dead_calls.is_about_markers(mismatch):
+            return ()
+        return self._diagnoser.cures(self._trial(subject, mismatch))
+
     def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         toolchain, emitter = self.toolchain_for(subject), self._description.emitter
         title = f"The standalone program, {toolchain.source_name}"
