@@ -14,7 +14,8 @@ from fuzz.emit.flat import FlatProgram
 from fuzz.emit.flatten import flatten
 from fuzz.subject import FUZZING_STEPS, Subject
 from mica.reference.arithmetic import parse_number
-from mica.reference.interpreter import Interpreter, interpret
+from mica.reference.hooks import HookedRun
+from mica.reference.interpreter import interpret
 from mica.semantics import rules
 from mica.syntax.parser import parse
 from mica.tree import nodes, walk
@@ -52,21 +53,9 @@ def with_markers(subject: Subject) -> MarkedProgram:
     return MarkedProgram(replace(flat, routines=routines, undefined=markers), live, dead)
 
 
-class _Reading(Interpreter):
-    """A run that notes which target of a `read` takes each token."""
-
-    def __init__(self, program: nodes.Program, text: str) -> None:
-        super().__init__(program, text)
-        self.taken: list[tuple[Place, str]] = []
-
-    def next_token(self, target: Place, node: nodes.Read) -> str:
-        self.taken.append((target, super().next_token(target, node)))
-        return self.taken[-1][1]
-
-
 def _fix_inputs(program: nodes.Program, text: str) -> str:
     """Turns each `read` that always gives one value into an assignment. Returns the input of the others."""
-    reading = _Reading(program, text)
+    reading = HookedRun(program, text)
     reading.run()
     tokens: defaultdict[Place, set[str]] = defaultdict(set)
     for target, token in reading.taken:

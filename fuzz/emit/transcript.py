@@ -15,7 +15,7 @@ from functools import lru_cache
 from fuzz.subject import Subject
 from mica.outcome import Access, Outcome, Trap, TrapKind
 from mica.reference.arithmetic import show
-from mica.reference.interpreter import Interpreter
+from mica.reference.hooks import HookedRun, Proceed
 from mica.tree import nodes
 from mica.tree.types import FLOAT64, Scalar
 
@@ -78,7 +78,7 @@ def _expected_of_program(subject: Subject) -> str:
     assert subject.program is not None
     runs = []
     for index in subject.conclusive:
-        outcome = _Transcriber(subject.program, subject.inputs[index]).run().outcome
+        outcome = _transcribed(subject.program, subject.inputs[index])
         end = trap_mark(outcome.trap.kind, outcome.trap.line) if outcome.trap else END
         accesses = tuple(map(_with_float_mark, outcome.accesses))
         runs.append(f"{Outcome(outcome.output, accesses).transcript()}{end}\n")
@@ -99,16 +99,20 @@ def _with_float_mark(access: Access) -> Access:
     return Access(access.position, access.is_write, access.variable, _float_mark(float(access.value)))
 
 
-class _Transcriber(Interpreter):
-    """The reference, writing floats and strings as an emitted program does."""
+def _transcribed(program: nodes.Program, input_text: str) -> Outcome:
+    """The outcome of a run of the reference that writes floats and strings as an emitted program does."""
+    run = HookedRun(program, input_text)
 
-    def _write(self, node: nodes.Write) -> None:
+    def write(node: nodes.Write, _: Proceed) -> None:
         for item in node.items:
             if isinstance(item, str):
-                self._emit(escape(item))
+                run.emit(escape(item))
             else:
                 assert isinstance(item.type, Scalar)
-                value = self.evaluate(item)
-                self._emit(_float_mark(value) if item.type is FLOAT64 else show(value, item.type))
+                value = run.evaluate(item)
+                run.emit(_float_mark(value) if item.type is FLOAT64 else show(value, item.type))
         if node.newline:
-            self._emit("\n")
+            run.emit("\n")
+
+    run.around({nodes.Write: write})
+    return run.run().outcome

@@ -52,7 +52,7 @@ class Evaluator:
         return self.evaluators[type(node)](node)
 
     def trap(self, kind: TrapKind, node: TrapSite) -> Any:
-        """End the run. A subclass may go on instead, by returning the node's value (an index's address)."""
+        """End the run. With a hook it may go on, and this returns the node's value or an index's address."""
         raise Trapped(kind, node)
 
     def locate(self, node: Any) -> Address:

@@ -66,7 +66,7 @@ def interpret(
 
 
 class Interpreter(Evaluator):
-    """One run of one program."""
+    """One run of one program. To watch or steer a run, use `hooks.HookedRun`."""
 
     def __init__(
         self,
@@ -124,11 +124,25 @@ class Interpreter(Evaluator):
     def run(self) -> Execution:
         for declared in self.program.declarations:
             if isinstance(declared, nodes.Variable):
-                self.addresses[declared] = bytearray(declared.type.size), 0
+                self.allocate(declared)
+        with deep_recursion():
+            return self.execute(self.program.body, self.max_steps)
+
+    def allocate(self, variable: nodes.Variable) -> bytearray:
+        """Give a variable new memory, full of zeros, and return that memory."""
+        self.addresses[variable] = (memory := bytearray(variable.type.size)), 0
+        return memory
+
+    def execute(self, body: list[Statement], max_steps: int | None) -> Execution:
+        """Run statements on the memory as it stands. Call it under `deep_recursion`.
+
+        It may be called again and again. The output, the accesses and the steps start afresh each time.
+        """
+        self.output, self.accesses, self.max_steps = [], [], max_steps
+        self.steps = self._next_check = self.written = self._depth = self._stack_bytes = 0
         trap = limit = site = None
         try:
-            with deep_recursion():
-                self._sequence(self.program.body)
+            self._sequence(body)
         except Trapped as trapped:
             trap, site = Trap(trapped.kind, trapped.node.line), trapped.node
         except OutOf as stopped:
@@ -296,7 +310,7 @@ class Interpreter(Evaluator):
         return _Leave.EXIT
 
     def next_token(self, target: nodes.Place, node: nodes.Read) -> str:
-        """A subclass may make up the input as it is read, to suit the type."""
+        """The token for one target of a `read`. Past its end, the input gives zeros."""
         return next(self.tokens, "0")
 
     def _read(self, node: nodes.Read) -> None:
@@ -310,14 +324,15 @@ class Interpreter(Evaluator):
     def _write(self, node: nodes.Write) -> None:
         for item in node.items:
             if isinstance(item, str):
-                self._emit(item)
+                self.emit(item)
             else:
                 assert isinstance(item.type, Scalar)
-                self._emit(arithmetic.show(self.evaluate(item), item.type))
+                self.emit(arithmetic.show(self.evaluate(item), item.type))
         if node.newline:
-            self._emit("\n")
+            self.emit("\n")
 
-    def _emit(self, text: str) -> None:
+    def emit(self, text: str) -> None:
+        """Add text to the output."""
         self.output.append(text)
         self.written += len(text)
         if self.written > self.output_limit:

@@ -5,18 +5,19 @@ The reference's own runs are of the source, whose nodes flattening has replaced,
 
 import math
 import struct
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from fuzz.emit.build import scalar_type
 from fuzz.emit.c.aliasing import Holder, holder_of
-from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, Count, FlatProgram, Trap
+from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, Count, FlatProgram, Inputs, Trap
 from fuzz.subject import FUZZING_STEPS
 from mica.reference.arithmetic import EXACT, WRAPPING, split_mix, wrap
-from mica.reference.evaluator import Address, Trapped
-from mica.reference.interpreter import Interpreter, Jump
+from mica.reference.evaluator import Trapped
+from mica.reference.hooks import HookedRun, Proceed
+from mica.reference.interpreter import Execution
 from mica.tree import nodes, walk
 from mica.tree.nodes import Literal, Name, Number, Operator, Routine, Statement, Variable
 from mica.tree.types import FLOAT64
@@ -101,9 +102,8 @@ class Facts:
         *others, main = routines.values()
         tree = nodes.Program("", [*program.globals, *main.declarations, *others], main.body)
         for number in range(program.inputs.runs):
-            run = (_StoringRun if self._stores else _Run)(tree, program, number, routines, seen)
-            run.watch(self._statements, self._probes)
-            execution = run.run()
+            watcher = _Watcher(tree, program.inputs, number, routines, seen, stores=self._stores)
+            execution = watcher.run(self._statements, self._probes)
             assert execution.trap_site is None or isinstance(execution.trap_site, Trap)
             if execution.outcome.limit:
                 return None
@@ -111,52 +111,61 @@ class Facts:
         return seen
 
 
-class _Run(Interpreter):
+class _Watcher:
+    """The hooks of one run. They note what they see, and give the flat program's own nodes their meaning."""
+
     def __init__(
         self,
         tree: nodes.Program,
-        program: FlatProgram,
+        inputs: Inputs,
         number: int,
         routines: Mapping[Routine, Routine],
         seen: _Seen,
+        *,
+        stores: bool,
     ) -> None:
-        super().__init__(tree, "")
-        self._inputs, self._number, self._position = program.inputs, number, 0
+        self._run = HookedRun(tree, on_store=self._store if stores else None)
+        self._inputs, self._number, self._position = inputs, number, 0
         self._routines, self._seen = routines, seen
 
-    def watch(self, statements: Set[Statement], probes: Probes) -> None:
-        """Teaches the interpreter the kinds of these statements, and sets the probes."""
-        plain = self.executors | {Count: self._count, Trap: self._stop}
-        probed = set(map(type, probes))
-        for kind in set(map(type, statements)):
-            executor = next(plain[base] for base in kind.__mro__ if base in plain)
-            self.executors[kind] = self._probing(executor, probes) if kind in probed else executor
-
-    def _probing(self, executor: Callable[[Any], Jump], probes: Probes) -> Callable[[Any], Jump]:
-        def execute(node: Statement) -> Jump:
+    def run(self, statements: Set[Statement], probes: Probes) -> Execution:
+        def probe(node: Statement, proceed: Proceed) -> Any:
             for name in probes.get(node, ()):
-                self._seen.before.setdefault((node, name.variable), set()).add(self.evaluate(name))
-            return executor(node)
+                self._seen.before.setdefault((node, name.variable), set()).add(run.evaluate(name))
+            return proceed(node)
 
-        return execute
+        run = self._run
+        run.around({nodes.Binary: self._binary, nodes.Call: self._call})
+        run.around({nodes.Write: self._write, nodes.Invoke: self._invoke})
+        run.admit({Count, Trap, *map(type, statements)})
+        run.around({Count: self._count, Trap: self._stop})
+        run.around(dict.fromkeys(map(type, probes), probe))
+        return run.run()
 
-    def _count(self, node: Count) -> Jump:
-        first, last = self.evaluate(node.first), self.evaluate(node.last)
+    def _store(self, place: nodes.Place, value: Number) -> Number:
+        self._seen.stored.setdefault(holder_of(place), set()).add(value)
+        return value
+
+    def _count(self, node: Count, proceed: Proceed) -> Any:
+        first, last = self._run.evaluate(node.first), self._run.evaluate(node.last)
         self._seen.bounds.setdefault(node, set()).add((first, last))
         type = scalar_type(node.target)
-        return self._for(replace(node, first=Literal(type, first), last=Literal(type, last)))
+        return proceed(replace(node, first=Literal(type, first), last=Literal(type, last)))
 
-    def _stop(self, node: Any) -> Jump:
+    def _stop(self, node: Any, _: Proceed) -> None:
         raise Trapped(node.kind, node)
 
-    def _write(self, node: nodes.Write) -> None:
+    def _write(self, node: nodes.Write, _: Proceed) -> None:
         for item in walk.own_expressions(node):
-            self.evaluate(item)
+            self._run.evaluate(item)
 
-    def _binary(self, node: nodes.Binary) -> Any:
+    def _invoke(self, node: nodes.Invoke, _: Proceed) -> None:
+        self._run.evaluate(node.call)
+
+    def _binary(self, node: nodes.Binary, proceed: Proceed) -> Any:
         if node not in self._seen.exact:
-            return Interpreter._binary(self, node)
-        left, right, type = self.evaluate(node.left), self.evaluate(node.right), node.type
+            return proceed(node)
+        left, right, type = self._run.evaluate(node.left), self._run.evaluate(node.right), node.type
         value = EXACT[node.operator](left, right)
         if type is FLOAT64:
             if not (is_single(value) and is_single(left) and is_single(right)):
@@ -167,13 +176,13 @@ class _Run(Interpreter):
             return wrap(value, type)
         return value
 
-    def _call(self, node: nodes.Call) -> Any:
+    def _call(self, node: nodes.Call, proceed: Proceed) -> Any:
         routine = node.routine
         if routine in self._routines:
-            return super()._call(nodes.Call(node.type, self._routines[routine], node.arguments))
+            return proceed(nodes.Call(node.type, self._routines[routine], node.arguments))
         if routine is RANDOM:
-            bound = self.evaluate(node.arguments[0])
-            self.random_state, drawn = split_mix(self.random_state)
+            bound = self._run.evaluate(node.arguments[0])
+            self._run.random_state, drawn = split_mix(self._run.random_state)
             return drawn % bound
         if routine is BAD_TOKEN:
             return self._position == self._inputs.bad_tokens[self._number]
@@ -182,9 +191,3 @@ class _Run(Interpreter):
             self._position += 1
             return row[self._position - 1] if self._position <= len(row) else 0
         return None
-
-
-class _StoringRun(_Run):
-    def store(self, place: nodes.Place, address: Address, value: Number) -> None:
-        self._seen.stored.setdefault(holder_of(place), set()).add(value)
-        super().store(place, address, value)

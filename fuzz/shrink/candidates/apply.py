@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fuzz.edit.edit import Edit
 from fuzz.edit.rewrite import Rewriter
-from fuzz.shrink.candidates.tracing import TracedRun
+from fuzz.shrink.candidates.tracing import run_from_queues
 from fuzz.shrink.candidates.view import View
 from fuzz.shrink.text.layout import printed
 from fuzz.subject import Source
@@ -39,9 +39,9 @@ def _aligned_input(
     queues = {target: read_tokens[origin][index] for target, origin in origins.items()}
     if not any(queues.values()):
         return ""
-    traced = TracedRun(program, queues, view.step_budget)
+    traced = run_from_queues(program, queues, view.step_budget)
     traced.run()
-    tokens = [token for _, token in traced.consumed]
+    tokens = [token for _, token in traced.taken]
     # Past its end, an input gives zeros.
     while tokens and tokens[-1] == "0":
         tokens.pop()

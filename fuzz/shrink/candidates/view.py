@@ -10,9 +10,9 @@ from fuzz.edit.declarations import scopes
 from fuzz.edit.edit import Edit, Proposal, ReadTokens, Scope
 from fuzz.edit.rewrite import Rewriter
 from fuzz.shrink.candidates.fingerprint import Fingerprints
-from fuzz.shrink.candidates.tracing import TracedRun
 from fuzz.shrink.text.layout import Layout
 from fuzz.subject import Subject
+from mica.reference.hooks import HookedRun
 from mica.syntax.lexer import tokens
 from mica.tree import nodes, walk
 from mica.tree.nodes import Declaration, Expression, Number, Place, Statement, Storage, Variable
@@ -185,9 +185,9 @@ class View:
         }
         for index, text in enumerate(inputs):
             if reads and text.strip():
-                traced = TracedRun(self.program, text, self.step_budget)
+                traced = HookedRun(self.program, text, self.step_budget)
                 traced.run()
-                for target, token in traced.consumed:
+                for target, token in traced.taken:
                     read_tokens[target][index].append(token)
         return dict(read_tokens)
 

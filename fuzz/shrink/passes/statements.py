@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from fuzz.edit import snippets
 from fuzz.edit.edit import Edit, Proposal
-from fuzz.shrink.candidates.tracing import TracedRun
+from fuzz.shrink.candidates.tracing import run_from_queues
 from fuzz.shrink.candidates.view import View
 from mica.semantics import rules
 from mica.tree import nodes, walk
@@ -45,8 +45,8 @@ def remove_needless(view: View) -> Iterator[Proposal]:
     def outcomes_stay() -> bool:
         for index, run in enumerate(runs):
             queues = {target: by_input[index] for target, by_input in view.read_tokens.items()}
-            traced = TracedRun(view.program, queues, run.steps)
-            traced.skip(needless)
+            traced = run_from_queues(view.program, queues, run.steps)
+            traced.around_statements(lambda each, proceed: None if each in needless else proceed(each))
             if traced.run().outcome != run.outcome:
                 return False
         return True
