@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import TypeAlias, TypeVar
 
+from fuzz.search import fewest_by
 from fuzz.shrink.order import size_of
 from fuzz.subject import FUZZING_STEPS, Source, Subject
 from mica.limits import deep_recursion
@@ -18,6 +19,7 @@ from mica.syntax.errors import CompileError
 from mica.syntax.lexer import count_tokens
 
 Predicate: TypeAlias = Callable[[Subject], bool]
+Item = TypeVar("Item")
 Tag = TypeVar("Tag")
 
 _SPARE_STEPS = 1000
@@ -123,6 +125,23 @@ class Search:
     def adopt_any(self, sources: Iterable[Source], *, any_text: bool = False) -> bool:
         """Call `adopt_first` on candidates without tags, and return whether one became the best."""
         return bool(self.adopt_first(((source, True) for source in sources), any_text=any_text))
+
+    def drop_items(
+        self,
+        items: Sequence[Item],
+        case_with: Callable[[tuple[Item, ...]], Source],
+        *,
+        any_text: bool = False,
+        most_chunks: int | None = None,
+        sliding: int = 1,
+    ) -> None:
+        """Leave out the items that the predicate can do without. `case_with` makes a case of the rest."""
+
+        def first(candidates: Iterable[tuple[Item, ...]]) -> int | None:
+            cases = ((case_with(kept), number) for number, kept in enumerate(candidates))
+            return self.adopt_first(cases, any_text=any_text)
+
+        fewest_by(items, first, most_chunks=most_chunks, sliding=sliding)
 
     def adopt_first(
         self, candidates: Iterable[tuple[Source | None, Tag]], *, any_text: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from fuzz.search import fewest
 from fuzz.shrink.search import OutOfTime, Predicate, Shrunk
 from fuzz.subject import Subject
 
@@ -13,20 +14,8 @@ ShrinkOne = Callable[[Subject, Sequence[Predicate], float | None, Callable[[Subj
 
 
 def drop_programs(subject: Subject, holds: Predicate) -> Subject:
-    """Leaves out runs of programs, the longest first, until the predicate needs each that is left."""
-    programs = subject.programs
-    length = len(programs) // 2
-    while length:
-        before, start = len(programs), 0
-        while start < len(programs) and length < len(programs):
-            rest = programs[:start] + programs[start + length :]
-            if holds(candidate := Subject.together(rest)):
-                subject, programs = candidate, rest
-            else:
-                start += length
-        if length > 1 or len(programs) == before:
-            length //= 2
-    return subject
+    """Leave out programs of the build until the predicate needs each that is left."""
+    return Subject.together(fewest(subject.programs, lambda rest: holds(Subject.together(rest)), at_least=1))
 
 
 class SharedBuildShrinker:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar
 
 from fuzz.edit import snippets
 from fuzz.edit.edit import Edit, Proposal
+from fuzz.search import without_chunks
 from fuzz.shrink.candidates.tracing import run_from_queues
 from fuzz.shrink.candidates.view import View
 from mica.semantics import rules
@@ -14,9 +14,7 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Statement
 from mica.tree.types import SCALARS
 
-Item = TypeVar("Item")
-
-_MOST_ITEMS_TO_REMOVE_SINGLY = 64
+_MOST_CHUNKS = 128
 _STEPS_FOR_TRIAL_RUNS = 100_000
 _STEPS_TO_START_A_RUN = 30
 
@@ -91,10 +89,10 @@ def remove_items(view: View) -> Iterator[Proposal]:
     """Remove items from a `write`, and targets from a `read`."""
     for statement in view.statements:
         if isinstance(statement, nodes.Write):
-            for items in _shorter(statement.items):
+            for items in map(list, without_chunks(statement.items, _MOST_CHUNKS)):
                 yield Edit(statements={statement: [replace(statement, items=items)]})
         elif isinstance(statement, nodes.Read):
-            for targets in _shorter(statement.targets):
+            for targets in map(list, without_chunks(statement.targets, _MOST_CHUNKS)):
                 yield Edit(statements={statement: [replace(statement, targets=targets)]})
 
 
@@ -172,14 +170,3 @@ def _leaves(whole: nodes.Expression) -> list[nodes.Expression]:
         elif not isinstance(part, nodes.Literal):
             leaves.append(part)
     return leaves
-
-
-def _shorter(items: list[Item]) -> Iterator[list[Item]]:
-    """Yield the list without each half, then without each quarter, and so on."""
-    length = len(items)
-    while length > 1:
-        length = (length + 1) // 2
-        for start in range(0, len(items), length):
-            yield items[:start] + items[start + length :]
-        if len(items) > _MOST_ITEMS_TO_REMOVE_SINGLY * length:
-            return

@@ -28,7 +28,12 @@ def shrink_text(search: Search) -> None:
         for unit in _LINES, _WORDS, _CHARACTERS:
             while unit is _WORDS and search.adopt_any(_unbracketed(search.best.source), any_text=True):
                 pass
-            _delete_pieces(search, unit.findall(search.best.text))
+            search.drop_items(
+                unit.findall(search.best.text),
+                lambda pieces: replace(search.best.source, text="".join(pieces)),
+                any_text=True,
+                sliding=_LONGEST_RUN,
+            )
             # Characters are many: turn to them only when the larger pieces are all needed.
             if unit is _WORDS and search.best is not before:
                 break
@@ -68,21 +73,3 @@ def _unbracketed(source: Source) -> Iterator[Source]:
     for start, end in sorted(pairs):
         yield replace(source, text=f"{text[: start + 1]}0{text[end:]}")
         yield replace(source, text=f"{text[:start]} {text[start + 1 : end]} {text[end + 1 :]}")
-
-
-def _delete_pieces(search: Search, pieces: list[str]) -> None:
-    """Delete chunks of pieces, from the end of the text to its start, with ever smaller chunks."""
-
-    def candidates(length: int, end: int) -> Iterator[tuple[Source, slice]]:
-        # Short runs are tried at every offset, to catch a pair such as `begin end`.
-        for stop in range(end, 0, -1 if length <= _LONGEST_RUN else -length):
-            gap = slice(max(0, stop - length), stop)
-            yield replace(search.best.source, text="".join(pieces[: gap.start] + pieces[stop:])), gap
-
-    length = len(pieces)
-    while length:
-        end = len(pieces)
-        while gap := search.adopt_first(candidates(length, end), any_text=True):
-            del pieces[gap]
-            end = gap.start
-        length = length - 1 if length <= _LONGEST_RUN else max(_LONGEST_RUN, length // 2)

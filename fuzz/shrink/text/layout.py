@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import takewhile
 
+from fuzz.search import fewest
 from mica.syntax.lexer import tokens
 from mica.syntax.printer import print_program
 from mica.tree import nodes
@@ -70,15 +71,9 @@ class Layout:
         return _spliced(pieces, sorted(moved, key=lambda difference: difference.start))
 
     def reduced(self, holds: Callable[[str], bool]) -> Layout:
-        """Drop the differences without which `holds` is still true, trying ever smaller groups of them."""
-        differences, length = list(self.differences), len(self.differences)
-        while length > 1:
-            length = (length + 1) // 2
-            for start in reversed(range(0, len(differences), length)):
-                fewer = differences[:start] + differences[start + length :]
-                if holds(_spliced(self.pieces, fewer)):
-                    differences = fewer
-        return replace(self, differences=differences)
+        """Drop the differences without which `holds` is still true of the text."""
+        needed = fewest(self.differences, lambda rest: holds(_spliced(self.pieces, rest)))
+        return replace(self, differences=list(needed))
 
     def _likeliest(self, difference: Difference, pieces: Sequence[str], starts: Sequence[int]) -> int:
         old_before, old_after = _surroundings(self.pieces, difference.start, difference.stop)
