@@ -36,6 +36,16 @@ class Source:
     """The choices that an emitter drew among ways to write the program. With none it writes plainly."""
     flags: tuple[tuple[str, str], ...] = ()
     """The flags that were drawn for its build, each after the name of its target."""
+    emitted: tuple[tuple[str, str], ...] = ()
+    """Pairs of a target's name and the source that was emitted for it, which that target builds as it is.
+
+    The source stands for this text with these inputs, neighbours and spelling. Code that changes any of them
+    starts from `afresh()`.
+    """
+
+    def afresh(self) -> Source:
+        """The same program without its stored sources, so that each target emits it again."""
+        return replace(self, emitted=())
 
     @property
     def tokens(self) -> int:
@@ -71,8 +81,9 @@ class Subject:
         first, *others = programs
         if not others:
             return first
-        neighbours = tuple(replace(each.source, passes=(), neighbours=()) for each in others)
-        subject = Subject(replace(first.source, neighbours=neighbours), first.program, first.max_steps)
+        neighbours = tuple(replace(each.source.afresh(), passes=(), neighbours=()) for each in others)
+        source = replace(first.source.afresh(), neighbours=neighbours)
+        subject = Subject(source, first.program, first.max_steps)
         subject.executions, subject._shared = first.executions, tuple(programs)
         return subject
 
@@ -83,7 +94,7 @@ class Subject:
 
     @cached_property
     def _shared(self) -> tuple[Subject, ...]:
-        first = Subject(replace(self.source, neighbours=()), self.program, self.max_steps)
+        first = Subject(replace(self.source.afresh(), neighbours=()), self.program, self.max_steps)
         first.executions = self.executions
         return first, *(Subject.parse(each, self.max_steps) for each in self.source.neighbours)
 

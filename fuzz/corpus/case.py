@@ -32,10 +32,7 @@ class KnownFailure:
 
     def holds_for(self, target: str, version: str) -> bool:
         targets = {signature.target for signature in self.signatures}
-        if targets and target not in targets:
-            return False
-        # Release 0.1 wrote one mark for Mica and another compiler together, with the other's version.
-        return self.version in ("", version) or (target == "mica" and len(targets) > 1)
+        return (not targets or target in targets) and self.version in ("", version)
 
     def covers(self, signature: Signature) -> bool:
         """A recorded maximum blames no pass. Its mark also covers that loss where `--against` blames one."""
@@ -66,6 +63,8 @@ class Case:
     """The most that may be left in the code, keyed by target, level and measure."""
     waived: tuple[str, ...] = ()
     """The counters whose derived minimums it need not meet."""
+    emitted: tuple[tuple[str, str], ...] = ()
+    """Pairs of a target's name and the source that was emitted for it. See `Source.emitted`."""
 
     @staticmethod
     def of(subject: Subject, origin: str = "", faults: tuple[str, ...] = ()) -> Case:
@@ -87,11 +86,18 @@ class Case:
             neighbours=source.neighbours,
             spelling=source.spelling,
             flags=source.flags,
+            emitted=source.emitted,
         )
+
+    def with_runs(self, runs: tuple[RecordedRun, ...]) -> Case:
+        """Emitted source holds the inputs and the lines of traps, so other runs make it out of date."""
+        return self if runs == self.runs else replace(self, runs=runs, emitted=())
 
     def source(self, extra_inputs: tuple[str, ...] = ()) -> Source:
         """The recorded inputs come first. With no input at all, the program runs on an empty one."""
         inputs = tuple(dict.fromkeys((*(run.input for run in self.runs), *extra_inputs)))
-        return Source(
+        source = Source(
             self.text, inputs or ("",), self.passes, self.seed, self.neighbours, self.spelling, self.flags
         )
+        has_new_inputs = not {run.input for run in self.runs} >= set(extra_inputs)
+        return source if has_new_inputs else replace(source, emitted=self.emitted)

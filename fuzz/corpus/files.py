@@ -127,7 +127,7 @@ def read_programs(paths: Sequence[Path]) -> tuple[Source, ...]:
     """The valid programs among these cases, each once, in an order that does not depend on their names."""
     cases = {path: read_case(path) for path in find_cases(paths)}
     subjects = [subject_of(path, case) for path, case in cases.items() if case.valid]
-    found = {replace(program.source, seed=None) for subject in subjects for program in subject.programs}
+    found = {replace(each.source.afresh(), seed=None) for subject in subjects for each in subject.programs}
     if paths and not found:
         raise SetupError(f"there is no valid {SUFFIX} program in {', '.join(map(str, paths))}")
     return tuple(sorted(found, key=repr))

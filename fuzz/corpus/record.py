@@ -21,7 +21,7 @@ def record_case(
         old = read_case(path)
         subject = subject_of(path, old, extra_inputs)
         fresh = Case.of(subject)
-        case = replace(old, runs=fresh.runs, valid=fresh.valid)
+        case = replace(old.with_runs(fresh.runs), valid=fresh.valid)
         result = check_subject(path, _unlimited(case, judge) if lower else case, subject, judge)
         if endless := list(inconclusive_runs(subject)):
             return CaseResult(path, Status.FAILED, old, endless)
@@ -43,7 +43,7 @@ def mark_case(path: Path, judge: Judge, reason: str, extra_inputs: Iterable[str]
     try:
         old = read_case(path)
         subject = subject_of(path, old, extra_inputs)
-        case = replace(old, runs=Case.of(subject).runs, known=())
+        case = replace(old.with_runs(Case.of(subject).runs), known=())
         checked = check_subject(path, case, subject, judge)
         if not checked.failures:
             why = checked.notes[0] if checked.status is Status.SKIPPED else "it does not fail"
@@ -84,8 +84,7 @@ def _without_target(marks: tuple[KnownFailure, ...], target: Target) -> tuple[Kn
         if not mark.holds_for(target.name, target.version):
             kept.append(mark)
         elif others := tuple(each for each in mark.signatures if each.target != target.name):
-            only_mica = all(each.target == "mica" for each in others)
-            kept.append(KnownFailure(mark.reason, others, "" if only_mica else mark.version))
+            kept.append(replace(mark, signatures=others))
     return tuple(kept)
 
 

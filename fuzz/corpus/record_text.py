@@ -1,12 +1,16 @@
 """Reads and writes the text of a case: the program, a heading, and the record as TOML behind `//`.
 
-In format 2, `known` may be a list of tables, and there may be `spelling`, `flags`, `neighbour`, `waived` and
-`maximums`. It is written only for a case that needs one of these, so that release 0.1 can read any other.
+Format 2 adds `spelling`, `flags`, `neighbour`, `waived`, `maximums` and a list of `known` tables. Format 3
+adds `emitted`. A case is written in the lowest format that can hold it, so that older releases read most
+cases.
 """
 
+import hashlib
+import json
 import re
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -14,9 +18,11 @@ import tomli_w
 
 from fuzz.corpus.case import Case, KnownFailure, Minimums, RecordedRun
 from fuzz.failure import Culprit, Kind, Signature
+from fuzz.migrations import current_marks
 from fuzz.subject import Source
+from mica.syntax.lexer import scan
 
-FORMATS = (1, 2)
+FORMAT = 3
 HEADING = "// ---- mica-fuzz record ----"
 _HEADING = re.compile(r"^[ \t]*//[ \t]*-+ mica-fuzz record -+[ \t]*$", re.MULTILINE)
 _RECORD_TABLE = re.compile(r"^[ \t]*//[ \t]*(\[\[run\]\]|\[(min|max)imums\.)", re.MULTILINE)
@@ -67,6 +73,13 @@ class _Neighbour(_Table):
     spelling: list[str] = []
 
 
+class _Emitted(_Table):
+    target: str
+    digest: str
+    """The `_digest` of the case when the source was stored."""
+    source: str
+
+
 class _Record(_Table):
     format: int
     origin: str = ""
@@ -81,6 +94,7 @@ class _Record(_Table):
     known: _Mark | list[_Mark] = []
     run: list[_Run] = []
     neighbour: list[_Neighbour] = []
+    emitted: list[_Emitted] = []
     minimums: dict[str, dict[str, dict[str, Any]]] = {}
     maximums: dict[str, dict[str, dict[str, Any]]] = {}
 
@@ -113,9 +127,8 @@ def _record_lines(case: Case) -> Iterator[str]:
     several = len(case.known) > 1
     # Text that must be refused may end inside a comment, or depend on its exact line ends.
     text = None if case.valid else case.text
-    format = (
-        2 if several or case.neighbours or case.spelling or case.flags or case.waived or case.maximums else 1
-    )
+    needs_2 = several or case.neighbours or case.spelling or case.flags or case.waived or case.maximums
+    format = 3 if case.emitted else 2 if needs_2 else 1
     head = _Record(format, case.origin, case.seed, [*case.faults], [*case.passes], case.valid, text)
     head.spelling, head.waived = [*case.spelling], [*case.waived]
     yield from _entries(head)
@@ -140,6 +153,24 @@ def _record_lines(case: Case) -> Iterator[str]:
             for level, counts in levels.items():
                 if counts:
                     yield from ("", *_toml({table: {target: {level: counts}}}))
+    for target, source in case.emitted:
+        yield from ("", "[[emitted]]", *_entry("target", target), *_entry("digest", _digest(case)))
+        yield from _verbatim("source", source)
+
+
+def _digest(case: Case) -> str:
+    """Sum up what emitted source depends on. Comments and the layout of the program do not count."""
+    programs = [(scan(each.text)[0], each.spelling) for each in (case.source(), *case.neighbours)]
+    runs = [(run.input, run.output, run.end) for run in case.runs]
+    inputs = [each.inputs for each in case.neighbours]
+    return hashlib.sha256(json.dumps([programs, runs, inputs]).encode()).hexdigest()[:12]
+
+
+def _verbatim(key: str, text: str) -> list[str]:
+    """Write a text line for line, unless only a string with escapes can hold it exactly."""
+    lines = text.split("\n")
+    is_plain = all(line == line.rstrip() and line.expandtabs().isprintable() for line in lines)
+    return f"{key} = '''\n{text}'''".split("\n") if is_plain and "'''" not in text else _entry(key, text)
 
 
 def _lines(text: str) -> list[str]:
@@ -160,7 +191,7 @@ def _entry(key: str, value: Any) -> list[str]:
 
 
 def _toml(table: dict[str, Any]) -> list[str]:
-    return tomli_w.dumps(table, indent=2).removesuffix("\n").split("\n")
+    return tomli_w.dumps(table, indent=2).replace("\t", "\\t").removesuffix("\n").split("\n")
 
 
 def _visible(line: str) -> str:
@@ -169,10 +200,8 @@ def _visible(line: str) -> str:
 
 
 def _escaped(char: str) -> str:
-    if char.isprintable():
+    if char.isprintable() or char == "\t":
         return char
-    if char == "\t":
-        return "\\t"
     return "\\uFFFD" if "\ud800" <= char <= "\udfff" else f"\\U{ord(char):08X}"
 
 
@@ -190,7 +219,7 @@ def parse_case(text: str) -> Case:
     for line in rest.split("\n"):
         if line.strip() and not line.lstrip().startswith("//"):
             raise DamagedRecord(f"line {len(lines) + 1} does not begin with //")
-        lines.append(line.lstrip()[2:])
+        lines.append(line.lstrip()[2:].removeprefix(" "))
     try:
         return _case(program.rstrip() + "\n", tomllib.loads("\n".join(lines)))
     except tomllib.TOMLDecodeError as error:
@@ -206,12 +235,13 @@ def parse_case(text: str) -> Case:
 
 def _case(program: str, table: dict[str, Any]) -> Case:
     # A later format may have other keys, so its number is looked at before anything else.
-    if type(format := table.get("format")) is int and format not in FORMATS:
-        raise ValueError(f"it has format {format}, and this version of mica-fuzz reads formats 1 and 2")
+    if type(format := table.get("format")) is int and not 1 <= format <= FORMAT:
+        raise ValueError(f"it has format {format}, and this version of mica-fuzz reads formats 1 to {FORMAT}")
     record = msgspec.convert(table, _Record)
-    marks = record.known if isinstance(record.known, list) else [record.known]
+    stored = record.known if isinstance(record.known, list) else [record.known]
+    marks = msgspec.convert(current_marks(msgspec.to_builtins(stored)), list[_Mark])
     flags = tuple((target, flag) for target, drawn in record.flags.items() for flag in drawn)
-    return Case(
+    case = Case(
         text=program if record.text is None else record.text,
         runs=tuple(RecordedRun(run.input, "".join(run.output), run.end) for run in record.run),
         minimums=record.minimums,
@@ -234,6 +264,9 @@ def _case(program: str, table: dict[str, Any]) -> Case:
         maximums=record.maximums,
         waived=tuple(record.waived),
     )
+    # Source that was emitted before somebody edited the case is that of another program.
+    current = (each for each in record.emitted if each.digest == _digest(case))
+    return replace(case, emitted=tuple((each.target, each.source) for each in current))
 
 
 def _signature(failure: _Failure) -> Signature:

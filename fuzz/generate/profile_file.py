@@ -1,10 +1,8 @@
 """Reads a profile: a built-in one by its name, or a user's TOML file."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 from importlib import resources
-from math import ceil
 from pathlib import Path
-from statistics import fmean
 from typing import Annotated, Any
 
 import msgspec
@@ -23,10 +21,10 @@ from fuzz.files.toml_file import (
     read_toml,
 )
 from fuzz.generate.all_productions import PRODUCTION_NAMES
-from fuzz.generate.core.aliases import FEATURE_ALIASES, FOLDED_PRODUCTIONS, PRODUCTION_ALIASES
 from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS
 from fuzz.generate.core.profile import MAX_SIZE, TYPE_NAMES, Idiom, Profile
 from fuzz.generate.idioms.library import read_idioms
+from fuzz.migrations import current_features, current_weights
 
 FORMAT = 1
 _BUILT_IN = resources.files(__package__) / "profiles"
@@ -71,8 +69,9 @@ def _from_table(name: str, table: dict[str, Any]) -> Profile:
     file = load_table(table, _File)
     if astray := [key for key in file.weights if key in _File.__struct_fields__]:
         raise Mistake(f"'{astray[0]}' stands below [weights], which makes it a weight; move it above")
-    weights = _under_current_names(
-        {key: load_value(given, _Weight, key, " in [weights]") for key, given in file.weights.items()}
+    weights = current_weights(
+        {key: load_value(given, _Weight, key, " in [weights]") for key, given in file.weights.items()},
+        {name: production.weight for name, production in PRODUCTIONS.items()},
     )
     productions = _names(weights, "production", PRODUCTION_NAMES)
     profile = Profile(
@@ -80,8 +79,8 @@ def _from_table(name: str, table: dict[str, Any]) -> Profile:
         file.size,
         file.inputs,
         file.swarm,
-        _names(file.always, "feature", FEATURES, FEATURE_ALIASES),
-        _names(file.never, "feature", FEATURES, FEATURE_ALIASES),
+        _names(current_features(file.always), "feature", FEATURES),
+        _names(current_features(file.never), "feature", FEATURES),
         _names(file.integer_types, "integer type", TYPE_NAMES),
         tuple((key, weights[key]) for key in productions),
         file.screened,
@@ -103,25 +102,7 @@ def _own_idioms(path: Path) -> list[Idiom]:
         raise Mistake(f"the file of idioms {path}: {error}") from None
 
 
-def _under_current_names(weights: dict[str, int]) -> dict[str, int]:
-    """A production's current name takes precedence over a released one.
-
-    The weight of a folded production scales its successor's by as much as it differs from its own default.
-    """
-    scales: dict[str, list[float]] = {}
-    for name, (successor, default) in FOLDED_PRODUCTIONS.items():
-        if name in weights:
-            scales.setdefault(successor, []).append(weights[name] / default)
-    current = {name: ceil(PRODUCTIONS[name].weight * fmean(each)) for name, each in scales.items()}
-    current |= {PRODUCTION_ALIASES[name]: weights[name] for name in weights if name in PRODUCTION_ALIASES}
-    released = PRODUCTION_ALIASES.keys() | FOLDED_PRODUCTIONS.keys()
-    return current | {name: weight for name, weight in weights.items() if name not in released}
-
-
-def _names(
-    given: Iterable[str], what: str, known: Collection[str], aliases: Mapping[str, str] = {}
-) -> tuple[str, ...]:
+def _names(given: Collection[str], what: str, known: Collection[str]) -> tuple[str, ...]:
     """The names in the order of `known`, so that their order in the file changes nothing."""
-    current = [aliases.get(name, name) for name in given]
-    check_names(current, what, known)
-    return tuple(name for name in known if name in current)
+    check_names(given, what, known)
+    return tuple(name for name in known if name in given)

@@ -1,9 +1,7 @@
 """The summary as the JSON document that `--json` prints."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
 
-from fuzz.generate.core.aliases import FOLDED_PRODUCTIONS, PRODUCTION_ALIASES
 from fuzz.results.finding import Finding
 from fuzz.results.overview import Overview
 
@@ -58,7 +56,7 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "variations": tally.variations,
         "changed_lines": {line: tally.lines_reached[line] for line in overview.identity.focus},
         "unreached_lines": overview.unreached_lines,
-        "productions": _productions(tally.productions),
+        "productions": dict(sorted(tally.productions.items())),
         "seconds": round(usage.seconds, 3),
         "cpu_seconds": round(usage.cpu_seconds, 3),
         "shrink_cpu_seconds": round(usage.shrink_cpu_seconds, 3),
@@ -76,13 +74,6 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "gains": [_finding(finding) for finding in overview.gains],
         "waived": overview.identity.waived,
     }
-
-
-def _productions(counts: Mapping[str, int]) -> dict[str, int]:
-    """A renamed production is listed under its released name too."""
-    folded = {old: successor for old, (successor, _) in FOLDED_PRODUCTIONS.items()}
-    released = {old: counts[new] for old, new in (PRODUCTION_ALIASES | folded).items() if new in counts}
-    return dict(sorted({**released, **counts}.items()))
 
 
 def _finding(finding: Finding) -> dict[str, object]:

@@ -52,7 +52,7 @@ class Reduction:
         self.failure: Failure | None = None
         self.predicate_calls: int | None = None
         self.stopped: Stop | None = None
-        self._file, self._source = file, self.original.source(tuple(inputs))
+        self._file, self._source = file, self.original.source(tuple(inputs)).afresh()
         self._jobs, self._time_limit, self._on_improve = jobs, time_limit, on_improve
         self._faults: tuple[str, ...] = ()
 
@@ -126,6 +126,8 @@ class Reduction:
             return f"{reason}; the reference does not end on it, so only --test can judge it"
         if missing := [fault for fault in self.original.faults if fault not in self._faults]:
             return f"{reason}; it was found with --fault {' --fault '.join(missing)}"
+        if self.original.emitted:
+            reason += " (it was emitted afresh, while `check` builds the source that the case has stored)"
         hint = f"{reason}; does it need --input, --fault or --target?"
         if self.original.minimums:
             return f"{hint} Its recorded minimums are not checked here, since they hold for no other text."

@@ -26,6 +26,8 @@ def shrink(
     `predicates` holds one copy of the predicate for each thread; their number does not change the result.
     `on_improve` gets each new best case, in the calling thread.
     """
+    if subject.source.emitted:
+        subject = replace(subject, source=subject.source.afresh())
     if subject.source.neighbours:
         return SharedBuildShrinker(subject, predicates, time_limit, on_improve).run(_shrink_program)
     return _shrink_program(subject, predicates, time_limit, on_improve)

@@ -84,7 +84,7 @@ def production(
 ) -> Callable[[Build], Build]:
     """Add the function to the grammar for programs that have all the features that it `needs`.
 
-    Profiles and summaries know it by `name`. Once released, a name that changes goes into `aliases.py`.
+    Profiles and summaries know it by `name`. Once released, a name that changes goes into `migrations.py`.
     """
 
     def register(build: Build) -> Build:

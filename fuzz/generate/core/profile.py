@@ -8,7 +8,6 @@ from typing import Any
 
 from fuzz.checkout.build import fingerprint
 from fuzz.errors import SetupError
-from fuzz.generate.core.aliases import FEATURE_ALIASES
 from fuzz.subject import Source
 from mica.tree.types import INTEGERS
 
@@ -60,8 +59,7 @@ class Profile:
         }
 
     def without(self, features: Iterable[str]) -> Profile:
-        current = (FEATURE_ALIASES.get(name, name) for name in features)
-        return replace(self, never=tuple(sorted({*self.never, *current})))
+        return replace(self, never=tuple(sorted({*self.never, *features})))
 
     def sized(self, statements: int | None) -> Profile:
         if statements is not None and not 1 <= statements <= MAX_SIZE:

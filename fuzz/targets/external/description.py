@@ -24,8 +24,8 @@ from fuzz.files.toml_file import (
     load_value,
     read_toml,
 )
-from fuzz.generate.core.aliases import FEATURE_ALIASES
 from fuzz.generate.core.grammar import FEATURES
+from fuzz.migrations import current_features
 from fuzz.targets.external.pools import Pool
 from fuzz.targets.external.tables import (
     PATHS,
@@ -162,7 +162,7 @@ def _description(path: Path, entries: dict[str, Any]) -> Description:
     if not file.language:
         raise Mistake("""add a line such as 'language = "c"' near the top""")
     emitter = open_emitter(file.language, file.emitter, path.parent)
-    omit = [FEATURE_ALIASES.get(name, name) for name in (*file.omit, *emitter.omitted_features)]
+    omit = [*current_features(file.omit), *emitter.omitted_features]
     check_names(omit, "feature in 'omit':", FEATURES)
     emitter.avoid(frozenset(omit))
     commands = _commands(file.compile)

@@ -80,7 +80,7 @@ def test_a_case_as_windows_saves_it_is_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("format = 1", "format = 3\n// new = 1", "this version of mica-fuzz reads formats 1 and 2"),
+        ("format = 1", "format = 4\n// new = 1", "this version of mica-fuzz reads formats 1 to 3"),
         ("// format = 1\n", "", "missing required field `format`"),
         ('// end = "normal end"', "", "missing required field `end` in `run[0]`"),
         ('"normal end"', '"fine"', "`end` must be like"),
@@ -137,3 +137,41 @@ def test_links_to_folders_are_followed_once_and_a_dangling_link_is_not_passed_ov
     assert case == tmp_path / "corpus/linked/a.mica"
     with pytest.raises(BadCase, match="moved: cannot read it"):
         read_case(dangling)
+
+
+EMITTED = replace(CASE, emitted=(("gcc", '#include <stdio.h>\n\nint main(void) {\n\tputs("1\\n");\n}\n'),))
+
+
+def test_emitted_source_is_stored_line_for_line_in_format_3():
+    text = format_case(EMITTED)
+    assert "// format = 3\n" in text and parse_case(text) == EMITTED
+    assert text.endswith(
+        '// [[emitted]]\n// target = "gcc"\n// digest = "fe122ec5ed95"\n'
+        "// source = '''\n// #include <stdio.h>\n//\n// int main(void) {\n"
+        '// \tputs("1\\n");\n// }\n' + "// '''\n"
+    )
+
+
+@given(st.text(st.sampled_from("a \t\n\r'\"\\#[\x00\xa0\u2028")))
+def test_any_emitted_source_comes_back_exactly(source):
+    case = replace(CASE, emitted=(("gcc", source),))
+    assert parse_case(format_case(case)) == case
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kept"),
+    [
+        ("writeln(1)", "writeln(0 + 1)", False),
+        ('input = ""', 'input = "5"', False),
+        ("seed = 0", 'spelling = ["casts"]', False),
+        ("writeln(1)", "writeln( 1 ) { a note }", True),
+        ("reported", "reported twice", True),
+    ],
+)
+def test_an_edit_that_changes_the_program_drops_its_emitted_source(old, new, kept):
+    assert bool(parse_case(format_case(EMITTED).replace(old, new)).emitted) == kept
+
+
+def test_other_inputs_or_outcomes_drop_the_emitted_source():
+    assert EMITTED.source(("",)).emitted == EMITTED.with_runs(CASE.runs).emitted == EMITTED.emitted
+    assert EMITTED.source(("7",)).emitted == EMITTED.with_runs(()).emitted == ()

@@ -1,0 +1,126 @@
+"""Brings what an earlier release stored up to date, so that no other module knows an old name or layout.
+
+Each reader of a stored file calls one function here, with plain data as JSON or TOML gave it. When you rename
+or remove something that such a file can hold, add a row or a step here. Rows are never removed.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from math import ceil
+from statistics import fmean
+from typing import Any, TypeAlias
+
+Row: TypeAlias = dict[str, Any]
+
+_RENAMED_PRODUCTIONS = {
+    "plain_hazard": "used_trap",
+    "unused_hazard": "unused_trap",
+    "two_hazards": "two_traps",
+    "hazard_after_its_twin": "trap_after_duplicate",
+    "hazard_in_loop": "trap_in_loop",
+    "hazard_in_a_callee": "trap_in_callee",
+    "dormant_hazard": "unreached_trap",
+    "averted_peril": "averted_trap",
+    "integer_twin": "integer_duplicate",
+    "float_twin": "float_duplicate",
+    "boolean_twin": "boolean_duplicate",
+    "twin_pair": "duplicate_pair",
+    "twins_on_arms": "duplicates_on_arms",
+    "commuted_twin": "commuted_duplicate",
+    "chain_of_twins": "chain_of_duplicates",
+    "integer_tower": "deep_integer",
+    "float_tower": "deep_float",
+    "pure_call_twins": "pure_call_duplicates",
+    "tangle": "random_jumps",
+}
+_RENAMED_FEATURES = {"twins": "duplicates"}
+
+_FOLDED_PRODUCTIONS = {
+    "exercise": ("two_operators", 90),
+    "operations": ("larger_expression", 16),
+    "immediates": ("one_operator", 26),
+    "constant_operations": ("constant_expression", 22),
+    "constant_comparison": ("constant_expression", 6),
+    "nested_operators": ("two_operators", 22),
+    "chained_literals": ("two_operators", 4),
+    "between_integer_and_float": ("one_operator", 10),
+    "identities": ("one_operator", 22),
+    "twin_family": ("changed_idiom", 30),
+    "related_tests": ("branching_values", 14),
+    "tested_operand": ("idiom", 14),
+    "conversion_chain": ("idiom", 26),
+    "there_and_back": ("idiom", 6),
+    "wrapped_around": ("larger_expression", 6),
+    "merged_index": ("idiom", 10),
+    "loop_past_the_end": ("free_loop", 8),
+    "snared_operation": ("larger_expression", 30),
+    "snared_counter": ("free_loop", 14),
+    "snared_variable": ("branching_values", 8),
+}
+"""For each production that is gone: the one that does its work now, and its own default weight."""
+
+
+def current_features(names: Iterable[str]) -> list[str]:
+    """Return the current names of the features that a profile or a target file lists."""
+    return [_RENAMED_FEATURES.get(name, name) for name in names]
+
+
+def current_weights(weights: Mapping[str, int], defaults: Mapping[str, int]) -> dict[str, int]:
+    """Return a profile's weights under the current names. `defaults` has today's weight of each production.
+
+    A weight that doubled a folded production doubles its successor, and so on. If a profile has both the
+    current name and an old one, the current name counts.
+    """
+    renamed = {new: weights[old] for old, new in _RENAMED_PRODUCTIONS.items() if old in weights}
+    given = renamed | {name: weight for name, weight in weights.items() if name not in _RENAMED_PRODUCTIONS}
+    scales: dict[str, list[float]] = {}
+    for name, (successor, default) in _FOLDED_PRODUCTIONS.items():
+        if name in given:
+            scales.setdefault(successor, []).append(given.pop(name) / default)
+    return {name: ceil(defaults[name] * fmean(each)) for name, each in scales.items()} | given
+
+
+def current_marks(marks: Iterable[Row]) -> list[Row]:
+    """Return a case's `known` tables, with Mica's failures apart from those of a compiler with a version.
+
+    Release 0.1 wrote one mark for both. Its version was the other compiler's, and did not apply to Mica.
+    """
+    current = []
+    for mark in marks:
+        failures = mark.get("failure", [])
+        own = [each for each in failures if each["target"] == "mica"]
+        if mark.get("version") and 0 < len(own) < len(failures):
+            others = [each for each in failures if each not in own]
+            current += [mark | {"version": "", "failure": own}, mark | {"failure": others}]
+        else:
+            current.append(mark)
+    return current
+
+
+def upgrade_journal_row(row: Row, format: int) -> None:
+    """Change a row of a journal of this format, in place, into a row of the current format."""
+    for upgrade in _JOURNAL_UPGRADES[format - 1 :]:
+        upgrade(row)
+
+
+def _journal_from_1(row: Row) -> None:
+    if "setting" in row:
+        _rename(row, setting="identity", shares="shards")
+        row["identity"]["profile"] = {"fingerprint": row["identity"]["profile"]}
+        for shard in row["shards"]:
+            _rename(shard, shard="number", shards="total")
+        _rename(row["tally"]["productions"], **_RENAMED_PRODUCTIONS)
+    for evidence in filter(None, map(row.get, ("first", "best", "evidence"))):
+        _rename(evidence, exhibits="attachments", shape="skeleton", traits="constructs")
+        marks = evidence["case"]["known"] = list(filter(None, [evidence["case"]["known"]]))
+        if row.get("status") == "known":
+            row["reason"] = marks[0]["reason"]
+
+
+def _rename(table: Row, /, **names: str) -> None:
+    for old in names.keys() & table.keys():
+        table[names[old]] = table.pop(old)
+
+
+_JOURNAL_UPGRADES: list[Callable[[Row], None]] = [_journal_from_1]
+"""The step from format 1 to 2, then the step from 2 to 3, and so on."""
+JOURNAL_FORMAT = len(_JOURNAL_UPGRADES) + 1
