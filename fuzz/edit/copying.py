@@ -7,6 +7,9 @@ from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal, Place, Variable
 
+LARGEST_TO_COPY = 60
+"""The most nodes that an expression may have for an edit to copy it, since copying is recursive."""
+
 
 def copy(node: Expression) -> Expression:
     return _rebuilt(node, copy)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from mica.outcome import TrapKind
 from mica.reference.evaluator import Trapped, evaluate_constant
 from mica.tree import nodes

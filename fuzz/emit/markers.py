@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from fuzz.edit.snippets import literal
+from fuzz.edit.build import literal
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.flatten import flatten
 from fuzz.subject import FUZZING_STEPS, Subject

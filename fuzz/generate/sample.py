@@ -10,13 +10,13 @@ from fuzz.generate.core.choices import Choices, SeededChoices
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.core.swarm import draw_swarm, has_feature
 from fuzz.generate.damage.copies import damaged_copies
+from fuzz.generate.grammar.structure.program import build_program
 from fuzz.generate.kernels.packing import pack, runs_of
 from fuzz.generate.kernels.program import choose_kernels, kernel_weights
 from fuzz.generate.nests.program import build_nests
 from fuzz.generate.pass_orders import draw_pass_order
 from fuzz.generate.repair.dry_run import dry_run
 from fuzz.generate.seeds import PERIOD, gives_nests, kernel_number, screening_seeds
-from fuzz.generate.structure.program import build_program
 from fuzz.generate.variations import vary
 from fuzz.subject import Source, Subject
 from mica.reference.interpreter import Execution

@@ -9,9 +9,9 @@ from fuzz.edit.copying import copy
 from fuzz.edit.edit import Edit
 from fuzz.edit.rewrite import Rewriter
 from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.tokens import change_one_token
 from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS
 from fuzz.generate.kernels.values import Constants, telling_values
-from fuzz.generate.transforms.tokens import change_one_token
 from fuzz.subject import FUZZING_STEPS, Source
 from mica.reference.interpreter import Interpreter
 from mica.semantics import rules

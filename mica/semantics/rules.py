@@ -2,6 +2,7 @@
 
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Conversion, Expression, Function, Literal, Operator, Place
+from mica.tree.operators import BITWISE, ON_BOOLEANS, ON_FLOATS, ON_INTEGERS, SHIFTS
 from mica.tree.types import (
     BOOLEAN,
     FLOAT64,
@@ -27,9 +28,9 @@ COMMON_TYPE = {
     for left in INTEGERS
     for right in INTEGERS
 }
-_ON_FLOATS = frozenset({Operator.ADD, Operator.SUBTRACT, Operator.MULTIPLY, *COMPARISONS})
-_ON_BOOLEANS = frozenset({Operator.AND, Operator.OR, Operator.XOR, *COMPARISONS})
-_SHIFTS = frozenset({Operator.SHL, Operator.SHR})
+_ON_FLOATS = frozenset({*ON_FLOATS, *COMPARISONS})
+_ON_BOOLEANS = frozenset({*ON_BOOLEANS, *COMPARISONS})
+_ON_INTEGERS = frozenset({*ON_INTEGERS, *COMPARISONS})
 
 
 def integer(value: int, line: int = 0) -> Literal:
@@ -107,15 +108,15 @@ def unary(function: Function, operand: Expression, line: int = 0) -> Expression:
 def binary(operator: Operator, left: Expression, right: Expression, line: int = 0) -> nodes.Binary:
     first, second = _scalar(left), _scalar(right)
     if first.is_integer and second.is_integer:
-        if operator in _SHIFTS:
+        if operator in SHIFTS:
             return nodes.Binary(first, operator, left, right, line)
-        type = FLOAT64 if operator is Operator.DIVIDE else _common_type(left, first, right, second)
+        type = _common_type(left, first, right, second) if operator in _ON_INTEGERS else FLOAT64
     elif first is BOOLEAN and second is BOOLEAN and operator in _ON_BOOLEANS:
         type = BOOLEAN
-    elif BOOLEAN not in (first, second) and (operator in _ON_FLOATS or operator is Operator.DIVIDE):
+    elif BOOLEAN not in (first, second) and operator in _ON_FLOATS:
         type = FLOAT64
     else:
-        bitwise = operator in (Operator.AND, Operator.OR, Operator.XOR) and BOOLEAN in (first, second)
+        bitwise = operator in BITWISE and BOOLEAN in (first, second)
         hint = "; comparisons need parentheses here" if bitwise else ""
         raise RuleError(f"'{operator}' cannot take {first.name} and {second.name}{hint}")
     result = BOOLEAN if operator in COMPARISONS else type

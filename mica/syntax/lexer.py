@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mica.syntax.errors import BYTE_ORDER_MARK, LINE_END
+from mica.tree.nodes import Operator
 
 KEYWORDS = frozenset(
     {"program", "label", "const", "type", "var", "procedure", "function", "array", "record", "of"}
     | {"begin", "end", "if", "then", "else", "case", "while", "do", "repeat", "until", "for", "to", "downto"}
-    | {"goto", "not", "and", "or", "xor", "div", "mod", "shl", "shr", "as"}
+    | {"goto", "not", "as", *(operator.value for operator in Operator if operator.isalpha())}
 )
 
 _STRING = r"'(?:[^'\r\n]++|'')*+'?"

@@ -14,54 +14,13 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 from typing import TypeAlias
 
+from mica.tree.operators import COMPARISONS as COMPARISONS
+from mica.tree.operators import Function as Function
+from mica.tree.operators import Operator as Operator
 from mica.tree.types import Field, Scalar, Type
 
 Number: TypeAlias = int | float
 """The value of a scalar. A boolean is 0 or 1."""
-
-
-class Operator(StrEnum):
-    """The binary operators, by their spelling."""
-
-    ADD = "+"
-    SUBTRACT = "-"
-    MULTIPLY = "*"
-    WRAPPING_ADD = "+%"
-    WRAPPING_SUBTRACT = "-%"
-    WRAPPING_MULTIPLY = "*%"
-    DIVIDE = "/"
-    DIV = "div"
-    MOD = "mod"
-    AND = "and"
-    OR = "or"
-    XOR = "xor"
-    SHL = "shl"
-    SHR = "shr"
-    EQUAL = "="
-    NOT_EQUAL = "<>"
-    LESS = "<"
-    LESS_EQUAL = "<="
-    GREATER = ">"
-    GREATER_EQUAL = ">="
-
-
-COMPARISONS = tuple(map(Operator, ("=", "<>", "<", "<=", ">", ">=")))
-
-
-class Function(StrEnum):
-    """The prefix operators and the built-in functions, by their spelling."""
-
-    NEGATE = "-"
-    PLUS = "+"
-    NOT = "not"
-    ABS = "abs"
-    SQR = "sqr"
-    SQRT = "sqrt"
-    ODD = "odd"
-    ORD = "ord"
-    TRUNC = "trunc"
-    ROUND = "round"
-    RANDOM = "random"
 
 
 class Conversion(Enum):

@@ -98,6 +98,11 @@ class Record:
 Type: TypeAlias = Scalar | Array | Record
 
 
+def with_sign(type: Scalar, signed: bool) -> Scalar:
+    """The signed or the unsigned integer type of the same width."""
+    return next(other for other in INTEGERS if (other.size, other.signed) == (type.size, signed))
+
+
 def align(offset: int, alignment: int) -> int:
     return -(-offset // alignment) * alignment
 

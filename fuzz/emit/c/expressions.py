@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import assert_never
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from fuzz.emit.c import library
 from fuzz.emit.c.arithmetic import FLOAT32, INT128, UINT128, Value, conditional, infix
 from fuzz.emit.c.facts import is_single

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from fuzz.emit.c.aliasing import Holder, holder_of
 from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, Count, FlatProgram, Inputs, Trap
 from fuzz.subject import FUZZING_STEPS

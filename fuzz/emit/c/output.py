@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from fuzz.emit.c.expressions import ExpressionPrinter
 from fuzz.emit.code import Binding
 from mica.tree import nodes

@@ -7,7 +7,7 @@ Mica's value, in the type to which a 32-bit `int` promotes Mica's type.
 import math
 from typing import assert_never
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from fuzz.emit.c.arithmetic import infix, scalar_name
 from fuzz.emit.c.expressions import SIGNS, ExpressionPrinter, as_long_long, logical
 from fuzz.emit.code import Binding, Code

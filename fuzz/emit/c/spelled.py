@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fuzz.emit import build
+from fuzz.edit import build
 from fuzz.emit.c.arithmetic import Value, conditional, scalar_name
 from fuzz.emit.c.places import address
 from fuzz.emit.c.plan import Cursor

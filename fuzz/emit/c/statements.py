@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import assert_never
 
-from fuzz.emit import build
+from fuzz.edit import build
 from fuzz.emit.c import library
 from fuzz.emit.c.arithmetic import scalar_name
 from fuzz.emit.c.expressions import ExpressionPrinter

@@ -6,7 +6,7 @@ be evaluated in any order.
 
 from dataclasses import dataclass, field, replace
 
-from fuzz.emit import build
+from fuzz.edit import build
 from fuzz.emit.flat import Count, Define, FlatProgram, FlatRoutine, Trap
 from mica.tree import nodes, walk
 from mica.tree.nodes import (

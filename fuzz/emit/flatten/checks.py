@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from fuzz.emit.build import all_of, any_of, binary, cast, outside, scalar_type
+from fuzz.edit.build import all_of, any_of, binary, cast, outside, scalar_type
 from mica.outcome import TrapKind
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Function, Operator

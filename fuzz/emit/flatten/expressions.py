@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import assert_never
 
-from fuzz.emit import build
+from fuzz.edit import build
 from fuzz.emit.constants import Constants
 from fuzz.emit.flat import RANDOM, Access, Define, Guard, Trap
 from fuzz.emit.flatten.checks import Operation, trap_condition

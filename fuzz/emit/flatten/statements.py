@@ -2,7 +2,8 @@
 
 from typing import assert_never
 
-from fuzz.emit import build, transcript
+from fuzz.edit import build
+from fuzz.emit import transcript
 from fuzz.emit.flat import BAD_TOKEN, READ_FLOAT, READ_INTEGER, Count
 from fuzz.emit.flatten.expressions import ExpressionFlattener
 from fuzz.emit.flatten.interference import ACTS, Interference

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Mapping
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from fuzz.emit.code import Binding, Code
 from fuzz.emit.constants import Constants
 from mica.tree import nodes

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Hashable, Mapping
 
-from fuzz.emit import build, transcript
+from fuzz.edit import build
+from fuzz.emit import transcript
 from fuzz.emit.flat import Clear, Count, Probe, Trap
 from fuzz.emit.go.expressions import ExpressionPrinter
 from fuzz.emit.page import Page

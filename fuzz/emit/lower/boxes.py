@@ -7,7 +7,8 @@ length, and its type has length zero. Indices must already start at zero.
 
 from dataclasses import replace
 
-from fuzz.emit import build, usage
+from fuzz.edit import build
+from fuzz.emit import usage
 from fuzz.emit.flat import FlatProgram, FlatRoutine
 from fuzz.emit.lower.rewriter import Redeclarer, name_of
 from mica.tree import nodes

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from fuzz.emit import build
+from fuzz.edit import build
 from fuzz.emit.flat import Count, FlatProgram
 from fuzz.emit.lower.rewriter import Rewriter
 from mica.tree import nodes, walk

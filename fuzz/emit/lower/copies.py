@@ -5,7 +5,7 @@ An array or record that was a value parameter is passed as a `var` parameter, wh
 
 from dataclasses import replace
 
-from fuzz.emit import build
+from fuzz.edit import build
 from fuzz.emit.flat import Clear, Count, FlatProgram, FlatRoutine
 from fuzz.emit.lower.rewriter import Redeclarer, name_of
 from mica.tree import nodes

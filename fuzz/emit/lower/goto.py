@@ -3,7 +3,8 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from fuzz.emit import build, usage
+from fuzz.edit import build
+from fuzz.emit import usage
 from fuzz.emit.flat import Again, Block, FlatProgram, FlatRoutine, Leave, Loop
 from fuzz.emit.lower.control import TRUE
 from fuzz.emit.lower.rewriter import Rewriter

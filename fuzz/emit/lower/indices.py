@@ -1,6 +1,7 @@
 """Makes every array start at index zero: with `a: array[3..7]`, `a[i]` becomes `a[i -% 3]`."""
 
-from fuzz.emit import build, usage
+from fuzz.edit import build
+from fuzz.emit import usage
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.lower.rewriter import Redeclarer
 from mica.tree import nodes

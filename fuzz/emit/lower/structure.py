@@ -11,7 +11,8 @@ entry sets a variable, which the dispatcher tests. Statements without labels kee
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fuzz.emit import build, usage
+from fuzz.edit import build
+from fuzz.emit import usage
 from fuzz.emit.flat import Again, Block, FlatProgram, FlatRoutine, Leave, Loop
 from fuzz.emit.lower.control import TRUE, own_statements
 from fuzz.emit.lower.rewriter import Rewriter

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from fuzz.emit import build
+from fuzz.edit import build
 from fuzz.emit.flat import BUILT_INS, FLOAT_BITS, WRITE_BYTE, Clear, FlatProgram, FlatRoutine
 from fuzz.emit.flatten import flatten_routines
 from fuzz.emit.lower.rewriter import Redeclarer, Rewriter, name_of

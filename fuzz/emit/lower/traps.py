@@ -6,7 +6,8 @@ x := a + f(b)        t := f(b); if trapped then exit; x := a + t
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
-from fuzz.emit import build, transcript
+from fuzz.edit import build
+from fuzz.emit import transcript
 from fuzz.emit.flat import FlatProgram, FlatRoutine, Trap
 from fuzz.emit.lower.control import TRUE, break_if, repeat_to_while
 from fuzz.emit.lower.rewriter import Rewriter, name_of

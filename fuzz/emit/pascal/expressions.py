@@ -9,7 +9,7 @@ import math
 from fractions import Fraction
 from typing import assert_never
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from fuzz.emit.code import Binding, Code, left_associative
 from fuzz.emit.constants import Constants
 from fuzz.emit.names import Names

@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from typing import assert_never
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from fuzz.emit.code import Code
 from fuzz.emit.flat import Clear, Trap
 from fuzz.emit.names import Names

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 
-from fuzz.emit.build import scalar_type
+from fuzz.edit.build import scalar_type
 from fuzz.emit.flat import FLOAT_BITS
 from fuzz.emit.wat.memory import Region, Statics
 from mica.tree import nodes, walk

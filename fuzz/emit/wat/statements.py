@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Mapping
 
-from fuzz.emit import build, transcript
+from fuzz.edit import build
+from fuzz.emit import transcript
 from fuzz.emit.flat import Again, Block, Clear, Leave, Loop, Probe, Trap
 from fuzz.emit.page import Page
 from fuzz.emit.wat.expressions import ExpressionPrinter, constant, converted, is_harmless, value_type

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from fuzz.edit.build import fits, mix, to, write_spaced
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.core.notes import InputPlan, Notes
 from fuzz.generate.core.numbers import Numbers
-from fuzz.generate.core.operands import cast, fits, mix
 from fuzz.generate.core.scope import Callee, Part, Path, Purity, Scope
 from fuzz.generate.core.swarm import Swarm
 from mica.semantics import rules
@@ -22,10 +22,6 @@ _MAX_NESTING = 3
 _LAST_NESTING = 5
 """Some leaf productions have small bodies of their own. Below this depth, only fallbacks are used."""
 _RECENT = 12
-
-
-def write_spaced(values: Sequence[Expression]) -> nodes.Write:
-    return nodes.Write([item for value in values for item in (" ", value)][1:])
 
 
 class Builder:
@@ -90,7 +86,7 @@ class Builder:
         """An expression of the type, or of one that it holds."""
         type = type or self.integer_type()
         built = self._expression(Symbol.INTEGER, type)
-        return built if fits(built, type) else cast(built, type)
+        return built if fits(built, type) else to(type, built)
 
     def real(self) -> Expression:
         return self._expression(Symbol.FLOAT)
@@ -255,7 +251,7 @@ class Builder:
         type = value.type
         if type.is_integer and type not in self.scope.writable:
             type = self.pick(self.integer_types)
-            value = cast(value, type)
+            value = to(type, value)
         own = [variable for variable in self.scope.own if variable.type is type]
         variable = self.pick(own) if own else self.declare(type)
         return rules.assign(self.written(rules.name(variable)), mix(rules.name(variable), value))

@@ -7,7 +7,6 @@ from itertools import count
 from math import gcd
 
 from fuzz.generate.core.grammar import Symbol, production
-from fuzz.generate.core.operands import with_sign
 from fuzz.generate.kernels.kernel import (
     FLOAT_OPERATORS,
     INTEGER_OPERATORS,
@@ -19,7 +18,7 @@ from fuzz.generate.kernels.kernel import (
 from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.values import Constants, any_magnitude, corners, special_values
 from mica.tree.nodes import COMPARISONS
-from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Scalar
+from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Scalar, with_sign
 
 _OUTER_PER_KERNEL = 6
 _CORNERS_PER_KERNEL = 12

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fuzz.generate.core.choices import Choices
-from fuzz.generate.core.operands import with_sign
 from fuzz.generate.kernels.values import Constants
 from mica.syntax.parser import parse
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS
-from mica.tree.types import FLOAT64, INT64, INTEGERS, Scalar
+from mica.tree.types import FLOAT64, INT64, INTEGERS, Scalar, with_sign
 
 SEPARATOR = "\n---\n"
 """In a kernel's text, declarations stand before it and statements after."""

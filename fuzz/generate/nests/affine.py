@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from fuzz.edit.build import expression, invoke, to
 from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.data import DataArray
 from fuzz.generate.nests.terms import State, Terms, signed_type
-from fuzz.generate.nests.trees import expression, invoke, to
 from mica.reference.interpreter import Interpreter
 from mica.semantics import rules
 from mica.tree import nodes, walk

@@ -2,11 +2,11 @@
 
 from itertools import accumulate
 
+from fuzz.edit.build import assign, binary, expression, mixed_in, plus, scalar_type, to, unary, when
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.nests.affine import Affine
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.terms import Terms, signed_type
-from fuzz.generate.nests.trees import apply, assign, expression, mixed_in, op, plus, to, type_of, when
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Statement
@@ -32,7 +32,7 @@ def affine_use(a: Affine, terms: Terms) -> list[Statement]:
     value = terms.affine(type, a.between(1, 3)).node
     if a.chance(50):
         return [mixed_in(a.checksum, value)]
-    return [assign(a.checksum, op(a.checksum, a.pick(("+%", "xor")), to(type_of(a.checksum), value)))]
+    return [assign(a.checksum, binary(a.checksum, a.pick(("+%", "xor")), to(scalar_type(a.checksum), value)))]
 
 
 @production("affine_assignment", Symbol.AFFINE_STEP, 20)
@@ -56,8 +56,8 @@ def affine_induction(a: Affine, terms: Terms) -> list[Statement] | None:
         if factor * max(map(abs, term.values)) > type.high or not factor:
             return None
         variable = a.variable()
-        step = op(term.node, "*", factor) if factor > 1 else term.node
-        return [assign(variable, op(variable, "+" if sign > 0 else "-", step))]
+        step = binary(term.node, "*", factor) if factor > 1 else term.node
+        return [assign(variable, binary(variable, "+" if sign > 0 else "-", step))]
     start = a.pick((0, 0, type.low + terms.slack() if sign > 0 else type.high - terms.slack()))
     room = type.high - start if sign > 0 else start - type.low
     variable = a.variable()
@@ -94,7 +94,7 @@ def affine_loop(a: Affine, terms: Terms) -> list[Statement] | None:
     if 0 < (spread := max(lead.values) - min(lead.values)) <= rounds + 2 and a.chance(70):
         anchor = (max if rises else min)(lead.values)
         moved = plus(lead.node, -anchor) if abs(anchor) <= type.high else lead.node
-        moved = moved if size == 1 or size * spread > type.high else op(moved, "*", size)
+        moved = moved if size == 1 or size * spread > type.high else binary(moved, "*", size)
         if a.chance(60):
             limit = plus(moved, end)
         else:
@@ -105,11 +105,11 @@ def affine_loop(a: Affine, terms: Terms) -> list[Statement] | None:
     if form == "for":
         return [a.add_block(body, rules.for_loop(rules.name(counter), start, limit, not rises, body))]
     body.append(assign(counter, plus(counter, step)))
-    goes_on = op(counter, a.pick(("<" if rises else ">",) * 3 + ("<>",)), limit)
+    goes_on = binary(counter, a.pick(("<" if rises else ">",) * 3 + ("<>",)), limit)
     if form == "while":
         return [assign(counter, start), a.add_block(body, nodes.While(goes_on, body))]
     if form == "repeat":
-        return [assign(counter, start), a.add_block(body, nodes.Repeat(body, apply("not", goes_on)))]
+        return [assign(counter, start), a.add_block(body, nodes.Repeat(body, unary("not", goes_on)))]
     top = a.mark()
     again = when(goes_on, [nodes.Goto(top.label)])
     a.add_stretch(top, again)
@@ -132,7 +132,7 @@ def affine_jump(a: Affine, terms: Terms) -> list[Statement] | None:
     fuel, times = a.variable("i"), a.between(1, 4)
     a.counters.add(fuel)
     step = a.pick((1, a.type.high // times)) * a.pick((1, -1))
-    spent = op(fuel, a.pick(("<>", "<" if step > 0 else ">")), step * times)
+    spent = binary(fuel, a.pick(("<>", "<" if step > 0 else ">")), step * times)
     return [when(spent, [assign(fuel, plus(fuel, step)), jump])]
 
 
@@ -147,7 +147,7 @@ def affine_subscript(a: Affine, terms: Terms) -> list[Statement] | None:
     if unit > 1:
         if "division" not in a.nest.features:
             return None
-        index = op(index, "div", unit)
+        index = binary(index, "div", unit)
     fitting = [each for each in a.arrays if each.lengths[0] > spread // unit]
     if not fitting:
         fitting = [a.nest.data.new_array((spread // unit + a.pick((1, 1, 4)),), [a.type], filled=False)]

@@ -5,16 +5,15 @@ Compilers turn the exact forms into one load, store or instruction. Those that a
 
 from functools import reduce
 
+from fuzz.edit.build import assign, binary, expression, for_loop, mixed_in, scalar_type, to, unary, when
 from fuzz.generate.core.grammar import Symbol, production
-from fuzz.generate.core.operands import with_sign
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.loops import counted_loop
-from fuzz.generate.nests.trees import apply, assign, count, expression, mixed_in, op, to, type_of, when
 from mica.reference.arithmetic import wrap
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Place, Statement, Variable
-from mica.tree.types import INT32, UINT8, UINT16, UINT32, UINT64, Scalar
+from mica.tree.types import INT32, UINT8, UINT16, UINT32, UINT64, Scalar, with_sign
 
 _WORDS = (UINT16, UINT32, UINT64)
 _MOST_ELEMENTS = 6
@@ -23,13 +22,13 @@ _MOST_ELEMENTS = 6
 
 def _shifted(value: Expression, bits: int) -> Expression:
     """To the left, or by a negative amount to the right."""
-    return op(value, "shl" if bits > 0 else "shr", abs(bits)) if bits else value
+    return binary(value, "shl" if bits > 0 else "shr", abs(bits)) if bits else value
 
 
 def _joined(n: Nest, parts: list[Expression]) -> Expression:
     sign = n.pick(("or", "or", "or", "xor", "+%"))
     ordered = n.choices.sample(parts, len(parts)) if n.chance(25) else parts
-    return reduce(lambda left, right: op(left, sign, right), ordered)
+    return reduce(lambda left, right: binary(left, sign, right), ordered)
 
 
 def _pieces(n: Nest, word: Scalar, *, writes: bool) -> list[Place]:
@@ -61,7 +60,7 @@ def reordered_bytes(n: Nest, type: Scalar) -> Expression:
         case 1:
             order[0], order[-1] = order[-1], order[0]
     parts = [
-        _shifted(op(value, "and", wrap(0xFF << 8 * source, word)), 8 * (target - source))
+        _shifted(binary(value, "and", wrap(0xFF << 8 * source, word)), 8 * (target - source))
         for target, source in enumerate(order)
     ]
     return _joined(n, parts[n.chance(10) :])
@@ -71,12 +70,12 @@ def reordered_bytes(n: Nest, type: Scalar) -> Expression:
 def split_word(n: Nest) -> list[Statement]:
     """Stores that a compiler may merge. Some pieces may be constants."""
     word = n.saved(n.element(n.pick(_WORDS)))
-    pieces = _pieces(n, type_of(word), writes=True)
-    width, constants = type_of(word).bits // len(pieces), n.pick((0, 0, 0, 30, 100))
+    pieces = _pieces(n, scalar_type(word), writes=True)
+    width, constants = scalar_type(word).bits // len(pieces), n.pick((0, 0, 0, 30, 100))
     return [
-        assign(piece, n.constant(type_of(piece)))
+        assign(piece, n.constant(scalar_type(piece)))
         if n.chance(constants)
-        else assign(piece, to(type_of(piece), _shifted(rules.name(word), -at * width)))
+        else assign(piece, to(scalar_type(piece), _shifted(rules.name(word), -at * width)))
         for at, piece in enumerate(pieces)
     ]
 
@@ -113,36 +112,36 @@ def bit_loop(n: Nest) -> list[Statement]:
 
 
 def _counting_bits(n: Nest, element: Expression) -> list[Statement]:
-    type = type_of(element)
+    type = scalar_type(element)
     rest, counter = n.local(type, "t"), n.local(n.pick((INT32, INT32, type)), "k")
     by, top = n.pick((1, 1, 1, 1, 1, 2)), type.high // 2 + 1
-    not_zero = op(rest, "<>", 0)
+    not_zero = binary(rest, "<>", 0)
     goes_on, step = n.pick(
         (
-            (not_zero, op(rest, "and", op(rest, "-%", 1))),
-            (not_zero, op(rest, "shr", by)),
-            (not_zero, op(rest, "shl", by)),
-            (op(rest, ">", n.pick((1, 1, 2, 3))), op(rest, "shr", by)),
-            (op(op(rest, "and", 1), "=", 0), op(rest, "shr", 1)),
-            (op(op(rest, "and", top), "=", 0), op(rest, "shl", 1)),
+            (not_zero, binary(rest, "and", binary(rest, "-%", 1))),
+            (not_zero, binary(rest, "shr", by)),
+            (not_zero, binary(rest, "shl", by)),
+            (binary(rest, ">", n.pick((1, 1, 2, 3))), binary(rest, "shr", by)),
+            (binary(binary(rest, "and", 1), "=", 0), binary(rest, "shr", 1)),
+            (binary(binary(rest, "and", top), "=", 0), binary(rest, "shl", 1)),
         )
     )
-    amount = n.pick((*[expression(1)] * 5, to(type_of(counter), op(rest, "and", 1))))
-    body: list[Statement] = [assign(counter, op(counter, "+", amount)), assign(rest, step)]
+    amount = n.pick((*[expression(1)] * 5, to(scalar_type(counter), binary(rest, "and", 1))))
+    body: list[Statement] = [assign(counter, binary(counter, "+", amount)), assign(rest, step)]
     loop: Statement = nodes.While(goes_on, body)
     if goes_on is not_zero and n.chance(30):
-        loop = nodes.Repeat(body, op(rest, "=", 0))
+        loop = nodes.Repeat(body, binary(rest, "=", 0))
     # A search for a set bit ends only if there is one.
     if goes_on is not not_zero or n.chance(40):
         for_zero = assign(counter, n.pick((0, type.bits, type.bits, type.bits - 1)))
-        loop = when(op(rest, "<>", 0), [loop], [for_zero])
+        loop = when(binary(rest, "<>", 0), [loop], [for_zero])
     total = n.carried(UINT32, 0)
     return [assign(rest, element), assign(counter, n.pick((0, 0, 0, 1))), loop, mixed_in(total, counter)]
 
 
 def _remainder(n: Nest, element: Expression) -> list[Statement]:
     """A cyclic redundancy check, a bit at a time from either end."""
-    type = type_of(element)
+    type = scalar_type(element)
     check, data = n.carried(type, n.invariant(type)), n.local(type, "t")
     bits = n.pick((8, 8, type.bits, type.bits, n.between(1, type.bits)))
     way = n.pick((1, -1))
@@ -152,17 +151,17 @@ def _remainder(n: Nest, element: Expression) -> list[Statement]:
         return _shifted(rules.name(variable), way)
 
     start: list[Statement] = [assign(data, _shifted(to(type, element), type.bits - bits if way > 0 else 0))]
-    leaving, after = op(op(check, "xor", data), "and", end), [assign(data, moved(data))]
+    leaving, after = binary(binary(check, "xor", data), "and", end), [assign(data, moved(data))]
     if n.chance(55):
-        start.append(assign(check, op(check, "xor", data)))
-        leaving, after = op(check, "and", end), []
-    is_set = op(leaving, "<>", 0)
+        start.append(assign(check, binary(check, "xor", data)))
+        leaving, after = binary(check, "and", end), []
+    is_set = binary(leaving, "<>", 0)
     step: Statement
     if n.chance(70):
         step = when(
-            is_set, [assign(check, op(moved(check), "xor", polynomial))], [assign(check, moved(check))]
+            is_set, [assign(check, binary(moved(check), "xor", polynomial))], [assign(check, moved(check))]
         )
     else:
-        mask = to(type, apply("-", apply("ord", is_set)))
-        step = assign(check, op(moved(check), "xor", op(mask, "and", polynomial)))
-    return [*start, count(n.local(INT32, "i"), 0, bits - 1, [step, *after])]
+        mask = to(type, unary("-", unary("ord", is_set)))
+        step = assign(check, binary(moved(check), "xor", binary(mask, "and", polynomial)))
+    return [*start, for_loop(n.local(INT32, "i"), 0, bits - 1, [step, *after])]

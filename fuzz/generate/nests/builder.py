@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import prod
 
-from fuzz.generate.core.builder import write_spaced
+from fuzz.edit.build import assign, binary, expression, invoke, scalar_type, to, write_spaced
 from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.nests.data import Data
 from fuzz.generate.nests.memory import Memory
 from fuzz.generate.nests.subscripts import Bounded
-from fuzz.generate.nests.trees import assign, expression, invoke, op, to, type_of
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import COMPARISONS, Expression, Number, Statement, Storage, Variable
@@ -148,7 +147,7 @@ class Nest:
     def arithmetic(self, left: Expression, sign: str, right: Expression) -> Expression:
         """A checked operation is C's signed one. The dry run makes it wrap if it overflows."""
         wraps = self._wraps and sign in ("+", "-", "*") and left.type is not FLOAT64
-        return op(left, f"{sign}%" if wraps else sign, right)
+        return binary(left, f"{sign}%" if wraps else sign, right)
 
     def saved(self, value: Expression) -> Variable:
         """A new local that gets the value before the current statement."""
@@ -160,21 +159,25 @@ class Nest:
         """Mostly a test of elements; or one that is the same in every round, or that splits the rounds."""
         kind = self.choices.below(20)
         if kind < 2:
-            return op(self.condition(), self.pick(("and", "or", "xor")), self.condition())
+            return binary(self.condition(), self.pick(("and", "or", "xor")), self.condition())
         if kind < 4 and self.loops:
             counter = self.pick(self.loops).counter
-            type = type_of(counter.model)
+            type = scalar_type(counter.model)
             if self.chance(25):
-                return op(op(counter.value, "and", self.pick((1, 1, 3, 2))), self.pick(("=", "<>")), 0)
+                return binary(
+                    binary(counter.value, "and", self.pick((1, 1, 3, 2))), self.pick(("=", "<>")), 0
+                )
             point = self.unknown(type, counter.low, counter.high).value if self.chance(50) else None
-            return op(counter.value, self.pick(COMPARISONS), point or self.between(counter.low, counter.high))
+            return binary(
+                counter.value, self.pick(COMPARISONS), point or self.between(counter.low, counter.high)
+            )
         type = self.any_type()
         with self.shallow(self.pick((0, 0, 1))):
             left = self.invariant(type) if kind == 4 else self.element(type)
             if kind < 8 and type.is_integer:
                 mask = self.pick((1, 1, 2, 3, 4, type.high // 2 + 1))
-                return op(op(left, "and", mask), self.pick(("=", "<>")), 0)
-            return op(left, self.pick((*COMPARISONS, "<", ">", ">", "<=")), self.operand(type))
+                return binary(binary(left, "and", mask), self.pick(("=", "<>")), 0)
+            return binary(left, self.pick((*COMPARISONS, "<", ">", ">", "<=")), self.operand(type))
 
     # Statements
 

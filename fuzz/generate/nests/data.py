@@ -7,17 +7,28 @@ from functools import cached_property
 from math import isqrt, prod
 from typing import Any
 
+from fuzz.edit.build import assign, binary, for_loop, invoke, mixed_in, plus, scalar_type, to, unary, when
 from fuzz.edit.copying import copy
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.core.numbers import Numbers
-from fuzz.generate.core.operands import with_sign
 from fuzz.generate.core.swarm import Swarm
-from fuzz.generate.nests.trees import apply, assign, count, invoke, mixed_in, op, plus, to, type_of, when
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Number, Place, Statement, Storage, Variable
-from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Array, Field, Record, Scalar, Type
+from mica.tree.types import (
+    FLOAT64,
+    INT32,
+    INT64,
+    INTEGERS,
+    UINT64,
+    Array,
+    Field,
+    Record,
+    Scalar,
+    Type,
+    with_sign,
+)
 
 _LENGTHS = (40, 47, 48, 56, 63, 64, 64, 65, 67, 71, 72, 80, 80, 96, 100, 127, 128, 130, 160, 200, 257, 300)
 """Most are at or next to a multiple of a vector's length."""
@@ -156,8 +167,8 @@ class Data:
         routine = nodes.Routine(self.fresh_name("fill"), [], None, [state])
 
         def visit(places: list[Place]) -> list[Statement]:
-            stores = [assign(place, self._random_value(type_of(place), state)) for place in places]
-            return [assign(state, op(op(state, "*%", _MULTIPLIER), "+%", 1)), *stores]
+            stores = [assign(place, self._random_value(scalar_type(place), state)) for place in places]
+            return [assign(state, binary(binary(state, "*%", _MULTIPLIER), "+%", 1)), *stores]
 
         seed = self.input(UINT64, [self.choices.below(1 << 32) for _ in range(self.runs)])
         routine.body = [assign(state, seed), *_over_elements(routine, arrays, visit)]
@@ -170,13 +181,13 @@ class Data:
         width = 20 if type is FLOAT64 else type.bits
         bits = choices.pick((width // 2 - 1, width // 2 - 1, width - 2, width, width, 2, 3, 5))
         signed = type.signed or type is FLOAT64
-        noise = to(with_sign(INT64, signed), op(state, "*%", 2 * choices.below(1 << 30) + 1))
+        noise = to(with_sign(INT64, signed), binary(state, "*%", 2 * choices.below(1 << 30) + 1))
         if "shifts" in self.swarm.features:
-            value = op(noise, "shr", 64 - bits)
+            value = binary(noise, "shr", 64 - bits)
         else:
-            value = op(noise, "and", min((1 << bits) - 1, type_of(noise).high))
+            value = binary(noise, "and", min((1 << bits) - 1, scalar_type(noise).high))
         if type is FLOAT64:
-            return op(value, "*", choices.pick((0.25, 1.0, 0.1)))
+            return binary(value, "*", choices.pick((0.25, 1.0, 0.1)))
         if bits < width - 2 and choices.chance(15):
             room = 1 << bits
             return to(type, plus(value, choices.pick((type.high - room, type.low + room))))
@@ -198,8 +209,8 @@ class Data:
             if place.type is not FLOAT64:
                 return mixed_in(checksum, place)
             # One NaN or huge number in the total would hide all the others.
-            added = assign(total, op(op(total, "*", 1.001), "+", copy(place)))
-            return when(op(apply("abs", place), "<", 1e30), [added], [mixed_in(checksum, 1)])
+            added = assign(total, binary(binary(total, "*", 1.001), "+", copy(place)))
+            return when(binary(unary("abs", place), "<", 1e30), [added], [mixed_in(checksum, 1)])
 
         routine.body = _over_elements(routine, due, lambda places: [*map(note, places)])
         routine.body.append(nodes.Write(shown))
@@ -220,6 +231,6 @@ def _over_elements(
         own = counters[: len(lengths)]
         body = visit([place for each in arrays if each.lengths == lengths for place in each.places(own)])
         for counter, length in reversed(list(zip(own, lengths, strict=True))):
-            body = [count(counter, 0, length - 1, body)]
+            body = [for_loop(counter, 0, length - 1, body)]
         nests += body
     return nests

@@ -3,15 +3,14 @@
 Each production returns a value of any numeric type, which `Nest.element` converts.
 """
 
+from fuzz.edit.build import assign, binary, expression, plus, scalar_type, to, unary, when
 from fuzz.generate.core.grammar import Symbol, production
-from fuzz.generate.core.operands import with_sign
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.subscripts import Bounded, Subscript
-from fuzz.generate.nests.trees import apply, assign, expression, op, plus, to, type_of, when
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Expression, Statement
-from mica.tree.types import FLOAT64, INT32, INTEGERS, Scalar
+from mica.tree.types import FLOAT64, INT32, INTEGERS, Scalar, with_sign
 
 
 def wider(n: Nest, type: Scalar) -> Scalar | None:
@@ -30,7 +29,7 @@ def masked_subscript(n: Nest) -> Subscript:
     """One that the data decide."""
     mask = (1 << n.between(2, n.data.length.bit_length() - 1)) - 1
     with n.shallow():
-        value = n.saved(op(to(INT32, n.element(n.integer_type())), "and", mask))
+        value = n.saved(binary(to(INT32, n.element(n.integer_type())), "and", mask))
     return Subscript(((1, Bounded(rules.name(value), 0, mask)),))
 
 
@@ -48,7 +47,7 @@ def loaded_element(n: Nest, type: Scalar) -> Expression:
 
 def earlier_value(n: Nest, type: Scalar) -> Expression | None:
     """What a statement before has computed, or a `var` parameter that a store may change."""
-    known = [each for each in n.values if type_of(each).is_integer or not type.is_integer]
+    known = [each for each in n.values if scalar_type(each).is_integer or not type.is_integer]
     variable = n.pick(known) if known else n.memory.cell(type, writes=False) if n.chance(20) else None
     return rules.name(variable) if variable else None
 
@@ -87,7 +86,7 @@ def minimum_or_maximum(n: Nest, type: Scalar) -> Expression:
     for test in n.choices.sample((n.pick(("<", "<=")), n.pick((">", ">="))), n.pick((1, 1, 2))):
         with n.shallow():
             limit = n.saved(to(type, n.operand(type)))
-        n.pending.append(when(op(value, test, limit), [assign(value, limit)]))
+        n.pending.append(when(binary(value, test, limit), [assign(value, limit)]))
     return rules.name(value)
 
 
@@ -114,7 +113,7 @@ def element_arithmetic(n: Nest, type: Scalar) -> Expression:
 
 @production("element_sign", Symbol.ELEMENT, 5)
 def element_sign(n: Nest, type: Scalar) -> Expression:
-    return apply(n.pick(("not", "-", "abs", "abs")), n.element(with_sign(type, True)))
+    return unary(n.pick(("not", "-", "abs", "abs")), n.element(with_sign(type, True)))
 
 
 @production("element_shift", Symbol.ELEMENT, 9, "shifts")
@@ -126,13 +125,15 @@ def element_shift(n: Nest, type: Scalar) -> Expression:
             n.saved(to(with_sign(type, False), value)),
             n.pick((8 % bits or 4, n.between(1, bits - 1))),
         )
-        return op(op(saved, "shl", by), n.pick(("or", "or", "xor", "+%")), op(saved, "shr", bits - by))
+        return binary(
+            binary(saved, "shl", by), n.pick(("or", "or", "xor", "+%")), binary(saved, "shr", bits - by)
+        )
     count = expression(n.pick((1, 2, bits - 1, bits // 2, n.between(1, bits - 1))))
     if n.chance(35):
         with n.shallow():
             other = n.integer_type()
-            count = op(n.element(other) if n.chance(60) else n.invariant(other), "and", bits - 1)
-    return op(value, n.pick(("shr", "shr", "shl")), count)
+            count = binary(n.element(other) if n.chance(60) else n.invariant(other), "and", bits - 1)
+    return binary(value, n.pick(("shr", "shr", "shl")), count)
 
 
 @production("element_division", Symbol.ELEMENT, 6, "division")
@@ -141,8 +142,8 @@ def element_division(n: Nest, type: Scalar) -> Expression:
     if n.chance(20):
         divisor = expression(n.constant(type) or 1)
     elif n.chance(12):
-        divisor = op(op(n.element(type), "and", 15), "+", 1)
-    return op(n.element(type), n.pick(("div", "div", "mod")), divisor)
+        divisor = binary(binary(n.element(type), "and", 15), "+", 1)
+    return binary(n.element(type), n.pick(("div", "div", "mod")), divisor)
 
 
 @production("element_conversion", Symbol.ELEMENT, 8)
@@ -170,7 +171,7 @@ def narrowing_operation(n: Nest, type: Scalar) -> Expression | None:
     left, right = _pair(n, type, wide)
     sign, shift = n.pick((("+", 1), ("+", 1), ("-", 1), ("*", type.bits), ("*", type.bits - 1)))
     shift += n.pick((0, 0, 0, 0, 1))
-    return op(plus(op(left, sign, right), n.pick((0, 1 << shift - 1))), "shr", shift)
+    return binary(plus(binary(left, sign, right), n.pick((0, 1 << shift - 1))), "shr", shift)
 
 
 @production("absolute_difference", Symbol.ELEMENT, 4)
@@ -178,11 +179,11 @@ def absolute_difference(n: Nest, type: Scalar) -> Expression:
     narrow = n.pick((narrower(n, type) or type, type))
     if narrow.size < 4 and n.chance(60):
         left, right = _pair(n, narrow, INT32)
-        return apply("abs", op(left, "-", right))
+        return unary("abs", binary(left, "-", right))
     first, second = map(n.saved, _pair(n, narrow, narrow))
     result = n.local(narrow, "t")
-    then, otherwise = assign(result, op(first, "-", second)), assign(result, op(second, "-", first))
-    n.pending.append(when(op(first, n.pick((">", ">=")), second), [then], [otherwise]))
+    then, otherwise = assign(result, binary(first, "-", second)), assign(result, binary(second, "-", first))
+    n.pending.append(when(binary(first, n.pick((">", ">=")), second), [then], [otherwise]))
     return rules.name(result)
 
 
@@ -193,39 +194,39 @@ def saturating_operation(n: Nest, type: Scalar) -> Expression:
     if wide and n.chance(60 if type.signed else 30):
         wide = with_sign(wide, True)
         left, right = _pair(n, type, wide)
-        value = n.saved(n.element(wide) if n.chance(30) else op(left, sign, right))
+        value = n.saved(n.element(wide) if n.chance(30) else binary(left, sign, right))
         for test, limit in n.choices.sample(((">", type.high), ("<", type.low)), n.pick((2, 2, 2, 1))):
             limit += n.pick((0, 0, 0, 0, 0, 1, -1))
-            n.pending.append(when(op(value, test, limit), [assign(value, limit)]))
+            n.pending.append(when(binary(value, test, limit), [assign(value, limit)]))
         return rules.name(value)
     first, second = map(n.saved, _pair(n, type, type))
-    result = n.saved(op(first, f"{sign}%", second))
+    result = n.saved(binary(first, f"{sign}%", second))
     if type.signed:
-        other = op(second, "xor", result if sign == "+" else first)
-        wrapped = op(op(op(first, "xor", result), "and", other), "<", 0)
-        end = when(op(first, "<", 0), [assign(result, type.low)], [assign(result, type.high)])
+        other = binary(second, "xor", result if sign == "+" else first)
+        wrapped = binary(binary(binary(first, "xor", result), "and", other), "<", 0)
+        end = when(binary(first, "<", 0), [assign(result, type.low)], [assign(result, type.high)])
         n.pending.append(when(wrapped, [end]))
         return rules.name(result)
     test = n.pick(("<", "<", "<", "<="))
-    wrapped = op(result, test, first) if sign == "+" else op(first, test, second)
+    wrapped = binary(result, test, first) if sign == "+" else binary(first, test, second)
     if n.chance(50):
         n.pending.append(when(wrapped, [assign(result, type.high if sign == "+" else 0)]))
         return rules.name(result)
-    mask = to(type, apply("-", apply("ord", wrapped)))
-    return op(result, "or", mask) if sign == "+" else op(result, "and", apply("not", mask))
+    mask = to(type, unary("-", unary("ord", wrapped)))
+    return binary(result, "or", mask) if sign == "+" else binary(result, "and", unary("not", mask))
 
 
 @production("comparison_as_element", Symbol.ELEMENT, 5)
 def comparison_as_element(n: Nest, type: Scalar) -> Expression:
     """As 0 or 1, as a mask, or as a factor."""
-    truth = apply("ord", n.condition())
+    truth = unary("ord", n.condition())
     match n.choices.below(4):
         case 0:
             return truth
         case 1:
-            return apply("-", truth)
+            return unary("-", truth)
         case 2:
-            return op(to(type, apply("-", truth)), "and", n.element(type))
+            return binary(to(type, unary("-", truth)), "and", n.element(type))
     return n.arithmetic(n.element(type), n.pick("*+-"), to(type, truth))
 
 
@@ -239,11 +240,11 @@ def three_way_comparison(n: Nest, type: Scalar) -> Expression:
     *tested, (_, last) = n.choices.sample(outcomes, 3) if n.chance(35) else outcomes
     chain: Statement = assign(result, last)
     for test, value in reversed(tested):
-        chain = when(op(first, test, second), [assign(result, value)], [chain])
+        chain = when(binary(first, test, second), [assign(result, value)], [chain])
     n.pending.append(chain)
     if n.chance(30):
         return rules.name(result)
-    return apply("ord", op(result, n.pick(COMPARISONS), n.pick((0, 0, 1, -1))))
+    return unary("ord", binary(result, n.pick(COMPARISONS), n.pick((0, 0, 1, -1))))
 
 
 @production("table_of_constants", Symbol.ELEMENT, 2)
@@ -252,7 +253,7 @@ def table_of_constants(n: Nest, type: Scalar) -> Expression | None:
     if n.lanes > 1:
         return None
     with n.shallow():
-        key = n.saved(op(n.element(n.integer_type()), "and", n.pick((7, 7, 15))))
+        key = n.saved(binary(n.element(n.integer_type()), "and", n.pick((7, 7, 15))))
     result, labels = n.local(type, "t"), sorted(n.choices.sample(range(9), n.between(4, 8)))
     base, slope, two = n.between(0, 9), n.between(1, 13), (n.constant(type), n.constant(type))
     table = n.choices.below(3)
@@ -263,7 +264,7 @@ def table_of_constants(n: Nest, type: Scalar) -> Expression | None:
         chain = [nodes.Case(rules.name(key), arms, chain)]
     else:
         for label, arm in zip(labels[::-1], arms[::-1], strict=True):
-            chain = [when(op(key, "=", label), arm.body, chain)]
+            chain = [when(binary(key, "=", label), arm.body, chain)]
     n.pending += chain
     return rules.name(result)
 
@@ -276,16 +277,16 @@ def counter_near_overflow(n: Nest, type: Scalar) -> Expression | None:
     if not counter or not 0 < (largest := max(counter.high, -counter.low)) < own.high // 2:
         return None
     factor = n.pick((own.high // largest, n.between(1, own.high // largest), n.between(1, 2)))
-    scaled = op(to(own, counter.value), "*", factor)
+    scaled = binary(to(own, counter.value), "*", factor)
     highest = max(counter.high * factor, 0)
-    return op(own.low + highest, "-", scaled) if n.chance(30) else plus(scaled, own.high - highest)
+    return binary(own.low + highest, "-", scaled) if n.chance(30) else plus(scaled, own.high - highest)
 
 
 @production("truncated_element", Symbol.ELEMENT, 2, "floats")
 def truncated_element(n: Nest, type: Scalar) -> Expression:
     """The float is made from an integer of at most 32 bits, so that it always has an integer part."""
     source = n.element(type if type.bits <= 32 else INT32)
-    return apply("trunc", op(source, "*", n.pick((0.5, 0.1, -0.75, 1.0))))
+    return unary("trunc", binary(source, "*", n.pick((0.5, 0.1, -0.75, 1.0))))
 
 
 # Floats
@@ -293,13 +294,13 @@ def truncated_element(n: Nest, type: Scalar) -> Expression:
 
 @production("float_element_arithmetic", Symbol.FLOAT_ELEMENT, 40, "floats")
 def float_element_arithmetic(n: Nest, type: Scalar) -> Expression:
-    return op(n.element(FLOAT64), n.pick("+++--***/"), n.operand(FLOAT64))
+    return binary(n.element(FLOAT64), n.pick("+++--***/"), n.operand(FLOAT64))
 
 
 @production("float_element_function", Symbol.FLOAT_ELEMENT, 6, "floats")
 def float_element_function(n: Nest, type: Scalar) -> Expression:
     value = n.element(FLOAT64)
-    return apply("sqrt", apply("abs", value)) if n.chance(10) else apply(n.pick(("abs", "-", "sqr")), value)
+    return unary("sqrt", unary("abs", value)) if n.chance(10) else unary(n.pick(("abs", "-", "sqr")), value)
 
 
 @production("converted_element", Symbol.FLOAT_ELEMENT, 6, "floats", leaf=True)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from fuzz.edit.build import assign, binary, expression, for_loop, plus, to, when
 from fuzz.edit.copying import copy
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.nests.builder import Loop, Nest
 from fuzz.generate.nests.memory import Access
 from fuzz.generate.nests.runs import run_of_statements
 from fuzz.generate.nests.subscripts import Bounded, Subscript
-from fuzz.generate.nests.trees import assign, count, expression, op, plus, to, when
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Statement, Variable
@@ -125,7 +125,7 @@ def perfect_nest(n: Nest) -> list[Statement]:
         counter = n.local(counter_type, "i")
         n.loops.append(loop := Loop(Bounded(rules.name(counter), 0, side - 1), side, 1, "for"))
         n.data.steps += n.rounds
-        built = count(counter, 0, last, level())
+        built = for_loop(counter, 0, last, level())
         n.loops.pop()
         return [*loop.before, built, *loop.after]
 
@@ -141,12 +141,12 @@ def search_for_sentinel(n: Nest) -> list[Statement]:
     access = n.memory.access(type, writes=True, reads=True, subscripts=[Subscript(((1, counter),))])
     key = n.invariant(access.type) if n.chance(50) else expression(0)
     end = replace(access, subscripts=(Subscript(((1, n.unknown(INT32, rounds // 2, rounds - 1)),)),))
-    body: list[Statement] = [assign(index, op(index, "+", 1))]
+    body: list[Statement] = [assign(index, binary(index, "+", 1))]
     if n.chance(40):
         total = n.carried(access.type, 0)
-        body.insert(0, assign(total, op(total, n.pick(("+", "xor")), access.place())))
+        body.insert(0, assign(total, binary(total, n.pick(("+", "xor")), access.place())))
     n.data.steps += 3 * rounds
-    test = op(access.place(), n.pick(("<>", "<>", "<>", "<>", ">", "<")), copy(key))
+    test = binary(access.place(), n.pick(("<>", "<>", "<>", "<>", ">", "<")), copy(key))
     return [assign(end.place(), key), nodes.While(test, body)]
 
 
@@ -207,7 +207,7 @@ class _Header:
     def upward(self, body: list[Statement]) -> list[Statement]:
         n, start = self._n, self._start()
         if self._loop.form == "for":
-            return [rules.for_loop(rules.name(self._counter), start, self._top(0), False, body)]
+            return [for_loop(self._counter, start, self._top(0), body)]
         inclusive = n.chance(20)
         limit = self._top(0 if inclusive else self._step)
         test = "<=" if inclusive else "<>" if self._is_exact and n.chance(20) else "<"
@@ -231,11 +231,11 @@ class _Header:
     ) -> list[Statement]:
         counter, begin = self._counter, assign(self._counter, start)
         if self._loop.form == "while":
-            return [begin, nodes.While(op(counter, test, limit), body)]
+            return [begin, nodes.While(binary(counter, test, limit), body)]
         if self._loop.form == "repeat":
-            return [begin, nodes.Repeat(body, op(counter, _NEGATED[test], limit))]
+            return [begin, nodes.Repeat(body, binary(counter, _NEGATED[test], limit))]
         top = self._n.label()
-        again = when(op(counter, test, limit), [nodes.Goto(top)])
+        again = when(binary(counter, test, limit), [nodes.Goto(top)])
         return [begin, nodes.Mark(top), *body, again]
 
     def _start(self) -> Expression:
@@ -263,7 +263,7 @@ class _Header:
         top = n.input(self._type, values)
         if min(values) >= 0 and n.chance(20):
             # This changes no value, and tells the compiler a range.
-            return op(top, "and", (1 << max(values).bit_length()) - 1)
+            return binary(top, "and", (1 << max(values).bit_length()) - 1)
         return rules.name(top)
 
     def _fewer(self, fewest: int) -> int:

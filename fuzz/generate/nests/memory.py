@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from fuzz.edit.build import assign, binary, scalar_type, to
 from fuzz.generate.nests.data import DataArray
 from fuzz.generate.nests.subscripts import Bounded, Subscript
-from fuzz.generate.nests.trees import assign, op, to, type_of
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Place, Statement, Storage, Variable
@@ -156,7 +156,7 @@ class Memory:
         factor = loop.stride if not in_records and (nest.lanes > 1 or nest.chance(60)) else 1
         terms = [(-factor if nest.chance(self._odd_percent) else factor, counter)]
         if nest.chance(7):
-            terms.append((1, nest.unknown(type_of(counter.model), 0, nest.pick((1, 3, 8)))))
+            terms.append((1, nest.unknown(scalar_type(counter.model), 0, nest.pick((1, 3, 8)))))
         elif nest.chance(self._odd_percent // 2):
             terms = [(1, self._irregular(counter, loop.stride))]
         inner = Subscript(tuple(terms), offset)
@@ -179,12 +179,12 @@ class Memory:
         mask = (1 << nest.between(1, max(high.bit_length() - 1, 1))) - 1
         factor = nest.unknown(INT32, 1, stride)
         forms = [
-            Bounded(op(counter.value, "and", mask), 0, mask),
-            Bounded(op(counter.value, "xor", 1), 0, high | 1),
-            *[Bounded(op(to(INT32, counter.value), "*", factor.value), 0, high * factor.high)] * 2,
+            Bounded(binary(counter.value, "and", mask), 0, mask),
+            Bounded(binary(counter.value, "xor", 1), 0, high | 1),
+            *[Bounded(binary(to(INT32, counter.value), "*", factor.value), 0, high * factor.high)] * 2,
         ]
         if "division" in nest.features:
-            forms.append(Bounded(op(counter.value, "div", 2), 0, high // 2))
+            forms.append(Bounded(binary(counter.value, "div", 2), 0, high // 2))
         return nest.pick(forms)
 
     def _existing(

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from fuzz.edit.build import binary, when
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.core.profile import Profile
@@ -10,7 +11,6 @@ from fuzz.generate.core.swarm import draw_swarm
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.data import Data
 from fuzz.generate.nests.dry_run import dry_run
-from fuzz.generate.nests.trees import op, when
 from fuzz.subject import FUZZING_STEPS
 from mica.reference.interpreter import Execution
 from mica.semantics import rules
@@ -59,7 +59,7 @@ def _draw_program(choices: Choices, profile: Profile) -> NestProgram:
         selector = data.declare(INT32, "part")
         targets.insert(0, rules.name(selector))
         rows = [f"{number} {row}" for number in range(len(parts)) for row in rows]
-        body = [when(op(selector, "=", number), part) for number, part in enumerate(parts)]
+        body = [when(binary(selector, "=", number), part) for number, part in enumerate(parts)]
     program = nodes.Program("Nests", data.declarations, [*([nodes.Read(targets)] if targets else []), *body])
     # Types come first, then variables and then procedures.
     program.declarations.sort(key=lambda each: (isinstance(each, nodes.Routine), isinstance(each, Variable)))

@@ -1,12 +1,11 @@
 """Nests that move whole records between an array and locals, which compilers split into their fields."""
 
+from fuzz.edit.build import assign, binary, scalar_type, to, when, write_spaced
 from fuzz.edit.copying import copy_place
-from fuzz.generate.core.builder import write_spaced
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.loops import counted_loop
 from fuzz.generate.nests.subscripts import Subscript
-from fuzz.generate.nests.trees import assign, op, to, type_of, when
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Place, Statement
@@ -66,21 +65,21 @@ class _Moves:
             case 4:
                 kept, other = self._record(), self._record()
                 field = n.pick(self._item.fields).name
-                test = op(rules.member(kept, field), n.pick(COMPARISONS), rules.member(other, field))
+                test = binary(rules.member(kept, field), n.pick(COMPARISONS), rules.member(other, field))
                 return when(test, [assign(copy_place(kept), copy_place(other))])
             case 5:
                 chosen, source, tested = n.carried(n.type, 0), self._element(), self._field()
                 arms = [[self._converted(rules.name(chosen), self._field(copy_place(source)))] for _ in "ab"]
-                return when(op(tested, ">", n.invariant(type_of(tested))), *arms)
+                return when(binary(tested, ">", n.invariant(scalar_type(tested))), *arms)
         target, value = self._field(), self._field()
         if value.type is target.type:
-            return assign(target, n.arithmetic(value, n.pick("+-"), n.invariant(type_of(value))))
+            return assign(target, n.arithmetic(value, n.pick("+-"), n.invariant(scalar_type(value))))
         return self._converted(target, value)
 
     def _converted(self, target: Place, value: Place) -> Statement:
         """A float is not made an integer, since it may be too large."""
-        type = type_of(target)
-        is_possible = type_of(value).is_integer or not type.is_integer
+        type = scalar_type(target)
+        is_possible = scalar_type(value).is_integer or not type.is_integer
         return assign(target, to(type, value) if is_possible else self._n.invariant(type))
 
     def shown(self) -> Statement:

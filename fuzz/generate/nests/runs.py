@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from fuzz.edit.build import assign, scalar_type
 from fuzz.edit.copying import replace_operands
 from fuzz.generate.nests.builder import Nest
-from fuzz.generate.nests.trees import assign, type_of
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Literal, Operator, Statement, Variable
@@ -42,7 +42,9 @@ class _Run:
     def lane(self, lane: int) -> list[Statement]:
         n, self._lane = self._n, lane
         self._renamed = {
-            each: n.carried(type_of(each), n.constant(type_of(each))) for each in self._carried if lane
+            each: n.carried(scalar_type(each), n.constant(scalar_type(each)))
+            for each in self._carried
+            if lane
         }
         return self._body(self._model)
 
@@ -67,7 +69,7 @@ class _Run:
         return copy
 
     def _vary(self, model: Expression, node: nodes.Binary) -> None:
-        n, type = self._n, type_of(node.left)
+        n, type = self._n, scalar_type(node.left)
         if model in self._alternating and self._lane % 2:
             node.operator = Operator(_ALTERNATIVES[node.operator])
         if model in self._varying and node.operator in ("shl", "shr"):

@@ -1,10 +1,10 @@
 """The statements in a nest. The leaves among them may also stand in a run, and outside any loop."""
 
+from fuzz.edit.build import assign, binary, expression, plus, scalar_type, to, when
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.elements import absolute_difference, masked_subscript, widening_operation, wider
 from fuzz.generate.nests.subscripts import Bounded, Subscript
-from fuzz.generate.nests.trees import assign, expression, op, plus, to, type_of, when
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Place, Statement
@@ -15,7 +15,7 @@ _DISTANCES = (1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 8, 9, 15, 16, 17, 32)
 
 
 def _store(n: Nest, target: Place) -> Statement:
-    return assign(target, n.element(type_of(target)))
+    return assign(target, n.element(scalar_type(target)))
 
 
 def _operator(n: Nest, type: Scalar) -> str:
@@ -24,9 +24,9 @@ def _operator(n: Nest, type: Scalar) -> str:
 
 def _combined(n: Nest, old: Expression, value: Expression | None = None) -> Expression:
     """The old value with an element. Products are of odd numbers, or they would soon be zero."""
-    type = type_of(old)
+    type = scalar_type(old)
     sign, value = _operator(n, type), to(type, value or n.element(type))
-    return n.arithmetic(old, sign, op(value, "or", 1) if sign == "*" and type.is_integer else value)
+    return n.arithmetic(old, sign, binary(value, "or", 1) if sign == "*" and type.is_integer else value)
 
 
 def _sometimes_guarded(n: Nest, statement: Statement, percent: int) -> list[Statement]:
@@ -40,7 +40,7 @@ def _sometimes_guarded(n: Nest, statement: Statement, percent: int) -> list[Stat
 def element_map(n: Nest) -> list[Statement]:
     """With a plain load or an invariant, it is a loop that copies or sets memory."""
     target = n.memory.target(n.any_type())
-    return [assign(target, n.operand(type_of(target))) if n.chance(10) else _store(n, target)]
+    return [assign(target, n.operand(scalar_type(target))) if n.chance(10) else _store(n, target)]
 
 
 @production("element_update", Symbol.NEST_STATEMENT, 12, leaf=True)
@@ -62,7 +62,7 @@ def conditional_store(n: Nest) -> list[Statement]:
 def shared_element(n: Nest) -> list[Statement]:
     """A value that is stored and that later statements may use. Its last one may be printed."""
     target = n.memory.target(n.any_type())
-    value = n.saved(n.element(type_of(target)))
+    value = n.saved(n.element(scalar_type(target)))
     n.values.append(value)
     if n.chance(40):
         n.results.append(value)
@@ -81,7 +81,7 @@ def carried_dependence(n: Nest) -> list[Statement]:
     if n.chance(35):
         return [_store(n, n.memory.place(stored)), _store(n, n.memory.place(other))]
     target = n.memory.target(near.type)
-    use = assign(target, _combined(n, to(type_of(target), n.memory.place(other))))
+    use = assign(target, _combined(n, to(scalar_type(target), n.memory.place(other))))
     return n.choices.sample((_store(n, n.memory.place(stored)), use), 2)
 
 
@@ -95,7 +95,7 @@ def element_exchange(n: Nest) -> list[Statement]:
         assign(place(first), to(first.type, place(second))),
         assign(place(second), to(second.type, kept)),
     ]
-    return [when(op(place(first), ">", to(first.type, place(second))), swap)] if n.chance(40) else swap
+    return [when(binary(place(first), ">", to(first.type, place(second))), swap)] if n.chance(40) else swap
 
 
 @production("scatter", Symbol.NEST_STATEMENT, 1, leaf=True)
@@ -162,8 +162,8 @@ def extreme_reduction(n: Nest) -> list[Statement]:
     then = [assign(best, value)]
     if n.loops and n.chance(20):
         counter = n.loops[-1].counter.value
-        then.append(assign(n.carried(type_of(counter), 0), counter))
-    return [when(op(value, n.pick(("<", ">", "<=", ">=")), best), then)]
+        then.append(assign(n.carried(scalar_type(counter), 0), counter))
+    return [when(binary(value, n.pick(("<", ">", "<=", ">=")), best), then)]
 
 
 @production("conditional_reduction", Symbol.NEST_STATEMENT, 6, leaf=True)
@@ -199,7 +199,7 @@ def reduction_in_memory(n: Nest) -> list[Statement]:
 def previous_element(n: Nest) -> list[Statement]:
     """Uses what the round before computed, or the one before that; or a running total."""
     target = n.memory.target(n.any_type())
-    type = type_of(target)
+    type = scalar_type(target)
     chain = [n.carried(type, n.constant(type)) for _ in range(n.pick((1, 1, 1, 2)))]
     current = n.saved(_combined(n, rules.name(chain[0])) if n.chance(15) else n.element(type))
     use = assign(target, _combined(n, rules.name(chain[0]), rules.name(current)))
@@ -210,7 +210,7 @@ def previous_element(n: Nest) -> list[Statement]:
 def second_induction(n: Nest) -> list[Statement]:
     """Another variable that steps: evenly, up to the very end of its type, or by a product or a shift."""
     target = n.memory.target(n.any_type())
-    type = type_of(target)
+    type = scalar_type(target)
     first: Expression = n.invariant(type) if n.chance(40) else expression(n.constant(type))
     sign, step = "+", n.invariant(type) if n.chance(30) else expression(n.constant(type))
     if type.is_integer and n.chance(35) and (most := type.high // n.rounds):
@@ -225,7 +225,7 @@ def second_induction(n: Nest) -> list[Statement]:
         step = expression(n.pick((3, 5, 2, 7)) if sign == "*" else n.pick((1, 1, 2, 3)))
     variable = n.carried(type, first)
     n.values.append(variable)
-    stepped = op(0, "-", variable) if sign == "negate" else op(variable, sign, step)
+    stepped = binary(0, "-", variable) if sign == "negate" else binary(variable, sign, step)
     use = assign(target, _combined(n, rules.name(variable)) if n.chance(70) else variable)
     return n.choices.sample((use, assign(variable, stepped)), 2)
 
@@ -241,7 +241,7 @@ def branch_in_nest(n: Nest) -> list[Statement]:
 @production("case_in_nest", Symbol.NEST_STATEMENT, 2, "case")
 def case_in_nest(n: Nest) -> list[Statement]:
     with n.shallow():
-        selector = op(n.element(n.integer_type()), "and", 7)
+        selector = binary(n.element(n.integer_type()), "and", 7)
         access = n.memory.access(n.any_type(), writes=True)
         labels = n.choices.sample(range(8), n.between(2, 5))
         groups = (
@@ -270,14 +270,16 @@ def early_exit_from_nest(n: Nest) -> list[Statement] | None:
         value = n.element(type)
     mask = n.pick((15, 31, 63, 127))
     tests = [
-        op(op(value, "and", mask), "=", n.between(0, 3)),
-        op(op(value, "and", mask), ">", mask - 2),
-        op(value, "=", n.invariant(type)),
-        op(value, ">", type.high - type.high // 32),
+        binary(binary(value, "and", mask), "=", n.between(0, 3)),
+        binary(binary(value, "and", mask), ">", mask - 2),
+        binary(value, "=", n.invariant(type)),
+        binary(value, ">", type.high - type.high // 32),
     ]
     condition = n.pick(tests)
     if n.chance(20):
-        late = op(counter.value, ">=", n.unknown(type_of(counter.model), counter.low, counter.high).value)
-        condition = op(late, n.pick(("and", "or")), condition)
-    found = [assign(n.carried(type_of(counter.model), 0), counter.value)] if n.chance(70) else []
+        late = binary(
+            counter.value, ">=", n.unknown(scalar_type(counter.model), counter.low, counter.high).value
+        )
+        condition = binary(late, n.pick(("and", "or")), condition)
+    found = [assign(n.carried(scalar_type(counter.model), 0), counter.value)] if n.chance(70) else []
     return [when(condition, [*found, jump]), *(n.statement(leaf=True) if not found or n.chance(30) else [])]

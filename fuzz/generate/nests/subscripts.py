@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from fuzz.edit.build import binary, plus, scalar_type, to
 from fuzz.edit.copying import copy
-from fuzz.generate.nests.trees import op, plus, to, type_of
 from mica.semantics import rules
 from mica.tree.nodes import Expression
 from mica.tree.types import INT32, INT64, Scalar
@@ -52,7 +52,7 @@ class Subscript:
         """In checked arithmetic, of the first term's type if no part overflows that."""
         if not self.terms:
             return rules.integer(self.offset)
-        own = type_of(self.terms[0][1].model)
+        own = scalar_type(self.terms[0][1].model)
         type = next(each for each in (own, INT32, INT64) if each is INT64 or self._fits(each))
         total: Expression | None = None
         for factor, term in self._in_order():
@@ -60,8 +60,8 @@ class Subscript:
                 total = rules.integer(factor) if total is None else plus(total, factor)
                 continue
             value = to(type, term.value)
-            product = value if abs(factor) == 1 else op(value, "*", abs(factor))
-            total = product if total is None else op(total, "+" if factor > 0 else "-", product)
+            product = value if abs(factor) == 1 else binary(value, "*", abs(factor))
+            total = product if total is None else binary(total, "+" if factor > 0 else "-", product)
         assert total is not None
         return total
 

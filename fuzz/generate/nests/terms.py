@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import add, mul, sub
 
+from fuzz.edit.build import binary, plus, scalar_type, to, unary
 from fuzz.generate.core.choices import Choices
-from fuzz.generate.nests.trees import apply, op, plus, to, type_of
 from mica.reference.arithmetic import EXACT
 from mica.semantics import rules
 from mica.tree.nodes import COMPARISONS, Expression, Operator, Variable
@@ -27,7 +27,7 @@ class Term:
 
     @property
     def type(self) -> Scalar:
-        return type_of(self.node)
+        return scalar_type(self.node)
 
     @property
     def fits(self) -> bool:
@@ -70,7 +70,7 @@ class Terms:
             case 8:
                 return self._reduced(term)
         function, exact = choices.pick((("-", int.__neg__), ("-", int.__neg__), ("abs", int.__abs__)))
-        signed = Term(apply(function, term.node), [*map(exact, term.values)])
+        signed = Term(unary(function, term.node), [*map(exact, term.values)])
         return signed if signed.fits else term
 
     def slack(self) -> int:
@@ -88,7 +88,7 @@ class Terms:
             (most, most, 1 << most.bit_length() - 1, choices.between(2, most), min(most, 3))
         )
         factor *= choices.pick((1, 1, -1))
-        return Term(op(term.node, "*", factor), [each * factor for each in term.values])
+        return Term(binary(term.node, "*", factor), [each * factor for each in term.values])
 
     def shifted(self, term: Term) -> Term:
         """So that its highest value is at the top of the type, or its lowest at the bottom."""
@@ -96,7 +96,7 @@ class Terms:
         if choices.chance(20):
             start = choices.pick((type.high + min(term.values), type.low + max(term.values)))
             start = min(max(start, type.low), type.high)
-            mirrored = Term(op(start, "-", term.node), [start - each for each in term.values])
+            mirrored = Term(binary(start, "-", term.node), [start - each for each in term.values])
             return mirrored if mirrored.fits else term
         up, down = type.high - max(term.values) - self.slack(), type.low - min(term.values) + self.slack()
         return self._moved(term, choices.pick((up, down)))
@@ -109,7 +109,7 @@ class Terms:
     def _combined(self, left: Term, right: Term) -> Term:
         for sign in self._choices.sample("++--*", 5):
             values = [*map(_OPERATIONS[sign], left.values, right.values)]
-            if (term := Term(op(left.node, sign, right.node), values)).fits:
+            if (term := Term(binary(left.node, sign, right.node), values)).fits:
                 return term
         return left
 
@@ -125,7 +125,9 @@ class Terms:
         size = min(abs(choices.pick(term.values)), type.high)
         right = choices.pick((2, 3, 4, 7, -2, -3, max(size, 2), choices.between(2, type.high)))
         right = choices.between(1, type.bits - 1) if sign == "shr" else right
-        return Term(op(term.node, sign, right), [EXACT[Operator(sign)](each, right) for each in term.values])
+        return Term(
+            binary(term.node, sign, right), [EXACT[Operator(sign)](each, right) for each in term.values]
+        )
 
     def condition(self, type: Scalar) -> Expression:
         """It compares with a value that occurs, or with a neighbour, so it is decided by a hair."""
@@ -134,9 +136,9 @@ class Terms:
         if choices.chance(30):
             right = self.affine(type, choices.between(0, 1))
             at = choices.below(len(self.states))
-            return op(left.node, test, self._moved(right, left.values[at] - right.values[at]).node)
+            return binary(left.node, test, self._moved(right, left.values[at] - right.values[at]).node)
         point = choices.pick(left.values) + choices.pick((0, 0, 1, -1))
-        return op(left.node, test, min(max(point, type.low), type.high))
+        return binary(left.node, test, min(max(point, type.low), type.high))
 
 
 def signed_type(choices: Choices, among: Sequence[Scalar]) -> Scalar:

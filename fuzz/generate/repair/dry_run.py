@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fuzz.generate.core.builder import Builder
+from fuzz.generate.grammar.structure.ending import Ending
 from fuzz.generate.repair.rewrites import negate_conditions, prevent_trap, replace_increments
-from fuzz.generate.structure.ending import Ending
 from fuzz.subject import FUZZING_STEPS
 from mica.outcome import TrapKind
 from mica.reference.evaluator import TrapSite

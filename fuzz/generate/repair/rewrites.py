@@ -5,11 +5,11 @@ Whatever they change, the program stays valid and still ends.
 
 from collections.abc import Iterator
 
+from fuzz.edit.build import to
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
-from fuzz.generate.core.operands import cast
-from fuzz.generate.productions.ranges import confined
-from fuzz.generate.transforms.duplicates import WRAPPING_FORMS
+from fuzz.generate.grammar.productions.ranges import confined
+from fuzz.generate.grammar.transforms.duplicates import WRAPPING_FORMS
 from mica.outcome import TrapKind
 from mica.semantics import rules
 from mica.tree import nodes, walk
@@ -68,7 +68,7 @@ def replace_increments(program: nodes.Program, overflowing: set[Statement]) -> N
                 assert isinstance(target.type, Scalar)
                 total: Expression = rules.binary(WRAPPING_FORMS[statement.operator], copy(target), amount)
                 body[index] = rules.assign(
-                    target, total if total.type is target.type else cast(total, target.type)
+                    target, total if total.type is target.type else to(target.type, total)
                 )
 
 

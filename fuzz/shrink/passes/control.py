@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fuzz.edit import snippets
+from fuzz.edit import build
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View, halfway_down
 from mica.semantics import rules
@@ -67,7 +67,7 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
     match statement:
         case nodes.If():
             if not statement.then:
-                yield [nodes.If(snippets.negation(statement.condition), statement.otherwise, [])]
+                yield [nodes.If(build.opposite(statement.condition), statement.otherwise, [])]
             elif statement.otherwise:
                 yield [*statement.then, *statement.otherwise]
                 yield [*statement.otherwise, replace(statement, otherwise=[])]
@@ -75,15 +75,15 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
             yield from _plainer_cases(view, statement)
         case nodes.While():
             yield [nodes.If(statement.condition, statement.body, [])]
-            yield [nodes.Repeat(statement.body, snippets.negation(statement.condition))]
+            yield [nodes.Repeat(statement.body, build.opposite(statement.condition))]
         case nodes.Repeat():
-            yield [nodes.While(snippets.negation(statement.condition), statement.body)]
+            yield [nodes.While(build.opposite(statement.condition), statement.body)]
         case nodes.For():
             yield [nodes.Assign(statement.target, statement.last)]
             for last in 0, 1:
                 yield [replace(statement, first=rules.integer(0), last=rules.integer(last), downward=False)]
-            yield [nodes.Repeat(statement.body, snippets.literal(1, BOOLEAN))]
-            yield [nodes.While(snippets.literal(0, BOOLEAN), statement.body)]
+            yield [nodes.Repeat(statement.body, build.literal(1, BOOLEAN))]
+            yield [nodes.While(build.literal(0, BOOLEAN), statement.body)]
             operator = Operator.GREATER_EQUAL if statement.downward else Operator.LESS_EQUAL
             entered = nodes.Binary(BOOLEAN, operator, statement.first, statement.last)
             yield [nodes.While(entered, statement.body)]
@@ -93,7 +93,7 @@ def _plainer(view: View, statement: Statement) -> Iterator[Sequence[Statement]]:
             yield [nodes.Exit()]
             scope = view.block_of[statement].scope
             if scope and scope.result:
-                yield [snippets.assign(scope.result, statement.value)]
+                yield [build.assign(scope.result, statement.value)]
         case nodes.Goto():
             yield from ([nodes.Exit()], [nodes.Break()], [nodes.Continue()])
     # A statement that moves out of a body may save its `begin end`.
@@ -111,7 +111,7 @@ def _plainer_cases(view: View, case: nodes.Case) -> Iterator[Sequence[Statement]
     for arm in case.arms:
         hits = (value for value in sorted(seen) for low, high in arm.ranges if low <= value <= high)
         value = int(next(hits, arm.ranges[0][0]))
-        test = nodes.Binary(BOOLEAN, Operator.EQUAL, selector, snippets.literal(value, selector.type))
+        test = nodes.Binary(BOOLEAN, Operator.EQUAL, selector, build.literal(value, selector.type))
         yield [nodes.If(test, arm.body, case.otherwise)]
         others = [other for other in case.arms if other is not arm]
         if others:
@@ -127,7 +127,7 @@ def _structured_jumps(block: list[Statement]) -> Iterator[Edit]:
     for position, statement in enumerate(block):
         match statement:
             case nodes.If(condition, [*before, nodes.Goto(label)], []) if label in marks:
-                stays = snippets.negation(condition)
+                stays = build.opposite(condition)
                 if marks[label] < position:
                     inside = block[marks[label] + 1 : position]
                     whole: Statement = nodes.Repeat([*map(replace, inside), *before], stays)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fuzz.edit import snippets
+from fuzz.edit import build
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View, is_implicit
 from fuzz.subject import FUZZING_STEPS
@@ -30,7 +30,7 @@ def replace_singly(view: View) -> Iterator[Proposal]:
             yield from _replacements(view, [expression])
         if view.sizes[expression] > 1:
             for value in dict.fromkeys((*view.observed(expression)[-1:], 0, 1)):
-                yield Edit(expressions={expression: snippets.literal(value, expression.type)})
+                yield Edit(expressions={expression: build.literal(value, expression.type)})
     yield from _hoisted_into_output(view)
 
 
@@ -76,7 +76,7 @@ def shorten_long_runs(view: View) -> Iterator[Proposal]:
             e for e in view.values if isinstance(e, nodes.Literal) and e.type.is_integer and e.value > 100
         ]
         for value in 2, 100:
-            yield [Edit(expressions={old: snippets.literal(value, old.type)}) for old in large]
+            yield [Edit(expressions={old: build.literal(value, old.type)}) for old in large]
 
 
 def smaller_numbers(value: Number) -> list[Number]:
@@ -98,7 +98,7 @@ def _plainer_literals(old: nodes.Literal) -> list[Expression]:
     if old.hexadecimal:
         values.append(old.value)
     return [
-        snippets.literal(value, INT64 if old.type is FLOAT64 and isinstance(value, int) else old.type)
+        build.literal(value, INT64 if old.type is FLOAT64 and isinstance(value, int) else old.type)
         for value in values
     ]
 
@@ -108,7 +108,7 @@ def _replacements(view: View, group: Sequence[Expression]) -> Iterator[Edit]:
     seen = [view.observed(duplicate) or [0] for duplicate in group]
     yield Edit(
         expressions={
-            duplicate: snippets.literal(had[0], duplicate.type)
+            duplicate: build.literal(had[0], duplicate.type)
             for duplicate, had in zip(group, seen, strict=True)
         }
     )

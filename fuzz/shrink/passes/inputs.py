@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from fuzz.edit.build import token
 from fuzz.edit.edit import Edit, Proposal
-from fuzz.edit.snippets import token
 from fuzz.shrink.candidates.view import View
 from fuzz.shrink.passes.expressions import smaller_numbers
 from mica.reference.arithmetic import parse_number

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.edit import snippets
-from fuzz.edit.copying import copy, substituted
+from fuzz.edit import build
+from fuzz.edit.copying import LARGEST_TO_COPY, copy, substituted
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View
 from mica.semantics import rules
@@ -27,7 +27,7 @@ def simplify_signatures(view: View) -> Iterator[Proposal]:
         for position, parameter in enumerate(routine.parameters):
             for call in calls[:2]:
                 argument = call.arguments[position]
-                if view.scope_of(call) is not routine and view.sizes[argument] <= snippets.LARGEST_TO_COPY:
+                if view.scope_of(call) is not routine and view.sizes[argument] <= LARGEST_TO_COPY:
                     value = copy(argument)
                     yield Edit(homes={parameter: routine}, substitutions={parameter: value})
             yield Edit(homes={parameter: None})
@@ -57,7 +57,7 @@ def inline(view: View) -> Iterator[Proposal]:
         if not calls or any(view.scope_of(call) is routine for call in calls):
             continue
         expression, called = _sole_expression(routine), set(calls)
-        if expression and view.sizes[expression] <= snippets.LARGEST_TO_COPY:
+        if expression and view.sizes[expression] <= LARGEST_TO_COPY:
             yield Edit(
                 expressions={
                     call: substituted(expression, dict(zip(routine.parameters, call.arguments, strict=True)))
@@ -92,7 +92,7 @@ def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
     end = nodes.Label("inlined")
     for leave in walk.statements(routine.body):
         if isinstance(leave, nodes.Exit):
-            result = [snippets.assign(routine.result, leave.value)] if routine.result and leave.value else []
+            result = [build.assign(routine.result, leave.value)] if routine.result and leave.value else []
             edit.statements[leave] = result if leave is routine.body[-1] else [*result, nodes.Goto(end)]
     for call in calls:
         entry: list[Statement] = []
@@ -100,7 +100,7 @@ def _spliced(view: View, routine: Routine, calls: list[nodes.Call]) -> Edit:
             if parameter.storage is Storage.VAR_PARAMETER:
                 edit.substitutions[parameter] = argument
             elif view.mentions[parameter]:
-                entry.append(snippets.assign(parameter, argument))
+                entry.append(build.assign(parameter, argument))
         caller = view.statement_of[call]
         if view.is_invoked(call):
             rest = []
@@ -120,5 +120,5 @@ def _as_procedure(view: View, routine: Routine, result: Variable) -> Iterator[Ed
     for name in view.mentions[result]:
         store = view.statement_of[name]
         if isinstance(store, nodes.Assign) and store.target is name:
-            edit.statements[store] = [snippets.write(store.value)]
+            edit.statements[store] = [build.write(store.value)]
     yield edit

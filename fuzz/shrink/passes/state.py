@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeGuard
 
-from fuzz.edit import snippets
+from fuzz.edit import build
 from fuzz.edit.edit import Edit, Proposal, ReadTokens
 from fuzz.shrink.candidates.tracing import Snapshot
 from fuzz.shrink.candidates.view import View
@@ -85,7 +85,7 @@ def enter_routine(view: View) -> Iterator[Proposal]:
             lasting = [name.variable for name in stored if name.variable.storage is not Storage.LOCAL]
             shown = [rules.name(one) for one in dict.fromkeys(lasting) if isinstance(one.type, Scalar)]
             if shown:
-                yield from _start_at(view, routine.body[0], [*routine.body, snippets.write(*shown)])
+                yield from _start_at(view, routine.body[0], [*routine.body, build.write(*shown)])
             yield from _start_at(view, routine.body[0], routine.body)
 
 
@@ -134,9 +134,9 @@ def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool
             continue
         if place.type is not BOOLEAN:
             targets.append(place)
-            edit.read_tokens[place] = [[snippets.token(value)] for value in values]
+            edit.read_tokens[place] = [[build.token(value)] for value in values]
         elif values[0]:
-            entry.append(nodes.Assign(place, snippets.literal(1, BOOLEAN)))
+            entry.append(nodes.Assign(place, build.literal(1, BOOLEAN)))
     edit.bodies[None] = [*([nodes.Read(targets)] if targets else []), *entry, *body]
     yield edit
 
@@ -187,4 +187,4 @@ def _is_number(expression: Expression) -> bool:
 
 
 def _tokens_of(view: View, value: Expression) -> ReadTokens:
-    return [[snippets.token(one) for one in run.values.get(value, ())] for run in view.subject.executions]
+    return [[build.token(one) for one in run.values.get(value, ())] for run in view.subject.executions]

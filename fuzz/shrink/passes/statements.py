@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from fuzz.edit import snippets
+from fuzz.edit import build
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.search import without_chunks
 from fuzz.shrink.candidates.tracing import run_from_queues
@@ -109,7 +109,7 @@ def write_directly(view: View) -> Iterator[Proposal]:
         )
         for value in *shown, *(place.index for place in shown if isinstance(place, nodes.Index)):
             if value.type in SCALARS and value not in view.stored and not isinstance(value, nodes.Literal):
-                written = Edit(statements={statement: [snippets.write(value)]})
+                written = Edit(statements={statement: [build.write(value)]})
                 yield Edit.merged([written, Edit.removing(writes)])
 
 
@@ -124,7 +124,7 @@ def write_operands(view: View) -> Iterator[Proposal]:
                         items = [*before, *parts, *after]
                         yield Edit(statements={statement: [replace(statement, items=items)]})
         elif isinstance(statement, nodes.Assign) and isinstance(statement.value, nodes.Binary):
-            yield Edit(statements={statement: [snippets.write(*_leaves(statement.value))]})
+            yield Edit(statements={statement: [build.write(*_leaves(statement.value))]})
 
 
 def join_neighbours(view: View) -> Iterator[Proposal]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.edit import snippets
+from fuzz.edit import build
 from fuzz.edit.declarations import scopes
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View
@@ -86,10 +86,10 @@ def _smaller_arrays(view: View, array: Array) -> Iterator[Edit]:
     fixed = [index for index in indices if isinstance(index, nodes.Literal)]
     values = sorted({int(index.value) for index in fixed})
     packed: dict[Expression, Expression] = {
-        index: snippets.literal(values.index(int(index.value)), INT64) for index in fixed
+        index: build.literal(values.index(int(index.value)), INT64) for index in fixed
     }
     shifted: dict[Expression, Expression] = {
-        index: snippets.literal(offset, INT64)
+        index: build.literal(offset, INT64)
         for index in fixed
         if INT64.low <= (offset := index.value - array.low) <= INT64.high
     }

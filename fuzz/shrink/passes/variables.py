@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.edit import snippets
-from fuzz.edit.copying import copy
+from fuzz.edit.copying import LARGEST_TO_COPY, copy
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.edit.naming import canonical_names
 from fuzz.shrink.candidates.view import View
@@ -29,7 +28,7 @@ def substitute(view: View) -> Iterator[Proposal]:
         order = list(walk.statements(view.body(scope)))
         for position in reversed(range(len(order))):
             store = order[position]
-            if not isinstance(store, nodes.Assign) or view.sizes[store.value] > snippets.LARGEST_TO_COPY:
+            if not isinstance(store, nodes.Assign) or view.sizes[store.value] > LARGEST_TO_COPY:
                 continue
             loads = _loads_after(view, store, order[position + 1 :])
             if not loads:

@@ -7,13 +7,13 @@ from mica.semantics import rules
 from mica.semantics.scopes import Meaning, describe_meaning
 from mica.syntax import lexer
 from mica.syntax.parsing.cursor import Cursor
-from mica.syntax.precedence import COMPARISON, PRECEDENCE, PRODUCT
 from mica.tree import nodes
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Number, Operator
+from mica.tree.operators import COMPARISON, PRODUCT
 from mica.tree.types import BOOLEAN, FLOAT64, UINT64, Field, Record, Type
 
 _INFIX: dict[str, tuple[int, Operator | None]] = {
-    **{operator.value: (precedence, operator) for operator, precedence in PRECEDENCE.items()},
+    **{operator.value: (operator.precedence, operator) for operator in Operator},
     "as": (PRODUCT, None),
 }
 _PREFIX = {function.value: function for function in (Function.NEGATE, Function.PLUS, Function.NOT)}

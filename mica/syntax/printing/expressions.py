@@ -3,14 +3,14 @@
 import math
 
 from mica.semantics.scopes import RESULT, Scope
-from mica.syntax.precedence import COMPARISON, PRECEDENCE, PREFIX, PRODUCT
 from mica.syntax.printing.page import Page
 from mica.syntax.printing.style import Style, StyledPage
 from mica.tree import nodes
-from mica.tree.nodes import Conversion, Expression, Function, Literal, Storage
+from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator, Storage
+from mica.tree.operators import COMPARISON, PREFIX, PRODUCT
 from mica.tree.types import BOOLEAN, Type
 
-_INFIX = {operator: (precedence, f" {operator} ") for operator, precedence in PRECEDENCE.items()}
+_INFIX = {operator: (operator.precedence, f" {operator} ") for operator in Operator}
 _PREFIX = {Function.NEGATE: "-", Function.PLUS: "+", Function.NOT: "not "}
 
 

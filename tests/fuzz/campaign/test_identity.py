@@ -23,7 +23,10 @@ def checkout(tmp_path):
 def test_edited_source_is_another_build(checkout, mica_fuzz):
     first = json.loads(mica_fuzz(*RUN, "--count=1").stdout)
     assert f"mica-fuzz {first['generator']}" in (checkout / "night/summary.md").read_text()
-    for file, part in ("mica/opt/gvn.py", "Mica"), ("fuzz/generate/productions/loops.py", "the generator"):
+    for file, part in (
+        ("mica/opt/gvn.py", "Mica"),
+        ("fuzz/generate/grammar/productions/loops.py", "the generator"),
+    ):
         original = (checkout / file).read_bytes()
         (checkout / file).write_bytes(original + b"EDITED = True\n")
         refused = mica_fuzz(*RUN, "--count=2")

@@ -11,15 +11,15 @@ from fuzz.errors import SetupError
 from fuzz.generate import generate
 from fuzz.generate.core.choices import SeededChoices
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.idioms.library import built_in_idioms, problem_with
+from fuzz.generate.core.tokens import change_one_token
 from fuzz.generate.kernels import expressions
 from fuzz.generate.kernels.calls import with_calls
+from fuzz.generate.kernels.idioms.library import built_in_idioms, problem_with
 from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.program import kernel_weights
 from fuzz.generate.profile_file import load_profile
 from fuzz.generate.sample import screened_samples
 from fuzz.generate.seeds import PERIOD, campaign_seed, kernel_number, screening_seeds
-from fuzz.generate.transforms.tokens import change_one_token
 from mica.outcome import TrapKind
 from mica.syntax.lexer import tokens
 from mica.tree.types import INT8, INT32, UINT8

@@ -1,0 +1,137 @@
+"""Simple statements: assignments, input and output."""
+
+from fuzz.edit.build import mix
+from fuzz.edit.copying import copy, copy_place
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.scope import Purity, parts
+from fuzz.generate.grammar.productions.integers import operand
+from fuzz.generate.grammar.productions.places import input_target
+from fuzz.generate.grammar.transforms.observe import print_variables
+from mica.semantics import rules
+from mica.tree import nodes
+from mica.tree.nodes import Literal, Operator, Statement
+from mica.tree.types import BOOLEAN, Array, Scalar
+
+STATEMENT = Symbol.STATEMENT
+_TEXTS = ("x = ", "it's", "", "é ", "{ (* // ", '"%d\\n"')
+
+
+@production("assignment", STATEMENT, 28, leaf=True)
+def assignment(b: Builder) -> list[Statement]:
+    target = b.target()
+    return [rules.assign(target, b.value(target.type))]
+
+
+@production("accumulation", STATEMENT, 10, leaf=True)
+def accumulation(b: Builder) -> list[Statement]:
+    target = b.target()
+    assert isinstance(target.type, Scalar)
+    value = b.integer(target.type) if target.type.is_integer else b.value(target.type)
+    return [rules.assign(target, mix(copy(target), value))]
+
+
+@production("literal_assignment", STATEMENT, 8, leaf=True)
+def literal_assignment(b: Builder) -> list[Statement]:
+    """A constant that reaches its uses through a variable."""
+    target = b.target(type := b.integer_type())
+    return [rules.assign(target, rules.integer(b.numbers.integer(type, 50)))]
+
+
+@production("increment", STATEMENT, 8, leaf=True)
+def increment(b: Builder) -> list[Statement]:
+    target = b.target(type := b.integer_type())
+    amount = b.integer(type) if b.chance(50) else rules.integer(1)
+    if type.size < 8 and b.chance(15):
+        amount = operand(b, b.pick([other for other in b.integer_types if other.size < 8] or [type]))
+    return [rules.increment(target, b.pick((Operator.ADD, Operator.SUBTRACT)), amount)]
+
+
+@production("whole_copy", STATEMENT, 9, leaf=True)
+def whole_copy(b: Builder) -> list[Statement] | None:
+    """Copies an array or a record. Often a part of the copy is stored to, copied on or loaded."""
+    types = [type for type in b.scope.writable if not isinstance(type, Scalar)]
+    if not types:
+        return None
+    type = b.pick(types)
+    source = b.value(type)
+    target = b.written(rules.name(b.declare(type))) if b.scope.callee and b.chance(30) else b.target(type)
+    built: list[Statement] = [rules.assign(target, source)]
+    if b.chance(60):
+        scalars = [(inner, path) for inner, path in parts(type) if isinstance(inner, Scalar)]
+        inner, path = b.pick(scalars)
+        part = b.follow(copy_place(target), path)
+        store = rules.assign(part, b.value(inner))
+        built.insert(b.choices.below(2), store)
+        if b.chance(50):
+            onward = b.target(type)
+            built.append(rules.assign(onward, copy(target)))
+            part = b.follow(copy_place(onward), path)
+        built.append(b.use(copy(part)))
+    return built
+
+
+@production("scratch_buffer", STATEMENT, 12, "arrays", leaf=True)
+def scratch_buffer(b: Builder) -> list[Statement] | None:
+    """A long local array, which starts as zeros and moves the rest of the frame far away."""
+    if b.scope.callee is None:
+        return None
+    array = Array(0, b.pick((39, 69, 599)), type := b.integer_type())
+    buffer = rules.name(b.declare(array, "buffer", hidden=True))
+    with b.shallow():
+        stored, loaded = (b.follow(copy_place(buffer), (array,)) for _ in range(2))
+        return [rules.assign(stored, b.value(type)), b.use(loaded)]
+
+
+@production("output", STATEMENT, 4, leaf=True)
+def output(b: Builder) -> list[Statement] | None:
+    if b.scope.effects is not Purity.ANY:
+        return None
+    items: list[nodes.Expression | str] = [b.value(b.scalar_type())]
+    if b.chance(25):
+        items += [b.pick(_TEXTS), b.value(b.scalar_type())]
+    return [nodes.Write(items, newline=not b.chance(10))]
+
+
+@production("checkpoint", STATEMENT, 8, leaf=True)
+def checkpoint(b: Builder) -> list[Statement] | None:
+    """Prints values before they are overwritten."""
+    scalars = [variable for variable in b.scope.unobserved if isinstance(variable.type, Scalar)]
+    return print_variables(b, scalars[-4:]) if scalars and b.scope.effects is Purity.ANY else None
+
+
+@production("further_input", STATEMENT, 4, leaf=True)
+def further_input(b: Builder) -> list[Statement] | None:
+    if b.scope.effects is not Purity.ANY:
+        return None
+    return [nodes.Read([input_target(b)], b.chance(30))]
+
+
+@production("ordered_access", STATEMENT, 34, leaf=True)
+def ordered_access(b: Builder) -> list[Statement] | None:
+    """A volatile or atomic variable is written, or read for a value that may not matter."""
+    if not b.ordered or b.scope.effects is not Purity.ANY:
+        return None
+    place = rules.name(b.pick(b.ordered))
+    assert isinstance(place.type, Scalar)
+    match b.choices.below(4):
+        case 0:
+            return [rules.assign(place, b.value(place.type))]
+        case 1:
+            return [rules.assign(place, b.value(place.type)), b.use(copy(place))]
+        case 2:
+            return [b.use(mix(place, copy(place)))]
+    return discard(b, place)
+
+
+def discard(b: Builder, value: nodes.Expression) -> list[Statement]:
+    """Statements that compute the value and then ignore it."""
+    assert isinstance(value.type, Scalar)
+    if isinstance(value, nodes.Call) and b.chance(50):
+        return [nodes.Invoke(value)]
+    if value.type.is_integer and not isinstance(value, Literal) and b.chance(40):
+        operator = b.pick((Operator.MULTIPLY, Operator.AND, Operator.WRAPPING_MULTIPLY))
+        return [b.use(rules.binary(operator, value, rules.integer(0)))]
+    if value.type is not BOOLEAN and b.chance(25):
+        return [nodes.If(rules.binary(Operator.EQUAL, value, rules.integer(1)), [], [])]
+    return [rules.assign(rules.name(b.declare(value.type, "unused", hidden=True)), value)]

@@ -1,0 +1,147 @@
+"""Trap statements: a trap expression that is used, unused, behind another, or in a loop."""
+
+from fuzz.edit.build import to
+from fuzz.edit.copying import copy
+from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.scope import Purity
+from fuzz.generate.grammar.productions.loop_forms import counted, may_loop
+from fuzz.generate.grammar.productions.places import input_target
+from fuzz.generate.grammar.productions.statements import discard
+from fuzz.generate.grammar.productions.trap_expressions import exactly, near
+from fuzz.generate.grammar.transforms.duplicates import WRAPPING_FORMS, duplicate
+from mica.semantics import rules
+from mica.tree import nodes, walk
+from mica.tree.nodes import Conversion, Operator, Statement
+from mica.tree.types import INT32, Scalar
+
+TRAP_STATEMENT, STATEMENT = Symbol.TRAP_STATEMENT, Symbol.STATEMENT
+
+
+def trap_statement(b: Builder) -> list[Statement]:
+    built: list[Statement] = b.expand(TRAP_STATEMENT, False)
+    return built
+
+
+@production("used_trap", TRAP_STATEMENT, 40, leaf=True)
+def used_trap(b: Builder) -> list[Statement]:
+    trap_expression = b.trap_expression()
+    if isinstance(trap_expression, nodes.Convert) and b.chance(60):
+        narrowed = rules.assign(b.target(trap_expression.type), trap_expression.operand)
+        b.notes.meant_to_trap.add(narrowed.value)
+        return [narrowed]
+    return [b.use(trap_expression)]
+
+
+@production("unused_trap", TRAP_STATEMENT, 32)
+def unused_trap(b: Builder) -> list[Statement]:
+    return discard(b, b.trap_expression())
+
+
+@production("two_traps", TRAP_STATEMENT, 8)
+def two_traps(b: Builder) -> list[Statement]:
+    """Two operations that both trap. The optimizer must keep their order."""
+    first, second = b.trap_expression(), b.trap_expression()
+    assert isinstance(first.type, Scalar)
+    if b.chance(50):
+        return [b.use(rules.binary(Operator.XOR, to(first.type, first), to(first.type, second)))]
+    held = rules.name(b.declare(first.type, "w", hidden=True))
+    return [rules.assign(held, first), b.use(second), b.use(copy(held))]
+
+
+@production("trap_after_duplicate", TRAP_STATEMENT, 14)
+def trap_after_duplicate(b: Builder) -> list[Statement]:
+    """A near duplicate comes first, which cannot trap or need not run, and so cannot replace it."""
+    trap_expression = b.trap_expression()
+    earlier = copy(trap_expression)
+    if isinstance(earlier, nodes.Binary) and earlier.operator in WRAPPING_FORMS:
+        earlier.operator = WRAPPING_FORMS[earlier.operator]
+    elif isinstance(earlier, nodes.Convert):
+        earlier.style = Conversion.CAST
+    elif b.chance(50):
+        earlier = duplicate(b, trap_expression)
+    else:
+        return [nodes.If(b.condition(), [b.use(earlier)], []), b.use(trap_expression)]
+    return [b.use(earlier), b.use(trap_expression)]
+
+
+@production("trap_in_loop", TRAP_STATEMENT, 18, "loops")
+def trap_in_loop(b: Builder) -> list[Statement] | None:
+    """An invariant trap expression: first in the body, after output or another trap, or under a test."""
+    if not may_loop(b):
+        return None
+    trap_expression = b.trap_expression()
+
+    def body() -> list[Statement]:
+        use = b.use(trap_expression)
+        match b.choices.below(6):
+            case 0:
+                return [use]
+            case 1:
+                return [nodes.If(b.condition(), [use], [])]
+            case 2:
+                return [b.use(b.trap_expression()), use]
+            case 3 if b.scope.effects is Purity.ANY:
+                return [nodes.Write([b.value(b.scalar_type())]), use]
+        return [*b.body(1), use]
+
+    return counted(b, body)
+
+
+@production("edge_of_increment", TRAP_STATEMENT, 5)
+def edge_of_increment(b: Builder) -> list[Statement]:
+    type, upward = b.integer_type(), b.chance(50)
+    variable = rules.name(b.declare(type, "w", hidden=True))
+    end = type.high if upward else type.low
+    amount = to(type if type.size == 8 or b.chance(60) else INT32, exactly(b, type, 1))
+    step = rules.increment(copy(variable), Operator.ADD if upward else Operator.SUBTRACT, amount)
+    b.notes.meant_to_trap.add(step)
+    return [
+        rules.assign(variable, near(b, type, end, end - 1 if upward else end + 1)),
+        step,
+        b.use(copy(variable)),
+    ]
+
+
+@production("bad_input", TRAP_STATEMENT, 3)
+def bad_input(b: Builder) -> list[Statement] | None:
+    if b.scope.effects is not Purity.ANY:
+        return None
+    read = nodes.Read([input_target(b)])
+    b.notes.meant_to_trap.add(read)
+    return [read]
+
+
+@production("unreached_trap", STATEMENT, 26, leaf=True)
+def unreached_trap(b: Builder) -> list[Statement] | None:
+    """An operation that would trap, in code that this input never runs. It must not be speculated."""
+    if b.scope.effects is Purity.PURE:
+        return None
+    budget, wants_traps, b.wants_traps = b.budget, b.wants_traps, True
+    with b.shallow(1):
+        use = b.use(b.trap_expression())
+    b.wants_traps = wants_traps
+    never = rules.binary(Operator.GREATER, zero := b.from_input(INT32, (0,)), rules.integer(0))
+    guarded = nodes.If(never, [use], [])
+    built: list[Statement] = [guarded]
+    if may_loop(b):
+        match b.choices.below(6):
+            case 0 | 1:
+                with b.counter(INT32, "j") as counter:
+                    step = rules.increment(rules.name(counter), Operator.ADD, rules.integer(1))
+                loop = nodes.While(rules.binary(Operator.LESS, rules.name(counter), zero), [use, step])
+                built = [rules.assign(rules.name(counter), rules.integer(0)), loop]
+            case 2:
+                skip = nodes.If(rules.unary(nodes.Function.NOT, never), [nodes.Break()], [])
+                built = counted(b, lambda: [skip, use])
+            case 3 | 4:
+                built = counted(b, lambda: [guarded])
+    b.notes.sealed.update(walk.statements(built))
+    return b.pay_for(built, budget)
+
+
+@production("averted_trap", STATEMENT, 5)
+def averted_trap(b: Builder) -> list[Statement]:
+    """A trap statement before the ending. If it does trap there, the dry run rewrites it."""
+    budget = b.budget
+    return b.pay_for(trap_statement(b), budget)
