@@ -27,6 +27,15 @@ def test_coverage_lists_what_no_valid_program_reaches():
     assert branches / 4 < taken < branches
 
 
+def test_faults_tells_which_of_the_planted_faults_each_failure_needs():
+    done = bench(
+        "faults", "divisor-in-rdx", "phi-swap-overwrites", "--seeds=1", "--seed=1", "--without=corpus"
+    )
+    assert done.returncode == 0, done.stderr
+    assert "groups of faults: 1" in done.stdout
+    assert re.search(r"^broad \(2\) +2/2 ", done.stdout, re.MULTILINE)
+
+
 def test_speed_names_a_missing_peer_and_measures_the_rest(tmp_path):
     done = bench("speed", "counters", "stages", "--time=0.5s", "--seed=1", PATH=str(tmp_path))
     assert done.returncode == 1 and done.stderr.endswith("not measured: counters\n")

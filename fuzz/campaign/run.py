@@ -4,7 +4,7 @@ import os
 import secrets
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -61,6 +61,8 @@ class Request:
     against: str | None = None
     waived: tuple[str, ...] = ()
     limits: WorkerLimits = field(default_factory=WorkerLimits)
+    open_pool: Callable[[WorkerConfig], Pool] | None = None
+    """Gives other workers than the usual ones. The benchmark of planted faults watches a campaign so."""
 
 
 def run_campaign(request: Request) -> Overview:
@@ -134,6 +136,8 @@ def _start_up(request: Request) -> tuple[WorkerConfig, Pool]:
 
 
 def _open_pool(request: Request, config: WorkerConfig) -> Pool:
+    if request.open_pool:
+        return request.open_pool(config)
     if request.scheduler is None:
         return LocalPool(config, request.jobs, request.limits)
     try:

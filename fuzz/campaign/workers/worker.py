@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import NoReturn
@@ -79,7 +80,7 @@ def _serve(connection: Connection) -> None:
         ) as judge:
             config.require_same_build(judge)
             while True:
-                result = _perform(connection.recv(), judge, config, connection)
+                result = perform(connection.recv(), judge, config, connection.send)
                 connection.send(Reply(result, judge.cpu_seconds))
     except SetupError as error:
         connection.send(error)
@@ -88,7 +89,7 @@ def _serve(connection: Connection) -> None:
             connection.recv()
 
 
-def _perform(task: Task, judge: Judge, config: WorkerConfig, connection: Connection) -> Result:
+def perform(task: Task, judge: Judge, config: WorkerConfig, send: Callable[[Improved], None]) -> Result:
     match task:
         case CheckCase():
             return check_corpus_case(task, judge)
@@ -97,9 +98,7 @@ def _perform(task: Task, judge: Judge, config: WorkerConfig, connection: Connect
         case Describe():
             return judging.describe(task, judge.faults, judging.program_of(task, judge, config.profile))
         case Shrink(name):
-            return investigate(
-                task, judge, config.profile, lambda best: connection.send(Improved(name, best))
-            )
+            return investigate(task, judge, config.profile, lambda best: send(Improved(name, best)))
 
 
 if __name__ == "__main__":
