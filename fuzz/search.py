@@ -1,5 +1,6 @@
 """Searches that narrow a failure down. They know nothing of programs or compilers."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TypeVar
@@ -65,6 +66,18 @@ def without_chunks(items: Sequence[Item], most_chunks: int) -> Iterator[tuple[It
     tried: list[tuple[Item, ...]] = []
     fewest_by(items, tried.extend, at_least=1, most_chunks=most_chunks)
     return iter(tried)
+
+
+def first_failing(steps: int, fails_after: Callable[[int], bool], guess: int | None = None) -> int:
+    """Return a number of steps after which there is a failure, and before the last of which there is none.
+
+    All the `steps` together are taken to fail, and zero means that the failure needs none of them. No number
+    is tried twice. A right `guess` settles the search in two trials.
+    """
+    fails = cache(fails_after)
+    if guess and fails(guess) and not fails(guess - 1):
+        return guess
+    return bisect_left(range(steps), True, key=fails)
 
 
 def _gaps(end: int, length: int, step: int) -> list[range]:

@@ -1,10 +1,10 @@
 """Finds the first bad pass of a compiler that is built on LLVM, through its `-opt-bisect-limit`."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+
+from fuzz.search import first_failing
 
 _PASS_RUN = re.compile(r"^BISECT: running pass \(\d+\) (.+?) on (.*)$", re.MULTILINE)
 
@@ -35,10 +35,11 @@ def passes_run(log: str) -> list[tuple[str, str]]:
 def first_bad_pass(
     runs: Sequence[tuple[str, str]], fails_at: Callable[[int], bool], hint: GuiltyPass | None
 ) -> GuiltyPass | None:
-    """None if the program fails with no pass at all. A similar program's pass, as a hint, saves time."""
-    fails = cache(fails_at)
+    """Returns None if the program fails without any pass, or if no limit makes it fail.
+
+    The hint is the pass that was guilty for a similar program. It is tried first, which saves builds.
+    """
     same = [at for at, run in enumerate(runs, 1) if hint and run == (hint.name, hint.unit)]
     guess = same[min(hint.repeat, len(same) - 1)] if hint and same else None
-    if guess and fails(guess) and not fails(guess - 1):
-        return GuiltyPass.at(runs, guess)
-    return GuiltyPass.at(runs, bisect_left(range(len(runs) + 1), True, key=fails))
+    # One step more than there are passes lets the search say that even all of them do not fail.
+    return GuiltyPass.at(runs, first_failing(len(runs) + 1, fails_at, guess))

@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from fuzz.search import fewest, fewest_by, without_chunks
+from fuzz.search import fewest, fewest_by, first_failing, without_chunks
 
 
 @pytest.mark.parametrize("count", range(8))
@@ -43,3 +43,15 @@ def test_sliding_chunks_remove_a_pair_at_any_offset():
 
 def test_the_chunks_stop_at_their_limit():
     assert ["".join(each) for each in without_chunks("abcd", 2)] == ["ab", "cd"]
+
+
+def test_the_first_failing_step_is_found_whatever_the_guess():
+    for first in range(8):
+        for guess in (None, *range(8)):
+            assert first_failing(7, lambda steps, first=first: steps >= first, guess) == first
+
+
+def test_a_right_guess_needs_two_trials():
+    tried = []
+    assert first_failing(1000, lambda steps: tried.append(steps) or steps >= 77, guess=77) == 77
+    assert tried == [77, 76]

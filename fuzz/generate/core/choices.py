@@ -35,7 +35,7 @@ class Choices(ABC):
 
 
 class SeededChoices(Choices):
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int | str) -> None:
         # Only `random()` is promised to give the same numbers in every version of Python.
         self._random = random.Random(seed).random
 

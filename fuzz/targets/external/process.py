@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fuzz.processes.command import ERRORS, OUTPUT, Command
+from fuzz.processes.status import cause_of
 from fuzz.processes.tree import ProcessTree
-from fuzz.targets.status import cause_of
 
 _WALL_SECONDS_PER_CPU_SECOND = 10
 """Load does not change CPU time, so that has the main limit. The limit on the clock is a last resort."""

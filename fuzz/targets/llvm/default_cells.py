@@ -12,16 +12,16 @@ from fuzz.targets.llvm import default_jobs, output
 from fuzz.targets.llvm.machines import VERIFY
 from fuzz.targets.llvm.pipelines import DefaultPipeline, default_pipeline_for
 from fuzz.targets.mica.jobs import Request
-from fuzz.targets.mica.sandbox import Sandbox
-from fuzz.targets.mica.target import request_for, result_of_death
+from fuzz.targets.mica.target import request_for
+from fuzz.targets.sandboxed import SandboxedTarget
 
 _SLOWER = 4
 """A whole default pipeline gets this many times the limit of a few passes."""
 
 
 class DefaultCells:
-    def __init__(self, sandbox: Sandbox, version: str) -> None:
-        self._sandbox, self._version = sandbox, version
+    def __init__(self, target: SandboxedTarget) -> None:
+        self._target, self._sandbox = target, target.sandbox
         self._last_guilty: GuiltyPass | None = None
 
     def run(self, subject: Subject, cell: Cell, *, thorough: bool = False) -> CellResult:
@@ -34,22 +34,13 @@ class DefaultCells:
 
     def _run(self, subject: Subject, cell: Cell, thorough: bool = False) -> CellResult:
         pipeline = default_pipeline_for(subject.source, cell.level)
-        arguments = (_request(subject, thorough), cell, pipeline)
-        results, death = self._sandbox.call(default_jobs.run_pipeline, *arguments)
-        if death and (death.stage is None or death.cause == "SIGKILL"):
-            # Most likely something outside ended it, and that is not the compiler's doing.
-            results, death = self._sandbox.call(default_jobs.run_pipeline, *arguments)
+        request = _request(subject, thorough)
+        results, death = self._sandbox.call(default_jobs.run_pipeline, request, cell, pipeline)
         if results or death is None:
             return results[0]
-        result = result_of_death(cell, death)
-        if result.abort and (reason := output.crash_reason(death.last_error_line)):
-            message = f"the compiler dies of {death.cause}: {reason}"
-            result.abort = replace(result.abort, message=message, detail=reason)
+        result = self._target.result_of_death(cell, death)
         if result.abort and death.stage == default_jobs.CODE_GENERATOR:
             result.abort = replace(result.abort, culprit=_backend(pipeline))
-        elif result.abort and death.stage == default_jobs.OPTIMIZER:
-            # Which pass it was is for `blame` to find.
-            result.abort = replace(result.abort, culprit=None)
         return result
 
     def _traced(self, subject: Subject, cell: Cell, limit: int = -1) -> tuple[CellResult, str]:
@@ -98,7 +89,7 @@ class DefaultCells:
         title = f"The module {when} default<O{pipeline.level}>, case.ll"
         found = [
             Attachment(title, output.trimmed(module), "llvm", ".ll"),
-            Attachment("The command", output.commented(command, self._version, mismatch.detail), "sh"),
+            Attachment("The command", output.commented(command, self._target.version, mismatch.detail), "sh"),
         ]
         if mismatch.run is not None and (guilty := self._guilty_pass(subject, mismatch)):
             text = f"{guilty.name} on {guilty.unit}, which is optional pass {guilty.limit} of the build\n"

@@ -10,12 +10,12 @@ from typing import Any
 from llvmlite import binding
 
 from fuzz.failure import Cell, Kind
+from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.targets.base import Abort, CellResult
 from fuzz.targets.llvm.jobs import optimized_module
 from fuzz.targets.llvm.machines import VERIFY, Machine
 from fuzz.targets.llvm.pipelines import DefaultPipeline
 from fuzz.targets.mica import jobs
-from fuzz.targets.mica.watchdog import Watchdog
 from mica.backend.llvm import InvalidModule, toolchain
 from mica.backend.llvm.loader import LinkedCode
 from mica.backend.llvm.translation import translate

@@ -7,10 +7,10 @@ from functools import lru_cache
 import llvmlite.binding
 
 from fuzz.failure import Cell, Kind
+from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.targets.base import Abort, CellResult
 from fuzz.targets.llvm.pipelines import Pipeline
 from fuzz.targets.mica import jobs
-from fuzz.targets.mica.watchdog import Watchdog
 from mica.backend import llvm
 from mica.backend.llvm import toolchain
 from mica.ir.lower import lower

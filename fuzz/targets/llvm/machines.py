@@ -4,16 +4,16 @@ A case stores a machine as the flags that `opt` and `llc` take for it.
 """
 
 import os
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fuzz.generate.core.choices import Choices
 from fuzz.targets.processor import has_features
 
 HOST_LEVEL = "default"
 """The cell whose code is run. Each of the others is named for its architecture, and only compiles."""
 VERIFY = "-verify-machineinstrs"
-_VERIFY_CHANCE = 0.25
+_VERIFY_PERCENT = 25
 _CROSS_CELLS = 2
 
 
@@ -92,14 +92,13 @@ _MACHINES = (
 MACHINES = {machine.flags: machine for machine in _MACHINES}
 
 
-def draw_flags(seed: int) -> list[str]:
-    """A processor that this host can stand in for, and a few of different architectures that it cannot."""
-    chance = random.Random(f"{seed} machines")
-    shuffled = chance.sample(_MACHINES, len(_MACHINES))
+def draw_flags(choices: Choices) -> list[str]:
+    """Draws a processor whose code this host can run, and a few of other architectures."""
+    shuffled = choices.sample(_MACHINES, len(_MACHINES))
     native = [machine for machine in shuffled if machine.runs_here][:1]
     cross = {machine.level: machine for machine in shuffled if machine.level != HOST_LEVEL}
     flags = [machine.flags for machine in (*native, *[*cross.values()][:_CROSS_CELLS])]
-    return [*flags, VERIFY] if chance.random() < _VERIFY_CHANCE else flags
+    return [*flags, VERIFY] if choices.chance(_VERIFY_PERCENT) else flags
 
 
 def machines_by_level(flags: Sequence[str]) -> dict[str, Machine]:

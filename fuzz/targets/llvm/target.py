@@ -1,41 +1,39 @@
 """llvmlite's LLVM as a target."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from fuzz.checkout.build import MICA, Digests, mica_sources
-from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
+from fuzz.generate.core.choices import SeededChoices
+from fuzz.processes.sandbox.watchdog import Death
+from fuzz.search import fewest, first_failing
 from fuzz.subject import Source, Subject
-from fuzz.targets.base import Abort, Attachment, CellResult, Target
-from fuzz.targets.llvm import jobs, machines, output
+from fuzz.targets.base import Abort, Attachment, CellResult
+from fuzz.targets.llvm import default_jobs, jobs, machines, output
 from fuzz.targets.llvm.default_cells import DefaultCells
 from fuzz.targets.llvm.pipelines import LEVELS, Pipeline, flags_of, pipeline_for
 from fuzz.targets.mica.jobs import Request
-from fuzz.targets.mica.sandbox import Sandbox
-from fuzz.targets.mica.target import request_for, result_of_death
+from fuzz.targets.mica.server import mica_sandbox
+from fuzz.targets.mica.target import request_for
+from fuzz.targets.sandboxed import SandboxedTarget
 
 _NO_PASS = Culprit("LLVM's code generator, or the IR that it is given")
 _MERGED_PHIS = Culprit("newgvn's merging of phis that refer to themselves")
 """A bug of LLVM 22.1, which docs/found.md describes."""
 
 
-class LlvmTarget(Target):
+class LlvmTarget(SandboxedTarget):
     name = "llvm"
 
     def __init__(self) -> None:
-        self._sandbox = Sandbox()
-        versions, death = self._sandbox.call(jobs.show_version)
-        if death:
-            self._sandbox.close()
-            raise SetupError(f"target llvm cannot load llvmlite: {death.last_error_line or death.cause}")
-        self.version = versions[0]
-        self._default_cells = DefaultCells(self._sandbox, self.version)
+        super().__init__(mica_sandbox())
+        self.version = self.load("llvmlite", jobs.show_version)
+        self._default_cells = DefaultCells(self)
 
     def draw(self, batch: Sequence[Source]) -> list[Source]:
         def drawn(source: Source) -> list[tuple[str, str]]:
-            return [(self.name, flag) for flag in machines.draw_flags(source.seed or 0)]
+            return [(self.name, flag) for flag in machines.draw_flags(SeededChoices(f"{source.seed} llvm"))]
 
         return [
             each if flags_of(each) else replace(each, flags=(*each.flags, *drawn(each))) for each in batch
@@ -61,9 +59,7 @@ class LlvmTarget(Target):
         levels = (*LEVELS, *machines.machines_by_level(flags_of(subject.source)))
         return [Cell(self.name, self.name, level) for level in levels]
 
-    def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
-        if thorough:
-            self._sandbox.refresh()
+    def run_in_sandbox(self, subject: Subject, cells: Sequence[Cell], thorough: bool) -> list[CellResult]:
         request = request_for(subject, thorough=thorough)
         return [
             self._run(request, cell, pipeline_for(subject.source.seed, cell.level))
@@ -73,21 +69,18 @@ class LlvmTarget(Target):
         ]
 
     def _run(self, request: Request, cell: Cell, pipeline: Pipeline) -> CellResult:
-        results, death = self._sandbox.call(jobs.run_pipeline, request, cell, pipeline)
-        if death and (death.stage is None or death.cause == "SIGKILL"):
-            # Most likely something outside ended it, and that is not the compiler's doing.
-            results, death = self._sandbox.call(jobs.run_pipeline, request, cell, pipeline)
-        if results or death is None:
-            return results[0]
-        result = result_of_death(cell, death)
-        if result.abort and death.stage == jobs.LLVM:
-            # Which pass it was is for `blame` to find.
-            result.abort = replace(result.abort, culprit=None)
-            if reason := output.crash_reason(death.last_error_line):
-                result.abort = Abort(
-                    Kind.COMPILER_CRASH, f"the compiler dies of {death.cause}: {reason}", reason
-                )
-        return result
+        results, death = self.sandbox.call(jobs.run_pipeline, request, cell, pipeline)
+        return results[0] if results or death is None else self.result_of_death(cell, death)
+
+    def culprit_of(self, death: Death) -> Culprit | None:
+        """If one of LLVM's passes was running, `blame` finds which."""
+        return None if death.stage in (jobs.LLVM, default_jobs.OPTIMIZER) else super().culprit_of(death)
+
+    def crash_of(self, death: Death) -> Abort:
+        abort = super().crash_of(death)
+        if reason := output.crash_reason(death.last_error_line):
+            return replace(abort, message=f"the compiler dies of {death.cause}: {reason}", detail=reason)
+        return abort
 
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
         if mismatch.cell.level not in LEVELS:
@@ -125,7 +118,7 @@ class LlvmTarget(Target):
             return [*found, Attachment("The module, case.ll", before, "llvm", ".ll")]
         guilty = pipeline.passes[-1]
         if mismatch.kind is Kind.COMPILER_CRASH and len(pipeline.passes) > 1:
-            _, death = self._sandbox.call(jobs.run_on_text, request_for(subject), before, guilty)
+            _, death = self.sandbox.call(jobs.run_on_text, request_for(subject), before, guilty)
             if not death:
                 # It depends on what earlier passes leave outside the IR, such as cached analyses.
                 first = self._module(subject, replace(pipeline, passes=()))
@@ -160,17 +153,22 @@ class LlvmTarget(Target):
     def _needed_pipeline(self, subject: Subject, mismatch: Mismatch) -> Pipeline:
         """The guilty prefix, without the earlier passes that its last one does not need in order to fail."""
         pipeline, fails = self._guilty_prefix(subject, mismatch), self._trial(subject, mismatch)
-        for position in reversed(range(len(pipeline.passes) - 1)):
-            shorter = replace(pipeline, passes=pipeline.passes[:position] + pipeline.passes[position + 1 :])
-            if fails(shorter) and not fails(replace(shorter, passes=shorter.passes[:-1])):
-                pipeline = shorter
-        return pipeline
+        guilty = pipeline.passes[-1:]
+
+        def still_guilty(earlier: tuple[str, ...]) -> bool:
+            before = replace(pipeline, passes=earlier)
+            return fails(replace(pipeline, passes=earlier + guilty)) and not fails(before)
+
+        return replace(pipeline, passes=fewest(pipeline.passes[:-1], still_guilty) + guilty)
 
     def _guilty_prefix(self, subject: Subject, mismatch: Mismatch) -> Pipeline:
         """Finds a prefix of the pipeline that fails, and that works without its last pass."""
         whole, fails = pipeline_for(subject.source.seed, mismatch.cell.level), self._trial(subject, mismatch)
-        prefixes = [replace(whole, passes=whole.passes[:length]) for length in range(len(whole.passes) + 1)]
-        return prefixes[bisect_left(prefixes, True, hi=len(prefixes) - 1, key=fails)]
+
+        def prefix(length: int) -> Pipeline:
+            return replace(whole, passes=whole.passes[:length])
+
+        return prefix(first_failing(len(whole.passes), lambda length: fails(prefix(length))))
 
     def _trial(self, subject: Subject, mismatch: Mismatch) -> Callable[[Pipeline], bool]:
         request = request_for(subject)
@@ -186,14 +184,7 @@ class LlvmTarget(Target):
         return fails
 
     def _module(self, subject: Subject, pipeline: Pipeline) -> str:
-        texts, death = self._sandbox.call(
+        texts, death = self.sandbox.call(
             jobs.show_module, request_for(subject), pipeline.mica_level, pipeline.passes
         )
         return output.trimmed(texts[0]) if texts else f"; LLVM dies of {death and death.cause}\n"
-
-    @property
-    def live_cpu_seconds(self) -> float:
-        return self._sandbox.live_cpu_seconds
-
-    def close(self) -> None:
-        self._sandbox.close()

@@ -5,10 +5,10 @@ import traceback
 from collections.abc import Iterator, Sequence
 
 from fuzz.failure import Cell
+from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.targets.base import Attachment
 from fuzz.targets.mica.bisection import Expectation, allow_replays, bisect, for_both_backends
 from fuzz.targets.mica.jobs import FRONT_END, OPTIMIZER, OWN_ORDER, Request, optimizers
-from fuzz.targets.mica.watchdog import Watchdog
 from mica import driver
 from mica.ir.lower import lower
 from mica.ir.model import Module

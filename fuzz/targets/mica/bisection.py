@@ -8,12 +8,12 @@ from itertools import takewhile
 from operator import eq
 
 from fuzz.failure import Cell, Culprit
+from fuzz.processes.sandbox.watchdog import Watchdog
+from fuzz.search import first_failing
 from fuzz.subject import Subject
 from fuzz.targets.mica.ir_interpreter import interpret_ir
 from fuzz.targets.mica.jobs import FRONT_END, OPTIMIZER, Request, backend_stage, optimizers
-from fuzz.targets.mica.watchdog import Watchdog
 from mica import driver
-from mica.ir.clone import clone
 from mica.ir.lower import lower
 from mica.ir.model import Module
 from mica.opt.pipeline import LEVELS, Optimizer
@@ -72,14 +72,21 @@ def bisect(module: Module, request: Request, cell: Cell, expected: Expectation) 
     history = finished.history
     if expected.is_met(finished.module):
         return Culprit(backend_stage(cell.backend)), history
-    if not expected.is_met(module):
-        return Culprit(FRONT_END), []
-    optimizer = Optimizer(clone(module))
-    for count, name in enumerate(history, 1):
-        optimizer.run([name])
-        if not expected.is_met(optimizer.module):
-            return Culprit(name, is_pass=True), history[:count]
-    return Culprit(OPTIMIZER), history
+    right = Optimizer(module)
+    done = 0
+
+    def fails_after(count: int) -> bool:
+        # The search never goes back behind a state that was right, so each trial starts from the latest one.
+        nonlocal right, done
+        trial = right.fork()
+        trial.run(history[done:count])
+        if not expected.is_met(trial.module):
+            return True
+        right, done = trial, count
+        return False
+
+    count = first_failing(len(history), fails_after)
+    return (Culprit(history[count - 1], is_pass=True) if count else Culprit(FRONT_END)), history[:count]
 
 
 def find_parting(watchdog: Watchdog, request: Request, cell: Cell) -> Iterator[Culprit]:

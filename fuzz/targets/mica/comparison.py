@@ -7,6 +7,8 @@ from typing import TypeVar, TypeVarTuple
 
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Kind, Mismatch
+from fuzz.processes.sandbox.client import Sandbox
+from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.subject import Subject
 from fuzz.targets.base import Attachment, ByLevel, CellResult, Comparison
 from fuzz.targets.mica.attachments import diff, listing
@@ -14,9 +16,8 @@ from fuzz.targets.mica.jobs import FRONT_END, OPTIMIZER, MicaResult, backend_sta
 from fuzz.targets.mica.leftovers import jobs
 from fuzz.targets.mica.leftovers.measures import MACHINE_INSTRUCTIONS, Left, gains, losses, totals
 from fuzz.targets.mica.old_build import checked_out, pinned
-from fuzz.targets.mica.sandbox import Sandbox
+from fuzz.targets.mica.server import mica_sandbox
 from fuzz.targets.mica.target import MicaTarget, compile_seconds
-from fuzz.targets.mica.watchdog import Watchdog
 
 Arguments = TypeVarTuple("Arguments")
 Reply = TypeVar("Reply")
@@ -33,7 +34,7 @@ class MicaComparison(Comparison):
         self.pinned = pinned(old)
         with ExitStack() as opened:
             folder, self.old = opened.enter_context(checked_out(self.pinned))
-            self._new, self._old = new.sandbox, Sandbox(checkout=folder)
+            self._new, self._old = new.sandbox, mica_sandbox(checkout=folder)
             opened.callback(self._old.close)
             self._prove()
             self._opened = opened.pop_all()

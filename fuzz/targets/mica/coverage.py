@@ -7,8 +7,8 @@ from typing import Any
 
 from fuzz.checkout.build import ROOT
 from fuzz.failure import Cell
+from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.targets.mica.jobs import Request, run_cells
-from fuzz.targets.mica.watchdog import Watchdog
 
 
 def trace_lines(

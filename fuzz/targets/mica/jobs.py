@@ -14,13 +14,13 @@ from pathlib import Path
 
 import mica
 from fuzz.failure import Cell, Culprit, Kind
+from fuzz.processes.sandbox.watchdog import CompilerTimeout, Watchdog
 from fuzz.targets.base import Abort, CellResult, FurtherChecks
 from fuzz.targets.mica.claims.check import check_claims
 from fuzz.targets.mica.leftovers.jobs import BACKEND
 from fuzz.targets.mica.leftovers.lines import inventory_of
 from fuzz.targets.mica.leftovers.measures import Left, left_in
 from fuzz.targets.mica.minimums.required import Inventory
-from fuzz.targets.mica.watchdog import CompilerTimeout, Watchdog
 from mica import driver
 from mica.ir.clone import clone
 from mica.ir.lower import lower

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from fuzz.errors import SetupError
-from fuzz.targets.mica.watchdog import CompilerTimeout, Watchdog
+from fuzz.processes.sandbox.watchdog import CompilerTimeout, Watchdog
 
 if TYPE_CHECKING:
     import wasmtime
@@ -19,7 +19,8 @@ _STACK_BYTES = 2 << 20
 @dataclass(frozen=True, slots=True)
 class Request:
     text: str
-    runs: int
+    inputs: Sequence[int]
+    """The indices of the inputs that the module runs, one after another."""
     compile_seconds: float
     run_seconds: float
 
@@ -44,7 +45,7 @@ def run_module(
     try:
         watchdog.compiling(COMPILING, request.compile_seconds)
         module = wasmtime.Module(engine, _binary(request.text))
-        watchdog.running(0, request.run_seconds)
+        watchdog.running(request.inputs[0], request.run_seconds)
     except wasmtime.WasmtimeError as error:
         yield Reply(refusal=str(error))
     except CompilerTimeout:
@@ -59,7 +60,7 @@ def run_module(
                     f"wasmtime cannot map a module's memory; is `ulimit -v` below 8 GB? {reason}"
                 )
             else:
-                yield _run(store, instance.exports(store), request.runs)
+                yield _run(store, instance.exports(store), len(request.inputs))
 
 
 def _run(store: "wasmtime.Store", exports: Any, runs: int) -> Reply:

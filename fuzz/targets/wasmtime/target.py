@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import platform
-import random
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,29 +13,31 @@ from fuzz.emit.wat.program import WatEmitter
 from fuzz.emit.wat.script import wast_script
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
+from fuzz.generate.core.choices import SeededChoices
+from fuzz.processes.sandbox.client import Sandbox
+from fuzz.processes.sandbox.watchdog import Death
 from fuzz.subject import Source, Subject
-from fuzz.targets.base import Abort, Attachment, CellResult, Target
+from fuzz.targets.base import Abort, Attachment, CellResult
 from fuzz.targets.external.results import is_right, result_of_output
 from fuzz.targets.external.target import excerpt
-from fuzz.targets.mica.sandbox import Sandbox
-from fuzz.targets.mica.watchdog import Death
+from fuzz.targets.sandboxed import SandboxedTarget
 from fuzz.targets.wasmtime import jobs
 
 _LEVELS = {"none": "0", "speed": "2", "speed_and_size": "s"}
 """Cranelift's levels, and their names on wasmtime's command line."""
 _LEAST_VERSION = 51
 _INSTALL = f"try: pip install 'wasmtime>={_LEAST_VERSION}'"
-_CHANCES = {"regalloc_checker=true": 0.3, "regalloc_algorithm=single_pass": 0.15, "target=pulley64": 0.15}
+_PERCENTS = {"regalloc_checker=true": 30, "regalloc_algorithm=single_pass": 15, "target=pulley64": 15}
 """The settings that a program may draw. Pulley is wasmtime's interpreter, and a backend of Cranelift."""
 _X86_FLAGS = ("has_avx=false", "has_bmi1=false", "has_bmi2=false", "has_sse41=false")
-"""Each has other instructions selected. One is drawn for a quarter of the programs."""
+"""Each makes Cranelift select other instructions. One is drawn for a quarter of the programs."""
 _NO_ALIAS_ANALYSIS = "enable_alias_analysis=false"
 _THOROUGH_FACTOR = 5
 _PANIC = re.compile(r"panicked at (?:\S*/)?((?:cranelift|crates|regalloc)\S+?):?\n(.*)")
 _VARYING = re.compile(r"0x[0-9a-f]+|\b(?:v|p|inst|block|func|function\[)\d+|::\w+$")
 
 
-class WasmtimeTarget(Target):
+class WasmtimeTarget(SandboxedTarget):
     name = "wasmtime"
     transforms_loops = False
 
@@ -47,33 +48,26 @@ class WasmtimeTarget(Target):
             raise SetupError(f"target wasmtime needs the Python package of that name; {_INSTALL}") from None
         if int(version.partition(".")[0]) < _LEAST_VERSION:
             raise SetupError(f"target wasmtime cannot use wasmtime {version}, which is too old; {_INSTALL}")
-        self.version, self._emitter, self._sandbox = f"wasmtime {version}", WatEmitter(), Sandbox()
+        super().__init__(Sandbox())
+        self.version, self._emitter = f"wasmtime {version}", WatEmitter()
         self._x86_flags = _X86_FLAGS if platform.machine() == "x86_64" else ()
-        _, death = self._sandbox.call(jobs.load)
-        if death:
-            self._sandbox.close()
-            raise SetupError(
-                f"target wasmtime cannot load its library: {death.last_error_line or death.cause}"
-            )
+        self.load("its library", jobs.load)
 
     def sources(self) -> dict[str, Digests]:
         return {EMITTERS: emitter_sources()}
 
     def draw(self, batch: Sequence[Source]) -> list[Source]:
-        return [each if self._flags(each) else self._with_drawn_flags(each) for each in batch]
+        return [each if self.flags(each) else self._with_drawn_flags(each) for each in batch]
 
     def _with_drawn_flags(self, source: Source) -> Source:
-        chance = random.Random(f"{source.seed} wasmtime")
-        flags = [flag for flag, share in _CHANCES.items() if chance.random() < share]
-        if chance.random() < 0.25 and self._x86_flags and "target=pulley64" not in flags:
-            flags.append(chance.choice(self._x86_flags))
+        choices = SeededChoices(f"{source.seed} wasmtime")
+        flags = [flag for flag, percent in _PERCENTS.items() if choices.chance(percent)]
+        if choices.chance(25) and self._x86_flags and "target=pulley64" not in flags:
+            flags.append(choices.pick(self._x86_flags))
         return replace(source, flags=(*source.flags, *((self.name, flag) for flag in flags)))
 
-    def _flags(self, source: Source) -> tuple[str, ...]:
-        return tuple(flag for target, flag in source.flags if target == self.name)
-
     def why_no_cells(self, subject: Subject) -> str | None:
-        unknown = [flag for flag in self._flags(subject.source) if flag not in (*_CHANCES, *self._x86_flags)]
+        unknown = [flag for flag in self.flags(subject.source) if flag not in (*_PERCENTS, *self._x86_flags)]
         return f"has no setting {unknown[0]!r} on this machine" if unknown else None
 
     def cells(self, subject: Subject) -> list[Cell]:
@@ -81,11 +75,7 @@ class WasmtimeTarget(Target):
             return []
         return [Cell(self.name, self.name, level) for level in _LEVELS]
 
-    def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
-        if not cells:
-            return []
-        if thorough:
-            self._sandbox.refresh()
+    def run_in_sandbox(self, subject: Subject, cells: Sequence[Cell], thorough: bool) -> list[CellResult]:
         (subject, *_) = subject.programs
         request = self._request(subject, _THOROUGH_FACTOR if thorough else 1)
         return [self._run(subject, request, cell)[0] for cell in cells]
@@ -94,7 +84,7 @@ class WasmtimeTarget(Target):
         text, runs = self._module(subject), [subject.executions[index] for index in subject.conclusive]
         work = sum(run.steps + len(run.outcome.output) + 32 * len(run.outcome.accesses) for run in runs)
         run_seconds = 0.5 + 1e-3 * len(runs) + 1e-5 * work
-        return jobs.Request(text, len(runs), factor * (2 + 2e-5 * len(text)), factor * run_seconds)
+        return jobs.Request(text, subject.conclusive, factor * (2 + 2e-5 * len(text)), factor * run_seconds)
 
     def _module(self, subject: Subject) -> str:
         seed = "" if subject.source.seed is None else f", from seed {subject.source.seed}"
@@ -104,13 +94,10 @@ class WasmtimeTarget(Target):
         self, subject: Subject, request: jobs.Request, cell: Cell, *extra: str
     ) -> tuple[CellResult, str]:
         """Also returns what the module or the compiler printed."""
-        flags = (*self._flags(subject.source), *extra)
-        replies, death = self._sandbox.call(jobs.run_module, request, cell.level, flags)
-        if death and (death.stage is None or death.cause == "SIGKILL"):
-            # Most likely something outside ended it, and that is not the compiler's doing.
-            replies, death = self._sandbox.call(jobs.run_module, request, cell.level, flags)
+        flags = (*self.flags(subject.source), *extra)
+        replies, death = self.sandbox.call(jobs.run_module, request, cell.level, flags)
         if death and not replies:
-            return _result_of_death(subject, cell, death), death.errors
+            return self.result_of_death(cell, death), death.errors
         (reply,) = replies
         assert isinstance(reply, jobs.Reply)
         if reply.timed_out:
@@ -119,6 +106,18 @@ class WasmtimeTarget(Target):
             return CellResult(cell, abort=_refusal(reply.refusal)), reply.refusal
         crash = Abort(Kind.RUN_CRASH, f"the module stops with {reply.crash}") if reply.crash else None
         return result_of_output(subject, cell, reply.output, crash), reply.output + reply.crash
+
+    def culprit_of(self, death: Death) -> Culprit | None:
+        """Cranelift compiles in one stage, so `blame` always knows more."""
+        return None
+
+    def crash_of(self, death: Death) -> Abort:
+        if not (panic := _PANIC.search(death.errors)):
+            return super().crash_of(death)
+        place, words = panic.groups()
+        detail = re.sub(r"\d+", "_", words.partition(":")[0][:80])
+        message = f"the compiler panics at {place}: {words[:200]}"
+        return Abort(Kind.COMPILER_CRASH, message, f"{place}: {detail}")
 
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
         """Cranelift's settings tell only its alias analysis and its optimizer from the rest."""
@@ -140,7 +139,7 @@ class WasmtimeTarget(Target):
     def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         (subject, *_) = subject.programs
         options = [f"-O opt-level={_LEVELS[mismatch.cell.level]}", "-C cranelift-debug-verifier=y"]
-        for flag in self._flags(subject.source):
+        for flag in self.flags(subject.source):
             options.append(f"--{flag}" if flag.startswith("target=") else f"-C cranelift-{flag}")
         script = wast_script(subject, self._module(subject))
         return [
@@ -159,13 +158,6 @@ class WasmtimeTarget(Target):
             Attachment("What the compiler prints" if result.abort else "Actual output", excerpt(printed)),
         ]
 
-    @property
-    def live_cpu_seconds(self) -> float:
-        return self._sandbox.live_cpu_seconds
-
-    def close(self) -> None:
-        self._sandbox.close()
-
 
 def _refusal(message: str) -> Abort:
     """The message is a chain of causes, and the verifier's complaint stands in the function's text."""
@@ -175,23 +167,4 @@ def _refusal(message: str) -> Abort:
         return Abort(Kind.INVALID_IR, f"Cranelift's verifier says: {reason}", _VARYING.sub("_", reason))
     return Abort(
         Kind.WRONG_DIAGNOSTIC, f"the compiler refuses a valid module: {reason}", _VARYING.sub("_", reason)
-    )
-
-
-def _result_of_death(subject: Subject, cell: Cell, death: Death) -> CellResult:
-    if death.stage and death.stage.isdecimal():
-        hang = Abort(Kind.HANG, "the reference ends, and this does not")
-        crash = Abort(Kind.RUN_CRASH, f"the machine code dies of {death.cause}")
-        return CellResult(cell, {subject.conclusive[0]: hang if death.timed_out else crash})
-    if death.timed_out:
-        return CellResult(cell, abort=Abort.hung_compiler())
-    if panic := _PANIC.search(death.errors):
-        reason = f"{panic[1]}: {panic[2][:200]}"
-        detail = re.sub(r"\d+", "_", panic[2].partition(":")[0][:80])
-        return CellResult(
-            cell,
-            abort=Abort(Kind.COMPILER_CRASH, f"the compiler panics at {reason}", f"{panic[1]}: {detail}"),
-        )
-    return CellResult(
-        cell, abort=Abort(Kind.COMPILER_CRASH, f"the compiler dies of {death.cause}", death.cause)
     )

@@ -21,12 +21,12 @@ from fuzz.failure import Cell
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.profile_file import load_profile
 from fuzz.judge.judge import Judge
+from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.results.shard import Shard
 from fuzz.results.tally import Tally
 from fuzz.targets.base import CellResult
 from fuzz.targets.mica import jobs
 from fuzz.targets.mica.target import MicaTarget
-from fuzz.targets.mica.watchdog import Watchdog
 from mica.collector import collector_paused
 from scripts.benchmarks.speed_parts.clock import cpu_seconds, seeds_for
 

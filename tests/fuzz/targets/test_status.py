@@ -1,6 +1,6 @@
 import signal
 
-from fuzz.targets.mica.watchdog import Death
+from fuzz.processes.sandbox.watchdog import Death
 
 
 def test_a_death_is_named_even_by_a_signal_without_a_name():

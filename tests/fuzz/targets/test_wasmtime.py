@@ -17,11 +17,11 @@ from fuzz.failure import Kind
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
+from fuzz.processes.sandbox.watchdog import Death
 from fuzz.shrink import shrink_failure
 from fuzz.subject import CORPUS_STEPS, Source, Subject
 from fuzz.targets.external.description import read_description
 from fuzz.targets.external.target import ExternalTarget
-from fuzz.targets.mica.watchdog import Death
 from fuzz.targets.wasmtime.target import WasmtimeTarget
 from mica.language_cases import CASES
 
@@ -116,7 +116,7 @@ def test_a_panic_is_known_by_its_place_and_message(judge, monkeypatch):
             f"no rule for v{value}\nthread caused non-unwinding panic. aborting.\n"
         )
         death = Death(-signal.SIGABRT, "cranelift", errors=errors)
-        monkeypatch.setattr(target._sandbox, "call", lambda *_, death=death: ([], death))
+        monkeypatch.setattr(target.sandbox, "call", lambda *_, death=death: ([], death))
         (result,) = target.run(subject, target.cells(subject)[:1])
         details.add((result.abort.kind, result.abort.detail))
     assert details == {

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 
+from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.targets.mica.leftovers.measures import Left, instructions_in, left_in
-from fuzz.targets.mica.watchdog import Watchdog
 from mica import driver
 from mica.ir.lower import lower
 from mica.ir.model import Module

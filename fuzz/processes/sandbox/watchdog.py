@@ -1,4 +1,4 @@
-"""What the sandbox's child is doing and how long it may take, kept where it outlives the child.
+"""Limits the time of each stage of a job, and notes the stage in memory that outlives the sandbox's child.
 
 The limits are on CPU time, so a verdict does not depend on the machine's load.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from fuzz.targets.status import cause_of
+from fuzz.processes.status import cause_of
 
 _SIZE = 64
 
@@ -21,7 +21,7 @@ class CompilerTimeout(Exception):
 @dataclass(frozen=True, slots=True)
 class Done:
     cpu_seconds: float
-    """All that the sandbox has used so far."""
+    """The CPU time that the sandbox has used so far."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,11 @@ class Death:
     @property
     def last_error_line(self) -> str:
         return last_line(self.errors)
+
+    @property
+    def input(self) -> int | None:
+        """The index of the input that the machine code was running on. None if it was not running."""
+        return int(self.stage) if self.stage and self.stage.isdecimal() else None
 
     @property
     def timed_out(self) -> bool:
@@ -67,14 +72,14 @@ class Watchdog:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """The stage then begins again, so no part of a job runs without a limit."""
+        """Stops the clock. Afterwards the stage begins again, so no part of a job runs without a limit."""
         latest = self._latest
         self.rest()
         yield
         self._enter(*latest)
 
     def take_stage(self) -> str | None:
-        """The stage of compiling, or the index of the input in digits."""
+        """Returns and clears the stage of compiling, or the index of the running input in digits."""
         stage = self._stage[:].rstrip(b"\0").decode(errors="replace")
         self._stage[:] = bytes(_SIZE)
         return stage or None

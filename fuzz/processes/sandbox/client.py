@@ -8,15 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from fuzz.errors import SetupError
-from fuzz.faults.patching import patched_sources
 from fuzz.processes.cleaner import scratch_error
 from fuzz.processes.command import Command
 from fuzz.processes.python import module_command
-from fuzz.targets.mica.watchdog import Death, Done, Watchdog, last_line
+from fuzz.processes.sandbox.watchdog import Death, Done, Watchdog, last_line
 
 Arguments = TypeVarTuple("Arguments")
 Reply = TypeVar("Reply")
@@ -26,10 +24,9 @@ _ERROR_CHARACTERS = 8000
 class Sandbox:
     """The server starts at the first job, and again after any failure that leaves its state unknown."""
 
-    def __init__(self, faults: Sequence[str] = (), checkout: Path | None = None) -> None:
-        """With a checkout, the server loads the Mica in that folder, and can only measure its code."""
-        patched_sources(faults)
-        self._arguments = [str(checkout or ""), *faults]
+    def __init__(self, module: str = "fuzz.processes.sandbox.server", arguments: Sequence[str] = ()) -> None:
+        """The server runs `module` as its main program, which must call `server.serve`."""
+        self._module, self._arguments = module, arguments
         self._running: _Server | None = None
         self._uncounted = 0.0
 
@@ -44,8 +41,17 @@ class Sandbox:
 
         Raises `SetupError` if the machine keeps the job from running.
         """
+        replies, death = self._attempt(job, *arguments)
+        if death and (death.stage is None or death.cause == "SIGKILL"):
+            # Most likely something outside ended it, which is not the compiler's doing. It gets one more try.
+            return self._attempt(job, *arguments)
+        return replies, death
+
+    def _attempt(
+        self, job: Callable[[Watchdog, *Arguments], Iterator[Reply]], *arguments: *Arguments
+    ) -> tuple[list[Reply], Death | None]:
         replies: list[Reply] = []
-        server = self._running = self._running or _Server(self._arguments)
+        server = self._running = self._running or _Server(self._module, self._arguments)
         try:
             server.connection.send((job, arguments))
             while not isinstance(reply := server.connection.recv(), Done | Death):
@@ -68,7 +74,7 @@ class Sandbox:
         return replies, death
 
     def refresh(self) -> None:
-        """Have the next job done by a child that no wild machine code has run in."""
+        """Have the next job done by a new child, whose memory no earlier machine code can have damaged."""
         if self._running:
             with suppress(OSError):
                 self._running.connection.send(None)
@@ -83,14 +89,14 @@ class Sandbox:
 
 
 class _Server:
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, module: str, arguments: Sequence[str]) -> None:
         try:
             self._log = tempfile.TemporaryFile()  # noqa: SIM115
         except OSError as error:
             raise scratch_error(error.strerror or str(error)) from None
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            command = module_command("fuzz.targets.mica.server", theirs.fileno(), *arguments)
+            command = module_command(module, theirs.fileno(), *arguments)
             self._process = Command(
                 command, setup=["exec >/dev/null"], log=self._log, pass_fds=[theirs.fileno()]
             )
