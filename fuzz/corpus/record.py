@@ -1,7 +1,7 @@
 """Writes a case's record: the reference's outcomes, today's counters as minimums, and known-failure marks."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,9 @@ from fuzz.corpus.case import Case, KnownFailure
 from fuzz.corpus.check import CaseResult, Status, check_subject, inconclusive_runs, stale_outcomes
 from fuzz.corpus.files import read_case, subject_of, write_case
 from fuzz.errors import BadCase
+from fuzz.failure import Failure
 from fuzz.judge.judge import Judge
+from fuzz.subject import Subject
 from fuzz.targets.base import Target
 
 
@@ -29,7 +31,10 @@ def record_case(
             if result.is_loss:
                 result.problems.append("nothing was written; if the loss is meant, record it with --lower")
             return result
-        result.case = case if result.status is Status.KNOWN else _with_todays_limits(case, result)
+        if result.status is Status.KNOWN:
+            result.case = _with_sources(case, subject, result.failures, judge)
+        else:
+            result.case = _with_todays_limits(case, result)
         changes = [*stale_outcomes(old, subject, "replaced"), *_loosened(old, result.case)]
         result.notes = (result.notes if result.status is Status.SKIPPED else []) + changes
         _save(path, old, result.case)
@@ -55,7 +60,7 @@ def mark_case(path: Path, judge: Judge, reason: str, extra_inputs: Iterable[str]
                 # Mica's version changes with every edit of its source, and most edits mend no bug.
                 version = "" if target.name == "mica" else target.version
                 marks = (*_without_target(marks, target), KnownFailure(reason, own, version))
-        case = replace(case, known=marks)
+        case = _with_sources(replace(case, known=marks), subject, checked.failures, judge)
         _save(path, old, case)
     except BadCase as error:
         return CaseResult(path, Status.INVALID, problems=[str(error)])
@@ -69,12 +74,28 @@ def unmark_case(path: Path, judge: Judge, every_target: bool = True) -> CaseResu
         marks = () if every_target else old.known
         for target in judge.targets.values():
             marks = _without_target(marks, target)
-        case = replace(old, known=marks)
+        emitted = tuple(each for each in old.emitted if _is_for_a_mark(each[0], marks))
+        case = replace(old, known=marks, emitted=emitted)
         _save(path, old, case)
     except BadCase as error:
         return CaseResult(path, Status.INVALID, problems=[str(error)])
     notes = [f"a mark for another target or version stays: {mark.reason}" for mark in marks]
     return CaseResult(path, Status.PASSED, case, notes=notes)
+
+
+def _with_sources(case: Case, subject: Subject, failures: Sequence[Failure], judge: Judge) -> Case:
+    """Keeps the source on which each target fails, so that the bug outlives a change to the emitter."""
+    emitted = dict(case.emitted)
+    for name, target in judge.targets.items():
+        if own := [each.witness for each in failures if each.signature.target == name]:
+            emitted |= target.sources_to_store(subject, own)
+    return replace(case, emitted=tuple(emitted.items()))
+
+
+def _is_for_a_mark(stored_name: str, marks: Sequence[KnownFailure]) -> bool:
+    """A source is stored under a name such as `gcc with markers`, and also serves `gcc+trunk`."""
+    family = stored_name.partition(" ")[0]
+    return any(f"{each.target}+".startswith(f"{family}+") for mark in marks for each in mark.signatures)
 
 
 def _without_target(marks: tuple[KnownFailure, ...], target: Target) -> tuple[KnownFailure, ...]:

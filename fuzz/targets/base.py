@@ -205,6 +205,13 @@ class Target(ABC):
         """Where the failure first appears. Called for each shrink candidate that still fails: be quick."""
         return Culprit(self.name)
 
+    def sources_to_store(self, subject: Subject, mismatches: Sequence[Mismatch]) -> dict[str, str]:
+        """The emitted sources that a case should keep when these mismatches are marked as known.
+
+        Each name begins with the target's, without its label. They come back in `Source.emitted`.
+        """
+        return {}
+
     def identify(self, signature: Signature) -> str | None:
         """A name for the bug, if the target's own test has shown which it is, as a workaround can.
 

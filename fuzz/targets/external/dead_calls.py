@@ -57,6 +57,8 @@ class DeadCallCounter:
         self._toolchain = toolchain
         settings = toolchain.description.dead_calls
         self.levels = settings.levels if settings else ()
+        self.stored_name = f"{toolchain.description.family} with markers"
+        """The name under which a case keeps the source of its marked program."""
         self._alone: WeakKeyDictionary[Subject, dict[str, RemovedCalls]] = WeakKeyDictionary()
         self._suspects: WeakKeyDictionary[Subject, str] = WeakKeyDictionary()
 
@@ -80,7 +82,7 @@ class DeadCallCounter:
         return self._suspects.get(subject) == level
 
     def _compile(self, group: Sequence[Subject], level: str) -> list[RemovedCalls]:
-        build, assembly = self._toolchain.assemble(self._source(group), level, time_scale(group))
+        build, assembly = self._toolchain.assemble(self.source(group), level, time_scale(group))
         if not build.succeeded:
             return [RemovedCalls(abort=compiler_abort(build))] * len(group)
         left: list[set[str]] = [set() for _ in group]
@@ -91,7 +93,10 @@ class DeadCallCounter:
             for marked, names in zip(map(_marked, group), left, strict=True)
         ]
 
-    def _source(self, group: Sequence[Subject]) -> str:
+    def source(self, group: Sequence[Subject]) -> str:
+        """The programs with their markers. One program's case may keep that source."""
+        if len(group) == 1 and (stored := dict(group[0].source.emitted).get(self.stored_name)):
+            return stored
         emitter = self._toolchain.description.emitter
         with deep_recursion():
             programs = [_marked(subject).flat for subject in group]
@@ -100,7 +105,7 @@ class DeadCallCounter:
     def attachments(self, subject: Subject, level: str, *others: "DeadCallCounter") -> list[Attachment]:
         """The program with its markers, and which of them this compiler and the others remove."""
         title = f"The program with its markers, {self._toolchain.source_name}"
-        source, lines = self._source([subject]), [f"# Never called: {_listed(_marked(subject).dead)}"]
+        source, lines = self.source([subject]), [f"# Never called: {_listed(_marked(subject).dead)}"]
         for counter in (self, *others):
             toolchain, removed = counter._toolchain, counter.alone(subject, level)
             done = (

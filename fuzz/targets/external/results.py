@@ -71,6 +71,6 @@ def results_together(subjects: Sequence[Subject], cell: Cell, attempt: Attempt) 
 
 def is_right(subject: Subject, result: CellResult) -> bool:
     """A compile-only level has no runs, and is right once it builds."""
-    if not result.runs:
+    if result.abort or not result.runs:
         return result.abort is None
     return result.runs == {index: subject.executions[index].outcome for index in subject.conclusive}

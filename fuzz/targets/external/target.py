@@ -6,8 +6,7 @@ from functools import cache
 from typing import TypeAlias
 
 from fuzz.checkout.build import EMITTERS, Digests, class_sources, emitter_sources
-from fuzz.checkout.version import VERSION
-from fuzz.emit import draw_spelling, emit, emit_batch, transcript
+from fuzz.emit import draw_spelling, emit_batch, transcript
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.c.spelling import misspelt_choice
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
@@ -24,6 +23,7 @@ from fuzz.targets.external.sanitizers import sanitizer_verdicts
 from fuzz.targets.external.tables import Arguments
 from fuzz.targets.external.toolchain import Attempt, Toolchain, time_scale
 from fuzz.targets.features import features_of
+from fuzz.targets.forms import failing_form, forms_of, merged, source_of, sources_to_store
 from fuzz.targets.proof import known_program
 
 _MARKED_IN_A_BATCH = 3
@@ -115,25 +115,34 @@ class ExternalTarget(Target):
             return []
         if thorough and len(cells) == 1 and (hang := self._confirmed_hangs.pop((subject, cells[0]), None)):
             return [hang]
-        source, programs = self.source(subject), subject.programs
-        attempts = (
-            self._attempt(programs, source, cell, thorough=thorough, count=len(programs) == 1)
-            for cell in cells
-        )
-        results = [result_of(subject, cell, each) for cell, each in zip(cells, attempts, strict=True)]
+        sources = {form: self.source(form) for form in forms_of(subject)}
+        results = []
+        for cell in cells:
+            found = (
+                self._run_form(form, text, cell, thorough=thorough, count=form is subject)
+                for form, text in sources.items()
+            )
+            results.append(merged(subject, list(found)))
         self.health.check([each for each in results if not is_right(subject, each)], thorough=thorough)
         return results
+
+    def _run_form(
+        self, form: Subject, source: str, cell: Cell, *, thorough: bool = False, count: bool = False
+    ) -> CellResult:
+        return result_of(
+            form, cell, self._attempt(form.programs, source, cell, thorough=thorough, count=count)
+        )
 
     def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
         """Hangs take seconds each, so they cut a batch short: `_run_after_hang` says what is left out."""
         results: dict[Subject, list[CellResult]] = {subject: [] for subject in subjects}
         self._confirmed_hangs.clear()
         self._failed_builds = []
-        source_of = cache(lambda group: emit_batch(group, self._description.emitter))
+        text_of = cache(lambda group: emit_batch(_all_forms(group), self._description.emitter))
         for group in self._groups([subject for subject in results if self.cells(subject)]):
             self._sample_markers(group)
             for cell in self.cells(group[0]):
-                found = self._run_together(group, cell, source_of)
+                found = self._run_together(group, cell, text_of)
                 for subject, result in found.items():
                     results[subject].append(result)
                 group = tuple(subject for subject, result in found.items() if not _hangs(result))
@@ -196,30 +205,32 @@ class ExternalTarget(Target):
             source, cell.level, scale=scale, programs=len(programs), thorough=thorough, count=count
         )
 
-    def _attempt_together(self, group: _Group, cell: Cell, source_of: _Emitter) -> Attempt:
-        attempt, subject = self._attempt(group, source_of(group), cell), Subject.together(group)
+    def _attempt_together(self, group: _Group, cell: Cell, text_of: _Emitter) -> Attempt:
+        forms = _all_forms(group)
+        attempt, subject = self._attempt(forms, text_of(group), cell), Subject.together(forms)
         if not is_right(subject, result := result_of(subject, cell, attempt)):
             self._failed_builds.append(FailedBuild(group, result))
         return attempt
 
-    def _run_together(self, group: _Group, cell: Cell, source_of: _Emitter) -> dict[Subject, CellResult]:
+    def _run_together(self, group: _Group, cell: Cell, text_of: _Emitter) -> dict[Subject, CellResult]:
         """A crash spoils the whole group's results, so then each half is tried."""
         if len(group) <= 1:
             return {subject: self.run(subject, [cell])[0] for subject in group}
-        attempt = self._attempt_together(group, cell, source_of)
+        attempt = self._attempt_together(group, cell, text_of)
         if attempt.last.timed_out:
-            return self._run_after_hang(group, cell, source_of)
-        return self._split(group, cell, source_of, attempt)
+            return self._run_after_hang(group, cell, text_of)
+        return self._split(group, cell, text_of, attempt)
 
     def _split(
-        self, group: _Group, cell: Cell, source_of: _Emitter, attempt: Attempt
+        self, group: _Group, cell: Cell, text_of: _Emitter, attempt: Attempt
     ) -> dict[Subject, CellResult]:
-        if results := results_together(group, cell, attempt):
-            return dict(zip(group, results, strict=True))
+        if results := results_together(forms := _all_forms(group), cell, attempt):
+            by_form = dict(zip(forms, results, strict=True))
+            return {each: merged(each, [by_form[form] for form in forms_of(each)]) for each in group}
         first, second = group[: len(group) // 2], group[len(group) // 2 :]
-        return self._run_together(first, cell, source_of) | self._run_together(second, cell, source_of)
+        return self._run_together(first, cell, text_of) | self._run_together(second, cell, text_of)
 
-    def _run_after_hang(self, group: _Group, cell: Cell, source_of: _Emitter) -> dict[Subject, CellResult]:
+    def _run_after_hang(self, group: _Group, cell: Cell, text_of: _Emitter) -> dict[Subject, CellResult]:
         """Builds the programs one by one up to the first that hangs. Halving would wait for many hangs.
 
         The rest are then built together. If they hang too, hangs are common, and they get no result. That
@@ -232,13 +243,13 @@ class ExternalTarget(Target):
                 break
         rest = group[len(found) :]
         if len(rest) <= 1:
-            return found | self._run_together(rest, cell, source_of)
-        attempt = self._attempt_together(rest, cell, source_of)
+            return found | self._run_together(rest, cell, text_of)
+        attempt = self._attempt_together(rest, cell, text_of)
         if not attempt.last.timed_out:
-            return found | self._split(rest, cell, source_of, attempt)
+            return found | self._split(rest, cell, text_of, attempt)
         (again,) = self.run(subject, [cell], thorough=True)
         if not _hangs(again):
-            return found | {subject: again} | self._run_together(rest, cell, source_of)
+            return found | {subject: again} | self._run_together(rest, cell, text_of)
         self._confirmed_hangs[subject, cell] = again
         return found
 
@@ -258,20 +269,23 @@ class ExternalTarget(Target):
         return self._diagnoser.cures(self._trial(subject, mismatch))
 
     def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
-        toolchain, emitter = self.toolchain_for(subject), self._description.emitter
+        return self._source_and_commands(self._trial(subject, mismatch))
+
+    def _source_and_commands(self, trial: Trial) -> list[Attachment]:
+        toolchain, emitter, level = trial.toolchain, self._description.emitter, trial.mismatch.cell.level
         title = f"The standalone program, {toolchain.source_name}"
         return [
-            Attachment(title, self.source(subject), emitter.name, emitter.suffix),
-            Attachment("The commands", f"# {self.version}\n{toolchain.script(mismatch.cell.level)}", "sh"),
+            Attachment(title, trial.source, emitter.name, emitter.suffix),
+            Attachment("The commands", f"# {self.version}\n{toolchain.script(level)}", "sh"),
         ]
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         if dead_calls.is_about_markers(mismatch):
             return self.dead_calls.attachments(subject, mismatch.cell.level)
-        trial, expected = self._trial(subject, mismatch), transcript.expected(subject)
-        attempt = trial.attempt()
+        trial = self._trial(subject, mismatch)
+        attempt, expected = trial.attempt(), transcript.expected(trial.subject)
         found = [
-            *self.quick_attachments(subject, mismatch),
+            *self._source_and_commands(trial),
             Attachment("Expected output", excerpt(expected)),
         ]
         finished = attempt.last
@@ -285,11 +299,24 @@ class ExternalTarget(Target):
         return found
 
     def _trial(self, subject: Subject, mismatch: Mismatch) -> Trial:
-        return Trial(self.toolchain_for(subject), subject, self.source(subject), mismatch)
+        """The trial's subject is the form that fails, which may have only some of the subject's inputs."""
+        form, shown = failing_form(
+            subject, mismatch, lambda each: self._run_form(each, self.source(each), mismatch.cell)
+        )
+        return Trial(self.toolchain_for(form), form, self.source(form), shown)
 
-    def source(self, subject: Subject) -> str:
-        seed = "" if subject.source.seed is None else f", from seed {subject.source.seed}"
-        return emit(subject, self._description.emitter, f"mica-fuzz {VERSION}{seed}")
+    def source(self, form: Subject) -> str:
+        return source_of(form, self._description.family, self._description.emitter)
+
+    def sources_to_store(self, subject: Subject, mismatches: Sequence[Mismatch]) -> dict[str, str]:
+        sources = sources_to_store(subject, self._description.family, self._description.emitter)
+        if any(map(dead_calls.is_about_markers, mismatches)):
+            sources[self.dead_calls.stored_name] = self.dead_calls.source([subject])
+        return sources
+
+
+def _all_forms(group: _Group) -> _Group:
+    return tuple(form for subject in group for form in forms_of(subject))
 
 
 def _hangs(result: CellResult) -> bool:
