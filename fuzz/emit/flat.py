@@ -29,6 +29,13 @@ class Trap(nodes.Exit):
 
 
 @dataclass(slots=True, eq=False)
+class Stop(Trap):
+    """Ends a self-checking test, as passed or as failed. No other program has one."""
+
+    passes: bool = False
+
+
+@dataclass(slots=True, eq=False)
 class Guard(nodes.If):
     """Tests whether an operation is about to trap. Its body is one `Trap`."""
 

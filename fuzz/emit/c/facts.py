@@ -12,14 +12,14 @@ from typing import Any, TypeAlias
 
 from fuzz.edit.build import scalar_type
 from fuzz.emit.c.aliasing import Holder, holder_of
-from fuzz.emit.flat import BAD_TOKEN, RANDOM, READ_FLOAT, READ_INTEGER, Count, FlatProgram, Inputs, Trap
+from fuzz.emit.flat import Count, FlatProgram, Trap
+from fuzz.emit.flat_run import flat_run
 from fuzz.subject import FUZZING_STEPS
-from mica.reference.arithmetic import EXACT, WRAPPING, split_mix, wrap
-from mica.reference.evaluator import Trapped
-from mica.reference.hooks import HookedRun, Proceed
+from mica.reference.arithmetic import EXACT, WRAPPING, wrap
+from mica.reference.hooks import Proceed
 from mica.reference.interpreter import Execution
 from mica.tree import nodes, walk
-from mica.tree.nodes import Literal, Name, Number, Operator, Routine, Statement, Variable
+from mica.tree.nodes import Literal, Name, Number, Operator, Statement, Variable
 from mica.tree.types import FLOAT64
 
 Range: TypeAlias = tuple[int, int]
@@ -93,17 +93,9 @@ class Facts:
         parts = (part for routine in program.routines for part in walk.expressions_in(routine.body))
         operations = (part for part in parts if isinstance(part, nodes.Binary))
         seen = _Seen({each for each in operations if each.operator in WRAPPING or each.type is FLOAT64})
-        routines = {
-            each.heading: replace(
-                each.heading, declarations=[*each.locals, *each.temporaries], body=each.body
-            )
-            for each in program.routines
-        }
-        *others, main = routines.values()
-        tree = nodes.Program("", [*program.globals, *main.declarations, *others], main.body)
         for number in range(program.inputs.runs):
-            watcher = _Watcher(tree, program.inputs, number, routines, seen, stores=self._stores)
-            execution = watcher.run(self._statements, self._probes)
+            watcher = _Watcher(program, number, seen, stores=self._stores)
+            execution = watcher.run(self._probes)
             assert execution.trap_site is None or isinstance(execution.trap_site, Trap)
             if execution.outcome.limit:
                 return None
@@ -112,33 +104,20 @@ class Facts:
 
 
 class _Watcher:
-    """The hooks of one run. They note what they see, and give the flat program's own nodes their meaning."""
+    """The hooks of one run, which note what they see."""
 
-    def __init__(
-        self,
-        tree: nodes.Program,
-        inputs: Inputs,
-        number: int,
-        routines: Mapping[Routine, Routine],
-        seen: _Seen,
-        *,
-        stores: bool,
-    ) -> None:
-        self._run = HookedRun(tree, on_store=self._store if stores else None)
-        self._inputs, self._number, self._position = inputs, number, 0
-        self._routines, self._seen = routines, seen
+    def __init__(self, program: FlatProgram, number: int, seen: _Seen, *, stores: bool) -> None:
+        self._run = flat_run(program, number, on_store=self._store if stores else None)
+        self._seen = seen
 
-    def run(self, statements: Set[Statement], probes: Probes) -> Execution:
+    def run(self, probes: Probes) -> Execution:
         def probe(node: Statement, proceed: Proceed) -> Any:
             for name in probes.get(node, ()):
                 self._seen.before.setdefault((node, name.variable), set()).add(run.evaluate(name))
             return proceed(node)
 
         run = self._run
-        run.around({nodes.Binary: self._binary, nodes.Call: self._call})
-        run.around({nodes.Write: self._write, nodes.Invoke: self._invoke})
-        run.admit({Count, Trap, *map(type, statements)})
-        run.around({Count: self._count, Trap: self._stop})
+        run.around({nodes.Binary: self._binary, Count: self._count})
         run.around(dict.fromkeys(map(type, probes), probe))
         return run.run()
 
@@ -151,16 +130,6 @@ class _Watcher:
         self._seen.bounds.setdefault(node, set()).add((first, last))
         type = scalar_type(node.target)
         return proceed(replace(node, first=Literal(type, first), last=Literal(type, last)))
-
-    def _stop(self, node: Any, _: Proceed) -> None:
-        raise Trapped(node.kind, node)
-
-    def _write(self, node: nodes.Write, _: Proceed) -> None:
-        for item in walk.own_expressions(node):
-            self._run.evaluate(item)
-
-    def _invoke(self, node: nodes.Invoke, _: Proceed) -> None:
-        self._run.evaluate(node.call)
 
     def _binary(self, node: nodes.Binary, proceed: Proceed) -> Any:
         if node not in self._seen.exact:
@@ -175,19 +144,3 @@ class _Watcher:
             self._seen.exact.discard(node)
             return wrap(value, type)
         return value
-
-    def _call(self, node: nodes.Call, proceed: Proceed) -> Any:
-        routine = node.routine
-        if routine in self._routines:
-            return proceed(nodes.Call(node.type, self._routines[routine], node.arguments))
-        if routine is RANDOM:
-            bound = self._run.evaluate(node.arguments[0])
-            self._run.random_state, drawn = split_mix(self._run.random_state)
-            return drawn % bound
-        if routine is BAD_TOKEN:
-            return self._position == self._inputs.bad_tokens[self._number]
-        if routine in (READ_INTEGER, READ_FLOAT):
-            row = (self._inputs.floats if routine is READ_FLOAT else self._inputs.integers)[self._number]
-            self._position += 1
-            return row[self._position - 1] if self._position <= len(row) else 0
-        return None

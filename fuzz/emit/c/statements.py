@@ -11,7 +11,7 @@ from fuzz.emit.c.output import write
 from fuzz.emit.c.places import address
 from fuzz.emit.c.released import literal
 from fuzz.emit.c.unwinding import ReturnIfTrapped
-from fuzz.emit.flat import Count, Define, Trap
+from fuzz.emit.flat import Count, Define, Stop, Trap
 from fuzz.emit.page import Page
 from mica.tree import nodes, walk
 from mica.tree.nodes import Label, Routine, Statement, Storage, Variable
@@ -82,6 +82,8 @@ class StatementPrinter:
                 return f"if ({self.plan.prefix}{library.TRAPPED}) {self._give_up}"
             case nodes.Write():
                 return write(node, self.expressions)
+            case Stop():
+                return "exit(0);" if node.passes else "abort();"
             case Trap():
                 call = f'{self.plan.prefix}trap("{node.kind}", {node.line});'
                 return f"{{ {call} {self._give_up} }}" if self.plan.dialect.is_freestanding else call

@@ -18,7 +18,7 @@ from mica.tree.types import Array, Scalar
 
 _PACKAGES = ("math", "os", "strconv", "strings")
 """The target file lists them too."""
-_RESERVED = frozenset(
+RESERVED = frozenset(
     """break case chan const continue default defer else fallthrough for func go goto if import interface map
     package range return select struct switch type var
     append bool byte error false float64 init int int8 int16 int32 int64 len main nil panic recover string
@@ -38,7 +38,7 @@ func puts(s string) {
 	}
 }"""
 _ABS = "func abs@(n int@) int@ {\n\tif n < 0 {\n\t\treturn -n\n\t}\n\treturn n\n}"
-_HELPERS = {
+HELPERS = {
     "puti": "//go:noinline\nfunc puti(n int64) { puts(strconv.FormatInt(n, 10)) }",
     "putu": "//go:noinline\nfunc putu(n uint64) { puts(strconv.FormatUint(n, 10)) }",
     "putb": "//go:noinline\nfunc putb(b bool) { puts(strings.ToUpper(strconv.FormatBool(b))) }",
@@ -94,12 +94,12 @@ class GoEmitter(Emitter):
         needs: set[str] = set()
         parts, runs = [], list[str]()
         for number, program in enumerate(programs):
-            names = name_parts(program, _RESERVED, f"p{number}_" if len(programs) > 1 else "")
-            parts += [_declarations(program, ExpressionPrinter(names, needs))]
-            parts += [_routine(each, names, needs) for each in program.routines]
+            names = name_parts(program, RESERVED, f"p{number}_" if len(programs) > 1 else "")
+            parts += [declaration_lines(program, ExpressionPrinter(names, needs))]
+            parts += [routine_lines(each, names, needs) for each in program.routines]
             attempt = f"\t\tattempt({names[program.entry]}, Run)"
             runs += f"\tfor Run := int32(0); Run < {program.runs}; Run++ {{", attempt, "\t}"
-        helpers = [_OUTPUT, *(text for name, text in _HELPERS.items() if name in needs), _attempt(needs)]
+        helpers = [_OUTPUT, *(text for name, text in HELPERS.items() if name in needs), _attempt(needs)]
         needs.update(re.findall(r"\b(\w+)\.[A-Z]", "\n".join(helpers)))
         imports = ["import (", *(f'\t"{package}"' for package in _PACKAGES if package in needs), ")"]
         main = ["func main() {", *runs, "}"]
@@ -112,7 +112,7 @@ def _attempt(needs: set[str]) -> str:
     return _RUN_TO_A_TRAP % "panic(reason)" if "trap" in needs else _RUN
 
 
-def _declarations(program: FlatProgram, printer: ExpressionPrinter) -> list[str]:
+def declaration_lines(program: FlatProgram, printer: ExpressionPrinter) -> list[str]:
     names, lines = printer.names, []
     for record in usage.records(program):
         fields = "; ".join(f"{names[field]} {printer.type(field.type)}" for field in record.fields)
@@ -125,7 +125,7 @@ def _declarations(program: FlatProgram, printer: ExpressionPrinter) -> list[str]
     return lines + [f"var {names[each]} {printer.type(each.type)}" for each in program.globals]
 
 
-def _routine(routine: FlatRoutine, names: Mapping[Hashable, str], needs: set[str]) -> list[str]:
+def routine_lines(routine: FlatRoutine, names: Mapping[Hashable, str], needs: set[str]) -> list[str]:
     """Every variable is declared at the top, since a `goto` may not pass a declaration."""
     printer, heading = StatementPrinter(names, needs), routine.heading
     printer.body(routine.body)

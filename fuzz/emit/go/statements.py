@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 
 from fuzz.edit import build
 from fuzz.emit import transcript
-from fuzz.emit.flat import Clear, Count, Probe, Trap
+from fuzz.emit.flat import Clear, Count, Probe, Stop, Trap
 from fuzz.emit.go.expressions import ExpressionPrinter
 from fuzz.emit.page import Page
 from mica.tree import nodes
@@ -63,6 +63,8 @@ class StatementPrinter(ExpressionPrinter):
                 self._loop("for {" if condition == "true" else f"for {condition} {{", node.body)
             case Count():
                 self._count(node)
+            case Stop():
+                add(self.call("os.Exit", "0").text if node.passes else 'panic("wrong")')
             case Trap():
                 self.needs.add("trap")
                 add(f'panic("{transcript.trap_mark(node.kind, node.line)}")')
