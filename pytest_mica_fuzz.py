@@ -40,8 +40,6 @@ class KnownFailurePasses(UserWarning):
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("mica-fuzz")
-    if group.options:
-        return  # The plugin is loaded a second time, as `fuzz.pytest_plugin`.
     group.addoption(
         "--mica-target", action="append", default=[], help="a target for .mica cases (default: mica)"
     )

@@ -7,26 +7,33 @@ from pathlib import Path
 import fuzz.generate
 import fuzz.shrink
 from fuzz.errors import SetupError
-from fuzz.failure import Cell, Failure, Kind
+from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
 from fuzz.generate.profile_file import load_profile
 from fuzz.generate.strategies import programs
 from fuzz.judge.judge import Judge
 from fuzz.subject import CORPUS_STEPS, Source, Subject
-from fuzz.targets.base import Abort, CellResult, Target
-from mica.outcome import Access, Outcome, Trap, TrapKind
+from fuzz.targets.base import Abort, Attachment, CellResult, FailedBuild, FurtherChecks, Target
+from mica.outcome import Access, Limit, Outcome, Trap, TrapKind
 from mica.syntax.errors import CompileError
 
 __all__ = [
     "Abort",
     "Access",
+    "Attachment",
     "Cell",
     "CellResult",
     "CompileError",
+    "Culprit",
+    "FailedBuild",
     "Failure",
+    "FurtherChecks",
     "Judge",
     "Kind",
+    "Limit",
+    "Mismatch",
     "Outcome",
     "SetupError",
+    "Signature",
     "Subject",
     "Target",
     "Trap",

@@ -1,3 +1,3 @@
 """The release. `fuzz.checkout.build` tells two builds of one release apart."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

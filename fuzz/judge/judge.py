@@ -172,9 +172,6 @@ class Judge:
         target = self.targets[failure.signature.target]
         return _explainer(target, failure.witness).attachments(subject, failure.witness)
 
-    exhibits = attachments
-    """Its name in release 0.1."""
-
 
 def _needs_second_run(found: Verdict) -> bool:
     """A hang is confirmed later, in one cell, and a comparison has measured the program by itself."""

@@ -65,10 +65,6 @@ class Attachment:
     """If it has one, the text is also saved beside the report, in a file whose name ends so."""
 
 
-Exhibit = Attachment
-"""Its name in release 0.1."""
-
-
 @dataclass(slots=True)
 class FurtherChecks:
     """The result of the checks that only a target itself can make."""
@@ -225,14 +221,10 @@ class Target(ABC):
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         """What the compiler's maintainers need besides the Mica program and its outcomes. May be slow."""
-        return self.exhibits(subject, mismatch)
+        return []
 
     def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         """The attachments that need no build, for a failure that is flaky or has run out of time."""
-        return []
-
-    def exhibits(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
-        """The name of `attachments` in release 0.1. A subclass may define either."""
         return []
 
     @property

@@ -68,15 +68,8 @@ def test_a_project_may_have_modules_with_our_names_and_unreadable_folders(pytest
     result.assert_outcomes(passed=2)
 
 
-@pytest.mark.parametrize(
-    ("options", "tests"),
-    [
-        ("-p no:mica-fuzz", 0),
-        ("-p fuzz.pytest_plugin", 1),
-        ("-p fuzz.pytest_plugin -p no:mica-fuzz --mica-target=mica", 1),
-    ],
-)
-def test_the_released_options_load_the_plugin_once_or_not_at_all(pytester, options, tests):
+@pytest.mark.parametrize(("options", "tests"), [("", 1), ("-p no:mica-fuzz", 0)])
+def test_the_plugin_can_be_turned_off(pytester, options, tests):
     pytester.makefile(".mica", case="begin write(1) end.")
     result = pytester.runpytest_subprocess("--collect-only", *options.split())
     assert result.stdout.str().count("<CaseItem case>") == tests, result.stderr.str()
@@ -84,5 +77,5 @@ def test_the_released_options_load_the_plugin_once_or_not_at_all(pytester, optio
 
 def test_a_marked_case_that_passes_can_be_made_an_error(pytester):
     write_case(pytester.path / "mended.mica", Case("begin end.", known=(KnownFailure("reported", ()),)))
-    result = pytester.runpytest_subprocess("-W", "error::fuzz.pytest_plugin.KnownFailurePasses")
+    result = pytester.runpytest_subprocess("-W", "error::pytest_mica_fuzz.KnownFailurePasses")
     result.assert_outcomes(failed=1)

@@ -57,7 +57,7 @@ def test_a_statement_of_many_blocks_does_not_shift_the_blame_to_the_front_end(ju
         ),
     ],
 )
-def test_each_stage_has_its_own_exhibits(fault, body, culprit, titles):
+def test_each_stage_has_its_own_attachments(fault, body, culprit, titles):
     subject = load(f"var n: int32; x: float64; begin read(n, x); {body} end.", ["5 nan"])
     with Judge(faults=[fault]) as judge:
         (failure,) = judge.check(subject)
