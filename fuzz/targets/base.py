@@ -34,8 +34,6 @@ class CellResult:
     runs: dict[int, Outcome | Abort] = field(default_factory=dict)
     """By the index of the input. Runs after an abort may be left out."""
     counters: Mapping[str, int] | None = None
-    counters_by_line: Mapping[tuple[str, int], int] | None = None
-    """By counter and source line, for the target's own `further_checks`."""
     abort: Abort | None = None
     """Why there was nothing to run."""
 

@@ -30,6 +30,7 @@ def _clone_blocks(function: Function, functions: dict[Function, Function]) -> li
                 values[old] = new = Instruction(
                     old.opcode, old.type, old.operands[:], copy, old.line, old.checked, detail, old.retired
                 )
+                new.serial = old.serial
                 filled.append(new)
                 copies.append(new.operands)
     # A second sweep, because a use may stand before its definition in the list of blocks.

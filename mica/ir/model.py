@@ -69,6 +69,8 @@ class Instruction:
     """What the opcode table says for this opcode."""
     retired: bool = False
     """A pass has redirected all its uses or discharged it. It no longer runs, and only awaits `dce`."""
+    serial: int = 0
+    """A number by which a tool can follow this instruction through the passes. A copied module keeps it."""
 
 
 Value: TypeAlias = Instruction | Literal | Slot | Parameter

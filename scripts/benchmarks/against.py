@@ -18,9 +18,9 @@ from fuzz.generate.core.profile import Profile
 from fuzz.generate.seeds import with_few_nests
 from fuzz.judge.judge import Judge
 from fuzz.results.shard import Shard
-from fuzz.targets.mica.leftovers.lines import inventory_of
 from fuzz.targets.mica.leftovers.measures import gains, left_in, losses
-from fuzz.targets.mica.minimums.check import Build, check_minimums
+from fuzz.targets.mica.leftovers.originals import Originals
+from fuzz.targets.mica.minimums.check import check_minimums
 from mica.syntax.parser import parse
 from scripts.benchmarks.mutants_parts.probing import LEVELS, Compiler, Output, allow, with_sources
 
@@ -86,18 +86,15 @@ def _judge(programs: list[tuple[Sample, dict[str, Output]]], changed: Compiler) 
     for sample, real in programs:
         allow(60)
         module = changed.lower(parse(sample.text))
-        unoptimized, builds, marks, findings = inventory_of(module), [], set(), []
+        originals, inventories, marks, findings = Originals(module), {}, set(), []
         for level, optimizer in changed.optimize(module, LEVELS):
-            by_line = Counter((remark.counter.value, remark.line) for remark in optimizer.remarks)
-            builds.append(
-                Build(Cell("mica", "x86", level), unoptimized, inventory_of(optimizer.module), by_line)
-            )
+            inventories[Cell("mica", "x86", level)] = originals.inventory(optimizer.module, optimizer.remarks)
             left, old = left_in(optimizer.module), real[level]
             findings += [f"{level}: more {name}" for name in losses(left, old.left)[:1]]
             marks |= {"gain"} if gains(left, old.left) else set()
             marks |= {"lower" for name, count in optimizer.counters.items() if count < old.counters[name]}
         findings += [
-            f"{each.cell.level}: {each.message}" for each in check_minimums(sample, builds).mismatches
+            f"{each.cell.level}: {each.message}" for each in check_minimums(sample, inventories).mismatches
         ]
         if findings:
             marks.add("finding")

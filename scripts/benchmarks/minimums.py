@@ -4,7 +4,6 @@ import random
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
 
 import click
 
@@ -12,7 +11,7 @@ from fuzz.errors import SetupError
 from fuzz.failure import Cell, Mismatch
 from fuzz.faults.patching import patched_sources, plant
 from fuzz.subject import Subject
-from fuzz.targets.mica.minimums.check import Build, check_minimums
+from fuzz.targets.mica.minimums.check import check_minimums
 from fuzz.targets.mica.minimums.derive import derive_minimums
 from fuzz.targets.mica.minimums.required import MERGED
 from mica.syntax.parser import parse
@@ -20,19 +19,19 @@ from mica.syntax.parser import parse
 LEVELS = ("O1", "O2", "O3")
 
 
-def unmet(subject: Subject) -> Iterator[Mismatch]:
-    """What a campaign's judge would say, with no backend run."""
+def unmet(subject: Subject) -> list[Mismatch]:
+    """Returns what a campaign's judge would say of the minimums, without running a backend."""
     # Imported late, so that a fault can be planted first.
-    from fuzz.targets.mica.leftovers.lines import inventory_of
+    from fuzz.targets.mica.leftovers.originals import Originals
     from mica.ir.lower import lower
     from mica.opt.pipeline import optimize_levels
 
-    module = lower(parse(subject.text))
-    unoptimized, builds = inventory_of(module), []
-    for level, optimizer in optimize_levels(module, LEVELS):
-        by_line = Counter((remark.counter.value, remark.line) for remark in optimizer.remarks)
-        builds.append(Build(Cell("mica", "x86", level), unoptimized, inventory_of(optimizer.module), by_line))
-    yield from check_minimums(subject, builds).mismatches
+    originals = Originals(module := lower(parse(subject.text)))
+    inventories = {
+        Cell("mica", "x86", level): originals.inventory(optimizer.module, optimizer.remarks)
+        for level, optimizer in optimize_levels(module, LEVELS)
+    }
+    return check_minimums(subject, inventories).mismatches
 
 
 def plant_behind_the_parser(fault: str) -> None:
@@ -73,7 +72,7 @@ def main(count: int, seed: int | None, fault: str | None) -> None:
         owed += Counter({MERGED: sum(merge.edges - 1 for merge in minimums.merges)})
         programs.update(owed.keys())
         changes += owed
-        if alarm := next(unmet(sample), None):
+        for alarm in unmet(sample)[:1]:
             click.echo(f"seed {seed + index}, {alarm.cell.level}: {alarm.message}")
             if fault:
                 click.echo(f"{fault} is revealed by program {index + 1}")

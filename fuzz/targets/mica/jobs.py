@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 
 import mica
@@ -18,8 +16,8 @@ from fuzz.processes.sandbox.watchdog import CompilerTimeout, Watchdog
 from fuzz.targets.base import Abort, CellResult, FurtherChecks
 from fuzz.targets.mica.claims.check import check_claims
 from fuzz.targets.mica.leftovers.jobs import BACKEND
-from fuzz.targets.mica.leftovers.lines import inventory_of
 from fuzz.targets.mica.leftovers.measures import Left, left_in
+from fuzz.targets.mica.leftovers.originals import Originals
 from fuzz.targets.mica.minimums.required import Inventory
 from mica import driver
 from mica.ir.clone import clone
@@ -65,7 +63,7 @@ class Request:
     claim_stride: int = 1
     """Claims are tested on one line in this many of an input. A wrong one is wrong on most inputs."""
     takes_inventory: bool = True
-    """Whether to count the operations on each line, for derived minimums."""
+    """Whether to follow the operations through the optimizer, for derived minimums."""
     measures: bool = False
     """Whether to measure what is left in each function, for a comparison with an old build."""
 
@@ -73,8 +71,7 @@ class Request:
 @dataclass(slots=True)
 class MicaResult(CellResult):
     claims: FurtherChecks = field(default_factory=FurtherChecks)
-    inventories: tuple[Inventory, Inventory] | None = None
-    """Of the IR from the front end, and of the final IR."""
+    inventory: Inventory | None = None
     left: Left | None = None
 
 
@@ -91,7 +88,7 @@ def run_cells(watchdog: Watchdog, request: Request, cells: Sequence[Cell]) -> It
         return
     # Every backend is given the same IR, or else their counters disagree. So one backend's is enough.
     inspected = {cell for cell in cells if cell.backend == BACKEND and cell.level not in ("O0", OWN_ORDER)}
-    unoptimized = inventory_of(module) if inspected and request.takes_inventory else None
+    originals = Originals(module) if inspected and request.takes_inventory else None
     for backend, group in groupby(cells, lambda cell: cell.backend):
         pending = list(group)
         while pending:
@@ -101,8 +98,8 @@ def run_cells(watchdog: Watchdog, request: Request, cells: Sequence[Cell]) -> It
                     if optimizer.history and not request.self_checks and backend == cells[0].backend:
                         verify(optimizer.module)
                     result = _counted(pending[0], optimizer)
-                    if result.cell in inspected and unoptimized:
-                        result.inventories = unoptimized, inventory_of(optimizer.module)
+                    if result.cell in inspected and originals:
+                        result.inventory = originals.inventory(optimizer.module, optimizer.remarks)
                     if result.cell in inspected and request.measures:
                         result.left = left_in(optimizer.module)
                     yield _run_cell(watchdog, request, result, optimizer)
@@ -151,8 +148,7 @@ def _front_end(request: Request) -> Module | Abort | None:
 
 def _counted(cell: Cell, optimizer: Optimizer) -> MicaResult:
     counters = {str(counter): count for counter, count in optimizer.counters.items()}
-    by_line = Counter(map(attrgetter("counter", "line"), optimizer.remarks))
-    return MicaResult(cell, {}, counters, {(str(name), line): n for (name, line), n in by_line.items()})
+    return MicaResult(cell, {}, counters)
 
 
 def _run_cell(watchdog: Watchdog, request: Request, result: MicaResult, optimizer: Optimizer) -> MicaResult:

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from fuzz.targets.mica.comparison import parting_pass
+from fuzz.targets.mica.leftovers.flow import loop_depths, loops_of, on_every_path
 from fuzz.targets.mica.leftovers.measures import Work, gains, left_in, losses, totals
-from fuzz.targets.mica.leftovers.shape import loop_depths, on_every_path
 from mica.ir.lower import lower
 from mica.ir.model import Block, Function
 from mica.syntax.parser import parse
@@ -31,7 +31,7 @@ def test_loops_and_unavoidable_blocks_agree_with_brute_force(seed):
         for target in block.successors:
             target.predecessors.append(block)
     function = Function("f", [], None, [], blocks)
-    assert {block for block, depth in loop_depths(function).items() if depth} == {
+    assert {block for block, depth in loop_depths(loops_of(function)).items() if depth} == {
         block for block in blocks if block in reached(block.successors)
     }
     assert on_every_path(function) == {
@@ -46,7 +46,7 @@ def test_an_operation_counts_once_for_each_loop_around_it():
 
 
 def left(lines=(), **measures):
-    return {"f": Work(Counter(measures), Counter(lines))}
+    return {"f": Work(Counter(measures), Counter(lines), Counter())}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Each case is a function's body. A line marked `// required` must have a minimum, and no other may."""
 
-from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -8,12 +7,13 @@ import pytest
 from fuzz.failure import Cell
 from fuzz.generate.sample import generate
 from fuzz.subject import Source, Subject
-from fuzz.targets.mica.leftovers.lines import inventory_of
-from fuzz.targets.mica.minimums.check import Build, check_minimums
+from fuzz.targets.mica.leftovers.originals import Originals
+from fuzz.targets.mica.minimums.check import check_minimums
 from fuzz.targets.mica.minimums.derive import derive_minimums
 from mica.analysis.owner import Change
 from mica.ir.lower import lower
 from mica.opt.counters import Counter as Counted
+from mica.opt.counters import Log
 from mica.opt.pipeline import LEVELS, PASSES, optimize_levels
 from mica.syntax.parser import parse
 
@@ -34,12 +34,12 @@ begin writeln(f(1, 2, z), f(2, 3, z), f(3, 1, z)) end.
 
 
 def unmet(subject, waived=()):
-    module = lower(parse(subject.text))
-    unoptimized, builds = inventory_of(module), []
-    for level, optimizer in optimize_levels(module, ("O1", "O2", "O3")):
-        counted = Counter((remark.counter.value, remark.line) for remark in optimizer.remarks)
-        builds.append(Build(Cell("mica", "x86", level), unoptimized, inventory_of(optimizer.module), counted))
-    return check_minimums(subject, builds, waived).mismatches
+    originals = Originals(module := lower(parse(subject.text)))
+    inventories = {
+        Cell("mica", "x86", level): originals.inventory(optimizer.module, optimizer.remarks)
+        for level, optimizer in optimize_levels(module, ("O1", "O2", "O3"))
+    }
+    return check_minimums(subject, inventories, waived).mismatches
 
 
 def subject_of(body):
@@ -277,6 +277,20 @@ def test_a_change_that_is_only_counted_is_not_met(monkeypatch):
 
     monkeypatch.setitem(PASSES, "fold", replace(PASSES["fold"], run=count_everything))
     assert "though it was counted" in unmet(subject_of("writeln(a * 1)"))[0].message
+
+
+def test_equal_edges_elsewhere_do_not_stand_for_a_merge_that_was_made_but_not_counted(monkeypatch):
+    merge = PASSES["phis"].run
+
+    def merge_in_f_alone(function, analyses, _):
+        return merge(function, analyses, Log("f", [])) if function.name == "f" else Change.NOTHING
+
+    monkeypatch.setitem(PASSES, "phis", replace(PASSES["phis"], run=merge_in_f_alone))
+    text = PROGRAM.format("if a = 1 then exit(5); if a = 2 then exit(5); result := b")
+    subject = Subject.parse(
+        Source(text.replace("result := h", "result := ord((h > 1) and (g > 1) and (z > 1))"))
+    )
+    assert derive_minimums(subject).merges and unmet(subject) == []
 
 
 def test_a_change_that_another_pass_makes_is_met(monkeypatch):

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from fuzz.targets.mica.leftovers.shape import loop_depths, on_every_path
+from fuzz.targets.mica.leftovers.flow import loop_depths, loops_of, on_every_path
 
 if TYPE_CHECKING:
     from mica.ir.model import Function, Module
@@ -21,12 +21,16 @@ MACHINE_INSTRUCTIONS = "machine_instructions"
 MEASURES = (*_WORK, *_PLACEMENT, MACHINE_INSTRUCTIONS)
 _FREE = frozenset({"jump", "return"})
 _SLOW = frozenset({"mul", "div", "mod", "fdiv", "sqrt", "call", "copy"})
+_COSTLY = _SLOW | {"abs", "tofloat", "trunc", "round", "store", "branch"}
+"""A pass may rightly replace one of these by several other operations, even by slow ones."""
 
 
 @dataclass(frozen=True, slots=True)
 class Work:
     measures: Counter[str]
     operations_by_line: Counter[int]
+    costly: Counter[tuple[str, str, bool]]
+    """Counts the costly operations by opcode and type: once in all, and once for each loop around them."""
 
 
 Left: TypeAlias = dict[str, Work]
@@ -39,9 +43,11 @@ def left_in(module: Module, *, with_retired: bool = True) -> Left:
 
 
 def _work(function: Function, with_retired: bool) -> Work:
-    work = Work(Counter(), Counter())
+    work = Work(Counter(), Counter(), Counter())
     unavoidable = on_every_path(function)
-    for block, depth in loop_depths(function).items():
+    depths = loop_depths(loops_of(function))
+    for block in function.blocks:
+        depth = depths[block]
         operations = [
             each
             for each in block.instructions
@@ -57,6 +63,10 @@ def _work(function: Function, with_retired: bool) -> Work:
             [len(phi.operands) for phi in block.phis if with_retired or not phi.retired]
         )
         work.operations_by_line.update([each.line for each in operations])
+        for each in operations:
+            if each.opcode.name in _COSTLY:
+                work.costly[each.opcode.name, each.type.name, False] += 1
+                work.costly[each.opcode.name, each.type.name, True] += depth
     return work
 
 
@@ -85,9 +95,7 @@ def gains(new: Left, old: Left) -> list[str]:
 
 def _rises(lower: Left, higher: Left, whole_lower: Left, whole_higher: Left) -> list[str]:
     risen = {
-        measure
-        for name in lower.keys() & higher.keys()
-        for measure in _pure_rise(lower[name].measures, higher[name].measures)
+        measure for name in lower.keys() & higher.keys() for measure in _pure_rise(lower[name], higher[name])
     }
     if not risen:
         return []
@@ -95,8 +103,15 @@ def _rises(lower: Left, higher: Left, whole_lower: Left, whole_higher: Left) -> 
     return [name for name in MEASURES if name in risen and after[name] > before[name]]
 
 
-def _pure_rise(before: Counter[str], after: Counter[str]) -> list[str]:
-    """The measures that rise, if none falls. More of one and less of another is a trade."""
+def _pure_rise(lower: Work, higher: Work) -> list[str]:
+    """Returns the measures that rise, if none falls. More of one and less of another is a trade.
+
+    It is also a trade if a costly operation has gone, since no count can weigh a division against a
+    multiplication and a few shifts.
+    """
+    if not lower.costly <= higher.costly:
+        return []
+    before, after = lower.measures, higher.measures
     for rank in (_WORK, _PLACEMENT):
         if any(after[name] < before[name] for name in rank):
             break

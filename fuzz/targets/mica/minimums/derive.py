@@ -25,11 +25,11 @@ def derive_minimums(subject: Subject) -> RequiredChanges:
     observations, required = Observations(subject.executions), RequiredChanges()
     with deep_recursion():
         footprints = Footprints(routines)
-        for routine in routines:
+        for position, routine in enumerate(routines):
             expressions = ExpressionWalker(routine, footprints, observations, required)
             StatementWalker(expressions, footprints).follow(routine)
             require_hoisting(routine, expressions.values, footprints, required)
-            require_merged_inputs(routine, footprints, observations, required)
+            require_merged_inputs(routine, position, footprints, observations, required)
     return required
 
 

@@ -82,6 +82,10 @@ class ExpressionWalker:
         self._in_block = {}
         self._low_pressure = low_pressure
 
+    def imply(self, line: int, *sorts: str) -> None:
+        """Note operations that the front end may make on this line, though the source has no operator."""
+        self._required.written.update((sort, line) for sort in sorts)
+
     def value(self, node: Expression) -> Value:
         value = self.values[node] = self._value(node)
         return value
@@ -261,6 +265,8 @@ class ExpressionWalker:
                 return self.convert(operand, source, node.type)
             case Function.SQR:
                 return self.operate(Operator.MULTIPLY, node.type, operand, operand, node.line)
+            case Function.ODD:
+                self.imply(node.line, "and", "comparison")
             case Function.RANDOM:
                 return fresh(node.type, frozenset([node]))
         return self._transformed(node.function, node.type, operand)

@@ -15,7 +15,11 @@ from mica.tree.types import FLOAT64
 
 
 def require_merged_inputs(
-    routine: nodes.Routine, footprints: Footprints, observations: Observations, required: RequiredChanges
+    routine: nodes.Routine,
+    position: int,
+    footprints: Footprints,
+    observations: Observations,
+    required: RequiredChanges,
 ) -> None:
     statements = list(walk.statements(routine.body))
     passed = footprints.of_routine[routine].passed
@@ -29,10 +33,12 @@ def require_merged_inputs(
         for edge in edges:
             if isinstance(edge.value, nodes.Literal) and observations.saw(edge.value):
                 lines.setdefault(edge.value.value, []).append(edge.line)
-        for equal in lines.values():
+        for literal, equal in lines.items():
             if len(equal) > 1 and len(observations.values(uses) | lines.keys()) > 1:
                 reason = f"{len(equal)} edges bring '{variable.name}' the same literal"
-                required.merges.append(OwedMerge(tuple(sorted(set(equal))), len(equal), reason))
+                required.merges.append(
+                    OwedMerge(position, literal, tuple(sorted(set(equal))), len(equal), reason)
+                )
 
     if routine.result:
         exits = [statement for statement in statements if isinstance(statement, nodes.Exit)]

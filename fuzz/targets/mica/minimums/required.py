@@ -35,6 +35,9 @@ class Owed:
 class OwedMerge:
     """Edges from these lines bring one literal to a phi, and must be led through one block."""
 
+    routine: int
+    """The routine's position in the program, where the main program comes last."""
+    literal: int | float
     lines: tuple[int, ...]
     edges: int
     reason: str
@@ -44,9 +47,9 @@ class OwedMerge:
 class RequiredChanges:
     by_level: dict[str, list[Owed]] = field(default_factory=lambda: {level: [] for level in ALL_LEVELS})
     merges: list[OwedMerge] = field(default_factory=list)
-    """Those of O3."""
+    """The merges that O3 owes."""
     written: Counter[Site] = field(default_factory=Counter)
-    """The binary operations in the source. Some may be gone already when the front end has run."""
+    """The operations that the source calls for. The front end may leave some out."""
 
     def add(self, levels: tuple[str, ...], owed: Owed) -> None:
         """Callers must not ask twice for one instruction to be gone."""
@@ -56,11 +59,21 @@ class RequiredChanges:
 
 @dataclass(slots=True)
 class Inventory:
-    """What a module's IR holds. Only `unused` has the instructions that are retired."""
+    """What the optimizer did with the original operations, which are those that the front end made.
 
-    operations: Counter[Site] = field(default_factory=Counter)
-    depths: Counter[Site] = field(default_factory=Counter)
-    """The sum, over those operations, of the number of loops around each."""
+    An instruction that a pass made is never among them, though it may have the same line and opcode.
+    """
+
+    made: Counter[Site]
+    left: Counter[Site] = field(default_factory=Counter)
+    """The original operations that are still in the final IR."""
+    left_in_loops: Counter[Site] = field(default_factory=Counter)
+    """Those of `left` that are certainly still in the innermost loop that they began in."""
+    hoisted: Counter[Site] = field(default_factory=Counter)
+    """Those of `left` that began in a loop, and may have been taken out of it."""
     unused: list[Site] = field(default_factory=list)
-    has_equal_edges: bool = False
-    """Whether two edges bring the same literal to some phi."""
+    """The instructions of any origin that are retired, or that nothing needs."""
+    mergeable: set[tuple[int, int | float]] = field(default_factory=set)
+    """Each routine's position, with each literal that several edges bring to a block's only phi there."""
+    counted: Counter[tuple[str, int]] = field(default_factory=Counter)
+    """The optimizer's counters, by name and line."""

@@ -70,6 +70,7 @@ class StatementWalker:
                 return self._if(node)
             case nodes.Case():
                 expressions.value(node.selector)
+                expressions.imply(node.line, *["comparison"] * sum(2 * len(arm.ranges) for arm in node.arms))
                 known = expressions.known
                 ends = [self._block(body, known) for body in walk.bodies(node)]
                 return known.move_past(self._footprints[node], ends)
@@ -163,6 +164,7 @@ class StatementWalker:
         expressions, footprint, type = self._expressions, self._footprints[node], node.target.type
         assert isinstance(type, Scalar)
         first, last = expressions.value(node.first), expressions.value(node.last)
+        expressions.imply(node.line, "sub" if node.downward else "add", "comparison", "comparison")
         head = self._head(node)
         if footprint.is_structured:
             ends = (*head.guards.range_of(first), *head.guards.range_of(last))

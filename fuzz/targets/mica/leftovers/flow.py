@@ -1,27 +1,30 @@
-"""Where each block of a function stands: in how many loops, and whether on every path."""
+"""Finds how many loops are around each block of a function, and which blocks lie on every path."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mica.ir.model import Block, Function
 
 
-def loop_depths(function: Function) -> dict[Block, int]:
+def loops_of(function: Function) -> Iterator[set[Block]]:
     """A loop is a strongly connected set of blocks. Without its entries, it holds the loops inside it.
 
-    So the depths do not depend on the order of the blocks, even where a loop has several entries.
+    So the loops do not depend on the order of the blocks, even where one has several entries.
     """
-    depths = dict.fromkeys(function.blocks, 0)
     regions = [set(function.blocks)]
     while regions:
         for loop in _cycles(regions.pop()):
-            for block in loop:
-                depths[block] += 1
+            yield loop
             regions.append({block for block in loop if loop.issuperset(block.predecessors)})
-    return depths
+
+
+def loop_depths(loops: Iterable[set[Block]]) -> Counter[Block]:
+    """Counts the loops around each block."""
+    return Counter(block for loop in loops for block in loop)
 
 
 def _cycles(region: set[Block]) -> Iterator[set[Block]]:
