@@ -33,6 +33,8 @@ _RENAMED_PRODUCTIONS = {
     "tangle": "random_jumps",
 }
 _RENAMED_FEATURES = {"twins": "duplicates"}
+_HEXAGON = "--target=hexagon -mv68 -mhvx -fvectorize"
+_RENAMED_FLAGS = {f"{_HEXAGON} -mllvm -hexagon-autohvx": _HEXAGON}
 
 _FOLDED_PRODUCTIONS = {
     "exercise": ("two_operators", 90),
@@ -62,6 +64,11 @@ _FOLDED_PRODUCTIONS = {
 def current_features(names: Iterable[str]) -> list[str]:
     """Return the current names of the features that a profile or a target file lists."""
     return [_RENAMED_FEATURES.get(name, name) for name in names]
+
+
+def current_flag(flag: str) -> str:
+    """Return a case's drawn flag as the built-in target files list it today."""
+    return _RENAMED_FLAGS.get(flag, flag)
 
 
 def current_weights(weights: Mapping[str, int], defaults: Mapping[str, int]) -> dict[str, int]:

@@ -11,7 +11,7 @@ from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
 from fuzz.results.identity import GENERATOR, Identity
 from fuzz.targets.base import Target
-from fuzz.targets.external.variants import Variant
+from fuzz.targets.external.specs import TargetSpec
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_SHRINK_SECONDS = 120.0
@@ -72,7 +72,7 @@ def identity_of(judge: Judge, targets: Sequence[str], against: str | None) -> Id
 
 def _lasting_name(target: str) -> str:
     """A target file gets its absolute path, so that a report's command works in any folder."""
-    return str(variant.absolute()) if (variant := Variant.parse(target)) else target
+    return str(spec.absolute()) if (spec := TargetSpec.parse(target)) else target
 
 
 def _sources(targets: Collection[Target]) -> dict[str, build.Digests]:
@@ -85,8 +85,8 @@ def _sources(targets: Collection[Target]) -> dict[str, build.Digests]:
 
 def _digest(targets: Sequence[str]) -> str:
     """Digests the target files, whose flags can change while the compiler's version stays the same."""
-    variants = filter(None, map(Variant.parse, targets))
-    files = sorted(each.path.read_bytes().splitlines() for each in variants if not each.is_built_in)
+    specs = filter(None, map(TargetSpec.parse, targets))
+    files = sorted(each.path.read_bytes().splitlines() for each in specs if not each.is_built_in)
     return blake2b(repr(files).encode(), digest_size=6).hexdigest() if files else "none"
 
 

@@ -5,7 +5,7 @@ import click
 from fuzz.emit import LANGUAGES, Emitter, open_emitter
 from fuzz.files.toml_file import Mistake
 from fuzz.targets.external.description import Description, read_description
-from fuzz.targets.external.variants import Variant, built_in_descriptions
+from fuzz.targets.external.specs import TargetSpec, built_in_descriptions
 
 CHOICES = f"{', '.join(LANGUAGES)}, or MODULE:FACTORY for an emitter of your own"
 
@@ -15,8 +15,8 @@ target_option = click.option(
 
 
 def target_file(name: str) -> Description:
-    if variant := Variant.parse(name):
-        return read_description(variant)
+    if spec := TargetSpec.parse(name):
+        return read_description(spec)
     known = ", ".join(built_in_descriptions())
     hint = "; for WebAssembly, see docs/examples/node-wasm.toml" if name == "wasmtime" else ""
     raise click.BadParameter(

@@ -18,7 +18,7 @@ import tomli_w
 
 from fuzz.corpus.case import Case, KnownFailure, Minimums, RecordedRun
 from fuzz.failure import Culprit, Kind, Signature
-from fuzz.migrations import current_marks
+from fuzz.migrations import current_flag, current_marks
 from fuzz.subject import Source
 from mica.syntax.lexer import scan
 
@@ -240,7 +240,7 @@ def _case(program: str, table: dict[str, Any]) -> Case:
     record = msgspec.convert(table, _Record)
     stored = record.known if isinstance(record.known, list) else [record.known]
     marks = msgspec.convert(current_marks(msgspec.to_builtins(stored)), list[_Mark])
-    flags = tuple((target, flag) for target, drawn in record.flags.items() for flag in drawn)
+    flags = tuple((target, current_flag(flag)) for target, drawn in record.flags.items() for flag in drawn)
     case = Case(
         text=program if record.text is None else record.text,
         runs=tuple(RecordedRun(run.input, "".join(run.output), run.end) for run in record.run),

@@ -24,6 +24,7 @@ __all__ = [
     "LANGUAGES",
     "Emitter",
     "EmitterFailed",
+    "avoid",
     "draw_spelling",
     "emit",
     "emit_batch",
@@ -37,7 +38,7 @@ _Result = TypeVar("_Result")
 
 
 class EmitterFailed(SetupError):
-    """A user's emitter raised an exception. That is no finding about the compiler."""
+    """A user's emitter raised an exception, or called `sys.exit`. That is no finding about the compiler."""
 
 
 def emit(subject: Subject, language: str | Emitter, header: str = "") -> str:
@@ -70,6 +71,10 @@ def lowered(subject: Subject, emitter: Emitter) -> FlatProgram:
     return _LOWERED[subject][1]
 
 
+def avoid(emitter: Emitter, features: frozenset[str]) -> None:
+    _guarded(emitter, emitter.avoid, features)
+
+
 def draw_spelling(emitter: Emitter, seed: int) -> tuple[str, ...]:
     choices = _guarded(emitter, emitter.draw_spelling, seed)
     if not isinstance(choices, tuple | list) or not all(isinstance(each, str) for each in choices):
@@ -91,7 +96,7 @@ def _guarded(emitter: Emitter, method: Callable[..., _Result], *arguments: objec
         return method(*arguments)
     try:
         return method(*arguments)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)[1:]
         place = f" at {frames[-1].filename}:{frames[-1].lineno}" if frames else ""
         raise EmitterFailed(

@@ -40,7 +40,7 @@ def open_emitter(language: str, options: Mapping[str, Any] = {}, folder: Path | 
         emitter = factory(**arguments)
     except Mistake:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         reason = error if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
         raise Mistake(f"the emitter {language} cannot be made: {reason}") from None
     _check(emitter, language)
@@ -52,7 +52,7 @@ def _import_factory(module_name: str, factory_name: str, folder: Path | None) ->
     sys.path += [place for place in places if place not in sys.path]
     try:
         module = importlib.import_module(module_name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
             hint = "; leave out '.py'" if module_name.endswith(".py") else ""
             raise Mistake(

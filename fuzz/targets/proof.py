@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Kind
 from fuzz.subject import Source, Subject
-from fuzz.targets.base import Abort, Target
+from fuzz.targets.base import Abort, CellResult, Target
 from mica.outcome import Outcome
 
 TRIES = 3
@@ -21,6 +21,8 @@ class _Line(NamedTuple):
     text: str
     advice: str = ""
     """What to tell the user if the line prints something else."""
+    is_strict: bool = False
+    """Whether only drawn flags are held to it. Without such a flag, getting it wrong is a bug to report."""
 
 
 _NO_FLOATS = 'Or leave floats out with omit = ["floats"].'
@@ -44,10 +46,17 @@ _LINES = (
         "Subnormal numbers or NaNs do not follow IEEE 754. Compile without -ffast-math, -Ofast and "
         f"-ffinite-math-only. {_NO_FLOATS}",
     ),
+    _Line(
+        "floats",
+        "read(u, v); writeln(u / 10.0, ' ', u * 0.1, ' ', v + 0.0, ' ', v * 0.0, ' ', (u + 1e17) - 1e17);",
+        "Operations on doubles are rewritten in ways that change their values. Leave out the parts of "
+        f"-ffast-math, such as -freciprocal-math and -fno-signed-zeros. {_NO_FLOATS}",
+        is_strict=True,
+    ),
     _Line("traps", "b := b - 1; writeln(b as uint8);"),
 )
 """The body of the known program. Each of its lines prints one line."""
-_FLOAT_INPUTS = f"{2**53} 1 {-(2**53)}  {1 + 2**-30} {1 - 2**-30} -1  5e-324 nan"
+_FLOAT_INPUTS = f"{2**53} 1 {-(2**53)}  {1 + 2**-30} {1 - 2**-30} -1  5e-324 nan  3 -0.0"
 _INTEGER_INPUTS = ("7 3", "5 0")
 
 
@@ -62,17 +71,17 @@ class ProofFailed(SetupError):
 
 
 @cache
-def known_program(omitted: frozenset[str], term: int = 20) -> Subject:
+def known_program(omitted: frozenset[str], term: int = 20, *, strict: bool = False) -> Subject:
     """Programs with different terms print different sums."""
     floats = "floats" not in omitted
     heading = f"program known; var a, b: int32;{' u, v, w: float64;' * floats} begin"
-    body = "".join(f"{line.text}\n" for line in _lines(omitted)).replace("20", str(term))
+    body = "".join(f"{line.text}\n" for line in _lines(omitted, strict)).replace("20", str(term))
     inputs = tuple(f"{integers} {_FLOAT_INPUTS * floats}".strip() for integers in _INTEGER_INPUTS)
     return Subject.parse(Source(f"{heading}\n{body}end.\n", inputs))
 
 
-def _lines(omitted: Set[str]) -> list[_Line]:
-    return [line for line in _LINES if line.feature not in omitted]
+def _lines(omitted: Set[str], strict: bool) -> list[_Line]:
+    return [line for line in _LINES if line.feature not in omitted and (strict or not line.is_strict)]
 
 
 def prove(target: Target, compile_only: Set[str] = frozenset()) -> None:
@@ -111,22 +120,29 @@ def _problem(target: Target, subject: Subject, cell: Cell, runs: bool, thorough:
     results = target.run(subject, [cell], thorough=thorough)
     if [result.cell for result in results] != [cell]:
         raise SetupError(f"target {target.name} does not give one result for each cell")
-    if results[0].abort or not runs:
-        return results[0].abort
-    for index, expected in enumerate(subject.outcomes):
-        actual = results[0].runs.get(index)
+    return first_problem(subject, results[0], target.omitted_features) if runs else results[0].abort
+
+
+def first_problem(
+    known: Subject, result: CellResult, omitted: Set[str], strict: bool = False
+) -> Abort | None:
+    """What is wrong with the result of a known program, with advice if a line of the program has any."""
+    if result.abort:
+        return result.abort
+    for index, expected in enumerate(known.outcomes):
+        actual = result.runs.get(index)
         if isinstance(actual, Abort):
             return actual
         if actual != expected:
-            return Abort(Kind.WRONG_OUTPUT, _difference(expected, actual, target.omitted_features))
+            return Abort(Kind.WRONG_OUTPUT, _difference(expected, actual, _lines(omitted, strict)))
     return None
 
 
-def _difference(expected: Outcome, actual: Outcome | None, omitted: Set[str]) -> str:
+def _difference(expected: Outcome, actual: Outcome | None, lines: list[_Line]) -> str:
     if actual is None:
         return "it makes no run."
     pairs = zip_longest(expected.output.splitlines(), actual.output.splitlines())
-    for line, (wanted, found) in zip(_lines(omitted), pairs, strict=False):
+    for line, (wanted, found) in zip(lines, pairs, strict=False):
         if wanted != found:
             if found is not None and line.advice:
                 return f"`{line.text}` prints {found!r}, not {wanted!r}.\n{line.advice}"

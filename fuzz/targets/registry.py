@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from fuzz.errors import SetupError
 from fuzz.targets.base import Target
 from fuzz.targets.external.description import read_description
+from fuzz.targets.external.specs import TargetSpec, built_in_descriptions
 from fuzz.targets.external.startup import prove_external
 from fuzz.targets.external.target import ExternalTarget
-from fuzz.targets.external.variants import Variant, built_in_descriptions
 from fuzz.targets.mica.target import MicaTarget
 from fuzz.targets.proof import prove
 from fuzz.targets.wasmtime.target import WasmtimeTarget
@@ -57,8 +57,8 @@ def _find(name: str) -> Target:
         return LlvmTarget()
     if name == "wasmtime":
         return WasmtimeTarget()
-    if variant := Variant.parse(name):
-        return ExternalTarget(read_description(variant))
+    if spec := TargetSpec.parse(name):
+        return ExternalTarget(read_description(spec))
     if factory := _FACTORY.fullmatch(name):
         return _from_factory(factory[1], factory[2])
     if name.startswith(("mica=", "llvm=", "wasmtime=")):

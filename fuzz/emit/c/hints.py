@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from fuzz.emit.c.spelling import Choices, Spelling
+from fuzz.emit.c.spelling import ChosenSpellings, Spelling
 from fuzz.emit.flat import Count
 from mica.tree import nodes, walk
 from mica.tree.nodes import Name, Statement
 from mica.tree.types import Scalar
 
 
-def hinted(body: list[Statement], choices: Choices) -> Iterator[tuple[Statement, list[Name]]]:
+def hinted(body: list[Statement], choices: ChosenSpellings) -> Iterator[tuple[Statement, list[Name]]]:
     """Yields statements, each with one variable that it reads."""
     for statement in walk.statements(body):
         if names := _names(statement, choices):
             yield statement, names[:1]
 
 
-def _names(statement: Statement, choices: Choices) -> list[Name]:
+def _names(statement: Statement, choices: ChosenSpellings) -> list[Name]:
     match statement:
         case nodes.Assign(value=nodes.Binary() | nodes.Unary() | nodes.Convert() | nodes.Index()):
             roots = [statement.value]

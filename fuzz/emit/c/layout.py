@@ -7,7 +7,7 @@ from fuzz.emit.c.aliasing import Aliasing, Holder
 from fuzz.emit.c.arithmetic import FLOAT32, INT128, UINT128, integer
 from fuzz.emit.c.dialect import Dialect
 from fuzz.emit.c.facts import Facts, is_single
-from fuzz.emit.c.spelling import Choices, Spelling
+from fuzz.emit.c.spelling import ChosenSpellings, Spelling
 from fuzz.emit.c.types import Slot, Types, innermost
 from fuzz.emit.flat import FlatProgram
 from mica.tree import nodes
@@ -29,7 +29,7 @@ class Layout:
         self,
         program: FlatProgram,
         dialect: Dialect,
-        choices: Choices,
+        choices: ChosenSpellings,
         types: Types,
         aliasing: Aliasing,
         facts: Facts,
@@ -82,7 +82,7 @@ class Layout:
         if self._choices.picks(Spelling.PACKED, record.name) and not self._aliasing.is_pointed_into(record):
             attributes.append("packed")
         if self._choices.picks(Spelling.ALIGNED, record.name):
-            attributes.append(f"aligned({16 << self._choices.variant(Spelling.ALIGNED, 3, record.name)})")
+            attributes.append(f"aligned({16 << self._choices.style(Spelling.ALIGNED, 3, record.name)})")
 
     def _slot(self, holder: Holder) -> Slot | None:
         type, picks = innermost(holder.type), self._choices.picks

@@ -103,7 +103,7 @@ class PlacePrinter(ABC):
         if not depth:
             return None
         spelling = Spelling.POINTERS if depth == 1 else Spelling.DOUBLE_POINTERS
-        if self.choices.variant(spelling, 3, node.variable.name) == writes:
+        if self.choices.style(spelling, 3, node.variable.name) == writes:
             return None
         self.plan.used.update(Pointer(node.variable, each + 1) for each in range(depth))
         name = self.names[Pointer(node.variable, depth)]

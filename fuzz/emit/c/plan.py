@@ -13,7 +13,7 @@ from fuzz.emit.c.facts import Facts
 from fuzz.emit.c.hints import hinted
 from fuzz.emit.c.layout import NEED_STORES, Layout
 from fuzz.emit.c.long_loops import parts_of_long_loops
-from fuzz.emit.c.spelling import Choices, Spelling
+from fuzz.emit.c.spelling import ChosenSpellings, Spelling
 from fuzz.emit.c.types import Types
 from fuzz.emit.c.walks import Walk, find_walks
 from fuzz.emit.flat import Count, FlatProgram
@@ -51,7 +51,7 @@ class Plan:
     def __init__(self, program: FlatProgram, dialect: Dialect, prefix: str) -> None:
         """Each global name begins with the prefix."""
         self.program, self.dialect, self.prefix = program, dialect, prefix
-        self.choices = choices = Choices(program.spelling, dialect.spellings)
+        self.choices = choices = ChosenSpellings(program.spelling, dialect.spellings)
         if program.spelling and Spelling.IN_LOOPS not in choices:
             choices.spared = parts_of_long_loops(program)
         self.is_released = not program.spelling and not dialect.is_freestanding

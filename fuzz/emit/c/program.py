@@ -14,6 +14,7 @@ from fuzz.emit.emitter import Ability, Emitter
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.page import paragraphs
 from fuzz.files.toml_file import Mistake, Strings, check_names
+from fuzz.generate.core.choices import SeededChoices
 
 # gcc warns of this pragma, and fuses nothing in a standard mode.
 _NO_FUSING = ["#if defined __clang__ || !defined __GNUC__", "#pragma STDC FP_CONTRACT OFF", "#endif"]
@@ -66,7 +67,7 @@ class CEmitter(Emitter):
         self.dialect = replace(self.dialect, spellings=self.dialect.spellings - spellings)
 
     def draw_spelling(self, seed: int) -> tuple[str, ...]:
-        return draw(seed, self.dialect.spellings)
+        return draw(SeededChoices(f"spelling {seed}"), self.dialect.spellings)
 
     def standalone(self, program: FlatProgram, comment: list[str]) -> str:
         return self._file(comment, [program], self._unit(program, ""))

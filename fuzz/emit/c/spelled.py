@@ -49,7 +49,7 @@ class SpelledPrinter(StatementPrinter):
             and self.choices.picks(
                 Spelling.UNREACHABLE, kind := type(statements[0]).__name__, site=statements[0]
             )
-            and self.choices.variant(Spelling.UNREACHABLE, 2, kind)
+            and self.choices.style(Spelling.UNREACHABLE, 2, kind)
             and self.plan.facts.never_runs(statements[0])
         ):
             self.page.add("  __builtin_unreachable();")
@@ -198,7 +198,7 @@ class SpelledPrinter(StatementPrinter):
         pointers = [self._walking_pointer(node, each) for each in walks]
         step, sign, test = (-1, "--", ">") if node.downward else (1, "++", "<")
         always_arrives = all((last - first) * step >= -1 for first, last in self.plan.facts.bounds(node))
-        if always_arrives and self.choices.variant(Spelling.WALKING_POINTERS, 2, node.target.type):
+        if always_arrives and self.choices.style(Spelling.WALKING_POINTERS, 2, node.target.type):
             test = "!="
         end = self._address_of_element(walks[0], node.last, step)
         steps = ", ".join(f"{each}{sign}" for each in (self.code(node.target).text, *pointers))

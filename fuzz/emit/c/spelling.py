@@ -9,7 +9,8 @@ from collections.abc import Iterable, Set
 from difflib import get_close_matches
 from enum import StrEnum
 from hashlib import blake2b
-from random import Random
+
+from fuzz.generate.core.choices import Choices
 
 PLAIN = "plain"
 """Every draw has this choice, and shrinking keeps it. A case without any is spelled as release 0.1 did."""
@@ -53,41 +54,41 @@ EXTENSIONS = frozenset(
 )
 """The spellings that need more than C11."""
 
-_CHANCES = {
-    # In a program, and then at every site.
-    Spelling.SIGNED: (0.6, 0.8),
-    Spelling.COMPOUND: (0.6, 0.7),
-    Spelling.CONDITIONAL: (0.5, 0.6),
-    Spelling.CONST: (0.4, 0.6),
-    Spelling.RESTRICT: (0.5, 0.7),
-    Spelling.LINKAGE: (0.4, 0.3),
-    Spelling.POINTERS: (0.3, 0.15),
-    Spelling.DOUBLE_POINTERS: (0.15, 0.1),
-    Spelling.MOVING_POINTERS: (0.15, 0.1),
-    Spelling.WALKING_POINTERS: (0.35, 0.6),
-    Spelling.BIT_FIELDS: (0.25, 0.4),
-    Spelling.UNIONS: (0.2, 0.2),
-    Spelling.FLOAT: (0.35, 0.7),
-    Spelling.WIDE_BIT_FIELDS: (0.15, 0.4),
-    Spelling.PACKED: (0.25, 0.6),
-    Spelling.ALIGNED: (0.2, 0.3),
-    Spelling.INLINING: (0.6, 0.6),
-    Spelling.INT128: (0.15, 0.2),
-    Spelling.OVERFLOW: (0.25, 0.2),
-    Spelling.UNREACHABLE: (0.25, 0.3),
-    Spelling.IN_LOOPS: (0.15, 1),
-    Spelling.CHOSEN_POINTERS: (0.3, 0.6),
+_PERCENTS = {
+    Spelling.SIGNED: (60, 80),
+    Spelling.COMPOUND: (60, 70),
+    Spelling.CONDITIONAL: (50, 60),
+    Spelling.CONST: (40, 60),
+    Spelling.RESTRICT: (50, 70),
+    Spelling.LINKAGE: (40, 30),
+    Spelling.POINTERS: (30, 15),
+    Spelling.DOUBLE_POINTERS: (15, 10),
+    Spelling.MOVING_POINTERS: (15, 10),
+    Spelling.WALKING_POINTERS: (35, 60),
+    Spelling.BIT_FIELDS: (25, 40),
+    Spelling.UNIONS: (20, 20),
+    Spelling.FLOAT: (35, 70),
+    Spelling.WIDE_BIT_FIELDS: (15, 40),
+    Spelling.PACKED: (25, 60),
+    Spelling.ALIGNED: (20, 30),
+    Spelling.INLINING: (60, 60),
+    Spelling.INT128: (15, 20),
+    Spelling.OVERFLOW: (25, 20),
+    Spelling.UNREACHABLE: (25, 30),
+    Spelling.IN_LOOPS: (15, 100),
+    Spelling.CHOSEN_POINTERS: (30, 60),
 }
+"""How often a program draws each spelling, and how often it then uses the spelling at every site."""
 
 
-def draw(seed: int, allowed: Set[Spelling]) -> tuple[str, ...]:
-    """Targets that allow the same spelling draw the same choice of it."""
-    random, choices = Random(f"spelling {seed}"), [PLAIN]
-    for spelling, (chance, everywhere) in _CHANCES.items():
-        drawn, whole, sites = random.random() < chance, random.random() < everywhere, random.randrange(1000)
-        if drawn and spelling in allowed:
-            choices.append(spelling.value if whole else f"{spelling}:{sites}")
-    return tuple(choices)
+def draw(choices: Choices, allowed: Set[Spelling]) -> tuple[str, ...]:
+    """The dice are thrown for every spelling, so that targets agree on the spellings that they both allow."""
+    drawn = [PLAIN]
+    for spelling, (percent, everywhere) in _PERCENTS.items():
+        wanted, whole, sites = choices.chance(percent), choices.chance(everywhere), choices.below(1000)
+        if wanted and spelling in allowed:
+            drawn.append(spelling.value if whole else f"{spelling}:{sites}")
+    return tuple(drawn)
 
 
 def misspelt_choice(stored: Iterable[str]) -> str | None:
@@ -99,12 +100,15 @@ def misspelt_choice(stored: Iterable[str]) -> str | None:
     return None
 
 
-class Choices:
+class ChosenSpellings:
     """A case's choices. Those that the target lacks, or that are another emitter's, are ignored."""
 
     def __init__(self, stored: Iterable[str], allowed: Set[Spelling]) -> None:
         self.spared: Set[object] = frozenset()
-        """The sites at which no spelling is picked that names its site."""
+        """The parts of loops that should stay fit for a vectorizer.
+
+        A spelling that would stop one passes its `site` to `picks`, and is not picked if that is among these.
+        """
         parts = (choice.partition(":") for choice in stored)
         self._seeds = {name: seed for name, _, seed in parts if name in allowed}
 
@@ -120,8 +124,9 @@ class Choices:
             and (not seed or _hash(spelling, seed, *key) % 2 == 0)
         )
 
-    def variant(self, spelling: Spelling, count: int, *key: object) -> int:
-        """Which of a spelling's forms a site with this key gets."""
+    def style(self, spelling: Spelling, count: int, *key: object) -> int:
+        """Which of the spelling's `count` styles a site with this key gets."""
+        # Stored choices depend on the exact words that are hashed.
         return _hash(spelling, self._seeds[spelling], "variant", *key) % count
 
 

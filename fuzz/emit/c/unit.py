@@ -78,7 +78,7 @@ class Unit:
                     Spelling.POINTERS if self._plan.pointers[variable] == 1 else Spelling.DOUBLE_POINTERS
                 )
                 linkage = "static " * (
-                    is_global and self._choices.variant(spelling, 2, variable.name, pointer.depth)
+                    is_global and self._choices.style(spelling, 2, variable.name, pointer.depth)
                 )
                 lines.append(
                     f"{linkage}{self._types.declare(type, '*' * pointer.depth + names[pointer])} = {value};"
@@ -112,11 +112,11 @@ class Unit:
         if choices.picks(Spelling.INLINING, name):
             # A routine that calls others may be recursive, or grow without bound when they are inlined.
             is_leaf = self._plan.aliasing.callees[routine] <= set(self._plan.program.built_ins)
-            if is_leaf and choices.variant(Spelling.INLINING, 4, name) == 0:
+            if is_leaf and choices.style(Spelling.INLINING, 4, name) == 0:
                 return "static inline __attribute__((always_inline)) "
             return "static __attribute__((noinline)) "
         if choices.picks(Spelling.LINKAGE, name):
-            return "" if choices.variant(Spelling.LINKAGE, 3, name) else "static inline "
+            return "" if choices.style(Spelling.LINKAGE, 3, name) else "static inline "
         return "static "
 
     def _routine(self, routine: FlatRoutine) -> list[str]:

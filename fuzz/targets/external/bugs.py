@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Sequence
 
 from fuzz.failure import Kind, Mismatch
+from fuzz.search import fewest
 from fuzz.targets.external.tables import Arguments, Bug
 
 
@@ -30,11 +31,7 @@ def find_guilty(source: str, bugs: Sequence[Bug], cured: Callable[[str, Argument
     # No one workaround cures it, but the program may meet several bugs.
     if len(needed) < 2 or not cured(*_worked_around(source, needed)):
         return []
-    for bug in needed[::-1]:
-        others = [each for each in needed if each is not bug]
-        if len(others) > 1 and cured(*_worked_around(source, others)):
-            needed = others
-    return needed
+    return list(fewest(needed, lambda fewer: cured(*_worked_around(source, fewer)), at_least=2))
 
 
 def show_workaround(source: str, bugs: Sequence[Bug]) -> str:

@@ -1,6 +1,5 @@
 """Reads a compiler's counters from what it prints, as a target file's [counters] describes."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -21,18 +20,21 @@ def read_counters(
                 totals[name] += int(amount)
     for name, removed in counters.removed.items():
         if removed.silenced_by.isdisjoint(level):
-            totals[name] = len(_sites(removed.sites, source) - _left(removed, printed))
+            totals[name] = _count_removed(removed, source, printed)
     return dict(sorted(totals.items()))
 
 
-def _sites(pattern: re.Pattern[str], source: str) -> set[tuple[str, str]]:
-    """The line and the column of each match, from 1. A column counts bytes."""
-    return {
-        (str(number), str(len(line[: found.start()].encode()) + 1))
-        for number, line in enumerate(source.split("\n"), 1)
-        for found in pattern.finditer(line)
-    }
+def _count_removed(removed: Removed, source: str, printed: Sequence[str]) -> int:
+    """Lines and columns count from 1, and a column counts bytes.
 
-
-def _left(removed: Removed, printed: Sequence[str]) -> set[tuple[str, str]]:
-    return {(found["line"], found["column"]) for text in printed for found in removed.left.finditer(text)}
+    One report without a column may stand for all the sites of its line that lie beyond the last column, so
+    none of those counts as removed.
+    """
+    reports = (found for text in printed for found in removed.left.finditer(text))
+    left = {(found["line"], found["column"] or None) for found in reports}
+    count = 0
+    for number, line in enumerate(source.split("\n"), 1):
+        for site in removed.sites.finditer(line):
+            column = len(line[: site.start()].encode()) + 1
+            count += (str(number), str(column) if column <= removed.last_column else None) not in left
+    return count

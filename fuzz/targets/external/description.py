@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
-from fuzz.emit import Emitter, open_emitter
+from fuzz.emit import Emitter, avoid, open_emitter
 from fuzz.errors import SetupError
 from fuzz.files.toml_file import (
     Mistake,
@@ -26,7 +27,10 @@ from fuzz.files.toml_file import (
 )
 from fuzz.generate.core.grammar import FEATURES
 from fuzz.migrations import current_features
+from fuzz.targets.external import link_time
 from fuzz.targets.external.pools import Pool
+from fuzz.targets.external.specs import TargetSpec, with_base, with_binary
+from fuzz.targets.external.specs import built_in_descriptions as built_in_descriptions
 from fuzz.targets.external.tables import (
     PATHS,
     Arguments,
@@ -41,8 +45,6 @@ from fuzz.targets.external.tables import (
     diagnosis_table,
     pool_table,
 )
-from fuzz.targets.external.variants import Variant, with_base, with_binary
-from fuzz.targets.external.variants import built_in_descriptions as built_in_descriptions
 
 FORMAT = 1
 _NAME = re.compile(r"[\w.+-]{1,40}")
@@ -97,7 +99,13 @@ class Description:
             for level in {level for pool in pools for level in pool.levels}:
                 levels[level] += tuple(flag.split())
             compile_only.update(level for pool in pools if not pool.runs_here for level in pool.levels)
-        return replace(self, levels=levels, compile_only=frozenset(compile_only))
+        flagged = replace(self, levels=levels, compile_only=frozenset(compile_only))
+        for level in filter(flagged.optimizes_at_link_time, self.levels):
+            levels[level] += link_time.for_the_linker(levels[level][len(self.levels[level]) :])
+        return flagged
+
+    def optimizes_at_link_time(self, level: str) -> bool:
+        return link_time.optimizes_at_link_time(chain(*self.compile, self.levels[level]))
 
 
 class _File(msgspec.Struct):
@@ -129,18 +137,18 @@ class _LevelTable(msgspec.Struct):
     run: Switch = True
 
 
-def read_description(given: Path | Variant) -> Description:
+def read_description(given: Path | TargetSpec) -> Description:
     """Raises `SetupError`."""
-    variant = given if isinstance(given, Variant) else Variant(str(given))
-    path = variant.path
+    spec = given if isinstance(given, TargetSpec) else TargetSpec(str(given))
+    path = spec.path
     try:
         entries = _entries(path)
         description = _description(path.absolute(), entries)
         # The file is checked as it stands first, so that replacing its compiler meets only sound commands.
-        if (binary := variant.absolute().binary) is not None:
+        if (binary := spec.absolute().binary) is not None:
             description = _description(path.absolute(), with_binary(entries, binary))
-        if variant.label:
-            description = replace(description, name=_name(f"{description.name}+{variant.label}"))
+        if spec.label:
+            description = replace(description, name=_name(f"{description.name}+{spec.label}"))
         return description
     except OSError as error:
         raise SetupError(f"target file {path}: {error.strerror}") from None
@@ -164,7 +172,7 @@ def _description(path: Path, entries: dict[str, Any]) -> Description:
     emitter = open_emitter(file.language, file.emitter, path.parent)
     omit = [*current_features(file.omit), *emitter.omitted_features]
     check_names(omit, "feature in 'omit':", FEATURES)
-    emitter.avoid(frozenset(omit))
+    avoid(emitter, frozenset(omit))
     commands = _commands(file.compile)
     levels = _levels(file.levels, (*commands, file.run))
     name = _name(file.name or re.sub(r"[^\w.+-]+", "-", path.stem)[:40])
@@ -218,7 +226,7 @@ def _levels(entries: Table, commands: tuple[Arguments, ...]) -> dict[str, _Level
     if levels and not any("{level}" in command for command in commands):
         raise Mistake("""'compile' must have "{level}" where a level's arguments go""")
     for name in levels:
-        # Release 0.1 had none of these keys, so its files may have levels of those names.
+        # These three keys came after format 1 was released, so a stored file may have levels of their names.
         if name in _File.__struct_fields__ and name not in ("base", "pool", "environment"):
             raise Mistake(
                 f"'{name}' stands below [levels], which makes it a level; move it above the first table"

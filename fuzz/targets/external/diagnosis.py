@@ -4,14 +4,14 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from fuzz.emit import emit
 from fuzz.failure import Cell, Culprit, Kind, Mismatch
 from fuzz.subject import Subject
 from fuzz.targets.base import Attachment, CellResult
 from fuzz.targets.bisection import GuiltyPass, first_bad_pass, passes_run
-from fuzz.targets.external import bugs
+from fuzz.targets.external import bugs, link_time
 from fuzz.targets.external.results import is_right, result_of
 from fuzz.targets.external.tables import Arguments, Bug
 from fuzz.targets.external.toolchain import Attempt, Toolchain, time_scale
@@ -59,6 +59,7 @@ class Diagnoser:
     def __init__(self, toolchain: Toolchain) -> None:
         self._toolchain, self._settings = toolchain, toolchain.description.diagnosis
         self._last_guilty: dict[Cell, GuiltyPass] = {}
+        self._passes_before_linking = lru_cache(maxsize=1)(self._count_passes)
 
     def culprit(self, trial: Trial) -> Culprit | None:
         if listed := _listed_bugs(trial):
@@ -69,7 +70,7 @@ class Diagnoser:
 
     def attachments(self, trial: Trial) -> Iterator[Attachment]:
         if guilty := self._first_bad_pass(trial):
-            right, wrong = (shlex.join(self._limited(guilty.limit - back)) for back in (1, 0))
+            right, wrong = (shlex.join(self._limited(trial, guilty.limit - back)) for back in (1, 0))
             text = f"{guilty.name} on {guilty.unit}\nright with: {right}\nwrong with: {wrong}\n"
             yield Attachment("The guilty pass", text)
         elif name := self._needed_pass(trial):
@@ -80,15 +81,28 @@ class Diagnoser:
             cures = self.cures(trial) or ["No single flag does."]
             yield Attachment("Flags that each cure it", "\n".join(cures) + "\n")
 
-    def _limited(self, limit: int) -> Arguments:
+    def _limited(self, trial: Trial, limit: int) -> Arguments:
+        """The arguments that stop the build after this many passes, or with -1 make it list them all.
+
+        Under -flto the linker counts its own passes from one, so it gets what is left of the limit.
+        """
+        if not trial.toolchain.description.optimizes_at_link_time(trial.mismatch.cell.level):
+            return self._bisect(limit)
+        left = limit if limit < 0 else max(0, limit - self._passes_before_linking(trial))
+        return self._bisect(limit) + link_time.for_the_linker(self._bisect(left))
+
+    def _bisect(self, limit: int) -> Arguments:
         return tuple(argument.replace("{limit}", str(limit)) for argument in self._settings.bisect)
+
+    def _count_passes(self, trial: Trial) -> int:
+        return len(passes_run(trial.attempt(self._bisect(-1)).build.errors))
 
     def _first_bad_pass(self, trial: Trial) -> GuiltyPass | None:
         if not self._settings.bisect or not trial.can_be_cured:
             return None
-        runs, cell = passes_run(trial.attempt(self._limited(-1)).build.errors), trial.mismatch.cell
+        runs, cell = passes_run(trial.attempt(self._limited(trial, -1)).build.errors), trial.mismatch.cell
         hint = self._last_guilty.get(cell)
-        if guilty := first_bad_pass(runs, lambda limit: not trial.works(self._limited(limit)), hint):
+        if guilty := first_bad_pass(runs, lambda limit: not trial.works(self._limited(trial, limit)), hint):
             self._last_guilty[cell] = guilty
         return guilty
 

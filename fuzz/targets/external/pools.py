@@ -1,6 +1,5 @@
 """Pools of flags, from which each of a campaign's builds draws a few to add to its levels' arguments."""
 
-import random
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Annotated
@@ -8,7 +7,11 @@ from typing import Annotated
 import msgspec
 
 from fuzz.files.toml_file import Strings, Switch, between
+from fuzz.generate.core.choices import Choices
 from fuzz.targets.processor import has_features
+
+_STEPS = 1_000_000
+"""A pool's chance may be finer than the whole percents that `Choices.chance` takes."""
 
 
 class Pool(msgspec.Struct, frozen=True):
@@ -27,12 +30,11 @@ class Pool(msgspec.Struct, frozen=True):
         return has_features(self.needs)
 
 
-def draw_flags(pools: Sequence[Pool], seed: int, is_taken: Callable[[str], bool]) -> list[str]:
+def draw_flags(pools: Sequence[Pool], choices: Choices, is_taken: Callable[[str], bool]) -> list[str]:
     """Asking `is_taken` may cost a build, so it is asked only about the flags that come up."""
     drawn: list[str] = []
-    for position, pool in enumerate(pools):
-        chance = random.Random(f"{seed} pool {position}")
-        if chance.random() < pool.chance:
-            count = chance.randint(1, pool.most)
-            drawn += islice(filter(is_taken, chance.sample(pool.flags, len(pool.flags))), count)
+    for pool in pools:
+        if choices.below(_STEPS) >= _STEPS * (1 - pool.chance):
+            count = choices.between(1, pool.most)
+            drawn += islice(filter(is_taken, choices.sample(pool.flags, len(pool.flags))), count)
     return list(dict.fromkeys(drawn))

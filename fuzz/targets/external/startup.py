@@ -1,14 +1,10 @@
 """The start-up proof of a compiler that is a command, which also tests what the emitted code assumes.
 
-Every worker repeats it, so when all is well it takes only five builds besides one for each level.
+Every worker repeats it, so it tests many things in one build, and tests them one by one only if that fails.
 """
 
 import shlex
-import tempfile
-import textwrap
 from dataclasses import replace
-from pathlib import Path
-from typing import NoReturn
 
 from fuzz.emit import emit_batch
 from fuzz.emit.c.probes import PROBES, probe
@@ -18,12 +14,11 @@ from fuzz.errors import SetupError
 from fuzz.failure import Cell, Kind, Mismatch, Signature
 from fuzz.subject import Source, Subject
 from fuzz.targets.external.messages import compiler_abort
+from fuzz.targets.external.refusal import refuse
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.external.toolchain import Toolchain
 from fuzz.targets.proof import TRIES, ProofFailed, known_program, prove, require_right
-from fuzz.text.escaping import printable
 
-_LONGEST_MESSAGE = 20_000
 _NO_PROGRAM = ") this is no program (\n"
 _PLAIN = "var a: int64; begin read(a); write(a) end."
 FEATURE_PROGRAMS = {
@@ -63,9 +58,7 @@ def prove_external(target: ExternalTarget) -> None:
         if failed.kind is Kind.WRONG_DIAGNOSTIC:
             _require_features(target)
         source, hangs = target.source(failed.subject), failed.kind is Kind.HANG
-        _refuse(
-            str(failed), target.toolchain_for(failed.subject), source, failed.cell.level, repeat=not hangs
-        )
+        refuse(str(failed), target.toolchain_for(failed.subject), source, failed.cell.level, repeat=not hangs)
     _require_sizes(target.toolchain)
     _require_features(target)
     _drop_refused_spellings(target.toolchain)
@@ -76,7 +69,7 @@ def prove_external(target: ExternalTarget) -> None:
 
 
 def _require_flags(target: ExternalTarget) -> None:
-    """Optional flags are left until they are drawn, since a built-in file has a hundred of them."""
+    """`FlagCheck` tests an optional flag when it is first drawn, since a built-in file has dozens of them."""
     description = target.toolchain.description
     known = known_program(description.omit)
     for pool in (pool for pool in description.pools if not pool.optional):
@@ -95,7 +88,7 @@ def _require_refusal(toolchain: Toolchain) -> None:
         message = (
             f"target {description.name} accepts a text that is no program, so {level} would test nothing."
         )
-        _refuse(message, toolchain, _NO_PROGRAM, level)
+        refuse(message, toolchain, _NO_PROGRAM, level)
 
 
 def _require_sizes(toolchain: Toolchain) -> None:
@@ -113,7 +106,7 @@ def _require_sizes(toolchain: Toolchain) -> None:
             "the emitted C needs 4 and 8. Give the flag that makes int 32 bits wide, such as -mint32 or "
             "-mno-short, or add an [emitter] table with freestanding = true and int_bits = 16."
         )
-        _refuse(message, toolchain, _SIZES, level)
+        refuse(message, toolchain, _SIZES, level)
 
 
 def _require_features(target: ExternalTarget) -> None:
@@ -137,17 +130,17 @@ def _require_features(target: ExternalTarget) -> None:
             f"Add the flag or library that it needs, or put omit = [{omit}] near the top of "
             f"{toolchain.description.path}"
         )
-        _refuse(message, toolchain, target.source(programs[missing[0]]), cell.level)
+        refuse(message, toolchain, target.source(programs[missing[0]]), cell.level)
     if target.batch_size > 1 and _is_refused(target, pair := Subject.together([plain, plain]), cell):
         message = (
             f"target {target.name} accepts a small program, but refuses two of them in one file.\n"
             f"Put batch = 1 near the top of {toolchain.description.path}"
         )
-        _refuse(message, toolchain, target.source(pair), cell.level)
+        refuse(message, toolchain, target.source(pair), cell.level)
 
 
 def _drop_refused_spellings(toolchain: Toolchain) -> None:
-    """As with optional flags, one file then serves many compilers, and a refusal is no finding."""
+    """Leaves out the spellings that the compiler refuses, so that one target file serves many compilers."""
     emitter, level = toolchain.description.emitter, next(iter(toolchain.description.levels))
     if not isinstance(emitter, CEmitter):
         return
@@ -187,25 +180,3 @@ def _is_refused(target: ExternalTarget, subject: Subject, cell: Cell) -> bool:
     assert abort is not None
     culprit = target.blame(subject, Mismatch(abort.kind, cell, abort.message, abort.detail))
     return target.identify(Signature(abort.kind, target.name, culprit, abort.detail)) is None
-
-
-def _refuse(message: str, toolchain: Toolchain, source: str, level: str, *, repeat: bool = True) -> NoReturn:
-    """Saves the program, and builds it once more to show all that the commands print."""
-    printed = ""
-    if repeat:
-        attempt = toolchain.attempt(source, level)
-        printed = attempt.build.errors + attempt.build.output + (attempt.run.errors if attempt.run else "")
-    saved = Path(tempfile.mkdtemp(prefix="mica-fuzz-proof-"), toolchain.source_name)
-    saved.write_text(source, encoding="utf-8")
-    parts = [
-        message,
-        f"The program is saved as {saved}. In its folder, run:",
-        _quoted(toolchain.script(level)),
-    ]
-    if printed.strip():
-        parts += ["That prints:", _quoted(printed[:_LONGEST_MESSAGE])]
-    raise SetupError("\n".join(parts)) from None
-
-
-def _quoted(text: str) -> str:
-    return textwrap.indent(printable(text).rstrip(), "    ")

@@ -15,6 +15,7 @@ from fuzz.files.toml_file import (
     Strings,
     Table,
     Text,
+    between,
     check_names,
     load_table,
 )
@@ -48,6 +49,8 @@ class Removed:
     """It has the groups `line` and `column`."""
     silenced_by: frozenset[str]
     """Arguments with which the compiler reports nothing, so that there is no count."""
+    last_column: int
+    """The last column that the compiler can name. A report of a later place has only its line."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +95,7 @@ class _RemovedTable(msgspec.Struct):
     sites: Text = ""
     left: Text = ""
     silenced_by: Strings = ()
+    last_column: Annotated[int, between(1, 1 << 30)] = 1 << 30
 
 
 class _BugTable(msgspec.Struct):
@@ -140,7 +144,9 @@ def counters_table(entries: Table) -> Counters:
 def _removed(name: str, entries: Table) -> Removed:
     where = f"[counters.removed.{name}]"
     table = load_table(entries, _RemovedTable, f" in {where}")
-    removed = Removed(_pattern(table.sites), _pattern(table.left), frozenset(table.silenced_by))
+    removed = Removed(
+        _pattern(table.sites), _pattern(table.left), frozenset(table.silenced_by), table.last_column
+    )
     if not table.sites or not {"line", "column"} <= removed.left.groupindex.keys():
         raise Mistake(
             f"{where} needs the patterns 'sites' and 'left', with groups 'line' and 'column' in 'left'"

@@ -10,13 +10,15 @@ from fuzz.emit import draw_spelling, emit_batch, transcript
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.c.spelling import misspelt_choice
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
+from fuzz.generate.core.choices import SeededChoices
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult, FailedBuild, FurtherChecks, Target
 from fuzz.targets.external import dead_calls
 from fuzz.targets.external.description import Description
 from fuzz.targets.external.diagnosis import Diagnoser, Trial
+from fuzz.targets.external.flags import FlagCheck
 from fuzz.targets.external.health import Health
-from fuzz.targets.external.messages import compiler_abort, crash_identity
+from fuzz.targets.external.messages import crash_identity
 from fuzz.targets.external.pools import draw_flags
 from fuzz.targets.external.results import is_right, result_of, results_together
 from fuzz.targets.external.sanitizers import sanitizer_verdicts
@@ -24,7 +26,6 @@ from fuzz.targets.external.tables import Arguments
 from fuzz.targets.external.toolchain import Attempt, Toolchain, time_scale
 from fuzz.targets.features import features_of
 from fuzz.targets.forms import failing_form, forms_of, merged, source_of, sources_to_store
-from fuzz.targets.proof import known_program
 
 _MARKED_IN_A_BATCH = 3
 """So many programs of a batch are also compiled with markers, to see that no call that runs is removed."""
@@ -41,9 +42,9 @@ class ExternalTarget(Target):
         self.dead_calls = dead_calls.DeadCallCounter(self.toolchain)
         self._diagnoser = Diagnoser(self.toolchain)
         self._confirmed_hangs: dict[tuple[Subject, Cell], CellResult] = {}
-        """The latest batch's, each kept for the judge's next thorough run, which would only repeat it."""
+        """Hangs that the last batch confirmed. The judge will ask again, and gets these without the wait."""
         self._failed_builds: list[FailedBuild] = []
-        self._takes = cache(self._takes_flag)
+        self._flag_check = FlagCheck(self.toolchain)
         self.name, self.version = description.name, self.toolchain.version()
         self.omitted_features, self.batch_size = description.omit, description.batch
         self.health = Health(self.toolchain, self.version)
@@ -56,7 +57,8 @@ class ExternalTarget(Target):
         description, drawn = self._description, []
         for position, source in enumerate(batch):
             if position % self.batch_size == 0:
-                flags = draw_flags(description.pools, source.seed or 0, self._takes)
+                choices = SeededChoices(f"{source.seed} {description.family} flags")
+                flags = draw_flags(description.pools, choices, self._flag_check.takes)
             added = [] if self._flags(source) else [(description.family, flag) for flag in flags]
             spelling = source.spelling or draw_spelling(description.emitter, source.seed or 0)
             drawn.append(replace(source, spelling=spelling, flags=(*source.flags, *added)))
@@ -65,25 +67,13 @@ class ExternalTarget(Target):
     def _flags(self, source: Source) -> Arguments:
         return tuple(flag for family, flag in source.flags if family == self._description.family)
 
-    def _takes_flag(self, flag: str) -> bool:
-        """A flag must be in a pool, since a case that could give any argument could run any command."""
-        pools = self._description.pools_with(flag)
-        if not pools or not all(pool.optional for pool in pools):
-            return bool(pools)
-        source, toolchain = (
-            self.source(known_program(self._description.omit)),
-            self.toolchain.with_flags([flag]),
-        )
-        build = toolchain.attempt(source, pools[0].levels[0]).build
-        return build.succeeded or compiler_abort(build).kind is not Kind.WRONG_DIAGNOSTIC
-
     def toolchain_for(self, subject: Subject) -> Toolchain:
         """The commands with the flags that were drawn for it."""
         return self.toolchain.with_flags(self._flags(subject.source))
 
     def why_no_cells(self, subject: Subject) -> str | None:
         for flag in self._flags(subject.source):
-            if not self._takes(flag):
+            if not self._flag_check.takes(flag):
                 return (
                     f"refuses {flag!r}"
                     if self._description.pools_with(flag)
@@ -123,7 +113,12 @@ class ExternalTarget(Target):
                 for form, text in sources.items()
             )
             results.append(merged(subject, list(found)))
-        self.health.check([each for each in results if not is_right(subject, each)], thorough=thorough)
+        wrong = [each for each in results if not is_right(subject, each)]
+        self.health.check(wrong, thorough=thorough)
+        # Flags that each keep the meaning of a program may change it together, or at another level.
+        if self.health.is_proven and (flags := self._flags(subject.source)):
+            for result in (each for each in wrong if each.runs):
+                self._flag_check.require_meaning(flags, result.cell.level)
         return results
 
     def _run_form(

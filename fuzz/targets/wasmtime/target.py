@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fuzz.checkout.build import EMITTERS, Digests, emitter_sources
-from fuzz.checkout.version import VERSION
-from fuzz.emit import emit, transcript
+from fuzz.emit import transcript
 from fuzz.emit.wat.program import WatEmitter
 from fuzz.emit.wat.script import wast_script
 from fuzz.errors import SetupError
@@ -20,6 +19,7 @@ from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult
 from fuzz.targets.external.results import is_right, result_of_output
 from fuzz.targets.external.target import excerpt
+from fuzz.targets.forms import failing_form, forms_of, merged, source_of, sources_to_store
 from fuzz.targets.sandboxed import SandboxedTarget
 from fuzz.targets.wasmtime import jobs
 
@@ -76,9 +76,18 @@ class WasmtimeTarget(SandboxedTarget):
         return [Cell(self.name, self.name, level) for level in _LEVELS]
 
     def run_in_sandbox(self, subject: Subject, cells: Sequence[Cell], thorough: bool) -> list[CellResult]:
-        (subject, *_) = subject.programs
-        request = self._request(subject, _THOROUGH_FACTOR if thorough else 1)
-        return [self._run(subject, request, cell)[0] for cell in cells]
+        (subject, *_), factor = subject.programs, _THOROUGH_FACTOR if thorough else 1
+        requests = {form: self._request(form, factor) for form in forms_of(subject)}
+        return [merged(subject, [self._run(*each, cell)[0] for each in requests.items()]) for cell in cells]
+
+    def _failing_form(self, subject: Subject, mismatch: Mismatch) -> Subject:
+        def run(form: Subject) -> CellResult:
+            return self._run(form, self._request(form), mismatch.cell)[0]
+
+        return failing_form(subject.programs[0], mismatch, run)[0]
+
+    def sources_to_store(self, subject: Subject, mismatches: Sequence[Mismatch]) -> dict[str, str]:
+        return {} if subject.source.neighbours else sources_to_store(subject, self.name, self._emitter)
 
     def _request(self, subject: Subject, factor: int = 1) -> jobs.Request:
         text, runs = self._module(subject), [subject.executions[index] for index in subject.conclusive]
@@ -87,8 +96,7 @@ class WasmtimeTarget(SandboxedTarget):
         return jobs.Request(text, subject.conclusive, factor * (2 + 2e-5 * len(text)), factor * run_seconds)
 
     def _module(self, subject: Subject) -> str:
-        seed = "" if subject.source.seed is None else f", from seed {subject.source.seed}"
-        return emit(subject, self._emitter, f"mica-fuzz {VERSION}{seed}")
+        return source_of(subject, self.name, self._emitter)
 
     def _run(
         self, subject: Subject, request: jobs.Request, cell: Cell, *extra: str
@@ -121,7 +129,7 @@ class WasmtimeTarget(SandboxedTarget):
 
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
         """Cranelift's settings tell only its alias analysis and its optimizer from the rest."""
-        (subject, *_), cell = subject.programs, mismatch.cell
+        subject, cell = self._failing_form(subject, mismatch), mismatch.cell
         request = self._request(subject)
         if cell.level == "none" or not is_right(
             subject, self._run(subject, request, replace(cell, level="none"))[0]
@@ -137,7 +145,7 @@ class WasmtimeTarget(SandboxedTarget):
         return signature.detail if gave_reason else None
 
     def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
-        (subject, *_) = subject.programs
+        subject = self._failing_form(subject, mismatch)
         options = [f"-O opt-level={_LEVELS[mismatch.cell.level]}", "-C cranelift-debug-verifier=y"]
         for flag in self.flags(subject.source):
             options.append(f"--{flag}" if flag.startswith("target=") else f"-C cranelift-{flag}")
@@ -150,7 +158,7 @@ class WasmtimeTarget(SandboxedTarget):
         ]
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
-        (subject, *_) = subject.programs
+        subject = self._failing_form(subject, mismatch)
         result, printed = self._run(subject, self._request(subject), mismatch.cell)
         return [
             *self.quick_attachments(subject, mismatch),

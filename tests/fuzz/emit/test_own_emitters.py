@@ -43,6 +43,11 @@ class Unsure(Plain):
     abilities = {Ability.EXCEPTIONS}
     def checks_itself(self, operation, kind):
         return {}["missing"]
+class Exiting(Plain):
+    def batch(self, programs):
+        raise SystemExit("not yet")
+def exiting():
+    raise SystemExit(0)
 def number():
     return 7
 """
@@ -110,6 +115,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("emitters")
     (folder / "plain_emitters.py").write_text(MODULE)
     (folder / "broken_emitters.py").write_text("import no_such_library")
+    (folder / "exiting_emitters.py").write_text("import sys; sys.exit()")
     return folder
 
 
@@ -136,6 +142,8 @@ def test_options_reach_the_factory(folder):
         ("plain_emitters:Plain", {"widht": 2}, "did you mean 'width'"),
         ("plain_emitters:Plain", {"width": "2"}, r"'width' in \[emitter\] cannot be '2'"),
         ("plain_emitters:Plain", {"width": 0}, "cannot be made: 'width' must be positive"),
+        ("plain_emitters:exiting", {}, "cannot be made: SystemExit"),
+        ("exiting_emitters:Plain", {}, "cannot be imported: SystemExit"),
         ("go", {"width": 2}, "takes no options"),
     ],
 )
@@ -150,13 +158,14 @@ def test_a_mistake_is_explained(language, options, message, folder):
         "gen --size=3 --lang=mine:Raising",
         "gen --size=3 --lang=mine:Undecided",
         "emit a.mica --lang=mine:Unsure",
+        "emit a.mica --lang=mine:Exiting",
     ],
 )
 def test_an_exception_in_an_emitter_is_a_wrong_setup_with_its_place(command, mica_fuzz, tmp_path):
     (tmp_path / "mine.py").write_text(MODULE)
     (tmp_path / "a.mica").write_text("var n: int8; begin write(1 div n) end.")
     done = mica_fuzz(*command.split())
-    assert done.returncode == 2 and re.search(r"raises KeyError at \S+mine.py:\d+", done.stderr)
+    assert done.returncode == 2 and re.search(r"raises (KeyError|SystemExit) at \S+mine.py:\d+", done.stderr)
 
 
 def test_a_campaign_does_not_resume_with_an_edited_emitter(mica_fuzz, tmp_path):

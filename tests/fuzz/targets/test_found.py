@@ -11,8 +11,8 @@ from fuzz.corpus.files import find_cases, read_case
 from fuzz.errors import SetupError
 from fuzz.judge.judge import Judge
 from fuzz.targets.external.description import read_description
+from fuzz.targets.external.specs import TargetSpec
 from fuzz.targets.external.target import ExternalTarget
-from fuzz.targets.external.variants import Variant
 
 ROOT = Path(__file__).parents[3]
 CASES = find_cases([ROOT / "corpus" / "found"])
@@ -36,9 +36,9 @@ def judge_for():
             example = ROOT / "docs" / "examples" / f"{name}.toml"
             target = str(example) if example.exists() else name
             try:
-                variant = Variant.parse(target)
+                spec = TargetSpec.parse(target)
                 found = (
-                    ExternalTarget(read_description(variant)) if variant else open_judge(target).targets[name]
+                    ExternalTarget(read_description(spec)) if spec else open_judge(target).targets[name]
                 ).version
             except SetupError as error:
                 if "it is not on PATH" not in str(error):

@@ -26,7 +26,7 @@ begin read(n); p(n); write(a[n]) end.
 """
 
 
-def variant(folder, name, arguments=(), more=""):
+def go_file(folder, name, arguments=(), more=""):
     path = folder / f"{name}.toml"
     path.write_text(f'format = 1\nbase = "go"\n[levels]\nopt = {json.dumps(arguments)}\n{more}')
     return path
@@ -34,7 +34,7 @@ def variant(folder, name, arguments=(), more=""):
 
 @needs_go
 def test_the_language_and_some_programs_agree_with_the_reference(tmp_path):
-    target = ExternalTarget(read_description(variant(tmp_path, "here")))
+    target = ExternalTarget(read_description(go_file(tmp_path, "here")))
     subjects = [Subject.parse(Source(case.source, (case.input,)), CORPUS_STEPS) for case in CASES]
     profile = Profile(size=25, never=("volatile", "atomic"), always=("goto", "var_parameters", "traps"))
     subjects = [
@@ -65,7 +65,7 @@ def test_a_lost_bounds_check_is_a_wrong_trap_and_its_pass_is_named(tmp_path):
         unknown = ["-d=ssa/no_such/off"]
         prove = ["-d=ssa/prove/off"]
         unsafe = ["-B=0"]"""
-    target = ExternalTarget(read_description(variant(tmp_path, "unsafe", ["-B"], passes)))
+    target = ExternalTarget(read_description(go_file(tmp_path, "unsafe", ["-B"], passes)))
     subject = Subject.parse(Source(SUM, ("9",)))
     (result,) = target.run(subject, target.cells(subject))
     assert subject.outcomes[0].trap and result.runs[0].trap is None
@@ -78,11 +78,11 @@ def test_a_lost_bounds_check_is_a_wrong_trap_and_its_pass_is_named(tmp_path):
 @needs_go
 def test_removed_bounds_checks_are_recorded_and_compared(tmp_path, mica_fuzz):
     (tmp_path / "sum.mica").write_text(SUM)
-    variant(tmp_path, "mine")
+    go_file(tmp_path, "mine")
     assert mica_fuzz("record", "sum.mica", "--input=3", "--target=mine.toml", "-j1").returncode == 0
     assert "bounds_checks_removed" in (tmp_path / "sum.mica").read_text()
-    variant(tmp_path, "old")
-    variant(tmp_path, "mine", ["-d=ssa/prove/off"])
+    go_file(tmp_path, "old")
+    go_file(tmp_path, "mine", ["-d=ssa/prove/off"])
     done = mica_fuzz("check", "sum.mica", "--target=mine.toml", "--against=old.toml", "-j1")
     assert done.returncode == 1
     assert "below its minimum" in done.stdout and "worse code" in done.stdout.lower()
@@ -90,16 +90,31 @@ def test_removed_bounds_checks_are_recorded_and_compared(tmp_path, mica_fuzz):
 
 @needs_go
 def test_only_an_index_counts_as_a_bounds_check(tmp_path):
-    target = ExternalTarget(read_description(variant(tmp_path, "mine")))
+    target = ExternalTarget(read_description(go_file(tmp_path, "mine")))
     subject = Subject.parse(Source("begin write('a[i]', 1.5) end."))
     (result,) = target.run(subject, target.cells(subject))
     assert (result.runs, result.counters) == ({0: subject.outcomes[0]}, {"bounds_checks_removed": 0})
 
 
 @needs_go
+def test_a_check_that_is_left_beyond_the_last_column_is_not_counted_as_removed(tmp_path):
+    target = ExternalTarget(read_description(go_file(tmp_path, "mine")))
+
+    def removed(index):
+        total = " +% ".join(["n"] * 20).replace("n", "n" * 20)
+        heading = f"var a: array[0..7] of int32; i, {'n' * 20}: int32;"
+        text = f"{heading} begin read(i); write({total} +% a[{index}]) end."
+        subject = Subject.parse(Source(text, ("1",)))
+        assert max(line.find("a[") for line in target.source(subject).splitlines()) > 255
+        return target.run(subject, target.cells(subject))[0].counters["bounds_checks_removed"]
+
+    assert removed("i and 7") == removed("i") + 1
+
+
+@needs_go
 def test_an_unoptimized_build_claims_no_removed_checks(tmp_path):
     target, subject = (
-        ExternalTarget(read_description(variant(tmp_path, "n", ["-N"]))),
+        ExternalTarget(read_description(go_file(tmp_path, "n", ["-N"]))),
         Subject.parse(Source(SUM)),
     )
     assert [result.counters for result in target.run(subject, target.cells(subject))] == [{}]

@@ -69,6 +69,30 @@ def test_a_refused_flag_is_a_mistake_unless_its_pool_is_optional(wrapped):
     assert (target.cells(program("-c")), target.why_no_cells(program("-c"))) == ([], "refuses '-c'")
 
 
+def test_an_optional_flag_that_changes_the_meaning_is_a_wrong_setup(wrapped):
+    fuses = 'case "$*" in *" -c"*) sed -i "s/u \\* v + w/(long double)u * v + w/" "$1";; esac'
+    target = open_target(wrapped(fuses, LEVELS + POOL + "optional = true"))
+    assert target.cells(program("-a"))
+    with pytest.raises(SetupError, match=r"(?s)with '-c' from its pools.*-ffp-contract=off"):
+        target.cells(program("-c"))
+
+
+def test_flags_that_change_the_meaning_only_together_give_no_finding(wrapped):
+    script = 'case "$*" in *" -a"*" -c"*) sed -i "s|/ 10.0|* 0.1|" "$1";; esac'
+    tenth = Source("var x: float64; begin read(x); write(x / 10.0) end.", ("3",))
+    with (
+        Judge([wrapped(script, LEVELS + POOL)]) as judge,
+        pytest.raises(SetupError, match="with '-a -c' from"),
+    ):
+        judge.check(Subject.parse(replace(tenth, flags=program("-a", "-b 1", "-c").source.flags)))
+
+
+def test_a_bug_that_needs_no_flag_is_not_held_against_the_flags(wrapped):
+    tenth = Source("var x: float64; begin read(x); write(x / 10.0) end.", ("3",), flags=(("mine", "-a"),))
+    with Judge([wrapped('sed -i "s|/ 10.0|* 0.1|" "$1"', LEVELS + POOL + "optional = true")]) as judge:
+        assert [each.signature.kind for each in judge.check(Subject.parse(tenth))] == [Kind.WRONG_OUTPUT]
+
+
 def test_a_case_cannot_give_the_compiler_a_flag_that_no_pool_has(wrapped):
     target, subject = open_target(wrapped("", LEVELS + POOL)), program("-fplugin=./x.so")
     assert (target.cells(subject), target.why_no_cells(subject)) == ([], "has no pool with '-fplugin=./x.so'")

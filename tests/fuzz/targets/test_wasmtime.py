@@ -89,6 +89,20 @@ def test_wrong_code_is_shrunk_and_reported_with_a_script(judge, monkeypatch):
     assert script.suffix == ".wast" and "wasmtime wast" in command.text and expected.text != actual.text
 
 
+def test_a_guard_for_another_input_does_not_hide_wrong_code(judge, monkeypatch):
+    module = WasmtimeTarget._module
+
+    def wrong_without_guards(target, subject):
+        text = module(target, subject)
+        return text.replace("31337", "41337") if len(subject.inputs) == 1 else text
+
+    monkeypatch.setattr(WasmtimeTarget, "_module", wrong_without_guards)
+    subject = Subject.parse(Source("var a: int32; begin read(a); write(31337 + a) end.", ("2147483647", "3")))
+    (failure,) = judge.check(subject)
+    assert (failure.signature.kind, failure.witness.run) == (Kind.WRONG_OUTPUT, 1)
+    assert "41337" in judge.attachments(subject, failure)[0].text
+
+
 @needs("wast2json", "spectest-interp")
 @pytest.mark.parametrize(
     ("old", "new"), [("", ""), ("i32.div_s", "i32.div_u"), ("(i32.const 48)", "(i32.const 49)")]

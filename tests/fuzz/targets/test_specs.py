@@ -8,12 +8,12 @@ from fuzz.errors import SetupError
 from fuzz.judge.judge import Judge
 from fuzz.subject import Source, Subject
 from fuzz.targets.external.description import read_description
-from fuzz.targets.external.variants import Variant
+from fuzz.targets.external.specs import TargetSpec
 from fuzz.targets.registry import open_target
 
 
 def described(text):
-    return read_description(Variant.parse(text))
+    return read_description(TargetSpec.parse(text))
 
 
 def test_another_binary_takes_the_compilers_place_in_every_command(tmp_path, monkeypatch):
@@ -54,7 +54,7 @@ def test_two_builds_of_one_target_are_told_apart(tmp_path):
         ("gc=cc", "unknown target 'gc=cc'"),
     ],
 )
-def test_a_wrong_variant_is_refused(name, message):
+def test_a_wrong_spec_is_refused(name, message):
     with pytest.raises(SetupError, match=message):
         open_target(name)
 

@@ -1,4 +1,4 @@
-"""Variants of a target file: with another binary, with a label, or as the base of another file."""
+"""Target specs, such as `gcc+old=gcc-12`, and the files that start from a built-in one with `base`."""
 
 import os
 import re
@@ -17,7 +17,7 @@ def built_in_descriptions() -> dict[str, Path]:
 
 
 @dataclass(frozen=True, slots=True)
-class Variant:
+class TargetSpec:
     """What `--target` says of a target file, as in `gcc`, `mycc.toml=build/cc` or `gcc+old=gcc-12`."""
 
     file: str
@@ -26,13 +26,13 @@ class Variant:
     binary: str | None = None
 
     @staticmethod
-    def parse(text: str) -> "Variant | None":
+    def parse(text: str) -> "TargetSpec | None":
         """None if the text names no target file."""
         if text.lower().endswith(".toml"):
-            return Variant(text)
+            return TargetSpec(text)
         found = _NAME.fullmatch(text)
         if found and (found["file"] in built_in_descriptions() or found["file"].lower().endswith(".toml")):
-            return Variant(found["file"], found["label"] or "", found["binary"])
+            return TargetSpec(found["file"], found["label"] or "", found["binary"])
         return None
 
     def __str__(self) -> str:
@@ -47,12 +47,12 @@ class Variant:
     def path(self) -> Path:
         return built_in_descriptions().get(self.file) or Path(self.file)
 
-    def absolute(self, folder: Path = Path()) -> "Variant":
+    def absolute(self, folder: Path = Path()) -> "TargetSpec":
         """With paths that hold in any folder. A binary without a slash is looked for on PATH, and stays."""
-        variant = self if self.is_built_in else replace(self, file=os.path.abspath(folder / self.file))
+        spec = self if self.is_built_in else replace(self, file=os.path.abspath(folder / self.file))
         if self.binary and "/" in self.binary:
-            return replace(variant, binary=os.path.abspath(folder / os.path.expanduser(self.binary)))
-        return variant
+            return replace(spec, binary=os.path.abspath(folder / os.path.expanduser(self.binary)))
+        return spec
 
 
 def with_binary(entries: Table, binary: str) -> Table:
@@ -69,7 +69,7 @@ def with_binary(entries: Table, binary: str) -> Table:
 
 def with_base(entries: Table, folder: Path) -> Table:
     """Fills in what a file leaves out from the built-in one that it names. Pools and bugs add up."""
-    base = Variant.parse(entries["base"])
+    base = TargetSpec.parse(entries["base"])
     if base is None or not base.is_built_in or base.label:
         check_names(
             [entries["base"].partition("=")[0]], "built-in target in 'base':", built_in_descriptions()
