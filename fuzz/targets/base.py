@@ -9,6 +9,7 @@ from typing import TypeAlias
 from fuzz.checkout.build import Digests
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.subject import Source, Subject
+from fuzz.targets.branch import Branch
 from mica.outcome import Outcome
 
 
@@ -36,6 +37,8 @@ class CellResult:
     counters: Mapping[str, int] | None = None
     abort: Abort | None = None
     """Why there was nothing to run."""
+    reached: frozenset[int] = frozenset()
+    """The numbers of the compiler's branches that the build took, if the target can tell."""
 
     @property
     def was_only_compiled(self) -> bool:
@@ -181,6 +184,21 @@ class Target(ABC):
         A campaign screens extra programs in this way, and judges in the whole matrix any that fails.
         """
         return []
+
+    def branches(self) -> Mapping[int, Branch]:
+        """The branches of the compiler that its results can report as reached, by their numbers."""
+        return {}
+
+    def watch(self, lines: Sequence[str]) -> None:  # noqa: B027
+        """Adds the changed lines of `--focus` to the branches. It is called before anything is built."""
+
+    def reach(self, subject: Subject) -> frozenset[int]:
+        """The branches that compiling the program takes. Nothing is run, so this costs less than `screen`."""
+        return frozenset()
+
+    def screen_near(self, subject: Subject, branch: Branch) -> list[CellResult]:
+        """Does the work of `screen`, in the cheapest cell that can reach this branch."""
+        return self.screen(subject)
 
     def left(self, subject: Subject, level: str) -> Mapping[str, int] | None:
         """How much of each sort of work is left in the code, if it builds. A case's maximums bound these."""

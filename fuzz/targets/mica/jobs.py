@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import traceback
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
@@ -14,6 +15,8 @@ import mica
 from fuzz.failure import Cell, Culprit, Kind
 from fuzz.processes.sandbox.watchdog import CompilerTimeout, Watchdog
 from fuzz.targets.base import Abort, CellResult, FurtherChecks
+from fuzz.targets.branch import Branch
+from fuzz.targets.mica import probes
 from fuzz.targets.mica.claims.check import check_claims
 from fuzz.targets.mica.leftovers.jobs import BACKEND
 from fuzz.targets.mica.leftovers.measures import Left, left_in
@@ -24,7 +27,7 @@ from mica.ir.clone import clone
 from mica.ir.lower import lower
 from mica.ir.model import Module
 from mica.ir.verify import InvalidIR, verify
-from mica.opt.pipeline import Optimizer, PassFailed
+from mica.opt.pipeline import Optimizer, PassFailed, optimize_levels
 from mica.outcome import Outcome
 from mica.runtime.executable import Executable
 from mica.syntax.errors import CompileError
@@ -82,6 +85,7 @@ def backend_stage(backend: str) -> str:
 def run_cells(watchdog: Watchdog, request: Request, cells: Sequence[Cell]) -> Iterator[CellResult]:
     """One result for each cell, in order. A backend's cells must be adjacent, and its levels rising."""
     watchdog.compiling(FRONT_END, request.compile_seconds)
+    probes.take_reached()
     module = _front_end(request)
     if not isinstance(module, Module):
         yield from (CellResult(cell, abort=module) for cell in cells)
@@ -107,6 +111,24 @@ def run_cells(watchdog: Watchdog, request: Request, cells: Sequence[Cell]) -> It
                     watchdog.compiling(OPTIMIZER, request.compile_seconds * _OPTIMIZER_SHARE)
             except Exception as error:
                 yield CellResult(pending.pop(0), abort=abort_for(error, OPTIMIZER))
+
+
+def list_branches(_: Watchdog) -> Iterator[dict[int, Branch]]:
+    yield probes.branches
+
+
+def reach(watchdog: Watchdog, text: str, seconds: float) -> Iterator[frozenset[int]]:
+    """Takes a valid text through every pass and both backends, but leaves out LLVM's own slow work."""
+    from mica.backend import llvm
+
+    watchdog.compiling(OPTIMIZER, seconds)
+    probes.take_reached()
+    # A crash is the corpus check's to report. What the compiler reached before it is still worth aiming at.
+    with suppress(Exception):
+        *_, (level, optimizer) = optimize_levels(lower(parse(text)), ("O1", "O3"))
+        driver.build(optimizer.module, "x86", level)
+        llvm.llvm_text(optimizer.module, level)
+    yield probes.take_reached()
 
 
 def optimizers(module: Module, request: Request, backend: str, levels: Sequence[str]) -> Iterator[Optimizer]:
@@ -163,6 +185,7 @@ def _run_cell(watchdog: Watchdog, request: Request, result: MicaResult, optimize
         result.abort = abort_for(error, stage)
         return result
     result.runs = run_inputs(watchdog, request, executable)
+    result.reached = probes.take_reached()
     if cell in request.claims:
         watchdog.compiling(OPTIMIZER, request.compile_seconds * _OPTIMIZER_SHARE)
         allow_runs = partial(watchdog.compiling, OPTIMIZER, request.compile_seconds + _CLAIM_SECONDS)
@@ -172,6 +195,8 @@ def _run_cell(watchdog: Watchdog, request: Request, result: MicaResult, optimize
             for run in request.runs
         }
         result.claims = check_claims(optimizer.module, cell, inputs, allow_runs)
+        # The check calls Mica's analyses, which is no part of the next cell's build.
+        probes.take_reached()
     return result
 
 

@@ -11,6 +11,7 @@ from fuzz.faults.patching import patched_sources, plant
 from fuzz.processes.python import PackageFinder
 from fuzz.processes.sandbox.client import Sandbox
 from fuzz.processes.sandbox.server import serve
+from fuzz.targets.mica import probes
 
 LEAST_VERSIONS = {"llvmlite": "0.50", "unicorn": "2.1.3"}
 """Older releases of these can be imported, and then fail in ways that look like bugs of the compiler."""
@@ -18,18 +19,23 @@ _SPARE_BYTES = 128 << 20
 """The address space that must be left for compiling, once everything is loaded."""
 
 
-def mica_sandbox(faults: Sequence[str] = (), checkout: Path | None = None) -> Sandbox:
+def mica_sandbox(faults: Sequence[str] = (), checkout: Path | None = None, lines: Sequence[str] = ()) -> Sandbox:
     """Returns a sandbox that loads Mica with these faults. Raises `SetupError` if one cannot be planted.
 
-    With a checkout, the sandbox loads the Mica in that folder, and can only measure its code.
+    With a checkout, the sandbox loads the Mica in that folder, and can only measure its code. `lines`
+    are the changed lines of `--focus`, which get probes of their own.
     """
     patched_sources(faults)
-    return Sandbox(__name__, [str(checkout or ""), *faults])
+    return Sandbox(__name__, [str(checkout or ""), str(len(faults)), *faults, *lines])
 
 
-def _load(checkout: str, *faults: str) -> type[BaseException]:
+def _load(checkout: str, fault_count: str, *rest: str) -> type[BaseException]:
+    faults, lines = rest[: int(fault_count)], rest[int(fault_count) :]
     plant(faults)
-    return _load_old_build(checkout) if checkout else _load_compiler()
+    if checkout:
+        return _load_old_build(checkout)
+    probes.install(patched_sources(faults), lines)
+    return _load_compiler()
 
 
 def _load_old_build(checkout: str) -> type[BaseException]:
