@@ -192,7 +192,7 @@ class Target(ABC):
     def watch(self, lines: Sequence[str]) -> None:  # noqa: B027
         """Adds the changed lines of `--focus` to the branches. It is called before anything is built."""
 
-    def reach(self, subject: Subject) -> frozenset[int]:
+    def reach(self, source: Source) -> frozenset[int]:
         """The branches that compiling the program takes. Nothing is run, so this costs less than `screen`."""
         return frozenset()
 

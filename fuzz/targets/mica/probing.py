@@ -37,7 +37,7 @@ class _Prober(ast.NodeTransformer):
         self._lines = source.encode().splitlines()
         self._path, self._changed = path, changed_lines
         self._function = ""
-        """The name of the function being visited. Code outside any runs only at import, and gets no probes."""
+        """The name of the function being visited. Code outside runs only at import, and gets no probes."""
         self._seen: Counter[str] = Counter()
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:

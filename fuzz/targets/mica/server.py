@@ -19,7 +19,9 @@ _SPARE_BYTES = 128 << 20
 """The address space that must be left for compiling, once everything is loaded."""
 
 
-def mica_sandbox(faults: Sequence[str] = (), checkout: Path | None = None, lines: Sequence[str] = ()) -> Sandbox:
+def mica_sandbox(
+    faults: Sequence[str] = (), checkout: Path | None = None, lines: Sequence[str] = ()
+) -> Sandbox:
     """Returns a sandbox that loads Mica with these faults. Raises `SetupError` if one cannot be planted.
 
     With a checkout, the sandbox loads the Mica in that folder, and can only measure its code. `lines`
