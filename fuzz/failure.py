@@ -87,7 +87,9 @@ class Signature:
     @property
     def slug(self) -> str:
         """The start of the file names of its case and its report."""
-        return "-".join(re.findall("[a-z0-9]+", self.headline.replace(" in ", " ", 1).lower()))[:60]
+        return "-".join(re.findall("[a-z0-9]+", self.headline.replace(" in ", " ", 1).lower()))[:60].rstrip(
+            "-"
+        )
 
     @property
     def family(self) -> "Signature":

@@ -123,11 +123,34 @@ def _journal_from_1(row: Row) -> None:
             row["reason"] = marks[0]["reason"]
 
 
+def _journal_from_2(row: Row) -> None:
+    for evidence in filter(None, map(row.get, ("first", "best", "evidence"))):
+        signatures = row.get("signatures") or [evidence["failure"]["signature"]]
+        causes = [_cause(each, evidence) for each in signatures if evidence["skeleton"] is not None]
+        evidence["cause"], row["causes"] = next(iter(causes), None), causes
+
+
+def _cause(signature: Row, evidence: Row) -> Row:
+    """Format 2 told bugs apart by the signature and the constructs alone, so the cause holds no more."""
+    skeleton, constructs, target = evidence["skeleton"], evidence["constructs"], signature["target"]
+    if skeleton.startswith("bug: "):
+        unblamed = {"kind": "wrong output", "target": target, "culprit": {"name": target}}
+        return {"signature": unblamed, "bug": skeleton.removeprefix("bug: ")}
+    is_wrong_run = signature["kind"] in ("wrong trap", "run crash", "hang")
+    return {
+        "signature": signature | {"kind": "wrong output"} if is_wrong_run else signature,
+        "constructs": constructs,
+        "details": [skeleton] if constructs is None else [],
+        "other_signatures": evidence.get("other_signatures", []),
+        "symptom": evidence["failure"]["witness"]["message"],
+    }
+
+
 def _rename(table: Row, /, **names: str) -> None:
     for old in names.keys() & table.keys():
         table[names[old]] = table.pop(old)
 
 
-_JOURNAL_UPGRADES: list[Callable[[Row], None]] = [_journal_from_1]
+_JOURNAL_UPGRADES: list[Callable[[Row], None]] = [_journal_from_1, _journal_from_2]
 """The step from format 1 to 2, then the step from 2 to 3, and so on."""
 JOURNAL_FORMAT = len(_JOURNAL_UPGRADES) + 1

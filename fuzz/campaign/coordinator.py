@@ -9,7 +9,7 @@ from pathlib import Path
 from fuzz.campaign.focus.examples import Focus
 from fuzz.campaign.progress import Progress, Snapshot
 from fuzz.campaign.schedule import Schedule
-from fuzz.campaign.state import Hit, Step
+from fuzz.campaign.state import Hit, Step, in_order
 from fuzz.campaign.store.recorder import Recorder
 from fuzz.campaign.tasks import (
     Batch,
@@ -25,7 +25,6 @@ from fuzz.campaign.tasks import (
     Task,
 )
 from fuzz.campaign.time_limits import Deadline
-from fuzz.campaign.triage.grouping import in_order
 from fuzz.campaign.workers import judging
 from fuzz.campaign.workers.evidence import bare_evidence, harness_failure
 from fuzz.corpus.check import Status
@@ -106,7 +105,8 @@ class Coordinator:
 
     def _next_task(self) -> Task | None:
         if self._queue:
-            return self._queue.popleft()
+            task = self._queue.popleft()
+            return self._with_causes(task) if isinstance(task, Shrink) else task
         if self._unchecked:
             path = self._unchecked.popleft()
             return CheckCase(path, _content(path) if self._pool.remote else None)
@@ -119,6 +119,11 @@ class Coordinator:
         totals, lines = self._totals, self._totals.identity.focus
         focus = Focus.at(positions.start, lines, totals.examples) if lines else None
         return JudgeBatch(totals.shards[0], positions, self._options.keep, focus)
+
+    def _with_causes(self, task: Shrink) -> Shrink:
+        """They are added only now, since earlier failures have been examined while the task waited."""
+        known = tuple(self._recorder.contents.known_causes)
+        return replace(task, known=known, reported=self._recorder.causes_before(task.name))
 
     def _failing_fast(self) -> bool:
         """With `--fail-fast`, a failure halts new programs while it is shrunk, and for good if it is new."""
@@ -149,7 +154,7 @@ class Coordinator:
                 self._enqueue_shrinks(self._recorder.record_case(checked))
             case Done(Shrink(name), Evidence() as evidence, cpu_seconds):
                 self._totals.usage.shrink_cpu_seconds += cpu_seconds
-                self._recorder.record_shrunk(name, evidence, cpu_seconds)
+                self._enqueue_shrinks(self._recorder.record_shrunk(name, evidence, cpu_seconds))
 
     def _retry(self, task: Task, loss: Lost) -> None:
         if isinstance(task, JudgeBatch) and len(task.positions) > 1:
@@ -178,7 +183,8 @@ class Coordinator:
                 batch = judging.describe(task, self._totals.identity.faults, None)
                 self._enqueue_shrinks(self._recorder.record_batch(batch))
             case Shrink(name):
-                self._recorder.give_up_shrinking(name, f"Shrinking was given up: {message}.")
+                note = f"Shrinking was given up: {message}."
+                self._enqueue_shrinks(self._recorder.give_up_shrinking(name, note))
             case CheckCase(path):
                 evidence = bare_evidence(Source(""), failure, Stage.CORPUS)
                 checked = CheckedCase(path, Status.FAILED, (message,), evidence)

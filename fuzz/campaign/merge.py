@@ -1,5 +1,6 @@
 """Joins the folders of a campaign's shards into one."""
 
+import shutil
 from dataclasses import replace
 from itertools import combinations
 from operator import attrgetter
@@ -12,7 +13,7 @@ from fuzz.campaign.store.publisher import Publisher
 from fuzz.corpus.check import Status
 from fuzz.corpus.files import require_writable_corpus
 from fuzz.errors import SetupError, machine_errors
-from fuzz.results.finding import CheckedCase
+from fuzz.results.finding import UNEXAMINED, CheckedCase
 from fuzz.results.overview import Overview
 from fuzz.results.timeline import side_by_side
 
@@ -41,7 +42,9 @@ def merge_campaigns(folders: list[Path], out: Path, corpus: Path | None, baselin
         with hold(out) as journal:
             if journal.load():
                 raise SetupError(f"{out} already holds a campaign; give another --out")
-            publisher = Publisher(out, corpus.absolute() if corpus else None)
+            publisher = Publisher(out, corpus.absolute() if corpus else None, merged)
+            for saved in filter(Path.is_dir, (folder / UNEXAMINED for folder in folders)):
+                shutil.copytree(saved, out / UNEXAMINED, dirs_exist_ok=True)
             publisher.add_to_corpus(merged)
             publisher.write(merged)
             overview = overview_of(merged, out, earlier)

@@ -5,7 +5,9 @@ from enum import StrEnum
 
 from fuzz.campaign.focus.examples import Example
 from fuzz.campaign.plan import Bounds
+from fuzz.corpus.check import Status
 from fuzz.failure import Kind, Signature
+from fuzz.results.cause import Cause
 from fuzz.results.finding import CheckedCase, Evidence
 from fuzz.results.identity import Identity
 from fuzz.results.shard import Shard
@@ -66,7 +68,7 @@ class Totals:
     generating_seconds: float = 0.0
     """The time spent on new programs, which `--time` bounds."""
     group_sizes: dict[str, int] = field(default_factory=dict)
-    """The number of ranked hits with each signature, whether they were chosen or only counted."""
+    """The number of ranked hits with each signature, whether they were examined or not."""
     examples: list[Example] = field(default_factory=list)
     """With `--focus`, the programs to vary. They stop growing once each line has a few."""
     merged: bool = False
@@ -79,11 +81,11 @@ class Step(StrEnum):
     """How far triage has come with a hit."""
 
     WAITING = "waiting"
-    """The hit is not ranked yet, since an earlier program or a corpus case is still being judged."""
+    """The hit is not ranked yet, since the corpus, an earlier program or an earlier hit is not done."""
     CHOSEN = "chosen"
-    """It is to be shrunk."""
+    """It is to be examined: confirmed and shrunk, and its cause found."""
     FINAL = "final"
-    """It has been shrunk, or cannot be."""
+    """It has been examined, or cannot be."""
 
 
 @dataclass(slots=True)
@@ -102,6 +104,10 @@ class Hit:
     harness: bool = False
     """Whether it is a harness error. Such a hit is not shrunk, and never enters the corpus."""
     step: Step = Step.WAITING
+    rank: int = 0
+    """The hit's number among those of its signature."""
+    repeats: int = 0
+    """How many other hits proved to have its cause, and are no longer kept."""
     best: Evidence | None = None
     corpus_case: str | None = None
     seconds: float = 0.0
@@ -122,11 +128,28 @@ class Hit:
 
     @property
     def name(self) -> str:
-        return f"{self.signature.slug}-{self.seed}" + (f"-{self.ordinal}" if self.ordinal else "")
+        return self._named(self.first)
+
+    @property
+    def finding_name(self) -> str:
+        """The shrunk program may fail at a lower level than the whole one did, and so in another pass."""
+        return self._named(self.evidence)
+
+    def _named(self, evidence: Evidence) -> str:
+        return f"{evidence.slug}-{self.seed}" + (f"-{self.ordinal}" if self.ordinal else "")
 
     @property
     def evidence(self) -> Evidence:
         return self.best or self.first
+
+    @property
+    def cause(self) -> Cause | None:
+        """None unless the hit has been examined to the end."""
+        return self.evidence.cause if self.step is Step.FINAL else None
+
+
+def in_order(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (hit.program, hit.ordinal, hit.seed))
 
 
 @dataclass(slots=True)
@@ -142,3 +165,12 @@ class Contents:
     def unchecked(self) -> list[str]:
         """The paths of the corpus cases that have no result yet."""
         return [case.path for case in self.cases if case.status is None]
+
+    @property
+    def known_causes(self) -> list[Cause]:
+        """The causes of the marked cases, as they fail with today's compilers."""
+        return [cause for case in self.cases if case.status is Status.KNOWN for cause in case.causes]
+
+    def drop(self, hits: list[Hit]) -> None:
+        gone = set(map(id, hits))
+        self.hits = [hit for hit in self.hits if id(hit) not in gone]

@@ -7,6 +7,7 @@ from fuzz.campaign.focus.examples import Example, Focus
 from fuzz.campaign.state import Hit
 from fuzz.corpus.case import Case
 from fuzz.failure import Failure
+from fuzz.results.cause import Cause
 from fuzz.results.finding import CheckedCase, Evidence
 from fuzz.results.shard import Shard
 from fuzz.results.tally import Tally
@@ -46,6 +47,9 @@ class Shrink:
     first: Evidence = field(compare=False)
     seconds: float
     """The limit for confirming the failure, shrinking it and gathering its evidence."""
+    known: tuple[Cause, ...] = field(default=(), compare=False)
+    reported: tuple[Cause, ...] = field(default=(), compare=False)
+    """The causes of the new failures before it. A failure that joins one of them needs no report."""
 
 
 Task: TypeAlias = CheckCase | JudgeBatch | Describe | Shrink

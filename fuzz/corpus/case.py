@@ -38,7 +38,11 @@ class KnownFailure:
         """A recorded maximum blames no pass. Its mark also covers that loss where `--against` blames one."""
         unblamed = Signature(Kind.WORSE_CODE, signature.target, Culprit(signature.target))
         is_that_loss = signature.kind is Kind.WORSE_CODE and unblamed in self.signatures
-        return not self.signatures or signature in self.signatures or is_that_loss
+        # A mark that does not name a checker's complaint covers the checker's failure with any complaint.
+        general = replace(signature, detail=signature.detail.partition("; ")[0])
+        return (
+            not self.signatures or signature in self.signatures or general in self.signatures or is_that_loss
+        )
 
 
 @dataclass(frozen=True, slots=True)

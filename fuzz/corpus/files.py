@@ -10,7 +10,6 @@ from tempfile import TemporaryFile
 from fuzz.corpus.case import Case
 from fuzz.corpus.record_text import DamagedRecord, format_case, parse_case
 from fuzz.errors import BadCase, SetupError
-from fuzz.failure import Signature
 from fuzz.files.atomic import write_atomically
 from fuzz.subject import CORPUS_STEPS, Source, Subject
 from mica.opt.pipeline import PASSES
@@ -111,12 +110,12 @@ def write_case(path: Path, case: Case, line_end: str = "\n") -> None:
     write_atomically(path, format_case(case).replace("\n", line_end))
 
 
-def add_case(folder: Path, case: Case, signature: Signature) -> Path:
-    """The name comes from the program and its inputs. A case that is already there keeps its record."""
+def add_case(folder: Path, case: Case, prefix: str) -> Path:
+    """Its name ends in a digest of its program and inputs. A case that is already there keeps its record."""
     extras = (*case.neighbours, *case.spelling, *case.flags)
     content = repr((case.text.rstrip(), [run.input for run in case.runs], case.passes, *extras))
     digest = hashlib.sha256(content.encode()).hexdigest()[:10]
-    path = folder / f"{signature.slug.rstrip('-')}-{digest}{SUFFIX}"
+    path = folder / f"{prefix}{digest}{SUFFIX}"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
         write_case(path, case)

@@ -150,23 +150,32 @@ class Judge:
                 return replace(failure, witness=mismatch) if same else None
         return None
 
-    def signatures_by_level(self, subject: Subject, verdict: Verdict, target: str) -> list[Signature]:
-        """Lists every way in which a program fails, for telling whether two programs show one bug.
+    def check_cell(self, subject: Subject, cell: Cell) -> list[Failure]:
+        """The failures in one cell. A verdict on the matrix blames only the first of the cells that fail."""
+        target, verdict = self.targets[cell.target], Verdict()
+        _add_failures(subject, target, _examine(subject, target, target.run(subject, [cell])), verdict, False)
+        return verdict.failures
+
+    def signatures_by_cell(
+        self, subject: Subject, verdict: Verdict, name: str
+    ) -> list[tuple[Cell, Signature]]:
+        """Lists every way in which a program fails in a target, for telling whether two show one bug.
 
         A verdict blames only the first failing level, and leaves out broken claims if the code is wrong.
         """
-        built = [each for each in verdict.results if each.cell.target == target and not each.abort]
-        claims = self.targets[target].further_checks(subject, built, Kind.BROKEN_CLAIM).mismatches
-        firsts: dict[tuple[Kind, str, str], Mismatch] = {}
-        for mismatch in (*verdict.mismatches, *claims):
-            if mismatch.cell.target == target:
-                firsts.setdefault((mismatch.kind, mismatch.detail, mismatch.cell.level), mismatch)
+        target = self.targets[name]
+        built = [each for each in verdict.results if each.cell.target == name and not each.abort]
+        claims = target.further_checks(subject, built, Kind.BROKEN_CLAIM).mismatches
         blamed = {failure.witness: failure.signature.culprit for failure in verdict.failures}
-        signatures = []
-        for each in firsts.values():
-            culprit = blamed.get(each) or _culprit(subject, self.targets[target], verdict.results, each)
-            signatures.append(Signature(each.kind, target, culprit, each.detail))
-        return list(dict.fromkeys(signatures))
+        by_level: dict[tuple[Kind, str, str], Signature] = {}
+        found = []
+        for each in (*verdict.mismatches, *claims):
+            if each.cell.target == name:
+                if (key := (each.kind, each.detail, each.cell.level)) not in by_level:
+                    culprit = blamed.get(each) or _culprit(subject, target, verdict.results, each)
+                    by_level[key] = Signature(each.kind, name, culprit, each.detail)
+                found.append((each.cell, by_level[key]))
+        return list(dict.fromkeys(found))
 
     def attachments(self, subject: Subject, failure: Failure) -> list[Attachment]:
         target = self.targets[failure.signature.target]

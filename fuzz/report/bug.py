@@ -49,7 +49,7 @@ def provenance(finding: Finding) -> str:
     if evidence.stage is not Stage.CORPUS:
         parts.append(f"from seed {evidence.case.seed}")
     if finding.count > 1:
-        alike = f" ({finding.unshrunk:,} by signature alone)" if finding.unshrunk else ""
+        alike = f" ({finding.unshrunk:,} not examined)" if finding.unshrunk else ""
         parts.append(f"seen {finding.count:,} times{alike}")
     return "; ".join(parts)
 

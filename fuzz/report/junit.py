@@ -33,7 +33,9 @@ def _generated(suite: Element, overview: Overview) -> None:
 
 
 def _corpus(suite: Element, overview: Overview) -> None:
-    findings = {id(finding.evidence): finding for finding in overview.findings if finding.program is None}
+    findings = {
+        id(evidence): each for each in overview.findings if each.program is None for evidence in each.programs
+    }
     for case in overview.cases:
         test = _test(suite, case.path)
         if finding := findings.get(id(case.evidence)):

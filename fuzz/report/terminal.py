@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fuzz.report.bug import provenance
 from fuzz.report.facts import facts
+from fuzz.report.marking import marking_command
 from fuzz.results.overview import Overview
 from fuzz.text.escaping import one_line
 
@@ -29,6 +30,8 @@ def _lines(overview: Overview) -> Iterator[str]:
         yield f"  case    {finding.case}"
         yield f"  report  {finding.report}"
         yield from (f"  source  {finding.path_of(attachment)}" for attachment in finding.evidence.files)
+        if command := marking_command(finding, overview.identity):
+            yield f"  mark    {command}"
     yield ""
     yield from (f"warning: {warning}" for warning in overview.warnings)
     yield from (f"error: {error}" for error in overview.errors)

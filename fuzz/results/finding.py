@@ -7,8 +7,12 @@ from pathlib import Path
 from fuzz.corpus.case import Case
 from fuzz.corpus.check import Status
 from fuzz.failure import Cell, Failure, Kind, Signature
+from fuzz.results.cause import Cause
 from fuzz.targets.base import Attachment
 
+FINDINGS = "findings"
+UNEXAMINED = "unexamined"
+"""The folders of a campaign that hold its findings, and the failing programs that it did not examine."""
 TRACEBACK_TITLE = "The harness's traceback"
 
 
@@ -50,15 +54,16 @@ class Evidence:
     notes: tuple[str, ...] = ()
     unrecorded_inputs: tuple[str, ...] = ()
     """The inputs that the case cannot record, since their outcomes are not known."""
-    skeleton: str | None = None
-    """A digest that is equal for programs that differ only in names and literals. None until shrinking ends.
+    cause: Cause | None = None
+    """None until the failure has been examined to the end, unless its target can name the bug."""
 
-    If the target can name the bug, this holds that name instead, and does so from the start.
-    """
-    constructs: tuple[str, ...] | None = None
-    """The parts of the language that the shrunk program uses. None if the failure may lie in its spelling."""
-    other_signatures: tuple[Signature, ...] = ()
-    """How else the shrunk program fails, with each level blamed by itself."""
+    @property
+    def slug(self) -> str:
+        return self.failure.signature.slug
+
+    @property
+    def is_flaky(self) -> bool:
+        return self.stage is Stage.FLAKY
 
     @property
     def has_traceback(self) -> bool:
@@ -79,6 +84,14 @@ class Evidence:
         return outputs
 
 
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """Another shrunk program of a finding."""
+
+    evidence: Evidence
+    corpus_case: Path | None = None
+
+
 @dataclass(slots=True)
 class Finding:
     """One bug, as far as triage can tell, and all the programs that showed it."""
@@ -91,7 +104,9 @@ class Finding:
     count: int = 1
     """How many programs and corpus cases it stands for."""
     unshrunk: int = 0
-    """How many of those were not shrunk, and share no more than its signature."""
+    """How many of those were not examined. They share only its signature, and are saved in `UNEXAMINED`."""
+    unexamined: tuple[str, ...] = ()
+    """The names of those among them that the journal still holds, since their examination did not end."""
     corpus_cases: int = 0
     """How many of those are corpus cases."""
     known: str | None = None
@@ -102,8 +117,7 @@ class Finding:
     cpu_seconds: float = 0.0
     """The CPU time that the campaign had spent, apart from shrinking, when it first saw the failure."""
     shrink_cpu_seconds: float = 0.0
-    variants: tuple[Evidence, ...] = ()
-    """Its other shrunk programs. They are shown, since one of them may be another bug after all."""
+    variants: tuple[Variant, ...] = ()
     likely_same_as: tuple[str, ...] = ()
     """The names of other findings that may be the same bug. Such findings are listed next to each other."""
 
@@ -115,12 +129,23 @@ class Finding:
         return self.report.with_name(self.report.stem + attachment.suffix)
 
     @property
+    def programs(self) -> list[Evidence]:
+        """Its own evidence, and then that of each variant."""
+        return [self.evidence, *(each.evidence for each in self.variants)]
+
+    @property
     def variant_cases(self) -> list[tuple[Path, Evidence]]:
-        """Each variant with its file, which also has the spelling and the flags that it needs."""
-        numbered = enumerate(self.variants, 2)
+        """Each variant with its file beside the report."""
+        numbered = enumerate(self.programs[1:], 2)
         return [
             (self.report.with_name(f"{self.report.stem}.{number}.mica"), each) for number, each in numbered
         ]
+
+    @property
+    def cases(self) -> list[Path]:
+        """Its case and those of its variants, each in the corpus if it has entered that."""
+        copies = zip(self.variants, self.variant_cases, strict=True)
+        return [self.case, *(variant.corpus_case or copy for variant, (copy, _) in copies)]
 
     @property
     def is_gain(self) -> bool:
@@ -133,7 +158,7 @@ class Finding:
 
     @property
     def flaky(self) -> bool:
-        return self.evidence.stage is Stage.FLAKY
+        return self.evidence.is_flaky
 
     @property
     def title(self) -> str:
@@ -150,7 +175,7 @@ class CheckedCase:
     """Why it failed, is invalid or was skipped."""
     evidence: Evidence | None = None
     """Present if the case fails, whether or not the failure is known."""
-    signatures: tuple[Signature, ...] = ()
-    """Every way in which it fails."""
+    causes: tuple[Cause, ...] = ()
+    """One for each way in which it fails."""
     reason: str = ""
     """Why it may fail, if it is a known failure."""

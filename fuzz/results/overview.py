@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fuzz.corpus.check import Status
 from fuzz.results.baseline import Baseline
-from fuzz.results.finding import CheckedCase, Finding
+from fuzz.results.finding import UNEXAMINED, CheckedCase, Finding
 from fuzz.results.identity import Identity
 from fuzz.results.shard import Shard
 from fuzz.results.tally import Tally, Usage, cell_key
@@ -65,7 +65,7 @@ class Overview:
 
     @property
     def known_by_signature(self) -> int:
-        """How many failures count as known although they were not shrunk. A new bug could be among them."""
+        """How many failures count as known without having been examined. Only older folders have any."""
         return sum(finding.unshrunk for finding in self.known_findings)
 
     @property
@@ -119,7 +119,13 @@ class Overview:
                 warnings.append(
                     f"neither build ever counted '{name}', so it compared nothing; is it misspelt?"
                 )
-        warnings += self._doubts_about_known_failures()
+        unexamined = sum(finding.unshrunk for finding in self.new_findings)
+        if unexamined and (self.folder / UNEXAMINED).is_dir():
+            warnings.append(
+                f"{counted(unexamined, 'failure')} with the signature of a new finding went unexamined;"
+                f" once that bug is mended, check {self.folder / UNEXAMINED}"
+            )
+        warnings += self._spoiled_by_known_failures()
         for case in self.cases_that_are(Status.FIXED):
             warnings.append(f"{case.path} is marked as a known failure, but now passes")
         for path, lines in groupby(self.unreached_lines, lambda line: line.rpartition(":")[0]):
@@ -165,21 +171,14 @@ class Overview:
             out = shlex.quote(str(self.folder))
             yield f"the campaign {ending}; the same command with --out {out} resumes it"
 
-    def _doubts_about_known_failures(self) -> Iterator[str]:
+    def _spoiled_by_known_failures(self) -> Iterator[str]:
         # A program with two known failures counts twice in the sum.
         blocked = min(sum(each.count - each.corpus_cases for each in self.known_findings), self.tally.failing)
         if (share := ratio(blocked, self.tally.programs)) >= _BLOCKED_SHARE:
             yield (
-                f"known failures block up to {share:.0%} of the programs, and may hide new bugs in them;"
+                f"known failures spoil up to {share:.0%} of the programs, and examining them takes time;"
                 " a profile or the target's `omit` can leave out what triggers them"
             )
-        for finding in self.known_findings:
-            needed = set(finding.evidence.constructs or ())
-            if any(not needed <= set(variant.constructs or ()) for variant in finding.variants):
-                yield (
-                    f"a program unlike the known case {finding.case} fails with the same message, and may be"
-                    f" another bug; see {finding.report}"
-                )
 
     def _missing_shards(self) -> list[str]:
         if not self.merged:

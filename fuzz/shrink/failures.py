@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fuzz.failure import Failure
 from fuzz.judge.judge import Judge
 from fuzz.shrink.search import Predicate
+from fuzz.shrink.slides import is_no_slide
 from fuzz.shrink.strategy import shrink
 from fuzz.subject import Source, Subject
 
@@ -34,23 +35,28 @@ def shrink_failure(
     `on_improve` gets each smaller case that fails in a quick run. Only the result is checked by a thorough
     one.
     """
-    history = [subject.source]
+    history, best = [subject.source], subject
 
     def note(better: Subject) -> None:
+        nonlocal best
+        best = better
         history.append(better.source)
         if on_improve:
             on_improve(better)
 
     def still_fails(judge: Judge) -> Predicate:
-        return lambda candidate: judge.reproduce(candidate, failure) is not None
+        def fails(candidate: Subject) -> bool:
+            return judge.reproduce(candidate, failure) is not None
+
+        return lambda candidate: fails(candidate) and is_no_slide(best, candidate, fails)
 
     predicates = [still_fails(judge) for judge in judges]
     shrunk = shrink(
         _failing_input_first(subject, failure), predicates, time_limit=time_limit, on_improve=note
     )
     confirmed = _last_confirmed(history, subject.max_steps, failure, judges[0])
-    best, shown = confirmed or (subject, failure)
-    return ShrunkFailure(best, shown, shrunk.predicate_calls, shrunk.timed_out, confirmed is not None)
+    result, shown = confirmed or (subject, failure)
+    return ShrunkFailure(result, shown, shrunk.predicate_calls, shrunk.timed_out, confirmed is not None)
 
 
 def _failing_input_first(subject: Subject, failure: Failure) -> Subject:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from fuzz.campaign.state import Contents
 from fuzz.campaign.store.journal import FILE_NAME, Journal
-from fuzz.campaign.triage.grouping import FINDINGS
 from fuzz.errors import SetupError
+from fuzz.results.finding import FINDINGS, UNEXAMINED
 
-_OWN_NAMES = (FINDINGS, "index.html", "junit.xml", "summary.md")
+_OWN_NAMES = (FINDINGS, UNEXAMINED, "index.html", "junit.xml", "summary.md")
 
 
 def new_dated_folder() -> Path:

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from fuzz.campaign.state import Contents
 from fuzz.campaign.store.folder import read_campaign
+from fuzz.campaign.store.publisher import write_finding
 from fuzz.campaign.triage.grouping import collect_findings
 from fuzz.errors import machine_errors
 from fuzz.files.atomic import write_atomically
@@ -59,4 +60,8 @@ def report_campaign(folder: Path, baseline: Path | None) -> Overview:
         earlier = read_baseline(baseline)
         overview = overview_of(read_campaign(folder), folder.absolute(), earlier)
         write_pages(overview)
+        # Today's rules may tell apart two failures that an older release took for one finding.
+        for finding in overview.findings if overview.finished else ():
+            if not finding.report.exists():
+                write_finding(finding, overview.identity)
     return overview

@@ -1,15 +1,15 @@
 """The cases and bug reports that a campaign writes, in its folder and into the corpus."""
 
-from itertools import count, takewhile
+from glob import escape
 from pathlib import Path
 
-from fuzz.campaign.state import Contents, Hit, Step
-from fuzz.campaign.triage.grouping import FINDINGS, collect_findings, in_order
+from fuzz.campaign.state import Contents, Hit, Step, in_order
+from fuzz.campaign.triage.grouping import collect_findings
 from fuzz.corpus.case import Case
 from fuzz.corpus.files import add_case, write_case
 from fuzz.files.atomic import remove_leftovers, write_atomically
 from fuzz.report.bug import bug_report
-from fuzz.results.finding import Finding
+from fuzz.results.finding import FINDINGS, UNEXAMINED, Finding
 from fuzz.results.identity import Identity
 
 _KEPT = "kept"
@@ -27,53 +27,91 @@ def write_report(finding: Finding, identity: Identity) -> None:
         write_atomically(finding.path_of(attachment), attachment.text)
 
 
-class Publisher:
-    """Keeps a case and a report for each finding in the folder, and adds the final cases to the corpus."""
+def write_finding(finding: Finding, identity: Identity) -> None:
+    """Writes the report, with a copy of the case and of each variant beside it."""
+    finding.report.parent.mkdir(exist_ok=True)
+    write_case(finding.report.with_suffix(".mica"), finding.evidence.case)
+    for path, variant in finding.variant_cases:
+        write_case(path, variant.case)
+    write_report(finding, identity)
 
-    def __init__(self, folder: Path, corpus: Path | None) -> None:
+
+class Publisher:
+    """Keeps every new failing program in the folder, and adds the shrunk ones to the corpus."""
+
+    def __init__(self, folder: Path, corpus: Path | None, contents: Contents) -> None:
         self._folder, self._corpus = folder, corpus
-        self._written: dict[str, Finding] = {}
-        for place in filter(None, (folder, folder / FINDINGS, folder / _KEPT, corpus)):
+        self._written: dict[str, Finding | None] = dict.fromkeys(
+            name for hit in contents.hits for name in (hit.name, hit.finding_name)
+        )
+        """The findings that have files. Those of an earlier start may have some, and stand here as None."""
+        self._unexamined: set[str] = set()
+        for place in filter(None, (folder, folder / FINDINGS, folder / UNEXAMINED, folder / _KEPT, corpus)):
             remove_leftovers(place)
 
     def add_to_corpus(self, contents: Contents) -> list[Hit]:
         """Returns the hits whose cases it added. A hit waits for earlier ones, which may be the same bug."""
         if self._corpus is None or contents.unchecked:
             return []
-        distinct = {finding.name for finding in collect_findings(contents, self._folder)}
+        owners = {
+            id(evidence): finding
+            for finding in collect_findings(contents, self._folder)
+            for evidence in finding.programs
+            if finding.is_new
+        }
         added = []
         for hit in in_order(contents.hits):
             if hit.step is not Step.FINAL:
                 break
-            if hit.name in distinct and not (hit.corpus_case or hit.harness or hit.is_gain):
-                hit.corpus_case = str(add_case(self._corpus, hit.evidence.case, hit.signature))
+            if (finding := owners.get(id(hit.evidence))) and not (hit.corpus_case or hit.harness):
+                if hit.evidence is finding.evidence:
+                    finding.case = path = add_case(self._corpus, hit.evidence.case, f"{hit.evidence.slug}-")
+                else:
+                    beside = (
+                        finding.case.parent if finding.case.is_relative_to(self._corpus) else self._corpus
+                    )
+                    path = add_case(beside, hit.evidence.case, f"{finding.case.stem}.")
+                hit.corpus_case = str(path)
                 added.append(hit)
         return added
 
     def write(self, contents: Contents) -> list[Finding]:
         findings = collect_findings(contents, self._folder)
+        unexamined = {name for finding in findings for name in finding.unexamined}
         for finding in findings:
-            if self._written.get(finding.name) != finding:
-                finding.report.parent.mkdir(exist_ok=True)
-                write_case(finding.report.with_suffix(".mica"), finding.evidence.case)
-                self._remove_variants(finding.name)
-                for path, variant in finding.variant_cases:
-                    write_case(path, variant.case)
-                write_report(finding, contents.totals.identity)
-        self._written = {finding.name: finding for finding in findings}
+            if (earlier := self._written.get(finding.name)) != finding:
+                if earlier and len(earlier.variants) > len(finding.variants):
+                    self._remove(finding.name)
+                write_finding(finding, contents.totals.identity)
         for hit in contents.hits:
-            if hit.name not in self._written:
-                self.withdraw(hit)
+            if hit.name not in unexamined:
+                self._unexamined_case(hit).unlink(missing_ok=True)
+            elif hit.name not in self._unexamined or hit.best:
+                self._save(hit)
+        for name in self._written.keys() - {finding.name for finding in findings}:
+            self._remove(name)
+        self._written, self._unexamined = {finding.name: finding for finding in findings}, unexamined
         return findings
 
-    def withdraw(self, hit: Hit) -> None:
-        """Removes the files of a hit that has become part of another finding."""
-        for suffix in (".mica", ".md", *(each.suffix for each in hit.evidence.files)):
-            (self._folder / FINDINGS / f"{hit.name}{suffix}").unlink(missing_ok=True)
-        self._remove_variants(hit.name)
+    def save_unexamined(self, hit: Hit) -> None:
+        """Keeps the program of a hit that is about to leave the journal unexamined."""
+        self.withdraw(hit)
+        if not hit.is_gain:
+            self._save(hit)
 
-    def _remove_variants(self, name: str) -> None:
-        """This runs for every hit, so it lists no folder. Their numbers start at 2 and have no gaps."""
-        paths = (self._folder / FINDINGS / f"{name}.{number}.mica" for number in count(2))
-        for path in takewhile(Path.exists, paths):
+    def withdraw(self, hit: Hit) -> None:
+        """Removes the files of a hit that is about to leave the journal."""
+        self._unexamined_case(hit).unlink(missing_ok=True)
+        if hit.name in self._written:
+            self._remove(hit.name)
+
+    def _save(self, hit: Hit) -> None:
+        (self._folder / UNEXAMINED).mkdir(exist_ok=True)
+        write_case(self._unexamined_case(hit), hit.evidence.case)
+
+    def _unexamined_case(self, hit: Hit) -> Path:
+        return self._folder / UNEXAMINED / f"{hit.name}.mica"
+
+    def _remove(self, name: str) -> None:
+        for path in (self._folder / FINDINGS).glob(f"{escape(name)}.*"):
             path.unlink(missing_ok=True)

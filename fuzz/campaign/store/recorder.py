@@ -1,18 +1,23 @@
 """Saves each result in the journal, and only then updates the files that are made from the journal."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fuzz.campaign.state import Contents, Hit, Step
+from fuzz.campaign.state import Contents, Hit, Step, in_order
 from fuzz.campaign.store.journal import Journal
 from fuzz.campaign.store.publisher import Publisher, keep_case
 from fuzz.campaign.tasks import Batch
-from fuzz.campaign.triage.grouping import rank_hits
+from fuzz.campaign.triage.grouping import collect_findings
+from fuzz.campaign.triage.ranking import is_known, rank_hits
+from fuzz.results.cause import Cause
 from fuzz.results.finding import CheckedCase, Evidence, Finding
 from fuzz.results.timeline import Moment
 
 _FLUSH_SECONDS = 0.2
+_PAUSE_FACTOR = 20
+"""After writing the findings it waits so many times as long, which bounds their share of the CPU."""
 _MOMENTS_PER_DOUBLING = 200
 
 
@@ -21,12 +26,26 @@ class Recorder:
 
     def __init__(self, journal: Journal, contents: Contents, corpus: Path | None) -> None:
         self.contents, self.totals = contents, contents.totals
-        self.findings: list[Finding] = []
         self._journal = journal
         self._folder = journal.path.parent
-        self._publisher = Publisher(self._folder, corpus)
+        self._publisher = Publisher(self._folder, corpus, contents)
         self._improved: dict[str, Hit] = {}
-        self._flushed = 0.0
+        self._findings: list[Finding] | None = None
+        self._outdated = False
+        """Whether the files of the findings lag behind the journal."""
+        self._next_flush = 0.0
+
+    @property
+    def findings(self) -> list[Finding]:
+        if self._findings is None:
+            self._findings = collect_findings(self.contents, self._folder)
+        return self._findings
+
+    def causes_before(self, name: str) -> tuple[Cause, ...]:
+        """The causes of the new failures that come before this hit, and have been examined."""
+        hits, known = in_order(self.contents.hits), self.contents.known_causes
+        earlier = hits[: [hit.name for hit in hits].index(name)]
+        return tuple(hit.cause for hit in earlier if hit.cause and not is_known(hit.cause, known))
 
     def record_batch(self, batch: Batch) -> list[Hit]:
         """Returns the hits that are to be shrunk now."""
@@ -46,17 +65,25 @@ class Recorder:
         self.contents.cases = [checked if case.path == checked.path else case for case in self.contents.cases]
         return self._rank_and_save([], [checked])
 
-    def _rank_and_save(self, hits: list[Hit], cases: list[CheckedCase]) -> list[Hit]:
-        chosen, dropped = rank_hits(self.contents)
-        gone = set(map(id, dropped))
+    def _rank_and_save(
+        self, hits: list[Hit], cases: list[CheckedCase], repeats: Sequence[Hit] = ()
+    ) -> list[Hit]:
+        chosen, left = rank_hits(self.contents)
+        for hit in left:
+            self._publisher.save_unexamined(hit)
+        for hit in repeats:
+            self._publisher.withdraw(hit)
+        gone = set(map(id, left))
         changed = {id(hit): hit for hit in (*hits, *chosen) if id(hit) not in gone}
         self._journal.save(
-            self.totals, hits=changed.values(), dropped=dropped, cases=cases, timeline=self._moment()
+            self.totals,
+            hits=changed.values(),
+            dropped=[*left, *repeats],
+            cases=cases,
+            timeline=self._moment(),
         )
-        for hit in dropped:
-            self._publisher.withdraw(hit)
-        if chosen or any(case.evidence for case in cases):
-            self.publish()
+        if changed or left or cases:
+            self._findings, self._outdated = None, True
         return [hit for hit in chosen if hit.step is Step.CHOSEN]
 
     def record_improvement(self, name: str, evidence: Evidence) -> None:
@@ -65,28 +92,44 @@ class Recorder:
         if hit.step is Step.CHOSEN and evidence.tokens <= hit.evidence.tokens:
             hit.best = evidence
             self._improved[name] = hit
+            self._findings, self._outdated = None, True
 
-    def record_shrunk(self, name: str, evidence: Evidence, cpu_seconds: float) -> None:
+    def record_shrunk(self, name: str, evidence: Evidence, cpu_seconds: float) -> list[Hit]:
+        """Returns the hits that are to be shrunk now, which were waiting for this result."""
         hit = self._hit(name)
+        self._improved.pop(name, None)
         hit.step, hit.best, hit.shrink_cpu_seconds = Step.FINAL, evidence, cpu_seconds
-        self._journal.save(self.totals, hits=[hit])
-        self.publish()
+        first, *repeats = self._with_cause_of(hit)
+        first.repeats += sum(1 + each.repeats for each in repeats)
+        self.contents.drop(repeats)
+        return self._rank_and_save([first], [], repeats)
 
-    def give_up_shrinking(self, name: str, note: str) -> None:
-        self.record_shrunk(name, replace(self._hit(name).evidence, notes=(note,)), 0.0)
+    def _with_cause_of(self, hit: Hit) -> list[Hit]:
+        """The hits for which the first can stand, so that a frequent known bug does not fill the journal."""
+        cause = hit.cause
+        if cause is None or not (cause.bug or is_known(cause, self.contents.known_causes)):
+            return [hit]
+        return in_order(
+            [each for each in self.contents.hits if (each.group, each.cause) == (hit.group, cause)]
+        )
+
+    def give_up_shrinking(self, name: str, note: str) -> list[Hit]:
+        return self.record_shrunk(name, replace(self._hit(name).evidence, notes=(note,)), 0.0)
 
     def flush(self) -> None:
-        """Saves the best cases so far. They come in bursts, and only the last of each is written."""
-        if self._improved and time.monotonic() - self._flushed >= _FLUSH_SECONDS:
+        """Brings the files up to date from time to time. Results come in bursts, and only the last counts."""
+        if self._outdated and time.monotonic() >= self._next_flush:
             self.publish()
 
     def publish(self) -> None:
-        changed = [*self._improved.values(), *self._publisher.add_to_corpus(self.contents)]
-        if changed:
+        started = time.process_time()
+        added = self._publisher.add_to_corpus(self.contents)
+        if changed := [*self._improved.values(), *added]:
             self._journal.save(self.totals, hits=changed)
         self._improved.clear()
-        self.findings = self._publisher.write(self.contents)
-        self._flushed = time.monotonic()
+        self._findings, self._outdated = self._publisher.write(self.contents), False
+        pause = max(_FLUSH_SECONDS, _PAUSE_FACTOR * (time.process_time() - started))
+        self._next_flush = time.monotonic() + pause
 
     def save_totals(self) -> None:
         self._journal.save(self.totals, timeline=self._moment(always=True))

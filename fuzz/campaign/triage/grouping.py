@@ -1,107 +1,49 @@
-"""Turns many failures into a few findings: which to shrink, which are the same, and which are known."""
+"""Turns a campaign's failures into findings: one for each bug, known or new."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from hashlib import blake2b
-from itertools import combinations
 from pathlib import Path
 
-from fuzz.campaign.state import Contents, Hit, Step
-from fuzz.campaign.triage.likeness import (
-    SHARED_BUILD,
-    are_one_bug,
-    exact_key,
-    may_be_one_bug,
-    names_a_bug,
-    skeleton_of_bug,
-)
+from fuzz.campaign.state import Contents, Hit, Step, in_order
+from fuzz.campaign.triage.constructs import skeleton_of
+from fuzz.campaign.triage.likeness import are_one_bug, is_same_bug, may_be_one_bug
 from fuzz.corpus.check import Status
-from fuzz.failure import Signature
-from fuzz.results.finding import CheckedCase, Evidence, Finding, Stage
+from fuzz.results.cause import Cause
+from fuzz.results.finding import FINDINGS, CheckedCase, Evidence, Finding, Stage, Variant
 
-FINDINGS = "findings"
-_KNOWN_SAMPLE = 16
-"""One in this many failures with the signature of a known failure is shrunk, however many there are."""
 _MOST_VARIANTS = 12
-"""Beyond this many, a finding shows only programs that need other constructs."""
-_UNFINISHED = (Stage.UNSHRUNK, Stage.PARTLY_SHRUNK)
-
-
-def deserves_shrinking(rank: int, known: bool = False) -> bool:
-    """Chooses the first three failures of a signature, and then the 16th, 64th, 256th and so on.
-
-    Two bugs in one pass share a signature, so the rarer one gets more chances as the group grows. Behind a
-    known signature a new bug would leave the night green, so there the chances do not thin out.
-    """
-    is_power_of_four = rank.bit_count() == 1 and rank.bit_length() % 2 == 1
-    return rank <= 3 or (rank % _KNOWN_SAMPLE == 0 if known else rank >= 16 and is_power_of_four)
-
-
-def rank_hits(contents: Contents) -> tuple[list[Hit], list[Hit]]:
-    """Numbers each waiting hit within its signature, once all earlier programs are judged.
-
-    Returns the hits to shrink, and those that are only counted. Ranking after the corpus check, in the order
-    of the programs, makes the choice the same however the work was divided.
-    """
-    totals = contents.totals
-    ready = [hit for hit in contents.hits if hit.step is Step.WAITING and hit.position < totals.done.frontier]
-    if not ready or contents.unchecked:
-        return [], []
-    known = [case for case in contents.cases if case.status is Status.KNOWN]
-    chosen, dropped = [], []
-    for hit in in_order(ready):
-        rank = totals.group_sizes[hit.group] = totals.group_sizes.get(hit.group, 0) + 1
-        if step := _next_step(hit, rank, known):
-            hit.step = step
-            chosen.append(hit)
-        else:
-            dropped.append(hit)
-    if dropped:
-        gone = set(map(id, dropped))
-        contents.hits = [hit for hit in contents.hits if id(hit) not in gone]
-    return chosen, dropped
-
-
-def _next_step(hit: Hit, rank: int, known: list[CheckedCase]) -> Step | None:
-    """Returns None for a hit that is only counted."""
-    signature, skeleton = hit.signature, hit.first.skeleton
-    if names_a_bug(skeleton):
-        key = exact_key(signature, hit.first)
-        if any(
-            case.evidence and exact_key(case.evidence.failure.signature, case.evidence) == key
-            for case in known
-        ):
-            # A bug that the target file lists was told by its own test. A crash was told only by its message.
-            is_listed = skeleton == skeleton_of_bug(signature.culprit.name)
-            if not is_listed and rank % _KNOWN_SAMPLE == 0:
-                return Step.CHOSEN
-            return Step.FINAL if rank == 1 else None
-    is_known = any(each.family == signature.family for case in known for each in case.signatures)
-    if not deserves_shrinking(rank, is_known):
-        return None
-    return Step.FINAL if hit.harness else Step.CHOSEN
-
-
-def in_order(hits: list[Hit]) -> list[Hit]:
-    return sorted(hits, key=lambda hit: (hit.program, hit.seed, hit.ordinal))
+"""Beyond this many, a finding keeps only the programs whose causes it does not have yet."""
+_SHRUNK_TOKENS = 100
+"""A larger corpus case has constructs that its bug does not need, and would be like almost any failure."""
+_MOST_LIKELY = 5
+_VARIANT_DIGEST = re.compile(r"\.[0-9a-f]{10}(?=\.mica$)")
+"""The case of a variant lies beside its finding's, and has this in its name besides."""
 
 
 def collect_findings(contents: Contents, folder: Path) -> list[Finding]:
     """Corpus cases come first, then programs in order. Likely duplicates are moved next to each other."""
     collector = _Collector(folder)
-    for case in sorted(contents.cases, key=lambda each: each.status is not Status.KNOWN):
+    for case in sorted(contents.cases, key=lambda each: (each.status is not Status.KNOWN, _is_variant(each))):
         collector.add_case(case)
     hits = in_order(contents.hits)
     for hit in hits:
-        if hit.evidence.skeleton is not None:
-            collector.add_by_program(hit)
+        if hit.cause is not None:
+            collector.add_by_cause(hit, hit.cause)
     for hit in hits:
-        if hit.evidence.skeleton is None:
+        if hit.cause is None:
             collector.add_by_signature(hit)
-    ranked = Counter(hit.group for hit in hits if hit.step is not Step.WAITING)
+    examined: Counter[str] = Counter()
+    for hit in hits:
+        examined[hit.group] += (hit.step is not Step.WAITING) + hit.repeats
     for group, size in contents.totals.group_sizes.items():
-        collector.add_unshrunk(group, size - ranked[group])
+        collector.add_unexamined(group, size - examined[group])
     return _with_duplicates_together(collector.findings)
+
+
+def _is_variant(case: CheckedCase) -> bool:
+    return bool(_VARIANT_DIGEST.search(case.path))
 
 
 class _Collector:
@@ -110,117 +52,119 @@ class _Collector:
     def __init__(self, folder: Path) -> None:
         self.findings: list[Finding] = []
         self._folder = folder
-        self._by_key: dict[tuple[str, str], Finding] = {}
-        self._programs: list[tuple[Evidence, Finding]] = []
-        """The shrunk programs of new findings, one for each exact key."""
+        self._known: dict[Cause, Finding] = {}
+        self._new: dict[Cause, Finding] = {}
+        self._shrunk: dict[Cause, Finding] = {}
+        """Those of the new causes whose programs are small enough for a looser comparison."""
+        self._by_case: dict[tuple[str, str | None], Finding] = {}
         self._by_group: dict[str, list[Finding]] = defaultdict(list)
-        self._known: dict[Signature, Finding] = {}
 
     def add_case(self, case: CheckedCase) -> None:
         if (evidence := case.evidence) is None:
             return
-        if case.status is Status.FAILED and len(case.signatures) == 1 and names_a_bug(evidence.skeleton):
+        reason = case.reason if case.status is Status.KNOWN else None
+        if reason is None and case.causes and all(each.bug and each in self._known for each in case.causes):
             # An ordinary case that happens to meet a known bug needs no mark of its own.
-            earlier = self._by_key.get(exact_key(case.signatures[0], evidence))
-            if earlier and earlier.known is not None:
-                earlier.count += 1
-                earlier.corpus_cases += 1
-                return
-        digest = blake2b(ascii(case.path).encode(), digest_size=4).hexdigest()
-        name = f"{evidence.failure.signature.slug}-corpus-{digest}"
-        known = case.reason if case.status is Status.KNOWN else None
-        finding = Finding(name, evidence, *_files(self._folder, name, case.path), known=known, corpus_cases=1)
-        self.findings.append(finding)
-        for signature in case.signatures if evidence.skeleton is not None else ():
-            self._by_key.setdefault(exact_key(signature, evidence), finding)
-            if known is not None:
-                self._known.setdefault(signature, finding)
-
-    def add_by_program(self, hit: Hit) -> None:
-        """Adds a hit whose shrinking has ended, or whose target has named its bug."""
-        evidence, key = hit.evidence, exact_key(hit.signature, hit.evidence)
-        alike = (finding for other, finding in self._programs if are_one_bug(other, evidence))
-        if finding := self._by_key.get(key) or next(alike, None):
+            finding = self._known[case.causes[0]]
             finding.count += 1
-            unfinished = evidence.constructs is None and evidence.stage in _UNFINISHED
-            finding.unshrunk += unfinished or evidence.skeleton == SHARED_BUILD
-            finding.shrink_cpu_seconds = finding.shrink_cpu_seconds or hit.shrink_cpu_seconds
-            _add_variant(finding, evidence)
+            finding.corpus_cases += 1
+            return
+        key = _VARIANT_DIGEST.sub("", case.path), reason
+        if key in self._by_case:
+            finding = self._by_case[key]
+            finding.count += 1
+            finding.variants += (Variant(evidence, _existing(case.path)),)
         else:
-            self.findings.append(finding := _finding_of(hit, self._folder))
-        if key not in self._by_key:
-            self._by_key[key] = finding
-            self._programs.append((evidence, finding))
+            digest = blake2b(ascii(case.path).encode(), digest_size=4).hexdigest()
+            finding = self._by_case[key] = self._start(
+                f"{evidence.slug}-corpus-{digest}", evidence, case.path
+            )
+            finding.known = reason
+        finding.corpus_cases += 1
+        for cause in case.causes:
+            (self._new if reason is None else self._known).setdefault(cause, finding)
+            if reason is None and cause.cells and evidence.tokens <= _SHRUNK_TOKENS:
+                self._shrunk.setdefault(cause, finding)
+
+    def add_by_cause(self, hit: Hit, cause: Cause) -> None:
+        """Adds a hit that has been examined to the end."""
+        same = (finding for other, finding in self._known.items() if is_same_bug(other, cause))
+        alike = (finding for other, finding in self._shrunk.items() if are_one_bug(other, cause))
+        if finding := next(same, None) or self._new.get(cause) or next(alike, None):
+            finding.count += 1
+            finding.shrink_cpu_seconds = finding.shrink_cpu_seconds or hit.shrink_cpu_seconds
+            if hit.evidence.stage is Stage.UNSHRUNK:
+                # The target has named its bug. Older releases, whose hits have no rank, went by the message.
+                finding.unshrunk += not hit.rank
+            elif not cause.bug:
+                _add_variant(finding, hit)
+        else:
+            finding = self._start_with(hit)
+        finding.count += hit.repeats
+        if finding.known is None:
+            self._new.setdefault(cause, finding)
+            self._shrunk.setdefault(cause, finding)
         self._by_group[hit.group].append(finding)
 
     def add_by_signature(self, hit: Hit) -> None:
-        """Adds a hit that is flaky, is a harness error, or has not been shrunk to the end."""
-        flaky, members = hit.evidence.stage is Stage.FLAKY, self._by_group[hit.group]
-        fitting = [each for each in members if each.flaky == flaky]
-        if not flaky and hit.signature in self._known:
-            fitting.append(self._known[hit.signature])
+        """Adds a hit that is flaky, is a harness error, or was not examined to the end. It is never known."""
+        evidence, members = hit.evidence, self._by_group[hit.group]
+        fitting = [each for each in members if each.known is None and each.flaky == evidence.is_flaky]
         # A traceback of the shrinker would be lost in a finding that has none.
-        if hit.evidence.has_traceback:
-            fitting = [
-                each for each in fitting if each.evidence.skeleton is None and each.evidence.has_traceback
-            ]
+        if evidence.has_traceback:
+            fitting = [each for each in fitting if each.evidence.has_traceback]
         if fitting:
-            finding = _likeliest(fitting)
-            finding.count += 1
-            finding.unshrunk += 1
+            fitting[0].count += 1
+            fitting[0].unshrunk += 1
+            fitting[0].unexamined += (hit.name,)
         else:
-            self.findings.append(finding := _finding_of(hit, self._folder))
-        members.append(finding)
+            members.append(self._start_with(hit))
 
-    def add_unshrunk(self, group: str, count: int) -> None:
-        finding = _likeliest(self._by_group[group])
+    def add_unexamined(self, group: str, count: int) -> None:
+        """Counts the hits that ranking left out. Only an older release left any beside no new finding."""
+        finding = min(self._by_group[group], key=lambda each: (each.known is not None, each.flaky))
         finding.count += count
         finding.unshrunk += count
 
+    def _start_with(self, hit: Hit) -> Finding:
+        finding = self._start(hit.finding_name, hit.evidence, hit.corpus_case)
+        finding.program, finding.seconds = hit.program, hit.seconds
+        finding.cpu_seconds, finding.shrink_cpu_seconds = hit.cpu_seconds, hit.shrink_cpu_seconds
+        return finding
 
-def _likeliest(findings: list[Finding]) -> Finding:
-    """Only shrinking can show that a failure is known, so a new finding is preferred to a known one."""
-    return min(findings, key=lambda each: (each.known is not None, each.flaky, -each.count))
+    def _start(self, name: str, evidence: Evidence, corpus_case: str | None) -> Finding:
+        """The folder's copy of the case serves if the corpus has none."""
+        report = self._folder / FINDINGS / f"{name}.md"
+        finding = Finding(name, evidence, _existing(corpus_case) or report.with_suffix(".mica"), report)
+        self.findings.append(finding)
+        return finding
 
 
-def _add_variant(finding: Finding, evidence: Evidence) -> None:
-    """The report shows the finding's other programs, since one of them may be another bug after all."""
-    shown = (finding.evidence, *finding.variants)
-    new_constructs = evidence.constructs not in (None, *(each.constructs for each in shown))
-    new_skeleton = all(evidence.skeleton != each.skeleton for each in shown)
-    if new_constructs or (new_skeleton and len(finding.variants) < _MOST_VARIANTS):
-        finding.variants += (evidence,)
+def _existing(path: str | None) -> Path | None:
+    return Path(path) if path and os.path.exists(path) else None
+
+
+def _add_variant(finding: Finding, hit: Hit) -> None:
+    shown = finding.programs
+    new_cause = all(hit.evidence.cause != each.cause for each in shown)
+    new_program = skeleton_of(hit.evidence.case.text) not in (skeleton_of(each.case.text) for each in shown)
+    if new_cause or (new_program and len(finding.variants) < _MOST_VARIANTS):
+        finding.variants += (Variant(hit.evidence, _existing(hit.corpus_case)),)
 
 
 def _with_duplicates_together(findings: list[Finding]) -> list[Finding]:
-    """Fills in `likely_same_as`, and moves each finding's likely duplicates up behind it."""
-    for one, other in combinations(findings, 2):
-        if (one.known is None or other.known is None) and may_be_one_bug(one.evidence, other.evidence):
-            one.likely_same_as += (other.name,)
-            other.likely_same_as += (one.name,)
-    unplaced = {finding.name: finding for finding in findings}
-    ordered: list[Finding] = []
-    while unplaced:
-        cluster = [unplaced.pop(next(iter(unplaced)))]
-        for member in cluster:
-            cluster += [unplaced.pop(name) for name in member.likely_same_as if name in unplaced]
-        ordered += cluster
-    return ordered
+    """Puts each finding behind the first that may be the same bug, and fills in `likely_same_as`."""
+    clusters: list[list[Finding]] = []
+    for finding in findings:
+        if cluster := next((each for each in clusters if _may_be_one(each[0], finding)), None):
+            finding.likely_same_as = (cluster[0].name,)
+            cluster[0].likely_same_as = (*cluster[0].likely_same_as, finding.name)[:_MOST_LIKELY]
+            cluster.append(finding)
+        else:
+            clusters.append([finding])
+    return [finding for cluster in clusters for finding in cluster]
 
 
-def _finding_of(hit: Hit, folder: Path) -> Finding:
-    return Finding(
-        hit.name,
-        hit.evidence,
-        *_files(folder, hit.name, hit.corpus_case),
-        program=hit.program,
-        seconds=hit.seconds,
-        cpu_seconds=hit.cpu_seconds,
-        shrink_cpu_seconds=hit.shrink_cpu_seconds,
-    )
-
-
-def _files(folder: Path, name: str, corpus_case: str | None) -> tuple[Path, Path]:
-    """Returns the paths of the case and the report. The folder's copy serves if the corpus case is absent."""
-    copy = folder / FINDINGS / f"{name}.mica"
-    return Path(corpus_case) if corpus_case and os.path.exists(corpus_case) else copy, copy.with_suffix(".md")
+def _may_be_one(earlier: Finding, later: Finding) -> bool:
+    one, other = (each.evidence.cause or Cause(each.signature.family) for each in (earlier, later))
+    return later.known is None and may_be_one_bug(one, other)

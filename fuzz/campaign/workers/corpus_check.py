@@ -5,13 +5,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fuzz.campaign.tasks import CheckCase
+from fuzz.campaign.workers.causes import cause_of, cause_when_shrunk
 from fuzz.campaign.workers.evidence import (
+    CAMPAIGN_ORIGINS,
     IN_A_WORKER,
     bare_evidence,
     exception_evidence,
     harness_failure,
     matrix_evidence,
     with_attachments,
+    with_quick_attachments,
 )
 from fuzz.corpus.check import CaseResult, Status, check_case, is_marked
 from fuzz.errors import SetupError, machine_errors
@@ -24,7 +27,7 @@ from fuzz.subject import CORPUS_STEPS, Source, Subject
 def check_corpus_case(task: CheckCase, judge: Judge) -> CheckedCase:
     try:
         with machine_errors(IN_A_WORKER):
-            return with_evidence(task.path, _check(task, judge), judge)
+            return with_evidence(task.path, _check(task, judge), judge, in_campaign=True)
     except SetupError:
         raise
     except Exception as error:
@@ -41,8 +44,14 @@ def _check(task: CheckCase, judge: Judge) -> CaseResult:
         return check_case(copy, judge)
 
 
-def with_evidence(path: str, result: CaseResult, judge: Judge, inputs: tuple[str, ...] = ()) -> CheckedCase:
-    """`inputs` are those that the case was checked on besides its own."""
+def with_evidence(
+    path: str, result: CaseResult, judge: Judge, inputs: tuple[str, ...] = (), in_campaign: bool = False
+) -> CheckedCase:
+    """`inputs` are those that the case was checked on besides its own.
+
+    A campaign needs no full report of a known failure, which can take a minute. It compares its own shrunk
+    programs with the marked cases, so it also shrinks a marked case that somebody wrote.
+    """
     # A diagnostic goes on to show the source line, which a summary has no room for.
     problems = tuple(each.replace(str(result.path), path).partition("\n")[0] for each in result.problems)
     if result.status is Status.SKIPPED:
@@ -57,12 +66,20 @@ def with_evidence(path: str, result: CaseResult, judge: Judge, inputs: tuple[str
             key=lambda each: is_marked(case, each.signature, judge.targets[each.signature.target]),
         )
         subject = Subject.of_any_text(case.source(inputs), CORPUS_STEPS)
-        evidence = with_attachments(judge, subject, matrix_evidence(judge, subject, failure, Stage.CORPUS))
+        verdict = judge.judge(subject)
+        evidence = matrix_evidence(judge, subject, failure, Stage.CORPUS, verdict)
+        others = (cause_of(judge, subject, each, verdict) for each in result.failures if each is not failure)
+        causes = [evidence.cause, *others]
+        if in_campaign and result.status is Status.KNOWN:
+            evidence = with_quick_attachments(judge, replace(evidence, case=case))
+            if not case.origin.startswith(CAMPAIGN_ORIGINS):
+                causes += (cause_when_shrunk(judge, subject, each) for each in result.failures)
+        else:
+            evidence = with_attachments(judge, subject, evidence)
     else:
         failure = harness_failure(problems[0], "the record and the reference differ", Kind.WRONG_OUTPUT)
-        evidence = bare_evidence(case.source(), failure, Stage.CORPUS)
-    signatures = tuple(each.signature for each in result.failures)
+        evidence, causes = bare_evidence(case.source(), failure, Stage.CORPUS), []
     evidence = replace(
         evidence, case=case, notes=problems if len(problems) > 1 else (), unrecorded_inputs=inputs
     )
-    return CheckedCase(path, result.status, problems, evidence, signatures, result.reason)
+    return CheckedCase(path, result.status, problems, evidence, tuple(filter(None, causes)), result.reason)

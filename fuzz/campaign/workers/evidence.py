@@ -4,7 +4,7 @@ import traceback
 from dataclasses import replace
 from pathlib import Path
 
-from fuzz.campaign.triage.likeness import SHARED_BUILD, constructs_of, skeleton_of, skeleton_of_bug
+from fuzz.campaign.workers.causes import cause_of
 from fuzz.corpus.case import Case
 from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
 from fuzz.judge.judge import Judge, Verdict
@@ -15,6 +15,8 @@ from mica.outcome import Outcome
 
 _SHOWN_CHARACTERS = 1500
 _HARNESS = "harness"
+CAMPAIGN_ORIGINS = ("campaign: ", "planted fault: ")
+"""The `origin` of a case that a campaign wrote starts so, without planted faults and with them."""
 IN_A_WORKER = ", in a worker. Once that is mended, the same --out resumes the campaign"
 """The end of the message for trouble with a worker's machine."""
 
@@ -29,36 +31,21 @@ def quick_evidence(
     is_one_program = subject.executions and not subject.source.neighbours
     expected = _shown(subject.executions[run].outcome) if is_one_program else ""
     cells = _matrix(verdict, failure.signature.target, run) if verdict else ()
-    origin = f"{'planted fault' if faults else 'campaign'}: {failure.signature}"
+    origin = f"{CAMPAIGN_ORIGINS[bool(faults)]}{failure.signature}"
     case = Case.of(subject, origin, faults)
     return Evidence(failure, case, stage, subject.source.tokens, subject.inputs[run], expected, cells)
 
 
-def final_evidence(
-    judge: Judge, subject: Subject, failure: Failure, stage: Stage, verdict: Verdict | None = None
+def matrix_evidence(
+    judge: Judge, subject: Subject, failure: Failure, stage: Stage, verdict: Verdict
 ) -> Evidence:
-    """Adds what triage compares, for a program that will be shrunk no further. No compiler runs."""
-    evidence = quick_evidence(subject, failure, stage, judge.faults, verdict)
-    if subject.source.neighbours:
-        return replace(evidence, skeleton=bug_skeleton(judge, failure) or SHARED_BUILD)
-    return replace(
-        evidence,
-        skeleton=bug_skeleton(judge, failure) or skeleton_of(subject.text),
-        constructs=_constructs(subject, failure.signature.kind),
-    )
-
-
-def matrix_evidence(judge: Judge, subject: Subject, failure: Failure, stage: Stage) -> Evidence:
-    """Runs the whole matrix, to show each cell's result and every way in which the program fails."""
-    verdict = judge.judge(subject)
-    signatures = judge.signatures_by_level(subject, verdict, failure.signature.target)
-    again = next((each for each in verdict.failures if each.signature == failure.signature), None)
-    failure = again or judge.reproduce(subject, failure) or failure
+    """Makes evidence with a cause, from the verdict on a program that will be shrunk no further."""
+    cause = cause_of(judge, subject, failure, verdict)
     if not any(mismatch.kind is failure.signature.kind for mismatch in verdict.mismatches):
         # The judge does not know a case's recorded minimums, so their mismatches are added here.
-        verdict.mismatches += [replace(failure.witness, cell=cell) for cell in failure.cells]
-    others = tuple(each for each in signatures if each != failure.signature)
-    return replace(final_evidence(judge, subject, failure, stage, verdict), other_signatures=others)
+        missed = [replace(failure.witness, cell=cell) for cell in failure.cells]
+        verdict = replace(verdict, mismatches=verdict.mismatches + missed)
+    return replace(quick_evidence(subject, failure, stage, judge.faults, verdict), cause=cause)
 
 
 def with_attachments(judge: Judge, subject: Subject, evidence: Evidence) -> Evidence:
@@ -83,19 +70,6 @@ def with_old_limits(judge: Judge, evidence: Evidence) -> Evidence:
     minimums, maximums = ({signature.target: each} if each else {} for each in limits)
     origin = f"{case.origin}, against {judge.comparison.old}"
     return replace(evidence, case=replace(case, minimums=minimums, maximums=maximums, origin=origin))
-
-
-def _constructs(subject: Subject, kind: Kind) -> tuple[str, ...] | None:
-    if kind is Kind.COUNTERS_DISAGREE:
-        # The pass depends on the backend, whatever work the program gives it.
-        return ()
-    return constructs_of(subject.program) if subject.program and kind is not Kind.WRONG_DIAGNOSTIC else None
-
-
-def bug_skeleton(judge: Judge, failure: Failure) -> str | None:
-    """Returns the bug's name as a skeleton, if the target can name it. That needs no shrinking."""
-    bug = judge.targets[failure.signature.target].identify(failure.signature)
-    return skeleton_of_bug(bug) if bug else None
 
 
 def harness_failure(message: str, detail: str, kind: Kind = Kind.HARNESS_ERROR) -> Failure:

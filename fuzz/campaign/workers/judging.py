@@ -7,16 +7,16 @@ from dataclasses import replace
 from fuzz.campaign.focus.examples import Focus
 from fuzz.campaign.state import Hit
 from fuzz.campaign.tasks import Batch, Describe, JudgeBatch
+from fuzz.campaign.workers.causes import named_cause
 from fuzz.campaign.workers.evidence import (
     IN_A_WORKER,
     bare_evidence,
-    bug_skeleton,
     exception_evidence,
     quick_evidence,
 )
 from fuzz.corpus.case import Case
 from fuzz.errors import SetupError, machine_errors
-from fuzz.failure import Kind
+from fuzz.failure import Failure, Kind, Signature
 from fuzz.generate import Sample, generate
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.sample import screened_samples
@@ -116,13 +116,15 @@ def _conclude(
     if task.focus:
         _note_lines(task.focus, judge, position, [sample, *extras], batch)
     for subject, outcome in judged:
-        # One hit is kept for each family, so that a finding's count is a number of programs.
+        own_seed = seed if subject.source.seed is None else subject.source.seed
+        # A program has one hit for each family, so that a finding's count is a number of programs.
+        families: dict[Signature, Failure] = {}
         for failure in outcome.failures:
-            if any(hit.signature.family == failure.signature.family for hit in batch.hits):
-                continue
+            families.setdefault(failure.signature.family, failure)
+        for failure in families.values():
             evidence = quick_evidence(subject, failure, Stage.UNSHRUNK, judge.faults, outcome)
-            evidence = replace(evidence, skeleton=bug_skeleton(judge, failure))
-            batch.hits.append(Hit(index, position, seed, len(batch.hits), subject.source, evidence))
+            evidence = replace(evidence, cause=named_cause(judge, failure))
+            batch.hits.append(Hit(index, position, own_seed, len(batch.hits), subject.source, evidence))
     batch.tally.failing = int(any(not hit.is_gain for hit in batch.hits))
     if task.keep and passed and not verdict.cut_short:
         batch.kept.append(Case.of(sample, "campaign: passed"))

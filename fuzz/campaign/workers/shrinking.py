@@ -1,4 +1,4 @@
-"""A worker's task once a program fails: confirm the failure, shrink it, and gather the evidence."""
+"""A worker's task once a program fails: confirm the failure, shrink it, and find its cause."""
 
 import time
 from collections.abc import Callable
@@ -7,9 +7,11 @@ from functools import partial
 
 from fuzz.campaign.tasks import Shrink
 from fuzz.campaign.time_limits import TimeUp, time_limit, uninterrupted
+from fuzz.campaign.triage.likeness import are_one_bug
+from fuzz.campaign.triage.ranking import is_known
+from fuzz.campaign.workers.causes import as_check_sees_it, named_cause
 from fuzz.campaign.workers.evidence import (
     IN_A_WORKER,
-    final_evidence,
     matrix_evidence,
     quick_evidence,
     traceback_attachment,
@@ -18,7 +20,7 @@ from fuzz.campaign.workers.evidence import (
     with_quick_attachments,
 )
 from fuzz.errors import SetupError, machine_errors
-from fuzz.failure import Failure, Kind
+from fuzz.failure import Cell, Failure, Kind
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
@@ -70,7 +72,7 @@ class _Investigation:
     def __init__(
         self, task: Shrink, judge: Judge, profile: Profile, report: Callable[[Evidence], None]
     ) -> None:
-        self.best = task.first
+        self.best = self._first = replace(task.first, cause=None)
         self.confirmed = False
         self._task, self._judge, self._profile, self._report = task, judge, profile, report
         self._stop_shrinking = time.monotonic() + _SHRINKING_SHARE * task.seconds
@@ -84,7 +86,39 @@ class _Investigation:
             self.best = replace(self.best, notes=(*self.best.notes, note))
 
     def _run(self) -> None:
-        subject, failure = Subject.of_any_text(self._task.source), self._task.first.failure
+        """A program's failure is known only if each way in which it fails, in each cell, is shown to be."""
+        whole, first = Subject.of_any_text(self._task.source), self._task.first.failure
+        self._examine(whole, first)
+        if not self._is_known():
+            return
+        known, explained = self.best, self._explained(first)
+        self.best, self.confirmed = replace(self._task.first, cause=None), False
+        for seen in self._judge.check(whole):
+            for cell in seen.cells if seen.signature.family == first.signature.family else ():
+                if (cell, seen.signature.kind) in explained:
+                    continue
+                for failure in self._judge.check_cell(whole, cell):
+                    self._first = quick_evidence(whole, failure, Stage.UNSHRUNK, self._judge.faults)
+                    self._examine(whole, failure)
+                    if not self._is_known():
+                        return
+                    explained |= self._explained(failure)
+                    self.best, self.confirmed = replace(self._task.first, cause=None), False
+        self.best = known
+
+    def _is_known(self) -> bool:
+        return is_known(self.best.cause, self._task.known)
+
+    def _explained(self, failure: Failure) -> set[tuple[Cell, Kind]]:
+        """A known bug explains the cell that was examined, and those in which its shrunk program fails."""
+        cells = self.best.failure.cells if self.best.stage is Stage.SHRUNK else ()
+        return {(cell, failure.signature.kind) for cell in (failure.witness.cell, *cells)}
+
+    def _examine(self, subject: Subject, failure: Failure) -> None:
+        named = named_cause(self._judge, failure)
+        self.best = self._first = replace(self._first, cause=named)
+        if named in (*self._task.known, *self._task.reported):
+            return
         # The judge has waited long for a hang already, and will again for the shrunk program.
         quickly = failure.signature.kind is Kind.HANG and self._judge.reproduce(subject, failure)
         if confirmed := quickly or self._judge.reproduce(subject, failure, thorough=True):
@@ -105,7 +139,7 @@ class _Investigation:
             tries = (self._judge.reproduce(fewer, failure) for _ in range(2 * _REPEATS))
             if shown := next(filter(None, tries), None):
                 evidence = quick_evidence(fewer, shown, Stage.FLAKY, self._judge.faults)
-                self.best = replace(evidence, skeleton=self.best.skeleton, notes=(_FEWER_PROGRAMS,))
+                self.best = replace(evidence, cause=self.best.cause, notes=(_FEWER_PROGRAMS,))
             return shown is not None
 
         self.confirmed = True
@@ -142,21 +176,28 @@ class _Investigation:
             self._call_flaky(_INTERMITTENT)
 
     def _gather(self, subject: Subject, failure: Failure, stage: Stage, notes: tuple[str, ...]) -> None:
-        self.best = replace(final_evidence(self._judge, subject, failure, stage), notes=notes)
+        judge, named = self._judge, self._first.cause
+        self.best = replace(quick_evidence(subject, failure, stage, judge.faults), notes=notes, cause=named)
         self.confirmed = True
-        self.best = replace(matrix_evidence(self._judge, subject, failure, stage), notes=notes)
-        self.best = with_attachments(self._judge, subject, self.best)
+        subject, failure, verdict = as_check_sees_it(judge, subject, failure)
+        self.best = replace(matrix_evidence(judge, subject, failure, stage, verdict), notes=notes)
+        if stage is Stage.PARTLY_SHRUNK:
+            # The program still has much that its bug does not need, so it tells nothing of the cause.
+            self.best = replace(self.best, cause=named)
+        cause = self.best.cause
+        if not (
+            cause and (self._is_known() or any(are_one_bug(each, cause) for each in self._task.reported))
+        ):
+            self.best = with_attachments(judge, subject, self.best)
 
     def _improved(self, subject: Subject) -> None:
-        first = self._task.first
-        smaller = quick_evidence(subject, first.failure, Stage.PARTLY_SHRUNK, self._judge.faults)
-        # Before shrinking has ended, only a bug that its target can name has a skeleton.
-        self.best = replace(smaller, skeleton=first.skeleton)
+        smaller = quick_evidence(subject, self._first.failure, Stage.PARTLY_SHRUNK, self._judge.faults)
+        self.best = replace(smaller, cause=self._first.cause)
         with uninterrupted():
             self._report(self.best)
 
     def _call_flaky(self, note: str) -> None:
-        self.best = replace(self._task.first, stage=Stage.FLAKY, notes=(note,))
+        self.best = replace(self._first, stage=Stage.FLAKY, notes=(note,))
 
     def _always_fails(self, subject: Subject, failure: Failure) -> bool:
         return all(self._judge.reproduce(subject, failure) for _ in range(_REPEATS))

@@ -2,8 +2,9 @@
 
 import re
 import signal
+from itertools import takewhile
 
-from fuzz.failure import Culprit, Kind, Signature
+from fuzz.failure import Culprit, Kind
 from fuzz.targets.base import Abort
 from fuzz.targets.external.process import Finished
 
@@ -27,13 +28,10 @@ _KILLED = re.compile(
 _MASKED_CRASH = "confused by earlier errors"
 """A release build of gcc prints this in place of an internal error that follows another error."""
 _TOO_MUCH_OUTPUT = "prints more than the limit on output"
-_BARE_DEATH = re.compile(
-    rf"^(?:SIG\w+|signal \d+|exit status \d+|{_MASKED_CRASH}|{_TOO_MUCH_OUTPUT})$|{_SIGNAL_REPORT.pattern}"
-    r"|segmentation fault|out of memory|memory exhausted|allocate memory|access violation"
-    r"|error: (?:Aborted|Killed|Terminated|Bus error|Illegal instruction|Floating point exception|Trace/)",
-    re.IGNORECASE,
-)
-"""Matches the details that say only that the compiler died, and so fit any number of bugs."""
+_UNSPECIFIC = re.compile(r"machine code errors|Broken (?:function|module)|verify_\w+ failed|extract_\w*insn")
+"""A checker ends with these words whatever it found, and says what that was on an earlier line."""
+_COMPLAINT = re.compile(r"Bad machine code: |error: ")
+_INSTRUCTION = re.compile(r"\((?!insn|set|reg|parallel|mem|nil|const_int|expr_list|clobber)([a-z_]+):")
 _ERROR = re.compile(r"\b(?:error|fatal)\b|undefined reference", re.IGNORECASE)
 _PASS = re.compile(
     r"during \w+ pass: (\S+)|Running pass ['\"]([^'\"]+)['\"] on|panic during (.+) while compiling"
@@ -64,10 +62,24 @@ def compiler_abort(finished: Finished) -> Abort:
         culprit = Culprit("".join(passes[-1]), is_pass=True) if passes else None
         words = crash or f"{finished.cause}{': ' + _without_place(lines[-1]) if lines else ''}"
         detail = _VARYING.sub("_", crash) if crash else finished.cause
+        if complaint := _UNSPECIFIC.search(words) and _complaint(lines):
+            words, detail = f"{words}; {complaint}", f"{detail}; {complaint}"
         return Abort(Kind.COMPILER_CRASH, f"the compiler crashes: {words}", detail, culprit)
     words = _first(lines, _ERROR) or (_without_place(lines[-1]) if lines else finished.cause)
     detail = _QUOTED.sub("_", _VARYING.sub("_", words))
     return Abort(Kind.WRONG_DIAGNOSTIC, f"the compiler refuses a valid program: {words}", detail)
+
+
+def _complaint(lines: list[str]) -> str | None:
+    """Returns what a checker found. For an instruction that gcc has no pattern for, that is its operation."""
+    before = list(takewhile(lambda line: not _UNSPECIFIC.search(line), lines))
+    complaint = _first(before, _COMPLAINT) or (before and _without_place(before[0]))
+    if not complaint:
+        return None
+    operation = _INSTRUCTION.search(" ".join(before)) if "insn" in complaint else None
+    return _QUOTED.sub("_", _VARYING.sub("_", complaint)).strip("* ") + (
+        f" {operation[1]}" if operation else ""
+    )
 
 
 def _masked_crash(lines: list[str]) -> str | None:
@@ -83,17 +95,6 @@ def was_killed(finished: Finished) -> bool:
     if finished.status == 0 or finished.timed_out or finished.overflowed:
         return False
     return finished.status in (-signal.SIGKILL, 128 + signal.SIGKILL) or bool(_KILLED.search(finished.errors))
-
-
-def crash_identity(signature: Signature) -> str | None:
-    """Crashes with one message in one pass are one bug, unless the message says only that the compiler died.
-
-    The pass counts because a verifier gives the same message whichever pass broke the code.
-    """
-    if signature.kind is not Kind.COMPILER_CRASH or _BARE_DEATH.search(signature.detail):
-        return None
-    culprit = signature.culprit
-    return f"{signature.detail} in {culprit.name}" if culprit.is_pass else signature.detail
 
 
 def run_abort(finished: Finished) -> Abort | None:

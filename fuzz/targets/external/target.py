@@ -18,7 +18,6 @@ from fuzz.targets.external.description import Description
 from fuzz.targets.external.diagnosis import Diagnoser, Trial
 from fuzz.targets.external.flags import FlagCheck
 from fuzz.targets.external.health import Health
-from fuzz.targets.external.messages import crash_identity
 from fuzz.targets.external.pools import draw_flags
 from fuzz.targets.external.results import is_right, result_of, results_together
 from fuzz.targets.external.sanitizers import sanitizer_verdicts
@@ -254,9 +253,8 @@ class ExternalTarget(Target):
         return self._diagnoser.culprit(self._trial(subject, mismatch)) or Culprit(self.name)
 
     def identify(self, signature: Signature) -> str | None:
-        if any(signature.culprit == Culprit(bug.name) for bug in self._description.bugs):
-            return signature.culprit.name
-        return crash_identity(signature)
+        is_listed = any(signature.culprit == Culprit(bug.name) for bug in self._description.bugs)
+        return signature.culprit.name if is_listed else None
 
     def cures(self, subject: Subject, mismatch: Mismatch) -> Sequence[str]:
         if dead_calls.is_about_markers(mismatch):

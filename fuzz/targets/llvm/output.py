@@ -30,11 +30,6 @@ def verifier_complaint(log: str) -> str | None:
     return complaint and f"LLVM ERROR: {_VARYING.sub('_', complaint[1])}" + (f". {after[1]}" if after else "")
 
 
-def is_reason(detail: str) -> bool:
-    """Whether a crash's detail came from `crash_reason`."""
-    return ": Assertion " in detail or bool(_FATAL.match(detail))
-
-
 def trimmed(module: str) -> str:
     """Removes comments, and the declarations and attributes that nothing uses."""
     text = _REMARK.sub("", module)

@@ -91,11 +91,7 @@ class LlvmTarget(SandboxedTarget):
         return Culprit(pipeline.passes[-1], is_pass=True) if pipeline.passes else _NO_PASS
 
     def identify(self, signature: Signature) -> str | None:
-        if signature.culprit == _MERGED_PHIS:
-            return _MERGED_PHIS.name
-        gave_reason = signature.kind is Kind.COMPILER_CRASH and output.is_reason(signature.detail)
-        # An assertion of the pass manager is the same whichever pass broke it, so the pass counts too.
-        return f"{signature.detail} in {signature.culprit.name}" if gave_reason else None
+        return _MERGED_PHIS.name if signature.culprit == _MERGED_PHIS else None
 
     def _merges_phis(self, subject: Subject, mismatch: Mismatch, guilty: Pipeline) -> bool:
         """Recognizes the known bug: it needs two such phis, and goes once each loop has one back edge."""

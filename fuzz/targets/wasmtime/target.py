@@ -11,7 +11,7 @@ from fuzz.emit import transcript
 from fuzz.emit.wat.program import WatEmitter
 from fuzz.emit.wat.script import wast_script
 from fuzz.errors import SetupError
-from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
+from fuzz.failure import Cell, Culprit, Kind, Mismatch
 from fuzz.generate.core.choices import SeededChoices
 from fuzz.processes.sandbox.client import Sandbox
 from fuzz.processes.sandbox.watchdog import Death
@@ -137,12 +137,6 @@ class WasmtimeTarget(SandboxedTarget):
             return Culprit(self.name)
         cured = is_right(subject, self._run(subject, request, cell, _NO_ALIAS_ANALYSIS)[0])
         return Culprit("alias analysis" if cured else "egraph", is_pass=True)
-
-    def identify(self, signature: Signature) -> str | None:
-        """A panic's place and message, or a verifier's complaint, tell a bug. A bare signal does not."""
-        panicked = signature.kind is Kind.COMPILER_CRASH and ".rs:" in signature.detail
-        gave_reason = panicked or signature.kind is Kind.INVALID_IR
-        return signature.detail if gave_reason else None
 
     def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         subject = self._failing_form(subject, mismatch)

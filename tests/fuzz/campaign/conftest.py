@@ -28,6 +28,8 @@ class Toy(Target):
     def __init__(self):
         self.bugs = {}
         """From a piece of text to the pass that is to blame."""
+        self.unoptimized_bugs = []
+        """Pieces of text that spoil a program at O0, where the others spoil it at O3."""
         self.counted = "+"
         self.before_run = lambda subject, thorough: None
 
@@ -39,7 +41,8 @@ class Toy(Target):
         results = []
         for cell in cells:
             runs = {index: subject.executions[index].outcome for index in subject.conclusive}
-            if cell.level == "O3" and self.is_wrong(subject, thorough):
+            unoptimized = any(text in subject.text for text in self.unoptimized_bugs)
+            if self.is_wrong(subject, thorough) if cell.level == "O3" else unoptimized:
                 runs = {index: replace(run, output=run.output + "!") for index, run in runs.items()}
             results.append(CellResult(cell, runs, {"sums": subject.text.count(self.counted), "never": 0}))
         return results

@@ -12,6 +12,7 @@ import pytest
 from fuzz.campaign.store.folder import read_campaign
 from fuzz.campaign.time_limits import Deadline
 from fuzz.corpus.check import Status
+from fuzz.corpus.files import read_case
 from fuzz.corpus.record import mark_case
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
@@ -86,35 +87,70 @@ def test_one_target_that_runs_nothing_is_not_covered_by_another(campaign, toy, p
     assert overview.exit_status == 2 and "nothing was tested with idle" in overview.errors[0]
 
 
-def test_the_verdict_admits_failures_that_are_known_by_signature_alone(campaign, toy, programs, corpus):
-    programs(*[XOR] * 5, PLAIN)
+def test_every_failure_of_a_known_bug_is_examined_and_one_is_kept(campaign, toy, programs, corpus):
+    programs(*[XOR] * 20, PLAIN)
     toy.bugs = {" xor ": "fold"}
     mark(corpus, toy, XOR)
-    overview = campaign(count=10)
-    assert overview.verdict.endswith("in 10 programs; 2 failures taken as known by signature alone")
-    assert (overview.exit_status, summary_document(overview)["known_by_signature"]) == (0, 2)
-    assert "known failures block up to 50% of the programs" in overview.warnings[0]
-    assert campaign(count=30).warnings == []
+    overview = campaign(count=40)
+    (known,) = overview.findings
+    assert (overview.verdict, known.count, known.unshrunk) == ("Clean: no new finding in 40 programs", 21, 0)
+    assert (overview.exit_status, summary_document(overview)["known_by_signature"]) == (0, 0)
+    assert "known failures spoil up to 50% of the programs" in overview.warnings[0]
+    assert len(read_campaign(overview.folder).hits) == 1
+    assert list((overview.folder / "findings").glob("*.md")) == [known.report]
 
 
-def test_a_late_bug_behind_a_known_signature_is_still_sampled(campaign, toy, programs, corpus):
-    programs(*[XOR] * 70, DIV)
+def test_one_late_failure_behind_a_known_signature_is_found(campaign, toy, programs, corpus):
+    programs(*[XOR] * 22, DIV, XOR)
     toy.bugs = {" xor ": "fold", " div ": "fold"}
     mark(corpus, toy, XOR)
-    overview = campaign(count=80, jobs=2)
+    overview = campaign(count=26, jobs=2)
     (new,), (known,) = overview.new_findings, overview.known_findings
-    assert (new.program, new.likely_same_as) == (79, (known.name,))
+    assert (new.program, new.likely_same_as, known.count) == (22, (known.name,), 26)
 
 
-def test_another_trigger_of_a_known_crash_message_is_a_warning(campaign, toy, programs, corpus):
-    programs(PLAIN, XOR, DIV)
-    crash_if(toy, lambda subject: " xor " in subject.text or " div " in subject.text)
-    toy.identify = lambda signature: signature.detail
+def test_a_known_bug_does_not_explain_a_cell_in_which_its_case_passes(campaign, toy, programs, corpus):
+    programs("var a: int32; begin write(a xor a); write(a and a) end.")
+    toy.bugs, toy.unoptimized_bugs = {" and ": "toy"}, [" xor "]
     mark(corpus, toy, XOR)
-    overview = campaign(count=20)
-    assert (overview.exit_status, overview.known_by_signature) == (0, 18)
-    assert "may be another bug" in overview.warnings[-1]
-    assert " div " in overview.findings[0].report.read_text()
+    (new,) = campaign(count=1).new_findings
+    assert [str(cell) for cell in new.evidence.failure.cells] == ["toy-O3"]
+    assert " and " in new.evidence.case.text and " xor " not in new.evidence.case.text
+
+
+def test_shrinking_does_not_slide_into_a_known_bug(campaign, toy, programs, corpus):
+    programs("var a: int32; begin write(a >= a) end.")
+    toy.bugs = {" = ": "fold", " >= ": "fold"}
+    mark(corpus, toy, "begin write(0 = 0) end.")
+    (new,) = campaign(count=1).new_findings
+    assert " >= " in new.evidence.case.text
+
+
+@pytest.mark.parametrize("limit", ["deadline", "shrink time"])
+def test_a_failure_that_was_not_examined_is_saved_and_not_known(campaign, toy, programs, corpus, limit):
+    late = "var a: int32; begin write(a xor 12345) end."
+    programs(late)
+    toy.bugs = {" xor ": "fold"}
+    mark(corpus, toy, XOR)
+    stall = expire_and_hang if limit == "deadline" else forever
+    toy.before_run = lambda subject, thorough: thorough and subject.text == late and stall()
+    options = {"deadline": Expiring(0, 3600)} if limit == "deadline" else {"shrink_seconds": 0.5}
+    overview = campaign(count=2, **options)
+    (new,) = overview.new_findings
+    saved = [*overview.folder.glob("unexamined/*"), new.case]
+    assert overview.exit_status == 1
+    assert [read_case(path).text.strip() for path in saved] == [late] * overview.tally.programs
+
+
+def test_a_crash_at_a_known_site_is_new_if_its_program_lacks_what_the_case_has(
+    campaign, toy, programs, corpus
+):
+    programs(PLAIN, XOR, DIV, XOR)
+    crash_if(toy, lambda subject: " xor " in subject.text or " div " in subject.text)
+    mark(corpus, toy, XOR)
+    overview = campaign(count=4)
+    (new,), (known,) = overview.new_findings, overview.known_findings
+    assert " div " in new.evidence.case.text and known.count == 3
 
 
 def test_a_case_that_is_not_built_is_skipped(campaign, toy, programs, corpus):

@@ -1,14 +1,16 @@
 import os
+import shlex
 import signal
 import time
 from dataclasses import replace
 from itertools import count
 
 import pytest
+from click.testing import CliRunner
 
-from fuzz.campaign.triage.grouping import deserves_shrinking
-from fuzz.campaign.triage.likeness import constructs_of, skeleton_of
+from fuzz.campaign.triage.constructs import constructs_of, details_of, skeleton_of
 from fuzz.campaign.workers import shrinking
+from fuzz.cli import known
 from fuzz.corpus.case import KnownFailure
 from fuzz.corpus.check import Status
 from fuzz.corpus.files import read_case, write_case
@@ -22,11 +24,6 @@ from fuzz.shrink import ShrunkFailure
 from fuzz.subject import Source, Subject
 from mica.syntax.lexer import count_tokens
 from mica.syntax.parser import parse
-
-
-def test_few_of_a_large_group_are_shrunk():
-    assert list(filter(deserves_shrinking, range(1, 2000))) == [1, 2, 3, 16, 64, 256, 1024]
-    assert sum(deserves_shrinking(rank, known=True) for rank in range(16_001, 17_601)) == 100
 
 
 @pytest.mark.parametrize(
@@ -44,41 +41,62 @@ def test_skeletons_ignore_only_names_and_literals(other, same):
 
 
 @pytest.mark.parametrize(
-    ("other", "same"),
+    ("other", "same_constructs", "same_details"),
     [
-        ("var a: record x: int32 end; begin if a.x mod 2 > 0 then end.", True),
-        ("var a: array[0..0] of int32; begin write(a[0] * 2) end.", False),
-        ("var a: array[0..0] of int32; begin while true do write(a[0] div 2) end.", False),
-        ("var a: int32; begin write(a div 2) end.", False),
+        ("var b, c: int32; begin read(b); c := b div 8; writeln(c) end.", True, True),
+        ("var a: int32; begin write(a mod 2) end.", True, False),
+        ("var a: int32; begin write(a div 3) end.", True, False),
+        ("var a: int32; begin write(2 div a) end.", True, False),
+        ("var a: uint32; begin write(a div 2) end.", True, False),
+        ("var a: int32; begin write(a * 2) end.", False, False),
+        ("var a: int32; begin while true do write(a div 2) end.", False, False),
     ],
 )
-def test_constructs_ignore_how_a_value_is_observed(other, same):
-    first = "var a: array[0..0] of int32; begin a[0] := a[0] div 2 + 1 end."
-    assert (constructs_of(parse(first)) == constructs_of(parse(other))) is same
+def test_a_program_is_described_without_how_it_is_observed(other, same_constructs, same_details):
+    one, other = parse("var a: int32; begin write(a div 2) end."), parse(other)
+    assert (constructs_of(one) == constructs_of(other)) is same_constructs
+    assert (details_of(one) == details_of(other)) is same_details
 
 
-def test_programs_that_need_the_same_are_one_finding_that_shows_them_all(campaign, toy, monkeypatch):
-    texts = ["begin write(0 div 0) end.", "begin write(0 mod 0) end.", "begin if 0 div 0 = 0 then end."]
-    toy.bugs, supply = {"begin": "fold"}, iter(texts)
+def test_every_program_of_a_finding_enters_the_corpus_and_is_marked_with_it(campaign, toy, monkeypatch):
+    texts = ["begin write(0 div 1) end.", "begin write(0 mod 1) end.", "begin if 0 div 1 = 0 then end."]
+    toy.bugs = {"begin": "fold"}
+    seeds = [program_seed(Shard(1), index) for index in range(6)]
 
-    def shrink_to_the_next(subject, failure, *_, **__):
-        smaller = Subject.parse(replace(subject.source, text=next(supply)))
-        return ShrunkFailure(smaller, failure, 1, timed_out=False, confirmed=True)
+    def program(seed, _):
+        text = texts[seeds.index(seed) % 3]
+        return Sample(Source(text, seed=seed), parse(text))
 
-    monkeypatch.setattr(shrinking, "shrink_failure", shrink_to_the_next)
-    overview = campaign(count=5, jobs=1)
+    monkeypatch.setattr("fuzz.campaign.workers.judging.generate", program)
+    monkeypatch.setattr(
+        shrinking, "shrink_failure", lambda *given, **_: ShrunkFailure(*given[:2], 1, False, True)
+    )
+    overview = campaign(count=6)
     (finding,) = overview.findings
-    assert (finding.count, len(finding.variants)) == (5, 2)
+    corpus = finding.case.parent
+    assert (finding.count, len(finding.variants)) == (6, 2)
     for page in finding.report, overview.folder / "index.html":
         assert all(text in page.read_text() for text in texts)
-    assert {read_case(path).text.strip() for path in finding.report.parent.glob("*.mica")} == set(texts)
+    for folder in finding.report.parent, corpus:
+        assert {read_case(path).text.strip() for path in folder.glob("*.mica")} == set(texts)
+
+    (unmarked,) = campaign(count=6, out="second", corpus=corpus).findings
+    assert (unmarked.cases, unmarked.count) == ([finding.case, *sorted(finding.cases[1:])], 9)
+
+    (command,) = [line for line in terminal_summary(overview).splitlines() if "mica-fuzz known" in line]
+    arguments = shlex.split(command.partition("mica-fuzz known")[2])
+    assert CliRunner().invoke(known.command, arguments).exit_code == 0
+    third = campaign(count=6, out="third", corpus=corpus)
+    assert (third.exit_status, [each.count for each in third.findings]) == (0, [9])
 
 
 def test_a_bug_in_every_program_is_one_finding_with_a_count(campaign, toy, tmp_path):
     toy.bugs = {".": "fold"}
     overview = campaign(count=40)
     (finding,) = overview.findings
-    assert (finding.count, finding.unshrunk, finding.program) == (40, 36, 0)
+    assert (finding.count, finding.unshrunk, finding.program) == (40, 28, 0)
+    assert len(list((tmp_path / "out/unexamined").iterdir())) == 28
+    assert "28 failures with the signature of a new finding went unexamined" in overview.warnings[0]
     assert (overview.tally.failing, overview.exit_status) == (40, 1)
     assert finding.evidence.stage is Stage.SHRUNK
     assert list((tmp_path / "out-corpus").iterdir()) == [finding.case]
@@ -139,8 +157,8 @@ def test_findings_do_not_depend_on_the_number_of_jobs(campaign, toy, xor_or_div)
     one, three = campaign(out="one", jobs=1), campaign(out="three", jobs=3)
     assert one.tally == three.tally
     assert {finding.signature.culprit.name for finding in one.findings} == {"fold", "gvn"}
-    assert [(each.name, each.count, each.evidence) for each in one.findings] == [
-        (each.name, each.count, each.evidence) for each in three.findings
+    assert [(each.name, each.count, each.unshrunk, each.evidence) for each in one.findings] == [
+        (each.name, each.count, each.unshrunk, each.evidence) for each in three.findings
     ]
 
 
@@ -182,8 +200,7 @@ def test_an_interrupted_shrink_leaves_its_best_case_outside_the_corpus(campaign,
 
     def shrink_until_interrupted(subject, *_, on_improve, **__):
         on_improve(Subject.parse(replace(subject.source, text=smaller)))
-        (case,) = (tmp_path / "out/findings").glob("*.mica")
-        while read_case(case).text != smaller:
+        while [read_case(case).text for case in tmp_path.glob("out/findings/*.mica")] != [smaller]:
             time.sleep(0.02)
         os.kill(os.getppid(), signal.SIGINT)
         time.sleep(60)

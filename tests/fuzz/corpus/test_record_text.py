@@ -108,11 +108,14 @@ def test_a_damaged_record_says_what_is_wrong(tmp_path, old, new, complaint):
 
 def test_a_case_is_named_by_its_content_and_keeps_its_record(tmp_path):
     signature = Signature(Kind.WRONG_OUTPUT, "gcc", Culprit("GVN / PRE"))
-    path = add_case(tmp_path / "new", CASE, signature)
+    path = add_case(tmp_path / "new", CASE, f"{signature.slug}-")
     assert path.name.startswith("wrong-output-gvn-pre-")
-    assert add_case(tmp_path / "new", Case(CASE.text, CASE.runs, passes=CASE.passes), signature) == path
+    assert (
+        add_case(tmp_path / "new", Case(CASE.text, CASE.runs, passes=CASE.passes), f"{signature.slug}-")
+        == path
+    )
     assert read_case(path) == CASE
-    assert add_case(tmp_path / "new", Case("begin end.\n"), signature) != path
+    assert add_case(tmp_path / "new", Case("begin end.\n"), f"{signature.slug}-") != path
     assert len(list(path.parent.iterdir())) == 2
 
 

@@ -34,7 +34,7 @@ def test_the_bug_report_has_all_that_a_maintainer_needs(overview):
     assert report.startswith("# Wrong output in gvn")
     for part in ("1 2", "expected 3", "Actual, from x86-O2, llvm-O2", "| x86-O0, llvm-O0 | as expected |"):
         assert part in report
-    for part in ("## Guilty pass: gvn", "mica-fuzz 0.1", "seed 12", "seen 7 times (4 by signature alone)"):
+    for part in ("## Guilty pass: gvn", "mica-fuzz 0.1", "seed 12", "seen 7 times (4 not examined)"):
         assert part in report
     blocks = {token.info: token.content for token in rendered(report) if token.type == "fence"}
     assert blocks["diff"].endswith("+new\n")

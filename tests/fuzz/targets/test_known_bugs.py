@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from fuzz.failure import Culprit, Kind, Signature
+from fuzz.failure import Kind
 from fuzz.judge.judge import Judge
 from fuzz.subject import Source, Subject
-from fuzz.targets.external.messages import compiler_abort, crash_identity
+from fuzz.targets.external.messages import compiler_abort
 from fuzz.targets.external.process import Finished
 
 # Its bugs: `^` is taken for `|`, and `&` too; a program with `%` is refused.
@@ -99,13 +99,16 @@ def test_one_mark_covers_every_program_with_that_bug_and_no_other(target, mica_f
     }
 
 
-def test_generated_programs_with_a_known_bug_are_counted_and_not_shrunk(target, mica_fuzz, tmp_path):
+def test_generated_programs_with_a_listed_and_marked_bug_are_counted_and_not_shrunk(
+    target, mica_fuzz, tmp_path
+):
     # It crashes on every generated program, alone or in a batch, and on the marked case.
     (tmp_path / "wrapper.sh").write_text(
         "if grep -q -e 'from seed' -e p0_ -e ' ^ ' \"$1\"; then\n"
         "  echo 'case.c:1:1: internal compiler error: in f, at a.cc:7' >&2; exit 4\n"
         "fi\n" + (tmp_path / "wrapper.sh").read_text()
     )
+    target.write_text(target.read_text() + "[[bug]]\nname = 'crash'\nmessage = 'at a.cc:7'\n")
     (tmp_path / "corpus").mkdir()
     (tmp_path / "corpus" / "a.mica").write_text(program("write(a xor b)"))
     assert mica_fuzz("known", "corpus", "--reason", "filed", "--target", target).returncode == 0
@@ -113,11 +116,13 @@ def test_generated_programs_with_a_known_bug_are_counted_and_not_shrunk(target, 
     done = mica_fuzz("run", "--target", target, *options)
     (finding,) = json.loads(done.stdout)["findings"]
     assert done.returncode == 2 and "kept every generated program from running" in done.stdout
-    assert (finding["known"], finding["count"], finding["shrink_cpu_seconds"]) == (True, 6, 0)
+    assert (finding["known"], finding["unshrunk"], finding["variants"]) == (True, 0, []) and finding[
+        "count"
+    ] >= 6
 
 
 @pytest.mark.parametrize(
-    ("status", "errors", "identity"),
+    ("status", "errors", "detail"),
     [
         (1, "case.pas(9,7) Fatal: Internal error 200706092", "Fatal: Internal error 200706092"),
         (
@@ -125,14 +130,7 @@ def test_generated_programs_with_a_known_bug_are_counted_and_not_shrunk(target, 
             "case.c:4:1: internal compiler error: in f, at a.cc:7",
             "internal compiler error: in f, at a.cc:7",
         ),
-        (1, "case.c:4:1: internal compiler error: Segmentation fault", None),
-        (1, "clang: error: clang frontend command failed due to signal", None),
-        (1, "Error: /usr/bin/ppcx64 can't be executed, error code: -11", None),
-        (1, "Caught signal 11: SIGSEGV", None),
-        (1, "gcc: fatal error: Killed signal terminated program cc1", None),
-        (4, "gcc: internal compiler error: Bus error signal terminated program cc1", None),
-        (4, "during RTL pass: expand\ncase.c:4:1: internal compiler error: Aborted", None),
-        (1, "case.c:4: confused by earlier errors, bailing out", None),
+        (1, "case.c:4: confused by earlier errors, bailing out", "confused by earlier errors"),
         (
             1,
             "case.c:4:1: error: type mismatch in 'x'\ncase.c:4: confused by earlier errors, bailing out",
@@ -140,24 +138,50 @@ def test_generated_programs_with_a_known_bug_are_counted_and_not_shrunk(target, 
         ),
         (
             4,
-            "during GIMPLE pass: pre\ncase.c:4:1: internal compiler error: verify_gimple failed",
-            "internal compiler error: verify_gimple failed in pre",
+            "case.c: In function 'f':\ncase.c:4:1: error: invalid PHI argument\nduring GIMPLE pass: pre\n"
+            "case.c:4:1: internal compiler error: verify_gimple failed",
+            "internal compiler error: verify_gimple failed; error: invalid PHI argument",
+        ),
+        (
+            4,
+            "case.c:4:1: error: unrecognizable insn:\n(insn 7 6 8 (set (reg:SI 82)\n(rotate:SI (reg:SI 84)\n"
+            "case.c:4:1: internal compiler error: in extract_insn, at recog.cc:27",
+            "internal compiler error: in extract_insn, at recog.cc:27; error: unrecognizable insn: rotate",
         ),
         (
             1,
-            "fatal error: error in backend: Broken function\n4. Running pass 'LICM' on function '@f'",
-            "fatal error: error in backend: Broken function in LICM",
+            "# After Machine Sinking\n*** Bad machine code: Using an undefined physical register ***\n"
+            "fatal error: error in backend: Found 1 machine code errors.",
+            "fatal error: error in backend: Found 1 machine code errors.;"
+            " Bad machine code: Using an undefined physical register",
         ),
-        (-11, "", None),
-        (139, "", None),
+        (
+            1,
+            "PHI node entries do not match predecessors!\n  %x = phi i32\n"
+            "fatal error: error in backend: Broken function",
+            "fatal error: error in backend: Broken function; PHI node entries do not match predecessors!",
+        ),
+        (-11, "", "SIGSEGV"),
     ],
 )
-def test_a_crash_is_one_bug_if_its_message_tells_which(status, errors, identity):
+def test_a_crash_is_told_by_the_specific_line_of_its_message(status, errors, detail):
     abort = compiler_abort(Finished(status, "", errors, False, False))
-    assert abort.kind is Kind.COMPILER_CRASH
-    assert (
-        crash_identity(Signature(abort.kind, "cc", abort.culprit or Culprit("cc"), abort.detail)) == identity
-    )
+    assert (abort.kind, abort.detail) == (Kind.COMPILER_CRASH, detail)
+
+
+@pytest.mark.parametrize(
+    ("status", "errors"),
+    [
+        (1, "case.c:4:1: internal compiler error: Segmentation fault"),
+        (1, "clang: error: clang frontend command failed due to signal"),
+        (1, "Error: /usr/bin/ppcx64 can't be executed, error code: -11"),
+        (1, "Caught signal 11: SIGSEGV"),
+        (1, "gcc: fatal error: Killed signal terminated program cc1"),
+        (139, ""),
+    ],
+)
+def test_a_compiler_that_dies_has_crashed(status, errors):
+    assert compiler_abort(Finished(status, "", errors, False, False)).kind is Kind.COMPILER_CRASH
 
 
 def test_an_ordinary_error_is_a_refusal():

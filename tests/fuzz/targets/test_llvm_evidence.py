@@ -58,7 +58,6 @@ attributes #10 = { noinline }
 )
 def test_a_crash_reason_loses_what_differs_between_programs(line, words):
     assert output.crash_reason(line) == words
-    assert output.is_reason(words or "SIGABRT") == bool(words)
 
 
 def test_a_trimmed_module_is_valid_and_has_only_what_it_uses():

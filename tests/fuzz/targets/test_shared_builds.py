@@ -143,4 +143,4 @@ def test_from_the_campaign_to_a_known_failure(wrapped, mica_fuzz, tmp_path):
     )
     assert mica_fuzz("known", case, target, "--reason=reported").returncode == 0
     status, summary = campaign(2)
-    assert (status, summary["known_by_signature"]) == (0, 2)
+    assert (status, [(each["count"], each["unshrunk"]) for each in summary["findings"]]) == (0, [(3, 0)])

@@ -1,0 +1,49 @@
+"""Keeps a shrinking program from sliding into another bug that has the same signature.
+
+The shrinker tries plainer operators and types. If a program still fails with `=` in place of `>=`, either any
+comparison will do, or `=` has a bug of its own. A third comparison tells which of the two it is.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fuzz.shrink.search import Predicate
+from fuzz.subject import Subject
+from mica.syntax.lexer import tokens
+
+_FAMILIES = (
+    ("+%", "xor", "or", "-%", "*%", "+", "-", "*", "and", "div", "mod", "shl", "shr"),
+    ("<=", ">=", "<>", "<", ">", "="),
+    ("int64", "int16", "uint32", "uint64", "int32", "int8", "uint16", "uint8", "float64"),
+)
+"""The words that may stand in one another's place. The likeliest to keep a failure come first."""
+_MOST_TRIES = 5
+
+
+def is_no_slide(before: Subject, after: Subject, still_fails: Predicate) -> bool:
+    """Whether a failing candidate may be taken for the same bug as the program that it was made from."""
+    swapped = _swapped_words(before.text, after.text)
+    old, new = ({words[side] for words in swapped.values()} for side in (0, 1))
+    family = next((each for each in _FAMILIES if old | new <= set(each)), None)
+    if not swapped or family is None or len(new) > 1:
+        return True
+    thirds = [word for word in family if word not in old | new][:_MOST_TRIES]
+    return any(map(still_fails, _with_each(after, swapped, thirds)))
+
+
+def _swapped_words(before: str, after: str) -> dict[int, tuple[str, str]]:
+    """The old and the new word at each offset of the new text, if no word was added or removed."""
+    old, new = list(tokens(before)), list(tokens(after))
+    if len(old) != len(new):
+        return {}
+    return {b.start: (a.text, b.text) for a, b in zip(old, new, strict=True) if a.text != b.text}
+
+
+def _with_each(subject: Subject, swapped: dict[int, tuple[str, str]], words: list[str]) -> Iterator[Subject]:
+    for word in words:
+        text = subject.text
+        for offset, (_, new) in reversed(swapped.items()):
+            text = text[:offset] + word + text[offset + len(new) :]
+        other = Subject.of_any_text(replace(subject.source, text=text), subject.max_steps)
+        if other.program and other.conclusive:
+            yield other
