@@ -46,6 +46,8 @@ class Execution:
     """If they were asked for: every value that each scalar expression gave, in order."""
     reads: list[Number] = field(default_factory=list)
     """The numbers that `read` stored, in order."""
+    depth: int = 0
+    """The most calls that were in progress at once."""
 
 
 def interpret(
@@ -84,7 +86,7 @@ class Interpreter(Evaluator):
         self.reads: list[Number] = []
         self.executed: set[Statement] = set()
         self.steps = self._next_check = 0
-        self._depth = self._stack_bytes = 0
+        self._depth = self._deepest = self._stack_bytes = 0
         self._result: nodes.Variable | None = None
         self._labels: LabelIndex | None = None
         self.evaluators[nodes.Call] = self._call
@@ -139,7 +141,7 @@ class Interpreter(Evaluator):
         It may be called again and again. The output, the accesses and the steps start afresh each time.
         """
         self.output, self.accesses, self.max_steps = [], [], max_steps
-        self.steps = self._next_check = self.written = self._depth = self._stack_bytes = 0
+        self.steps = self._next_check = self.written = self._depth = self._deepest = self._stack_bytes = 0
         trap = limit = site = None
         try:
             self._sequence(body)
@@ -148,7 +150,7 @@ class Interpreter(Evaluator):
         except OutOf as stopped:
             limit = stopped.limit
         outcome = Outcome("".join(self.output), tuple(self.accesses), trap, limit)
-        return Execution(outcome, self.steps, self.executed, site, reads=self.reads)
+        return Execution(outcome, self.steps, self.executed, site, reads=self.reads, depth=self._deepest)
 
     def _check_limits(self) -> None:
         if self.max_steps is not None and self.steps > self.max_steps:
@@ -281,8 +283,10 @@ class Interpreter(Evaluator):
         self._charge(size)
         self._depth += 1
         self._stack_bytes += size
-        if self._depth > CALL_DEPTH or self._stack_bytes > STACK_BYTES:
-            raise OutOf(Limit.STACK)
+        if self._depth > self._deepest or self._stack_bytes > STACK_BYTES:
+            self._deepest = self._depth
+            if self._depth > CALL_DEPTH or self._stack_bytes > STACK_BYTES:
+                raise OutOf(Limit.STACK)
         shadowed = {variable: self.addresses[variable] for variable in frame if variable in self.addresses}
         outer_result, self._result = self._result, routine.result
         self.addresses.update(frame)

@@ -1,4 +1,4 @@
-"""Lays out a module's linear memory: constant data and globals, then the stack, then the output."""
+"""Lays out a module's linear memory: constant data and globals, then the output, then the stack."""
 
 import struct
 from collections.abc import Sequence

@@ -10,7 +10,7 @@ from fuzz.emit.page import indented
 from fuzz.emit.wat.expressions import TRUNCATIONS, constant, value_type
 from fuzz.emit.wat.memory import PAGE, Region, Statics
 from fuzz.emit.wat.statements import StatementPrinter
-from mica.limits import CALL_DEPTH, STACK_BYTES
+from mica.limits import STACK_BYTES
 from mica.outcome import TrapKind
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Operator, Storage, Variable
@@ -58,12 +58,15 @@ class WatEmitter(Emitter):
             _Unit(program, statics, f"p{number}_" if len(programs) > 1 else "")
             for number, program in enumerate(programs)
         ]
-        top = align(statics.size + max(unit.stack_bytes for unit in units), 16)
-        pages = align(top + sum(map(_output_bytes, programs)) + 1, PAGE) // PAGE
+        # The stack may take gigabytes. It comes last, since hosts read an address above 2 GB as negative.
+        start = statics.size
+        output_bytes = sum(map(_output_bytes, programs))
+        top = align(start + output_bytes + max(unit.stack_bytes for unit in units), 16)
+        pages = top // PAGE + 1
         lines = [
             f'(memory (export "memory") {pages})',
-            f'(global (export "start") i32 {constant(top)})',
-            f'(global $end (export "end") (mut i32) {constant(top)})',
+            f'(global (export "start") i32 {constant(start)})',
+            f'(global $end (export "end") (mut i32) {constant(start)})',
             "(global $mark (mut i32) (i32.const 0))",
             "(global $zero_mark (mut i32) (i32.const 0))",
             "(global $stack (mut i32) (i32.const 0))",
@@ -80,7 +83,7 @@ class WatEmitter(Emitter):
 
 
 def _output_bytes(program: FlatProgram) -> int:
-    """At least what the runs print. At worst a float of three characters has a mark of 24."""
+    """Returns an upper bound on what the runs print. At worst, a float of 3 characters has a mark of 24."""
     outcomes = [execution.outcome for execution in program.executions]
     accesses = sum(40 + len(access.variable) for outcome in outcomes for access in outcome.accesses)
     return accesses + sum(40 + 8 * len(outcome.output) for outcome in outcomes)
@@ -103,18 +106,18 @@ class _Unit:
             else:
                 kind = value_type(variable.type)
                 self.lines.append(f"(global ${names[variable]} (mut {kind}) ({kind}.const 0))")
-        largest = 0
+        frame_sizes = []
         for routine in program.routines:
             frame = Region()
             for variable in (*routine.heading.parameters, *routine.variables):
                 if _is_in_memory(variable, addressed):
                     frame.add(variable)
             frame.reserve(0, 8)
-            largest = max(largest, frame.size)
+            frame_sizes.append(frame.size)
             self.lines += _function(routine, names, statics, frame)
-        # A call takes a step of the reference, so the steps bound the depth.
-        depth = min(CALL_DEPTH, max((execution.steps for execution in program.executions), default=0))
-        self.stack_bytes = min(largest * (depth + 2), 2 * STACK_BYTES)
+        # The lowerings add routines that the reference does not call, but none of those is recursive.
+        depth = max((execution.depth for execution in program.executions), default=0)
+        self.stack_bytes = min(sum(frame_sizes) + max(frame_sizes) * depth, 2 * STACK_BYTES)
         next_run = f"(global.get ${prefix}next.run)"
         self.lines.append(f"(global ${prefix}next.run (mut i32) (i32.const 0))")
         self.runs = [

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     import wasmtime
 
 COMPILING = "cranelift"
-_STACK_BYTES = 2 << 20
-"""The most that the Python package allows."""
+STACK_BYTES = 2 << 20
+"""The size of the engine's call stack, which is the most that the Python package allows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,7 @@ class Reply:
     """Why the module was not compiled."""
     crash: str = ""
     """A trap that is no part of the program, such as an access outside its memory."""
+    stack_is_full: bool = False
     timed_out: bool = False
 
 
@@ -69,7 +70,7 @@ def _run(store: "wasmtime.Store", exports: Any, runs: int) -> Reply:
     codes = wasmtime.TrapCode
     arguments = {codes.UNREACHABLE: 1, codes.INTEGER_OVERFLOW: 1, codes.BAD_CONVERSION_TO_INTEGER: 1}
     arguments[codes.INTEGER_DIVISION_BY_ZERO] = 2
-    main, before, crash = exports["main"], 0, ""
+    main, before, crash, code = exports["main"], 0, "", None
     for _ in range(runs + 1):
         try:
             main(store, before)
@@ -79,8 +80,10 @@ def _run(store: "wasmtime.Store", exports: Any, runs: int) -> Reply:
                 crash = trap.message.strip().splitlines()[-1].strip()
                 break
             before = arguments[code]
-    printed = exports["memory"].read(store, exports["start"].value(store), exports["end"].value(store))
-    return Reply(printed.decode(errors="replace"), crash=crash)
+    # The addresses have no sign, but the package gives every i32 one.
+    start, end = (exports[name].value(store) % (1 << 32) for name in ("start", "end"))
+    printed = exports["memory"].read(store, start, end)
+    return Reply(printed.decode(errors="replace"), crash=crash, stack_is_full=code is codes.STACK_OVERFLOW)
 
 
 @cache
@@ -93,7 +96,7 @@ def _engine(level: str, flags: tuple[str, ...]) -> "wasmtime.Engine":
     config.parallel_compilation = False
     config.native_unwind_info = False
     config.memory_init_cow = False
-    config.max_wasm_stack = _STACK_BYTES
+    config.max_wasm_stack = STACK_BYTES
     for name, _, value in (flag.partition("=") for flag in flags):
         if name == "target":
             config.target = value

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fuzz.checkout.build import EMITTERS, Digests, emitter_sources
-from fuzz.emit import transcript
+from fuzz.emit import lowered, transcript
 from fuzz.emit.wat.program import WatEmitter
 from fuzz.emit.wat.script import wast_script
 from fuzz.errors import SetupError
@@ -17,11 +17,13 @@ from fuzz.processes.sandbox.client import Sandbox
 from fuzz.processes.sandbox.watchdog import Death
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult
-from fuzz.targets.external.results import is_right, result_of_output
+from fuzz.targets.external.results import result_of_output
 from fuzz.targets.external.target import excerpt
 from fuzz.targets.forms import failing_form, forms_of, merged, source_of, sources_to_store
 from fuzz.targets.sandboxed import SandboxedTarget
 from fuzz.targets.wasmtime import jobs
+from mica.outcome import Limit, Outcome
+from mica.tree import walk
 
 _LEVELS = {"none": "0", "speed": "2", "speed_and_size": "s"}
 """Cranelift's levels, and their names on wasmtime's command line."""
@@ -33,6 +35,8 @@ _X86_FLAGS = ("has_avx=false", "has_bmi1=false", "has_bmi2=false", "has_sse41=fa
 """Each makes Cranelift select other instructions. One is drawn for a quarter of the programs."""
 _NO_ALIAS_ANALYSIS = "enable_alias_analysis=false"
 _THOROUGH_FACTOR = 5
+_FRAME_OVERHEAD = 256
+"""The most bytes that a call needs for its return address and the registers that it saves."""
 _PANIC = re.compile(r"panicked at (?:\S*/)?((?:cranelift|crates|regalloc)\S+?):?\n(.*)")
 _VARYING = re.compile(r"0x[0-9a-f]+|\b(?:v|p|inst|block|func|function\[)\d+|::\w+$")
 
@@ -112,8 +116,38 @@ class WasmtimeTarget(SandboxedTarget):
             return CellResult(cell, abort=Abort.hung_compiler()), ""
         if reply.refusal:
             return CellResult(cell, abort=_refusal(reply.refusal)), reply.refusal
+        if reply.stack_is_full and (rest := self._without_deep_run(subject, reply.output)):
+            if not rest.conclusive:
+                return CellResult(cell), reply.crash
+            return self._run(rest, self._request(rest, _THOROUGH_FACTOR), cell, *extra)
         crash = Abort(Kind.RUN_CRASH, f"the module stops with {reply.crash}") if reply.crash else None
         return result_of_output(subject, cell, reply.output, crash), reply.output + reply.crash
+
+    def _without_deep_run(self, subject: Subject, output: str) -> Subject | None:
+        """Marks the run that filled the stack as inconclusive, if right code could have filled it too.
+
+        Returns None if the reference's calls on that input are too shallow for that, even if each of them
+        kept every value of the largest routine in its frame. The recursion has then run away.
+        """
+        finished = len(transcript.parse(output)[0])
+        if finished >= len(subject.conclusive):
+            return None
+        values = max(
+            len(each.variables) + sum(1 for _ in walk.expressions_in(each.body))
+            for each in lowered(subject, self._emitter).routines
+        )
+        runs = list(subject.executions)
+        run = runs[index := subject.conclusive[finished]]
+        if run.depth * (_FRAME_OVERHEAD + 8 * values) < jobs.STACK_BYTES:
+            return None
+        runs[index] = replace(run, outcome=Outcome("", limit=Limit.STACK))
+        rest = Subject(replace(subject.source, emitted=()), subject.program, subject.max_steps)
+        rest.executions = tuple(runs)
+        return rest
+
+    def _works(self, subject: Subject, cell: Cell, *extra: str) -> bool:
+        result = self._run(subject, self._request(subject), cell, *extra)[0]
+        return not result.abort and all(run == subject.outcomes[index] for index, run in result.runs.items())
 
     def culprit_of(self, death: Death) -> Culprit | None:
         """Cranelift compiles in one stage, so `blame` always knows more."""
@@ -128,19 +162,17 @@ class WasmtimeTarget(SandboxedTarget):
         return Abort(Kind.COMPILER_CRASH, message, f"{place}: {detail}")
 
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
-        """Cranelift's settings tell only its alias analysis and its optimizer from the rest."""
+        """Cranelift can turn off only its optimizer and its alias analysis, so only those can be blamed."""
         subject, cell = self._failing_form(subject, mismatch), mismatch.cell
-        request = self._request(subject)
-        if cell.level == "none" or not is_right(
-            subject, self._run(subject, request, replace(cell, level="none"))[0]
-        ):
+        if cell.level == "none" or not self._works(subject, replace(cell, level="none")):
             return Culprit(self.name)
-        cured = is_right(subject, self._run(subject, request, cell, _NO_ALIAS_ANALYSIS)[0])
+        cured = self._works(subject, cell, _NO_ALIAS_ANALYSIS)
         return Culprit("alias analysis" if cured else "egraph", is_pass=True)
 
     def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         subject = self._failing_form(subject, mismatch)
         options = [f"-O opt-level={_LEVELS[mismatch.cell.level]}", "-C cranelift-debug-verifier=y"]
+        options.append(f"-W max-wasm-stack={jobs.STACK_BYTES}")
         for flag in self.flags(subject.source):
             options.append(f"--{flag}" if flag.startswith("target=") else f"-C cranelift-{flag}")
         script = wast_script(subject, self._module(subject))

@@ -87,6 +87,7 @@ def test_wrong_code_is_shrunk_and_reported_with_a_script(judge, monkeypatch):
         shrunk.subject, shrunk.failure.witness
     )
     assert script.suffix == ".wast" and "wasmtime wast" in command.text and expected.text != actual.text
+    assert "-W max-wasm-stack=2097152" in command.text
 
 
 def test_a_guard_for_another_input_does_not_hide_wrong_code(judge, monkeypatch):
@@ -120,6 +121,50 @@ def test_the_example_runs_both_of_the_compilers_of_node(cases):
     target, together = ExternalTarget(read_description(EXAMPLE)), Subject.together(cases)
     results = target.run(together, target.cells(together))
     assert [(each.abort, each.runs) for each in results] == [(None, dict(enumerate(cases[0].outcomes)))] * 2
+
+
+LARGE_FRAME = Source(
+    "procedure p; var a: array[1..30000] of int64; begin a[7] := 7; write(a[7]) end;\n"
+    "procedure q(n: int32); begin if n > 0 then q(n - 1) else p end; begin q(9500) end."
+)
+
+
+def wide_frames(count, *inputs):
+    """Each call of `f` keeps so many values in its frame while it calls itself."""
+    names = [f"v{number}" for number in range(count)]
+    loads = "".join(f"{name} := g[{number}]; " for number, name in enumerate(names))
+    text = f"""var g: array[0..{count}] of int64; n: int32;
+        function f(n: int32): int64; var {", ".join(names)}: int64;
+        begin if n = 0 then exit(1); {loads} g[n mod {count}] := n;
+          f := {"(" * count}f(n - 1){"".join(f" *% 3 xor {name})" for name in names)} end;
+        begin read(n); write(f(n)) end."""
+    return Subject.parse(Source(text, inputs), CORPUS_STEPS)
+
+
+def test_a_stack_of_two_gigabytes_leaves_the_output_readable(judge):
+    subject = Subject.parse(LARGE_FRAME, CORPUS_STEPS)
+    assert [each.runs[0].output for each in judge.judge(subject).results] == ["7"] * 3
+
+
+def test_a_full_stack_is_a_limit_and_the_other_inputs_are_still_compared(judge):
+    subject = wide_frames(36, "3", "7500", "4")
+    verdict = judge.judge(subject)
+    assert verdict.failures == []
+    assert verdict.results[0].runs == {0: subject.outcomes[0], 2: subject.outcomes[2]}
+
+
+def test_recursion_that_runs_away_is_a_finding(judge, monkeypatch):
+    monkeypatch.setitem(expressions._OPCODES, "-%", "add")
+    text = "var n: int32; procedure p(n: int32); begin if n > 0 then p(n -% 1) end; begin read(n); p(n) end."
+    (failure,) = judge.check(Subject.parse(Source(text, ("1000",))))
+    assert failure.signature.kind is Kind.RUN_CRASH and "call stack exhausted" in failure.witness.message
+
+
+@needs("node", "wat2wasm")
+def test_node_reads_the_output_beside_a_stack_of_two_gigabytes():
+    target, subject = ExternalTarget(read_description(EXAMPLE)), Subject.parse(LARGE_FRAME, CORPUS_STEPS)
+    (result,) = target.run(subject, target.cells(subject)[:1])
+    assert (result.abort, result.runs) == (None, {0: subject.outcomes[0]})
 
 
 def test_a_panic_is_known_by_its_place_and_message(judge, monkeypatch):
