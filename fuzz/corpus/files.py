@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from fuzz.corpus.case import Case
-from fuzz.corpus.record_text import DamagedRecord, format_case, parse_case
+from fuzz.corpus.record_text import DamagedRecord, format_case, parse_case, rewrite_case
 from fuzz.errors import BadCase, SetupError
 from fuzz.files.atomic import write_atomically
 from fuzz.subject import CORPUS_STEPS, Source, Subject
@@ -106,8 +106,14 @@ def subject_of(path: Path, case: Case, extra_inputs: Iterable[str] = ()) -> Subj
         raise BadCase(error.render(str(path), case.text)) from None
 
 
-def write_case(path: Path, case: Case, line_end: str = "\n") -> None:
-    write_atomically(path, format_case(case).replace("\n", line_end))
+def write_case(path: Path, case: Case) -> None:
+    write_atomically(path, format_case(case))
+
+
+def update_case(path: Path, case: Case) -> None:
+    """Replace the record of a case's file. The file keeps its comments and its kind of line ends."""
+    line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+    write_atomically(path, rewrite_case(read_source(path), case).replace("\n", line_end))
 
 
 def add_case(folder: Path, case: Case, prefix: str) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fuzz.corpus.case import Case, KnownFailure
 from fuzz.corpus.check import CaseResult, Status, check_subject, inconclusive_runs, stale_outcomes
-from fuzz.corpus.files import read_case, subject_of, write_case
+from fuzz.corpus.files import read_case, subject_of, update_case
 from fuzz.errors import BadCase
 from fuzz.failure import Failure
 from fuzz.judge.judge import Judge
@@ -112,7 +112,7 @@ def _without_target(marks: tuple[KnownFailure, ...], target: Target) -> tuple[Kn
 def _save(path: Path, old: Case, new: Case) -> None:
     try:
         if new != old:
-            write_case(path, new, "\r\n" if b"\r\n" in path.read_bytes() else "\n")
+            update_case(path, new)
     except OSError as error:
         raise BadCase(f"{path}: cannot write it: {error.strerror}") from None
 

@@ -8,7 +8,6 @@ cases.
 import hashlib
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -17,7 +16,9 @@ import msgspec
 import tomli_w
 
 from fuzz.corpus.case import Case, KnownFailure, Minimums, RecordedRun
+from fuzz.corpus.record_comments import keep_comments
 from fuzz.failure import Culprit, Kind, Signature
+from fuzz.files.toml_file import Mistake, check_format, parse_toml
 from fuzz.migrations import current_flag, current_marks
 from fuzz.subject import Source
 from mica.syntax.lexer import scan
@@ -116,10 +117,30 @@ def _check_counts(table: str, limits: Minimums) -> None:
 
 
 def format_case(case: Case) -> str:
-    record = "".join(f"// {_visible(line)}".rstrip() + "\n" for line in _record_lines(case))
+    return _joined(_shown(case), _record(case))
+
+
+def rewrite_case(old_text: str, case: Case) -> str:
+    """Give a case's file a new record, and keep the comments that a user wrote in the old one."""
+    program, record = _split(old_text)
+    if record is None:
+        return format_case(case)
+    # Refused text is checked from the record, so the copy above the heading is free for the user's notes.
+    return _joined(_shown(case) if case.valid else program, keep_comments(record, _record(case)))
+
+
+def _shown(case: Case) -> str:
     # The record holds refused text exactly, so the copy above it can do without what looks like a heading.
-    shown = case.text if case.valid else _HEADING.sub("//", _LINE_END.sub("\n", case.text))
-    return f"{shown.rstrip()}\n\n{HEADING}\n{record}"
+    return case.text if case.valid else _HEADING.sub("//", _LINE_END.sub("\n", case.text))
+
+
+def _record(case: Case) -> str:
+    return "\n".join(map(_visible, _record_lines(case)))
+
+
+def _joined(program: str, record: str) -> str:
+    comments = "".join(f"// {line}".rstrip() + "\n" for line in record.split("\n"))
+    return f"{program.rstrip()}\n\n{HEADING}\n{comments}"
 
 
 def _record_lines(case: Case) -> Iterator[str]:
@@ -207,12 +228,25 @@ def _escaped(char: str) -> str:
 
 def parse_case(text: str) -> Case:
     """A plain program is a case with nothing recorded. Raises `DamagedRecord`."""
+    program, record = _split(text)
+    if record is None:
+        return Case(program)
+    try:
+        return _case(program.rstrip() + "\n", parse_toml(record))
+    except Mistake as error:
+        raise DamagedRecord(str(error)) from None
+    except (msgspec.ValidationError, ValueError) as error:
+        raise DamagedRecord(str(error).replace(" - at `$.", " in `")) from None
+
+
+def _split(text: str) -> tuple[str, str | None]:
+    """Return the program and the record's TOML, which is None for a plain program."""
     text = _LINE_END.sub("\n", text)
     heading = _HEADING.search(text)
     if not heading:
         if _RECORD_TABLE.search(text):
             raise DamagedRecord(f"its heading is missing: `{HEADING}`")
-        return Case(text)
+        return text, None
     program, rest = text[: heading.start()], text[heading.end() :]
     # Blank lines stand in for the program, so that TOML's messages give the file's own line numbers.
     lines = [""] * program.count("\n")
@@ -220,23 +254,11 @@ def parse_case(text: str) -> Case:
         if line.strip() and not line.lstrip().startswith("//"):
             raise DamagedRecord(f"line {len(lines) + 1} does not begin with //")
         lines.append(line.lstrip()[2:].removeprefix(" "))
-    try:
-        return _case(program.rstrip() + "\n", tomllib.loads("\n".join(lines)))
-    except tomllib.TOMLDecodeError as error:
-        # The quoted line shows what an editor hides, such as the no-break spaces of pasted text.
-        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
-        quoted = f": {lines[int(place[1]) - 1].strip(' ')[:200]!r}" if place else ""
-        raise DamagedRecord(f"{error}{quoted}") from None
-    except (msgspec.ValidationError, ValueError) as error:
-        raise DamagedRecord(str(error).replace(" - at `$.", " in `")) from None
-    except RecursionError:
-        raise DamagedRecord("its brackets nest too deeply") from None
+    return program, "\n".join(lines)
 
 
 def _case(program: str, table: dict[str, Any]) -> Case:
-    # A later format may have other keys, so its number is looked at before anything else.
-    if type(format := table.get("format")) is int and not 1 <= format <= FORMAT:
-        raise ValueError(f"it has format {format}, and this version of mica-fuzz reads formats 1 to {FORMAT}")
+    check_format(table, FORMAT)
     record = msgspec.convert(table, _Record)
     stored = record.known if isinstance(record.known, list) else [record.known]
     marks = msgspec.convert(current_marks(msgspec.to_builtins(stored)), list[_Mark])

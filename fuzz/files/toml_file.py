@@ -5,7 +5,9 @@ words the error, since msgspec's own messages speak of JSON's types and do not s
 """
 
 import difflib
+import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from importlib.resources.abc import Traversable
 from typing import Annotated, Any, TypeVar
@@ -35,20 +37,44 @@ def read_toml(file: Traversable) -> dict[str, Any]:
     try:
         with file.open("r", encoding="utf-8-sig") as stream:
             text = stream.read(_LARGEST_FILE + 1)
-        if len(text) > _LARGEST_FILE:
-            raise Mistake("it is larger than 1 MB, so it is probably some other file")
-        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise Mistake("not UTF-8 text; save it as UTF-8") from None
+    except ValueError as error:
+        raise Mistake(str(error)) from None
+    if len(text) > _LARGEST_FILE:
+        raise Mistake("it is larger than 1 MB, so it is probably some other file")
+    return parse_toml(text)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises `Mistake`, with a message that shows the line at fault."""
+    try:
+        return tomllib.loads(text)
     except RecursionError:
         raise Mistake("its brackets nest too deeply") from None
     except ValueError as error:
-        raise Mistake(str(error)) from None
+        place = re.search(r"\(at line (\d+), column (\d+)\)$", str(error))
+        if not place:
+            raise Mistake(str(error)) from None
+        line, column = text.split("\n")[int(place[1]) - 1], int(place[2])
+        problem, found = str(error), line[column - 1 : column]
+        # Text that is pasted from a page or a word processor has spaces and quotes that only look plain.
+        if not found.isascii():
+            name = unicodedata.name(found, "").lower()
+            problem = f"line {place[1]} has a character that TOML allows only in a string or a comment"
+            problem += f" ({name}, U+{ord(found):04X}); type it again as plain text"
+        raise Mistake(f"{problem}: {line.strip(' ')[:200]!r}") from None
 
 
-def check_format(entries: Mapping[str, Any], readable: int) -> None:
-    if entries.get("format", readable) != readable:
-        raise Mistake(f"it has format {entries['format']!r}, and this version reads format {readable}")
+def check_format(entries: Mapping[str, Any], latest: int) -> None:
+    """Refuse a `format` other than 1 to `latest`. Do this first, since a later format may have other keys."""
+    given = entries.get("format", latest)
+    if given in range(1, latest + 1):
+        return
+    if not isinstance(given, int):
+        raise Mistake(f"'format' must be a whole number without quotes, as in format = 1, not {given!r}")
+    readable = "format 1" if latest == 1 else f"formats 1 to {latest}"
+    raise Mistake(f"it has format {given}, and this version of mica-fuzz reads {readable}")
 
 
 def between(low: int, high: int) -> Meta:
