@@ -27,6 +27,7 @@ from fuzz.generate.profile_file import load_profile
     metavar="DIR",
     help="Write a file for each program in this folder.",
 )
+@click.option("--force", is_flag=True, help="With --out, also overwrite files whose text differs.")
 @click.option("--lang", metavar="LANGUAGE", help=f"mica, {languages.CHOICES}.  [default: mica]")
 @languages.target_option
 @options.profile_options
@@ -34,6 +35,7 @@ def command(
     seed: int | None,
     count: int,
     out: Path | None,
+    force: bool,
     lang: str | None,
     target: str | None,
     profile: str | None,
@@ -60,4 +62,4 @@ def command(
     if out is None:
         click.echo(export(first, chosen, language).encode(), nl=False)
     else:
-        export_all(range(first, first + count), chosen, language, out)
+        export_all(range(first, first + count), chosen, language, out, force)

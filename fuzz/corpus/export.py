@@ -11,9 +11,10 @@ from fuzz.corpus.case import Case
 from fuzz.corpus.files import SUFFIX, read_case, subject_of
 from fuzz.corpus.record_text import format_case
 from fuzz.emit import Emitter, draw_spelling, emit, open_emitter
-from fuzz.errors import BadCase
+from fuzz.errors import BadCase, SetupError
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
+from fuzz.text.quantities import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +44,22 @@ def export(seed: int, profile: Profile, language: Language | str) -> str:
     return emit(sample, language.emitter, origin)
 
 
-def export_all(seeds: Iterable[int], profile: Profile, language: Language, folder: Path) -> None:
+def export_all(seeds: Iterable[int], profile: Profile, language: Language, folder: Path, force: bool) -> None:
+    """Write a file for each seed. Raises `SetupError` at the end if a file with other text was in the way."""
     folder.mkdir(parents=True, exist_ok=True)
+    kept = []
     for seed in seeds:
-        (folder / f"seed-{seed}{language.suffix}").write_bytes(export(seed, profile, language).encode())
+        path, content = folder / f"seed-{seed}{language.suffix}", export(seed, profile, language).encode()
+        if force or not path.exists():
+            path.write_bytes(content)
+        elif path.read_bytes() != content:
+            kept.append(path)
+    if kept:
+        others = f" and {counted(len(kept) - 1, 'other file')}" if kept[1:] else ""
+        raise SetupError(
+            f"did not overwrite {kept[0]}{others}, whose text differs and may hold your edits."
+            " Give another --out, or --force to overwrite"
+        )
 
 
 def export_case(path: Path, inputs: Sequence[str], emitter: Emitter) -> str:

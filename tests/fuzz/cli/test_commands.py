@@ -19,6 +19,16 @@ def test_a_seed_gives_the_same_program_anywhere_and_it_checks(mica_fuzz, tmp_pat
     assert (checked.returncode, checked.stdout) == (0, "2 cases: 2 passed\n")
 
 
+def test_gen_overwrites_an_edited_file_only_by_force(mica_fuzz, tmp_path):
+    command, edited = ("gen", "--seed=7", "--size=3", "--count=2", "--out=."), tmp_path / "seed-7.mica"
+    edited.write_text("{ my note }")
+    done = mica_fuzz(*command)
+    assert done.returncode == 2 and "did not overwrite seed-7.mica, " in done.stderr
+    assert edited.read_text() == "{ my note }" and (tmp_path / "seed-8.mica").exists()
+    assert mica_fuzz(*command, "--force").returncode == mica_fuzz(*command).returncode == 0
+    assert "my note" not in edited.read_text()
+
+
 def test_a_folder_named_like_a_file_is_made_with_a_note(mica_fuzz, tmp_path):
     done = mica_fuzz("gen", "--seed", 7, "--out", "p.mica")
     assert done.returncode == 0 and "gen > p.mica" in done.stderr
