@@ -45,8 +45,6 @@ jobs:
   against:
     name: code against the base branch's
     if: github.event_name == 'pull_request'
-    # A loss that is meant is found on every run, until the change is merged.
-    continue-on-error: ${{ contains(github.event.pull_request.labels.*.name, 'worse code accepted') }}
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     steps:
@@ -61,6 +59,8 @@ jobs:
           cache-dependency-path: requirements.lock
       - run: pip install -r requirements.lock && pip install --no-deps -e .
       - run: git diff --quiet HEAD^ -- mica || mica-fuzz run --against HEAD^ --time 5m --deadline 15m --out against
+        # The label accepts a loss that is meant. On the job, this key would still leave the check red.
+        continue-on-error: ${{ contains(github.event.pull_request.labels.*.name, 'worse code accepted') }}
       - if: ${{ !cancelled() && hashFiles('against/summary.md') != '' }}
         run: cat against/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v7

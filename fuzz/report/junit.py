@@ -17,6 +17,7 @@ def junit_xml(overview: Overview) -> str:
     counts = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     for parent in (root, *root):
         parent.attrib |= {name: str(len(list(parent.iter(tag)))) for name, tag in counts.items()}
+    del root.attrib["skipped"]  # Jenkins' schema has it only for a single suite.
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n'
 

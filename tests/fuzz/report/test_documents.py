@@ -44,7 +44,9 @@ def test_the_bug_report_has_all_that_a_maintainer_needs(overview):
 
 def test_junit_counts_failures_errors_and_known_failures(overview, awkward):
     root = ElementTree.fromstring(junit_xml(overview).encode())
-    assert [root.get(name) for name in ("tests", "failures", "errors", "skipped")] == ["5", "1", "1", "1"]
+    assert [root.get(name) for name in ("tests", "failures", "errors")] == ["5", "1", "1"]
+    # Jenkins' schema refuses `skipped` on the root, and has it on each suite.
+    assert "skipped" not in root.attrib and sum(int(suite.get("skipped")) for suite in root) == 1
     assert root.find(".//error").get("message") == printable(awkward)
     assert f"writeln('{printable(awkward)}')" in root.find(".//failure").text
 
