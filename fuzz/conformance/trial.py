@@ -20,8 +20,12 @@ from fuzz.targets.external.description import Description
 from fuzz.targets.external.results import result_of
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.external.toolchain import time_scale
+from mica.syntax.lexer import scan
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Statement
+
+_HEADER = "From mica-fuzz conform"
+"""`gen`, `emit` and bug reports begin a program with a comment, so the trial does too."""
 
 
 @dataclass(slots=True)
@@ -80,27 +84,40 @@ class _Trial:
         level = next((each for each in description.levels if each not in description.compile_only), None)
         if level is None:
             raise SetupError(f"target {description.name} has no level that runs its programs")
+        self._words: set[str] = set()
         self._cell = Cell(description.name, description.name, level)
 
     def takes(self, subject: Subject) -> bool:
         return bool(self._target.cells(subject))
 
     def first_fault(self, group: Sequence[Program]) -> tuple[Sequence[Program], Program | None, Fault | None]:
-        """The programs that are right, then the first that is not."""
+        """Return the programs that are right, then the first that is not, and what is wrong with it."""
         together = Subject.together([each.subject for each in group])
-        shared = self._fault(together)
-        if shared is None:
-            return group, None, None
+        shared = self._fault(together) if len(group) > 1 else None
         right = []
         for program in group:
-            fault = self._fault(program.subject)
+            must_go_alone = self._is_new(program.subject) or shared or len(group) == 1
+            fault = self._fault(program.subject) if must_go_alone else None
             if fault is None:
                 right.append(program)
             elif not self._is_listed_bug(program.subject, fault):
                 return right, program, fault
-        if len(right) < len(group):
+        if shared is None or len(right) < len(group):
             return right, None, None
         return right, Program("batches", "several programs in one file", together), shared
+
+    def _is_new(self, subject: Subject) -> bool:
+        """Whether the program has a keyword, a name or a kind of trap that no earlier one had.
+
+        An emitter may print a single program in another way than a batch, and bug reports use that form.
+        Building every program alone would take many times as long, so only the new ones are.
+        """
+        words = {token.lower() for token in scan(subject.text)[0] if token.isidentifier()}
+        words |= {f"trap {outcome.trap.kind}" for outcome in subject.outcomes if outcome.trap}
+        words |= {"several runs"} if len(subject.inputs) > 1 else set()
+        is_new = not words <= self._words
+        self._words |= words
+        return is_new
 
     def _is_listed_bug(self, subject: Subject, fault: Fault) -> bool:
         """Whether a [[bug]] of the target file shows the compiler to be at fault, and not the emitter."""
@@ -109,7 +126,7 @@ class _Trial:
 
     def _fault(self, subject: Subject) -> Fault | None:
         try:
-            source = emit(subject, self._emitter)
+            source = emit(subject, self._emitter, _HEADER)
         except EmitterFailed as error:
             return Fault(str(error))
         scale, count = time_scale(subject.programs), len(subject.programs)

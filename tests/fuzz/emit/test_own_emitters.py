@@ -88,6 +88,12 @@ def test_the_example_conforms(mica_fuzz):
         ('"mod": "%"', '"mod": "/"', ["the basics: printing integers", "Binary mod on uint64"]),
         ('"xor": "^"', '"xor": "|"', ["integer operations: xor on int8", "has: Binary xor on int8\n"]),
         (
+            'name, suffix = "javascript", ".js"',
+            'name, suffix, comment = "javascript", ".js", "--"',
+            ["empty"],
+        ),
+        ('if len(programs) > 1 else ""', 'if len(programs) > 1 else "-"', ["the basics"]),
+        (
             "case flat.While():",
             "case flat.Repeat():",
             ["the basics: while", "NotImplementedError at ", "While"],
