@@ -18,7 +18,8 @@ from fuzz.subject import Subject
     "--output",
     "-o",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Where the best case is kept; it is overwritten.  [default: NAME.reduced.mica, beside FILE]",
+    help="Where the best case is kept. A file that is there is first copied to NAME.~1~."
+    "  [default: NAME.reduced.mica, beside FILE]",
 )
 @options.faults_option
 @options.targets_option
@@ -29,12 +30,20 @@ from fuzz.subject import Subject
     help="The limit on one call of --test.  [default: ten times the first call, and at least 5s]",
 )
 @click.option(
+    "--repeat",
+    type=options.Whole(1),
+    default=1,
+    metavar="N",
+    help="For a failure that shows only now and then: keep a candidate if one of N calls of --test succeeds.",
+)
+@click.option(
     "--lang",
     "language",
     metavar="LANGUAGE",
     default="mica",
     help=f"Hand --test each candidate in this language, with its inputs built in: {languages.CHOICES}.",
 )
+@click.option("--keep-names", is_flag=True, help="Do not rename variables, routines or anything else.")
 @click.option("--time", "time_limit", type=options.DURATION, help="Stop shrinking after, say, 90s or 10m.")
 @options.jobs_option
 @options.json_option
@@ -46,7 +55,9 @@ def command(
     targets: tuple[str, ...],
     test: str | None,
     test_time: float | None,
+    repeat: int,
     language: str,
+    keep_names: bool,
     time_limit: float | None,
     jobs: int,
     as_json: bool,
@@ -66,15 +77,17 @@ def command(
       mica-fuzz reduce big.mica --input "3 -1" --target gcc
       mica-fuzz reduce big.mica --lang c --test ./crashes.sh
     """
-    if test is None and (test_time or language != "mica"):
-        raise click.UsageError("--lang and --test-time need --test")
+    if test is None and (test_time or repeat > 1 or language != "mica"):
+        raise click.UsageError("--lang, --repeat and --test-time need --test")
     if test is not None and (faults or targets != ("mica",)):
         raise click.UsageError("--test takes the place of --fault and --target")
-    reduction = Reduction(file, inputs, output, jobs=jobs, time_limit=time_limit, on_improve=_show_size)
+    reduction = Reduction(
+        file, inputs, output, jobs=jobs, time_limit=time_limit, keep_names=keep_names, on_improve=_show_size
+    )
     if test is None:
         reduction.under_targets(targets, faults)
     else:
-        reduction.under_test(test, languages.chosen_emitter(language), test_time)
+        reduction.under_test(test, languages.chosen_emitter(language), test_time, repeat)
     _show(reduction, as_json)
 
 
@@ -92,6 +105,7 @@ def _show(reduction: Reduction, as_json: bool) -> None:
     if as_json:
         document = {
             "output": str(reduction.output),
+            "backup": reduction.backup and str(reduction.backup),
             "tokens_before": tokens_before,
             "tokens": tokens,
             "predicate_calls": reduction.predicate_calls,
@@ -115,3 +129,5 @@ def _show(reduction: Reduction, as_json: bool) -> None:
     calls = "" if reduction.predicate_calls is None else f" in {reduction.predicate_calls} tests"
     stopped = f" (stopped: {reduction.stopped})" if reduction.stopped else ""
     click.echo(f"From {tokens_before} tokens to {tokens}{calls}{stopped}. Saved as {reduction.output}")
+    if reduction.backup:
+        click.echo(f"The file that had this name is now {reduction.backup}")

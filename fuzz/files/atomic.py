@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -22,6 +23,12 @@ def write_atomically(path: Path, text: str) -> None:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def back_up(path: Path) -> Path:
+    """Copy a file to `NAME.~1~` beside it, or to the next such name that is free, and return the copy."""
+    names = (path.with_name(f"{path.name}.~{number}~") for number in count(1))
+    return Path(shutil.copy2(path, next(name for name in names if not os.path.lexists(name))))
 
 
 def remove_leftovers(folder: Path) -> None:

@@ -5,6 +5,7 @@ import re
 import shlex
 import time
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 
 from fuzz.errors import SetupError
@@ -28,15 +29,24 @@ class CommandTest:
     ) -> None:
         """The candidate is saved as `name`, with the text that `render` gives. `seconds` limits each call."""
         self.command = for_candidate(command, original, name)
+        self.calls = 0
         self.deadline: float | None = None
         """If set, no call runs past this value of `time.monotonic()`."""
         self._name, self._render, self._seconds = name, render, seconds
         self._aborted = False
+        self._numbers = count(1)
 
-    def require(self, subject: Subject) -> None:
-        """Raises `SetupError` unless the subject is interesting. The time it takes sets the default limit."""
-        seconds, start = self._seconds or FIRST_CALL_SECONDS, time.monotonic()
-        status, said = self._run(subject, seconds)
+    def require(self, subject: Subject, tries: int) -> None:
+        """Raise `SetupError` unless the subject passes in one of the tries.
+
+        The time of the call that passes sets the default limit for later calls.
+        """
+        seconds = self._seconds or FIRST_CALL_SECONDS
+        for _ in range(tries):
+            start = time.monotonic()
+            status, said = self._run(subject, seconds)
+            if status in (0, None, *_SHELL_CANNOT_START):
+                break
         if status != 0:
             ending = f"did not end within {seconds:g} s" if status is None else f"exits with status {status}"
             if status in _SHELL_CANNOT_START:
@@ -59,6 +69,7 @@ class CommandTest:
 
     def _run(self, subject: Subject, seconds: float) -> tuple[int | None, str]:
         """The exit status, or None if time ran out, and the end of what the command printed."""
+        self.calls = next(self._numbers)
         with scratch_folder() as scratch:
             folder, temporary, given = scratch / "work", scratch / "tmp", scratch / "input"
             folder.mkdir()

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from fuzz.failure import Failure
 from fuzz.judge.judge import Judge
+from fuzz.shrink.history import last_confirmed
 from fuzz.shrink.search import Predicate
 from fuzz.shrink.slides import is_no_slide
 from fuzz.shrink.strategy import shrink
-from fuzz.subject import Source, Subject
+from fuzz.subject import Subject
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,7 @@ def shrink_failure(
     *,
     time_limit: float | None = None,
     on_improve: Callable[[Subject], None] | None = None,
+    keep_names: bool = False,
 ) -> ShrunkFailure:
     """Shrink the subject with one thread for each judge.
 
@@ -52,9 +54,15 @@ def shrink_failure(
 
     predicates = [still_fails(judge) for judge in judges]
     shrunk = shrink(
-        _failing_input_first(subject, failure), predicates, time_limit=time_limit, on_improve=note
+        _failing_input_first(subject, failure),
+        predicates,
+        time_limit=time_limit,
+        on_improve=note,
+        keep_names=keep_names,
     )
-    confirmed = _last_confirmed(history, subject.max_steps, failure, judges[0])
+    confirmed = last_confirmed(
+        history, subject.max_steps, lambda each: judges[0].reproduce(each, failure, thorough=True)
+    )
     result, shown = confirmed or (subject, failure)
     return ShrunkFailure(result, shown, shrunk.predicate_calls, shrunk.timed_out, confirmed is not None)
 
@@ -65,23 +73,3 @@ def _failing_input_first(subject: Subject, failure: Failure) -> Subject:
         return subject
     inputs = tuple(dict.fromkeys((subject.inputs[failure.witness.run], *subject.inputs)))
     return Subject(replace(subject.source, inputs=inputs), subject.program, subject.max_steps)
-
-
-def _last_confirmed(
-    history: Sequence[Source], max_steps: int, failure: Failure, judge: Judge
-) -> tuple[Subject, Failure] | None:
-    """Return the latest case in the history that still fails in a thorough run, with its failure.
-
-    The last case is tried first. If it passes, bisection finds the step at which the failure was lost.
-    """
-    found = None
-    low, high = 0, len(history) - 1
-    probe = high
-    while low <= high:
-        subject = Subject.of_any_text(history[probe], max_steps)
-        if shown := judge.reproduce(subject, failure, thorough=True):
-            found, low = (subject, shown), probe + 1
-        else:
-            high = probe - 1
-        probe = (low + high) // 2
-    return found

@@ -13,13 +13,19 @@ from fuzz.corpus.record_text import format_case
 from fuzz.emit import Emitter, emit
 from fuzz.errors import SetupError
 from fuzz.failure import Failure
+from fuzz.files.atomic import back_up
 from fuzz.judge.judge import Judge
 from fuzz.shrink import shrink, shrink_failure
 from fuzz.shrink.command import CommandTest
-from fuzz.subject import CORPUS_STEPS, FUZZING_STEPS, Subject
+from fuzz.shrink.history import last_confirmed
+from fuzz.shrink.repetition import RepeatedTest
+from fuzz.subject import CORPUS_STEPS, FUZZING_STEPS, Source, Subject
 
 _STEPS_UNDER_A_TEST = 10 * FUZZING_STEPS
 """Under a user's test the reference only guides the shrinker, so it soon gives up on an endless program."""
+_FIRST_TRIES = 3
+_MOST_SEARCHES = 4
+"""If the test proves unreliable, the search goes on from the last case that holds, with more repetition."""
 
 
 class Stop(StrEnum):
@@ -44,17 +50,22 @@ class Reduction:
         *,
         jobs: int,
         time_limit: float | None,
+        keep_names: bool,
         on_improve: Callable[[Subject], None],
     ) -> None:
         self.original = read_case(file)
         self.output = _checked_output(file, output)
+        self.backup: Path | None = None
+        """Where the file that was at `output` before has been copied to."""
         self.best: Subject | None = None
         self.failure: Failure | None = None
         self.predicate_calls: int | None = None
         self.stopped: Stop | None = None
         self._file, self._source = file, self.original.source(tuple(inputs)).afresh()
         self._jobs, self._time_limit, self._on_improve = jobs, time_limit, on_improve
+        self._keep_names = keep_names
         self._faults: tuple[str, ...] = ()
+        self._history: list[Source] = []
 
     def under_targets(self, targets: Sequence[str], faults: Sequence[str]) -> None:
         """Keeps the signature of the first failure. Raises `SetupError` if there is none."""
@@ -69,7 +80,12 @@ class Reduction:
             self._keep(subject)
             judges += [opened.enter_context(Judge(targets, faults)) for _ in range(self._jobs - 1)]
             shrunk = shrink_failure(
-                subject, self.failure, judges, time_limit=self._time_limit, on_improve=self._keep
+                subject,
+                self.failure,
+                judges,
+                time_limit=self._time_limit,
+                on_improve=self._keep,
+                keep_names=self._keep_names,
             )
             self.failure, self.predicate_calls = shrunk.failure, shrunk.predicate_calls
             if not shrunk.confirmed:
@@ -78,19 +94,39 @@ class Reduction:
                 self.stopped = Stop.TIME_LIMIT
             self._keep(shrunk.subject)
 
-    def under_test(self, command: str, language: Emitter | None, seconds: float | None) -> None:
-        """The command gets each candidate in `language`, or else as Mica, and `seconds` for each call."""
+    def under_test(self, command: str, language: Emitter | None, seconds: float | None, tries: int) -> None:
+        """Keep the candidates on which a shell command succeeds in one of its `tries`.
+
+        The command gets each candidate in `language`, or else as Mica, and has `seconds` for each call.
+        """
         subject = self._subject(_STEPS_UNDER_A_TEST)
         test = CommandTest(command, self._file, *self._candidate_format(language), seconds)
+        repeated = RepeatedTest(test, tries)
         with self._stoppable(test.abort):
-            test.require(subject)
+            test.require(subject, _FIRST_TRIES * tries)
             self._keep(subject)
-            if self._time_limit is not None:
-                test.deadline = time.monotonic() + self._time_limit
-            shrunk = shrink(subject, [test] * self._jobs, time_limit=self._time_limit, on_improve=self._keep)
-            self.predicate_calls = shrunk.predicate_calls + 1
-            self.stopped = Stop.TIME_LIMIT if shrunk.timed_out else None
-            self._keep(shrunk.subject)
+            deadline = None if self._time_limit is None else time.monotonic() + self._time_limit
+            for _ in range(_MOST_SEARCHES):
+                test.deadline = deadline
+                shrunk = shrink(
+                    subject,
+                    [repeated] * self._jobs,
+                    time_limit=deadline and deadline - time.monotonic(),
+                    on_improve=self._keep,
+                    keep_names=self._keep_names,
+                )
+                test.deadline = None
+                confirmed = last_confirmed(self._history, subject.max_steps, repeated.confirm)
+                subject = confirmed[0] if confirmed else self._subject(subject.max_steps)
+                went_astray = not confirmed or subject.source != shrunk.subject.source
+                del self._history[self._history.index(subject.source) :]
+                self._keep(subject)
+                self.stopped = Stop.FLAKY if went_astray else Stop.TIME_LIMIT if shrunk.timed_out else None
+                if went_astray:
+                    repeated.distrust_passes()
+                if shrunk.timed_out or not confirmed or not (repeated.adapt_to_misses() or went_astray):
+                    break
+            self.predicate_calls = test.calls
 
     def _subject(self, max_steps: int) -> Subject:
         if self._source.neighbours:
@@ -102,7 +138,10 @@ class Reduction:
         origin = f"reduced: {self.failure.signature}" if self.failure else "reduced under a test command"
         if len(subject.conclusive) < len(subject.executions) and any(subject.inputs):
             origin += f"; the reference does not end on all of its inputs, {list(subject.inputs)}"
+        if self.best is None and self.output.exists():
+            self.backup = back_up(self.output)
         write_case(self.output, Case.of(subject, origin, self._faults))
+        self._history.append(subject.source)
         self.best = subject
         self._on_improve(subject)
 
@@ -152,6 +191,9 @@ class Reduction:
             self.stopped = Stop.INTERRUPTED
             # The interrupt may have come between writing a better case and storing it in `best`.
             self._keep(self.best)
+        if self.backup and self.backup.read_bytes() == self.output.read_bytes():
+            self.backup.unlink()
+            self.backup = None
 
 
 def _checked_output(file: Path, output: Path | None) -> Path:

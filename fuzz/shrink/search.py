@@ -45,7 +45,9 @@ class Search:
         predicates: Sequence[Predicate],
         time_limit: float | None = None,
         on_improve: Callable[[Subject], None] | None = None,
+        keep_names: bool = False,
     ) -> None:
+        self.keep_names = keep_names
         self._deadline = None if time_limit is None else time.monotonic() + time_limit
         self.best = subject
         """The current case. Candidates are made from it, and must be smaller than it."""
@@ -62,6 +64,7 @@ class Search:
         self._most_steps = subject.max_steps
         self._must_end = bool(subject.executions) and _ends(subject)
         self._answers: dict[Source, Future[bool]] = {}
+        self._repeated_calls = 0
         self._width = len(predicates)
         self._idle: SimpleQueue[Predicate] = SimpleQueue()
         for predicate in predicates:
@@ -81,7 +84,7 @@ class Search:
 
     @property
     def predicate_calls(self) -> int:
-        return sum(not answer.cancelled() for answer in self._answers.values())
+        return self._repeated_calls + sum(not answer.cancelled() for answer in self._answers.values())
 
     @property
     def step_budget(self) -> int:
@@ -106,6 +109,16 @@ class Search:
     def accepts(self, source: Source, *, any_text: bool = False) -> bool:
         """Return whether a case satisfies the predicate, and make it the best if it is also smaller."""
         return self.adopt_any([source], any_text=any_text) or self.holds(source)
+
+    def accepts_in_any_try(self, source: Source, tries: int) -> bool:
+        """Do what `accepts` does, but ask again after a refusal, in case the predicate missed by chance."""
+        for _ in range(tries - 1):
+            if self.accepts(source):
+                return True
+            del self._answers[source]
+            self.rejected.discard(source)
+            self._repeated_calls += 1
+        return self.accepts(source)
 
     def move_to(self, source: Source) -> bool:
         """Make a valid case the best if it satisfies the predicate, even if it is larger. Return whether it

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from fuzz.shrink.choices import drop_choices
 from fuzz.shrink.search import OutOfTime, Predicate, Search, Shrunk
@@ -13,6 +14,9 @@ from fuzz.shrink.text.layout import Layout
 from fuzz.shrink.tree import TreeShrinker, printed_afresh
 from fuzz.subject import Subject
 
+_TRIES = 4
+"""One missed failure must not make the shrinker give up the tree and delete text, which ends far worse."""
+
 
 def shrink(
     subject: Subject,
@@ -20,17 +24,19 @@ def shrink(
     *,
     time_limit: float | None = None,
     on_improve: Callable[[Subject], None] | None = None,
+    keep_names: bool = False,
 ) -> Shrunk:
     """Return the smallest case found that satisfies the predicate. The subject itself must satisfy it.
 
     `predicates` holds one copy of the predicate for each thread; their number does not change the result.
-    `on_improve` gets each new best case, in the calling thread.
+    `on_improve` gets each new best case, in the calling thread. With `keep_names`, nothing is renamed.
     """
     if subject.source.emitted:
         subject = replace(subject, source=subject.source.afresh())
+    shrink_one = partial(_shrink_program, keep_names=keep_names)
     if subject.source.neighbours:
-        return SharedBuildShrinker(subject, predicates, time_limit, on_improve).run(_shrink_program)
-    return _shrink_program(subject, predicates, time_limit, on_improve)
+        return SharedBuildShrinker(subject, predicates, time_limit, on_improve).run(shrink_one)
+    return shrink_one(subject, predicates, time_limit, on_improve)
 
 
 def _shrink_program(
@@ -38,9 +44,10 @@ def _shrink_program(
     predicates: Sequence[Predicate],
     time_limit: float | None,
     on_improve: Callable[[Subject], None] | None,
+    keep_names: bool,
 ) -> Shrunk:
     timed_out = False
-    with Search(subject, predicates, time_limit, on_improve) as search:
+    with Search(subject, predicates, time_limit, on_improve, keep_names) as search:
         try:
             _shrink(search)
         except OutOfTime:
@@ -78,7 +85,7 @@ def _shrink_around_damage(search: Search) -> None:
         return text is not None and search.accepts(replace(valid.source, text=text), any_text=True)
 
     start = Subject.parse(replace(search.best.source, text=damage.program), search.step_budget)
-    with Search(start, [still_fails]) as inner:
+    with Search(start, [still_fails], keep_names=search.keep_names) as inner:
         if _keep_needed_layout(inner):
             TreeShrinker(inner, keeps_layout=True).run()
 
@@ -86,7 +93,7 @@ def _shrink_around_damage(search: Search) -> None:
 def _survives_printing(search: Search) -> bool:
     """Return whether the best case still fails when it is printed from its tree, without its layout."""
     source = printed_afresh(search)
-    return source is not None and (source == search.best.source or search.accepts(source))
+    return source is not None and (source == search.best.source or search.accepts_in_any_try(source, _TRIES))
 
 
 def _keep_needed_layout(search: Search) -> bool:

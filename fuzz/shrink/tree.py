@@ -10,6 +10,7 @@ from fuzz.shrink.candidates.apply import apply_edit
 from fuzz.shrink.candidates.view import Pass, View
 from fuzz.shrink.passes.neutral import neutral_edit
 from fuzz.shrink.passes.schedule import FINISH, ONE_AT_A_TIME, OPENING, TIERS
+from fuzz.shrink.passes.variables import rename
 from fuzz.shrink.search import Search
 from fuzz.shrink.text.deletion import delete_token_run
 from fuzz.shrink.text.layout import Layout
@@ -42,7 +43,7 @@ class TreeShrinker:
         while self.search.best is not before:
             before = self.search.best
             self._run_tiers()
-            self._run_all(FINISH)
+            self._run_all(FINISH if self.search.keep_names else (*FINISH, rename))
             while not self._keeps_layout and delete_token_run(self.search):
                 pass
             # An edit that was refused is not tried again until all else is done.

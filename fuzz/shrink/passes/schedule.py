@@ -62,9 +62,8 @@ FINISH: tuple[Pass, ...] = (
     expressions.plain_operators,
     inputs.narrow_inputs,
     statements.plain_spelling,
-    variables.rename,
 )
-"""These make the case plainer, once the tiers gain nothing."""
+"""These make the case plainer, once the tiers gain nothing. Renaming follows them."""
 ONE_AT_A_TIME = frozenset(
     {
         inputs.keep_one_input,

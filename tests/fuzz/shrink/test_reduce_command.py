@@ -171,3 +171,55 @@ def test_stopping_leaves_the_best_case_and_no_process(ending, jobs):
     assert read_case(Path("p.reduced.mica")).text == document["text"]
     assert "total" in document["text"]
     wait_until(lambda: not any(is_running(int(pid)) for pid in sleepers.read_text().split()))
+
+
+def counting(condition):
+    """A test in which `$n` is the number of the call."""
+    calls = Path("calls").absolute()
+    script("counting.sh", f'echo >> "{calls}"; n=$(wc -l < "{calls}")\n{condition}')
+    return "p.mica", "--test", "./counting.sh", "--jobs=1", "--json"
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        'grep -q div "$1" || [ $n = 3 ]',
+        'grep -q div "$1" || [ $((n % 7)) = 0 ]',
+        'grep -q div "$1" && [ $n != 1 ]',
+        'grep -q div "$1" && [ $n != 2 ]',
+        'grep -q div "$1" && [ $((n % 3)) != 2 ]',
+    ],
+    ids=["passes once by accident", "passes now and then", "misses first", "misses second", "misses often"],
+)
+def test_an_unreliable_test_gives_the_result_of_a_reliable_one(condition):
+    Path("p.mica").write_text(" ".join(PROGRAM.split()))
+    document = json.loads(reduce(*counting(condition)).stdout)
+    assert (document["text"], document["stopped"]) == (SMALLEST, None)
+    assert document["predicate_calls"] == Path("calls").read_text().count("\n")
+
+
+def test_a_result_that_never_passes_again_is_not_written():
+    document = json.loads(reduce(*counting("[ $n -le 2 ]")).stdout)
+    assert (read_case(Path("p.reduced.mica")).text, document["stopped"]) == (PROGRAM, "flaky")
+
+
+def test_a_rare_failure_is_kept_with_repeat():
+    done = reduce(*counting('grep -q div "$1" && [ $((n % 4)) = 0 ]'), "--repeat=4")
+    assert json.loads(done.stdout)["text"] == SMALLEST
+
+
+def test_names_can_be_kept():
+    test = "p.mica", "--test", "grep -q 'read([a-z]'", "--json"
+    assert "read(a)" in json.loads(reduce(*test).stdout)["text"]
+    assert "read(n)" in json.loads(reduce(*test, "--keep-names").stdout)["text"]
+
+
+def test_a_file_at_the_output_is_kept_as_a_numbered_copy():
+    for number, note in enumerate(["my first note", "my second note"], 1):
+        Path("q.mica").write_text(note)
+        assert f"is now q.mica.~{number}~" in reduce("p.mica", "--test=./named.sh", "-o", "q.mica").stdout
+    reduce("p.mica", "--test=./named.sh", "-o", "q.mica")
+    assert [path.read_text() for path in sorted(Path().glob("q.mica.*"))] == [
+        "my first note",
+        "my second note",
+    ]
