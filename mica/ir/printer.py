@@ -1,4 +1,4 @@
-"""The text form of the IR, which docs/compiler.md describes. Invalid IR prints too, for the verifier."""
+"""The text form of the IR, which docs/mica/compiler.md describes. Invalid IR prints too, for the verifier."""
 
 import json
 import math

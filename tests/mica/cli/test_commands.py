@@ -195,7 +195,7 @@ def test_a_table_has_the_columns_of_the_json(mica, what):
 
 
 def test_the_manual_s_example_runs(mica):
-    example = re.search(r"```\n(module .*?)```", (ROOT / "docs/compiler.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```\n(module .*?)```", (ROOT / "docs/mica/compiler.md").read_text(), re.DOTALL)[1]
     assert parse_module(example).name == "demo"
     assert mica("run", example, "a.ir").stdout == "1\n"
 
