@@ -128,6 +128,11 @@ def _journal_from_2(row: Row) -> None:
         signatures = row.get("signatures") or [evidence["failure"]["signature"]]
         causes = [_cause(each, evidence) for each in signatures if evidence["skeleton"] is not None]
         evidence["cause"], row["causes"] = next(iter(causes), None), causes
+        unfinished = evidence["constructs"] is None and evidence["stage"] in (
+            "not shrunk yet",
+            "partly shrunk",
+        )
+        row["by_signature"] = unfinished or evidence["skeleton"] == "a shared build"
 
 
 def _cause(signature: Row, evidence: Row) -> Row:

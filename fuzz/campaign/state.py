@@ -108,6 +108,8 @@ class Hit:
     """The hit's number among those of its signature."""
     repeats: int = 0
     """How many other hits proved to have its cause, and are no longer kept."""
+    by_signature: bool = False
+    """Whether an older release gave it its cause from its signature alone."""
     best: Evidence | None = None
     corpus_case: str | None = None
     seconds: float = 0.0

@@ -11,7 +11,7 @@ from fuzz.campaign.triage.constructs import skeleton_of
 from fuzz.campaign.triage.likeness import are_one_bug, is_same_bug, may_be_one_bug
 from fuzz.corpus.check import Status
 from fuzz.results.cause import Cause
-from fuzz.results.finding import FINDINGS, CheckedCase, Evidence, Finding, Stage, Variant
+from fuzz.results.finding import FINDINGS, CheckedCase, Evidence, Finding, Variant
 
 _MOST_VARIANTS = 12
 """Beyond this many, a finding keeps only the programs whose causes it does not have yet."""
@@ -93,10 +93,8 @@ class _Collector:
         if finding := next(same, None) or self._new.get(cause) or next(alike, None):
             finding.count += 1
             finding.shrink_cpu_seconds = finding.shrink_cpu_seconds or hit.shrink_cpu_seconds
-            if hit.evidence.stage is Stage.UNSHRUNK:
-                # The target has named its bug. Older releases, whose hits have no rank, went by the message.
-                finding.unshrunk += not hit.rank
-            elif not cause.bug:
+            finding.unshrunk += hit.by_signature
+            if not (cause.bug or hit.by_signature):
                 _add_variant(finding, hit)
         else:
             finding = self._start_with(hit)
