@@ -21,7 +21,8 @@ from fuzz.files.toml_file import (
     read_toml,
 )
 from fuzz.generate.all_productions import PRODUCTION_NAMES
-from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS
+from fuzz.generate.core.features import FEATURES
+from fuzz.generate.core.grammar import PRODUCTIONS
 from fuzz.generate.core.profile import MAX_SIZE, TYPE_NAMES, Idiom, Profile
 from fuzz.generate.kernels.idioms.library import read_idioms
 from fuzz.migrations import current_features, current_weights

@@ -7,15 +7,16 @@ from functools import cached_property
 import fuzz.generate.all_productions  # noqa: F401
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.choices import Choices, SeededChoices
+from fuzz.generate.core.dry_run import with_lines
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.core.swarm import draw_swarm, has_feature
 from fuzz.generate.damage.copies import damaged_copies
+from fuzz.generate.grammar.inputs import choose_inputs
 from fuzz.generate.grammar.structure.program import build_program
 from fuzz.generate.kernels.packing import pack, runs_of
 from fuzz.generate.kernels.program import choose_kernels, kernel_weights
 from fuzz.generate.nests.program import build_nests
 from fuzz.generate.pass_orders import draw_pass_order
-from fuzz.generate.repair.dry_run import dry_run
 from fuzz.generate.seeds import PERIOD, gives_nests, kernel_number, screening_seeds
 from fuzz.generate.variations import vary
 from fuzz.subject import Source, Subject
@@ -34,6 +35,8 @@ class Sample(Subject):
     """For a variation: the names of the mutations that made it from its parent, in order."""
     kernels: int = 0
     nests: int = 0
+    invalid_texts: int = 0
+    """How many texts were written for it and thrown away, because they were not valid Mica."""
     shapes: tuple[int, ...] = ()
     """The numbers of the two-operator expressions that it holds."""
     expected: tuple[Execution, ...] | None = None
@@ -102,21 +105,21 @@ def build_sample(choices: Choices, profile: Profile, number: int | None, seed: i
                 program,
                 productions=packed.productions,
                 damage_seed=damage_seed,
+                invalid_texts=packed.invalid_texts,
                 kernels=len(packed.kernels),
                 shapes=tuple(
-                    each.shape
-                    for kernel in packed.kernels
-                    for each in kernel.variants
-                    if each.shape is not None
+                    each.shape for kernel in packed.kernels for each in kernel.parts if each.shape is not None
                 ),
                 expected=tuple(runs.values()),
             )
     b = Builder(choices, draw_swarm(choices, profile))
     program, ending = build_program(b, profile)
-    inputs = dry_run(b, program, profile.inputs, ending)
+    runs = choose_inputs(b, program, profile.inputs, ending)
     style, passes, damage_seed = _draw_extras(choices, profile)
-    source = Source(print_program(program, style), tuple(dict.fromkeys(inputs)), passes, seed)
-    return Sample(source, program, productions=b.used, damage_seed=damage_seed)
+    source = Source(print_program(program, style), tuple(runs), passes, seed)
+    sample = Sample(source, program, productions=b.used, damage_seed=damage_seed)
+    sample.executions = with_lines(runs.values())
+    return sample
 
 
 def _draw_extras(choices: Choices, profile: Profile) -> tuple[Style | None, tuple[str, ...], int | None]:

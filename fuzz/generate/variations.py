@@ -9,9 +9,8 @@ from fuzz.edit.copying import copy
 from fuzz.edit.edit import Edit
 from fuzz.edit.rewrite import Rewriter
 from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.numbers import Numbers, telling_values
 from fuzz.generate.core.tokens import change_one_token
-from fuzz.generate.kernels.kernel import FLOAT_OPERATORS, INTEGER_OPERATORS
-from fuzz.generate.kernels.values import Constants, telling_values
 from fuzz.subject import FUZZING_STEPS, Source
 from mica.reference.interpreter import Interpreter
 from mica.semantics import rules
@@ -29,6 +28,7 @@ from mica.tree.nodes import (
     Operator,
     Statement,
 )
+from mica.tree.operators import ON_FLOATS, ON_INTEGERS
 from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, Scalar
 
 _TRIES = 12
@@ -98,8 +98,8 @@ def _edit_of_expression(program: nodes.Program, choices: Choices) -> Edit:
     if type is BOOLEAN:
         return Edit(expressions={old: rules.unary(Function.NOT, copy(old))})
     other = copy(choices.pick([node for node in values if node.type is type]))
-    constant = Literal(type, Constants(choices, type, _literals(program)).any())
-    operator = Operator(choices.pick(FLOAT_OPERATORS if type is FLOAT64 else INTEGER_OPERATORS))
+    constant = Literal(type, Numbers(choices, _literals(program)).any(type))
+    operator = Operator(choices.pick(ON_FLOATS if type is FLOAT64 else ON_INTEGERS))
     options: list[Callable[[], Expression]] = [
         lambda: constant,
         lambda: constant if isinstance(old, Literal) else other,
@@ -129,7 +129,7 @@ def _edit_of_statement(program: nodes.Program, choices: Choices) -> Edit:
     if numbers:
         value = choices.pick(numbers)
         assert isinstance(value.type, Scalar)
-        limit = Literal(value.type, Constants(choices, value.type, _literals(program)).any())
+        limit = Literal(value.type, Numbers(choices, _literals(program)).any(value.type))
         test = rules.binary(choices.pick(COMPARISONS), copy(value), limit)
         options += [nodes.If(test, [replace(old)], [])], [nodes.Write([copy(value)]), old]
         options.append([old, nodes.Write([copy(value)])])

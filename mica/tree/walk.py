@@ -86,6 +86,14 @@ def program_statements(program: nodes.Program) -> Iterator[Statement]:
     yield from statements(program.body)
 
 
+def statement_lists(program: nodes.Program) -> Iterator[list[Statement]]:
+    """Every list of statements in the program, at any depth."""
+    yield from (routine.body for routine in program.routines)
+    yield program.body
+    for statement in program_statements(program):
+        yield from bodies(statement)
+
+
 def expressions(roots: Iterable[Expression]) -> Iterator[Expression]:
     """The given expressions and all their parts, each before its own parts."""
     pending = list(roots)[::-1]

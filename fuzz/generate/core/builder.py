@@ -7,6 +7,7 @@ from typing import Any
 
 from fuzz.edit.build import fits, mix, to, write_spaced
 from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.features import allows
 from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.core.notes import InputPlan, Notes
 from fuzz.generate.core.numbers import Numbers
@@ -14,10 +15,21 @@ from fuzz.generate.core.scope import Callee, Part, Path, Purity, Scope
 from fuzz.generate.core.swarm import Swarm
 from mica.semantics import rules
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Literal, Number, Place, Statement, Storage, Variable
+from mica.tree.nodes import (
+    Expression,
+    Function,
+    Literal,
+    Number,
+    Operator,
+    Place,
+    Statement,
+    Storage,
+    Variable,
+)
+from mica.tree.operators import ON_BOOLEANS, ON_FLOATS, ON_INTEGERS, Sort
 from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, Array, Scalar, Type
 
-_TRIES = 6
+_TRIES = 7
 _MAX_NESTING = 3
 _LAST_NESTING = 5
 """Some leaf productions have small bodies of their own. Below this depth, only fallbacks are used."""
@@ -25,15 +37,21 @@ _RECENT = 12
 
 
 class Builder:
-    def __init__(self, choices: Choices, swarm: Swarm) -> None:
-        self.choices = choices
+    """Each production gets a builder, and asks it for choices, numbers, names and smaller constructs.
+
+    The grammar uses this class as it is. Kernels, nests and mutations add to it what only they need.
+    """
+
+    def __init__(self, choices: Choices, swarm: Swarm, outer: "Builder | None" = None) -> None:
+        """With `outer`, it builds another routine of the program that `outer` is building."""
+        self.choices, self.swarm = choices, swarm
         self.chance, self.pick, self.between = choices.chance, choices.pick, choices.between
         self.features = swarm.features
         self.integer_types = swarm.integer_types
-        self.numbers = Numbers(choices)
-        self.used: Counter[str] = Counter()
+        self.numbers: Numbers = outer.numbers if outer else Numbers(choices)
+        self.used: Counter[str] = outer.used if outer else Counter()
         self.scope = Scope([], None, Purity.ANY)
-        self.outermost = self.scope.declarations
+        self.outermost: list[nodes.Declaration] = outer.outermost if outer else self.scope.declarations
         """The program's own declarations, whichever routine is being written."""
         self.constants: list[nodes.Constant] = []
         self.callees: list[Callee] = []
@@ -51,13 +69,14 @@ class Builder:
         """How many statements the current routine still needs."""
         self.room = choices.pick((1, 2, 2, 2))
         """How much deeper the current expression may nest."""
-        self._tables = swarm.tables
+        self.taken_names: set[str] = set()
+        """Names that `fresh_name` must not give, in lower case."""
         self._nesting = 0
-        self._names: Counter[str] = Counter()
+        self._names: Counter[str] = outer._names if outer else Counter()
 
     def expand(self, symbol: Symbol, leaf: bool, *arguments: object) -> Any:
         """Builds the symbol with a production drawn by weight. If several decline, its fallback does."""
-        table = self._tables[symbol, leaf]
+        table = self.swarm.table(self.choices, symbol, leaf)
         for _ in range(_TRIES if table.sums[-1] and self._nesting <= _LAST_NESTING else 0):
             production = table.draw(self.choices)
             built = production.build(self, *arguments)
@@ -135,6 +154,15 @@ class Builder:
             return FLOAT64
         return BOOLEAN if self.chance(7) else self.integer_type()
 
+    def operators(self, type: Scalar) -> list[Operator]:
+        """The operators that take two values of the type and give a third, as far as the features allow."""
+        every = ON_FLOATS if type is FLOAT64 else ON_BOOLEANS if type is BOOLEAN else ON_INTEGERS
+        return [each for each in every if allows(self.features, each)]
+
+    def functions(self, type: Scalar, result: Sort | None = None) -> list[Function]:
+        """The functions that take the type and keep it, or that turn it into a value of the sort `result`."""
+        return [each for each in Function if Sort.of(type) in each.takes and each.gives is result]
+
     # Places
 
     def place(self, type: Type, *, writable: bool = False) -> Place | None:
@@ -202,8 +230,13 @@ class Builder:
         idle.append(counter)
 
     def fresh_name(self, prefix: str) -> str:
-        self._names[prefix] += 1
-        return f"{prefix}{self._names[prefix]}"
+        while True:
+            self._names[prefix] += 1
+            if (name := f"{prefix}{self._names[prefix]}").lower() not in self.taken_names:
+                return name
+
+    def label(self) -> nodes.Label:
+        return nodes.Label(self.fresh_name("l"))
 
     # Statements
 

@@ -5,32 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any, TypeVar
 
-FEATURES = {
-    "floats": "float64 variables and arithmetic",
-    "arrays": "arrays",
-    "records": "records",
-    "routines": "procedures and functions",
-    "recursion": "recursive and forward routines",
-    "var_parameters": "parameters by reference, which may alias",
-    "volatile": "volatile variables",
-    "atomic": "atomic variables",
-    "loops": "for, while and repeat",
-    "case": "case statements",
-    "goto": "labels and goto, and so irreducible loops",
-    "division": "div and mod",
-    "shifts": "shl and shr",
-    "random": "the random function",
-    "constants": "named constants",
-    "duplicates": "repeated and nearly repeated expressions",
-    "pressure": "many values alive at once",
-    "traps": "runs that end in a trap",
-    "kernels": "programs of small kernels, each run on many inputs",
-    "nests": "programs of loops for vectorizers, and of signed arithmetic close to overflow",
-    "large_arrays": "arrays of more than a few dozen elements, in programs of nests",
-    "pass_orders": "a random order of Mica's passes besides the levels",
-    "layout": "unusual layout, comments and letter case",
-    "damage": "damaged copies of the text, for the front end",
-}
+from fuzz.generate.core.features import FEATURES
 
 
 class Symbol(IntEnum):
@@ -51,19 +26,19 @@ class Symbol(IntEnum):
     OPPORTUNITY = auto()
     """A list of statements in which the optimizer's rules guarantee a change."""
     KERNEL = auto()
-    """Given a `Maker` in place of the builder, a list of kernels, with None for any that is not valid."""
+    """A kernel, or None if its text is not valid. The builder is a `Maker`."""
     NEST = auto()
-    """Given a `Nest` in place of the builder, as are the next three, the statements of its procedure."""
+    """The statements of one nest's procedure. For this symbol and those below, the builder is a `Nest`."""
     NEST_STATEMENT = auto()
     """A list of statements for the body of a loop over arrays."""
     ELEMENT = auto()
     """Given an integer type, an expression of about that type for such a statement."""
     FLOAT_ELEMENT = auto()
     AFFINE_STEP = auto()
-    """Given an `Affine` in place of the builder, and the `Terms` of some point, statements to stand there."""
+    """Given an `Affine` and the `Terms` of some point in it, statements to stand there."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Production:
     name: str
     symbol: Symbol

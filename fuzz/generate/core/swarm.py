@@ -5,11 +5,12 @@ favour a few constructs find more than programs that all have the average mix.
 """
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from fuzz.generate.core.choices import Choices
-from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS, Production, Symbol
+from fuzz.generate.core.features import FEATURES
+from fuzz.generate.core.grammar import PRODUCTIONS, Production, Symbol
 from fuzz.generate.core.profile import Profile
 from mica.tree.types import INTEGERS, Scalar
 
@@ -42,10 +43,7 @@ _USUAL_FACTOR = 2
 _FACTORS = (2, 2, 2, 2, 1, 1, 4, 8, 0)
 """A swarm multiplies each production's weight by one of these."""
 _BASIC_WEIGHT = 20
-NEST_SYMBOLS = (Symbol.NEST, Symbol.NEST_STATEMENT, Symbol.ELEMENT, Symbol.FLOAT_ELEMENT, Symbol.AFFINE_STEP)
-_GRAMMAR_SYMBOLS = tuple(each for each in Symbol if each not in (Symbol.KERNEL, *NEST_SYMBOLS))
-_KINDS_OF_PROGRAM = ("kernels", "nests")
-"""The seed decides these."""
+"""A production of this weight is never switched off, or the program would be trivial."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,47 +57,46 @@ class Table:
         return self.productions[bisect_right(self.sums, choices.below(self.sums[-1]))]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Swarm:
     features: frozenset[str]
     integer_types: list[Scalar]
-    tables: dict[tuple[Symbol, bool], Table]
-    """By symbol, and by whether only leaves may be used."""
+    profile: Profile
+    _tables: dict[Symbol, tuple[Table, Table]] = field(default_factory=dict)
+
+    def table(self, choices: Choices, symbol: Symbol, leaf: bool) -> Table:
+        """The symbol's productions, or only its leaves. Their weights are drawn when first needed."""
+        if symbol not in self._tables:
+            weights = self._draw_weights(choices, symbol)
+            leaves = {each: weight for each, weight in weights.items() if each.leaf}
+            whole, of_leaves = (Table([*each], [*accumulate(each.values())]) for each in (weights, leaves))
+            self._tables[symbol] = whole, of_leaves
+        return self._tables[symbol][leaf]
+
+    def _draw_weights(self, choices: Choices, symbol: Symbol) -> dict[Production, int]:
+        given, weights = dict(self.profile.weights), {}
+        for each in PRODUCTIONS.values():
+            # A production that is off by default draws no factor, so adding it changes no seed's program.
+            if (
+                each.symbol is symbol
+                and each.needs <= self.features
+                and (each.weight or given.get(each.name))
+            ):
+                factor = choices.pick(_FACTORS) if self.profile.swarm else _USUAL_FACTOR
+                factor = min(max(factor, 1), 4) if each.weight >= _BASIC_WEIGHT else factor
+                weights[each] = given.get(each.name, each.weight) * factor
+        return weights
 
 
 def draw_swarm(choices: Choices, profile: Profile, *, of_nests: bool = False) -> Swarm:
-    unused = _KINDS_OF_PROGRAM if of_nests else (*_KINDS_OF_PROGRAM, "large_arrays")
-    features = frozenset(
-        name for name in FEATURES if name not in unused and has_feature(choices, profile, name)
-    )
+    features = frozenset(name for name in FEATURES if has_feature(choices, profile, name))
     types = [type for type in INTEGERS if type.name in profile.integer_types]
     if profile.swarm:
-        # Backends have most to decide at the machine's own widths, and vectorizers with many lanes.
+        # Wide types count twice, since backends have most to decide there. In nests the narrow ones do,
+        # since they give a vector many lanes.
         types += [type for type in types if (type.size <= 4 if of_nests else type.size >= 4)]
         types = list(dict.fromkeys(choices.sample(types, choices.pick((1, 2, 2, 3, 3, 4)))))
-    given = dict(profile.weights)
-    weighted: dict[Symbol, list[tuple[Production, int]]] = {
-        symbol: [] for symbol in (NEST_SYMBOLS if of_nests else _GRAMMAR_SYMBOLS)
-    }
-    for production in PRODUCTIONS.values():
-        # One that is off by default draws no factor, so adding it changes no seed's program.
-        if (
-            production.symbol in weighted
-            and production.needs <= features
-            and (production.weight or given.get(production.name))
-        ):
-            factor = choices.pick(_FACTORS) if profile.swarm else _USUAL_FACTOR
-            # The basic productions are never switched off, or the program would be trivial.
-            if production.weight >= _BASIC_WEIGHT:
-                factor = min(max(factor, 1), 4)
-            weighted[production.symbol].append(
-                (production, given.get(production.name, production.weight) * factor)
-            )
-    tables = {}
-    for symbol, entries in weighted.items():
-        tables[symbol, False] = _table(entries)
-        tables[symbol, True] = _table([entry for entry in entries if entry[0].leaf])
-    return Swarm(features, types, tables)
+    return Swarm(features, types, profile)
 
 
 def has_feature(choices: Choices, profile: Profile, feature: str) -> bool:
@@ -108,7 +105,3 @@ def has_feature(choices: Choices, profile: Profile, feature: str) -> bool:
     if feature in profile.always or not (profile.swarm or feature in _KINDS_OF_TEST):
         return True
     return choices.chance(_PERCENT.get(feature, _USUAL_PERCENT))
-
-
-def _table(entries: list[tuple[Production, int]]) -> Table:
-    return Table([production for production, _ in entries], list(accumulate(weight for _, weight in entries)))

@@ -33,7 +33,9 @@ _VARIABLE = re.compile(r"(?!to|do|if|of|or|as)[a-z]{1,2}\d*(?:_\w+)?")
 
 def change_one_token(code: str, choices: Choices) -> str:
     found = list(tokens(code))
-    variables = list(dict.fromkeys(token.text for token in found if _VARIABLE.fullmatch(token.text)))
+    variables = list(
+        dict.fromkeys(token.text.lower() for token in found if _VARIABLE.fullmatch(token.text.lower()))
+    )
     candidates = [
         (token, others) for token in found if (others := _replacements(token.text.lower(), variables))
     ]

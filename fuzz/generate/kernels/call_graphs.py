@@ -4,14 +4,15 @@ Each function does very little itself, so that what it may read, write or trap o
 """
 
 from fuzz.generate.core.grammar import Symbol, production
-from fuzz.generate.kernels.kernel import SEPARATOR, Kernel
+from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.maker import Maker
+from fuzz.generate.kernels.text import SEPARATOR
 
 _CALLS = 8
 
 
 @production("call_graph", Symbol.KERNEL, 4, "recursion", "var_parameters")
-def call_graph(maker: Maker) -> list[Kernel | None]:
+def call_graph(maker: Maker) -> Kernel | None:
     holes = maker.holes()
     names = [f"f{number}" for number in range(maker.pick((1, 1, 2, 2, 3)))]
     references = ["p", "q", "o"][: maker.pick((0, 1, 2, 2, 2, 3))]
@@ -49,6 +50,4 @@ def call_graph(maker: Maker) -> list[Kernel | None]:
     declarations = [f"{heading} forward;" for heading in headings[1:]]
     declarations += [f"{heading}\n{body()}" for heading in headings]
     code = "\n".join(declarations) + SEPARATOR + ";\n".join([*before, maker.pick(forms), *after])
-    if kernel := maker.kernel(holes.fill(code), holes):
-        kernel.most_calls = _CALLS
-    return [kernel]
+    return maker.kernel(code, holes, most_calls=_CALLS)

@@ -1,17 +1,21 @@
 """Tries a kernel on its candidate inputs in the reference, and keeps the calls that are worth making."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.dry_run import DryRun, OnTrap, Policy
+from fuzz.generate.core.features import features_in
+from fuzz.generate.core.numbers import literals_in
+from fuzz.generate.kernels.inputs import input_tuples, is_exhaustive
 from fuzz.generate.kernels.kernel import Kernel
-from fuzz.generate.kernels.values import input_tuples, is_exhaustive
-from mica.outcome import Access
-from mica.reference.evaluator import CODECS, Trapped
-from mica.reference.interpreter import Interpreter, OutOf
-from mica.tree import nodes, walk
-from mica.tree.nodes import Number, Statement
-from mica.tree.types import BOOLEAN, Array, Scalar
+from fuzz.subject import FUZZING_STEPS
+from mica.outcome import Access, TrapKind
+from mica.reference.evaluator import CODECS, TrapSite
+from mica.tree.nodes import Number, Statement, Variable
+from mica.tree.types import Scalar
 
 _STEPS_PER_CALL = 100
 _STEPS_TO_WRAP_A_BYTE = 1500
@@ -25,145 +29,120 @@ _TRAPS_PER_KERNEL = 8
 
 @dataclass(slots=True)
 class Call:
-    """One that the reference finished, with what it did."""
+    """A call of a kernel that the reference finished, with what it did."""
 
     arguments: tuple[Number, ...]
     output: str
-    accesses: list[Access]
+    accesses: Sequence[Access]
     steps: int
-    trap: Trapped | None
+    trap: tuple[TrapKind, TrapSite] | None
 
 
 def with_calls(kernel: Kernel, choices: Choices, *, may_trap: bool) -> list[tuple[Kernel, list[Call]]]:
-    """The kernel with its calls, or several kernels if its variants trap on different inputs."""
+    """The kernel with its calls, or several kernels if its parts trap on different inputs."""
     types = [each.type for each in kernel.routine.parameters if isinstance(each.type, Scalar)]
-    tuples = input_tuples(choices, types, _literals(kernel))
-    traps = _TrapQuota(may_trap, unlimited=is_exhaustive(types))
-    if kernel.variants:
-        found = _split_by_traps(kernel, tuples, traps)
+    tuples = input_tuples(choices, types, literals_in(kernel.program))
+    new_quota = partial(_TrapQuota, may_trap=may_trap, unlimited=is_exhaustive(types))
+    if kernel.parts:
+        found = _split_by_traps(kernel, tuples, new_quota)
     else:
-        found = [(kernel, _calls_in_turn(kernel, tuples, traps, is_byte=bool(types) and types[0].size == 1))]
+        budget = _STEPS_PER_KERNEL * (4 if is_exhaustive(types) else 1)
+        found = [(kernel, _calls_in_turn(kernel, tuples, new_quota(), budget))]
     return [entry for entry in found if entry[1]]
 
 
-@dataclass(slots=True)
 class _TrapQuota:
-    may_trap: bool
-    unlimited: bool
+    """Says which of a kernel's traps are kept. The inputs of the others are dropped."""
 
-    def admits(self, call: Call, taken: Counter[object]) -> bool:
-        if call.trap is None:
-            return True
-        site = call.trap.node, call.trap.kind
-        has_room = self.unlimited or (taken[site] < _TRAPS_PER_SITE and taken.total() < _TRAPS_PER_KERNEL)
+    def __init__(self, *, may_trap: bool, unlimited: bool) -> None:
+        self._may_trap, self._unlimited = may_trap, unlimited
+        self._taken: Counter[TrapSite] = Counter()
+
+    def __call__(self, site: TrapSite) -> OnTrap:
+        taken = self._taken
+        has_room = self._unlimited or (taken[site] < _TRAPS_PER_SITE and taken.total() < _TRAPS_PER_KERNEL)
         taken[site] += has_room
-        return has_room and self.may_trap
+        return OnTrap.KEEP if has_room and self._may_trap else OnTrap.DROP
 
 
 def _calls_in_turn(
-    kernel: Kernel, tuples: list[tuple[Number, ...]], traps: _TrapQuota, is_byte: bool
+    kernel: Kernel, tuples: list[tuple[Number, ...]], quota: _TrapQuota, budget: int
 ) -> list[Call]:
     """The kernel's globals last from one call to the next, until a trap ends the run."""
-    reference, body = _Reference(kernel), kernel.routine.body
+    caller, body = _Caller(kernel, quota), kernel.routine.body
     calls: list[Call] = []
-    taken: Counter[object] = Counter()
-    budget, may_be_long = _STEPS_PER_KERNEL * (4 if traps.unlimited else 1), is_byte
+    may_be_long = any(each.type.size == 1 for each in kernel.routine.parameters[:1])
+    loops = not features_in(kernel.program).isdisjoint({"loops", "goto", "recursion"})
     for arguments in tuples:
-        before = [bytes(memory) for memory in reference.globals]
-        call = reference.call(body, arguments, _STEPS_PER_CALL)
-        if call is None and may_be_long:
-            may_be_long, budget = False, budget + _STEPS_TO_WRAP_A_BYTE
-            reference.restore(before)
-            call = reference.call(body, arguments, _STEPS_TO_WRAP_A_BYTE)
-        if call is None or not traps.admits(call, taken):
-            reference.restore(before)
+        before = [bytes(memory) for memory in caller.globals]
+        call = caller.call(body, arguments, _STEPS_PER_CALL)
+        if may_be_long and caller.runs.run.steps > _STEPS_PER_CALL:
+            may_be_long, budget = False, budget + _STEPS_TO_WRAP_A_BYTE - _STEPS_PER_CALL
+            caller.restore(before)
+            call = caller.call(body, arguments, _STEPS_TO_WRAP_A_BYTE)
+        budget -= caller.runs.run.steps
+        if call is None:
+            caller.restore(before)
         else:
             calls.append(call)
             if call.trap:
-                reference.restore([bytes(len(memory)) for memory in before])
-        if (reference.steps > budget and kernel.loops) or len(calls) == kernel.most_calls:
+                caller.restore([bytes(len(memory)) for memory in before])
+        if (budget < 0 and loops) or len(calls) == kernel.most_calls:
             break
     return calls
 
 
 def _split_by_traps(
-    kernel: Kernel, tuples: list[tuple[Number, ...]], traps: _TrapQuota
+    kernel: Kernel, tuples: list[tuple[Number, ...]], new_quota: Callable[[], _TrapQuota]
 ) -> list[tuple[Kernel, list[Call]]]:
-    """Variants stay together only if they trap on the same inputs, so that a trap in one hides no other."""
-    reference = _Reference(kernel)
-    results = [reference.calls(variant.statements, tuples) for variant in kernel.variants]
+    """Parts stay together only if they trap on the same inputs, so that a trap in one hides no other."""
+    caller = _Caller(kernel, OnTrap.KEEP)
+    # A part has no loop, so each of its calls ends.
+    results = [
+        [call for each in tuples if (call := caller.call(part.statements, each, FUZZING_STEPS))]
+        for part in kernel.parts
+    ]
     groups: dict[tuple[bool, ...], list[int]] = {}
     for number, own in enumerate(results):
         groups.setdefault(tuple([call.trap is None for call in own]), []).append(number)
     split = []
     for members in groups.values():
-        calls = []
-        taken: Counter[object] = Counter()
+        calls, quota = [], new_quota()
         for first, *others in zip(*(results[number] for number in members), strict=True):
-            if traps.admits(first, taken):
+            if not first.trap or quota(first.trap[1]) is OnTrap.KEEP:
                 calls.append(first)
                 for other in () if first.trap else others:
                     first.output += other.output
                     first.steps += other.steps
-        variants = [kernel.variants[number] for number in members]
-        routine = replace(kernel.routine, body=[each for variant in variants for each in variant.statements])
-        split.append((Kernel([], routine, variants), calls))
+        parts = [kernel.parts[number] for number in members]
+        routine = replace(kernel.routine, body=[each for part in parts for each in part.statements])
+        split.append((Kernel([], routine, parts), calls))
     return split
 
 
-def _literals(kernel: Kernel) -> list[Number]:
-    """The kernel's numeric literals, and the bounds of the arrays that it uses."""
-    found: list[Number] = []
-    for routine in (*kernel.declarations, kernel.routine):
-        for node in walk.expressions_in(routine.body) if isinstance(routine, nodes.Routine) else ():
-            if isinstance(node, nodes.Literal) and node.type is not BOOLEAN:
-                found.append(node.value)
-            elif isinstance(node.type, Array):
-                found += node.type.low, node.type.high
-    return found
+class _Caller:
+    """Runs a kernel's statements directly, which costs far less than reading its number and arguments."""
 
-
-class _Reference(Interpreter):
-    """Calls the kernel directly, which costs far less than reading its number and arguments would."""
-
-    def __init__(self, kernel: Kernel) -> None:
-        routine = kernel.routine
-        super().__init__(nodes.Program("", [*kernel.declarations, routine], []), "")
-        self.globals = [
-            self._allocate(each) for each in kernel.declarations if isinstance(each, nodes.Variable)
-        ]
-        self._locals = [
-            self._allocate(each) for each in routine.declarations if isinstance(each, nodes.Variable)
-        ]
-        self._parameters = [
-            (CODECS[each.type].pack_into, self._allocate(each)) for each in routine.parameters
-        ]
+    def __init__(self, kernel: Kernel, on_trap: Policy) -> None:
+        self.runs = DryRun(kernel.program, on_trap, observe=False)
+        self.runs.begin()
+        routine, allocate = kernel.routine, self.runs.run.allocate
+        self.globals = [allocate(each) for each in kernel.declarations if isinstance(each, Variable)]
+        self._locals = [allocate(each) for each in routine.declarations if isinstance(each, Variable)]
+        self._parameters = [(CODECS[each.type].pack_into, allocate(each)) for each in routine.parameters]
 
     def call(self, body: list[Statement], arguments: tuple[Number, ...], most_steps: int) -> Call | None:
-        """None if it does not end within the steps."""
+        """None if it does not end within the steps, or ends in a trap that is dropped."""
         for (store, memory), value in zip(self._parameters, arguments, strict=True):
             store(memory, 0, value)
         for memory in self._locals:
             memory[:] = bytes(len(memory))
-        self.output, self.accesses, self.written, self._depth = [], [], 0, 0
-        start, trap = self.steps, None
-        self.max_steps = self._next_check = start + most_steps
-        try:
-            self._sequence(body)
-        except Trapped as trapped:
-            trap = trapped.with_traceback(None)
-        except OutOf:
+        if (run := self.runs.execute(body, most_steps)) is None:
             return None
-        return Call(arguments, "".join(self.output), self.accesses, self.steps - start, trap)
-
-    def calls(self, body: list[Statement], tuples: list[tuple[Number, ...]]) -> list[Call]:
-        """Runs a body without loops, which always ends, on each tuple."""
-        return [call for arguments in tuples if (call := self.call(body, arguments, 1 << 30))]
+        outcome = run.outcome
+        trap = (outcome.trap.kind, run.trap_site) if outcome.trap and run.trap_site else None
+        return Call(arguments, outcome.output, outcome.accesses, run.steps, trap)
 
     def restore(self, contents: list[bytes]) -> None:
         for memory, content in zip(self.globals, contents, strict=True):
             memory[:] = content
-
-    def _allocate(self, variable: nodes.Variable) -> bytearray:
-        self.addresses[variable] = (memory := bytearray(variable.type.size)), 0
-        return memory

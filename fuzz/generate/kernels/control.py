@@ -13,7 +13,7 @@ _CALLS_OF_A_NEST = 12
 
 
 @production("case_table", Symbol.KERNEL, 4, "case")
-def case_table(maker: Maker) -> list[Kernel | None]:
+def case_table(maker: Maker) -> Kernel | None:
     """The arms print, or set a result: to a constant, to their own label, or not at all."""
     holes = maker.holes()
     codes = []
@@ -30,7 +30,7 @@ def case_table(maker: Maker) -> list[Kernel | None]:
         otherwise = maker.pick(("", "", "", "else r := x", f"else {style.format(0, usual)}"))
         body = ";\n".join(maker.choices.sample(lines, len(lines)))
         codes.append(holes.fill(f"r := {usual}; case {selector} of\n{body}\n{otherwise} end; writeln(r)"))
-    return [maker.variants(codes, holes)]
+    return maker.parts(codes, holes)
 
 
 def _labels_of_arms(maker: Maker, type: Scalar) -> list[list[tuple[int, int]]]:
@@ -48,7 +48,7 @@ def _labels_of_arms(maker: Maker, type: Scalar) -> list[list[tuple[int, int]]]:
 
 
 @production("nested_statements", Symbol.KERNEL, 4)
-def nested_statements(maker: Maker) -> list[Kernel | None]:
+def nested_statements(maker: Maker) -> Kernel | None:
     """Any statement in any other, empty ones and jumps that nothing guards included."""
     holes = maker.holes()
     printed = 0
@@ -86,6 +86,4 @@ def nested_statements(maker: Maker) -> list[Kernel | None]:
         return maker.pick(forms)
 
     code = ";\n".join([loop(3, "ij"), "writeln(r)", *([loop(2, "i")] * maker.chance(50)), "writeln(r)"])
-    if kernel := maker.kernel(holes.fill(code), holes):
-        kernel.most_calls = _CALLS_OF_A_NEST
-    return [kernel]
+    return maker.kernel(code, holes, most_calls=_CALLS_OF_A_NEST)

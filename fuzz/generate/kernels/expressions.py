@@ -7,28 +7,33 @@ from itertools import count
 from math import gcd
 
 from fuzz.generate.core.grammar import Symbol, production
-from fuzz.generate.kernels.kernel import (
-    FLOAT_OPERATORS,
-    INTEGER_OPERATORS,
-    SEPARATOR,
-    WRAPPING_OPERATORS,
-    Holes,
-    Kernel,
-)
+from fuzz.generate.core.numbers import Numbers, any_magnitude, special_values
+from fuzz.generate.kernels.holes import Holes
+from fuzz.generate.kernels.inputs import corners
+from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.maker import Maker
-from fuzz.generate.kernels.values import Constants, any_magnitude, corners, special_values
-from mica.tree.nodes import COMPARISONS
+from fuzz.generate.kernels.text import SEPARATOR
+from mica.tree.nodes import COMPARISONS, Function
+from mica.tree.operators import BITWISE, CHECKED, DIVISIONS, ON_FLOATS, ON_INTEGERS, SHIFTS, WRAPPING, Sort
 from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Scalar, with_sign
 
 _OUTER_PER_KERNEL = 6
 _CORNERS_PER_KERNEL = 12
-_SHIFTS = ("shl", "shr")
-_ON_MEMORY = (*WRAPPING_OPERATORS, *WRAPPING_OPERATORS, "+", "-", "*")
+_ON_MEMORY = (*(*WRAPPING, *BITWISE) * 2, *CHECKED)
 """Few can trap, since a trap hides the operations after it."""
-_INTEGER_UNARY = ("-@", "not @", "abs(@)", "sqr(@)")
-_FLOAT_UNARY = ("-@", "abs(@)", "sqr(@)", "sqrt(@)")
+_LEFT_OUT = (Function.PLUS, Function.RANDOM)
+"""A plus sign computes nothing, and a kernel's result must depend on its inputs alone."""
 _CONVERSIONS = ("Narrow(@)", "Wide(@)", "Opposite(@)", "@ as U", "float64(@)")
 _NARROWER, _WIDER, _OTHER_SIGN = "narrower", "wider", "other sign"
+
+
+def _functions(sort: Sort, *, keep_type: bool) -> list[str]:
+    """Each function that takes the sort, applied to `@`."""
+    taking = [each for each in Function if sort in each.takes and each not in _LEFT_OUT]
+    return [f"{each}(@)" for each in taking if (each.gives is None) == keep_type]
+
+
+_INTEGER_UNARY, _FLOAT_UNARY = (_functions(sort, keep_type=True) for sort in (Sort.INTEGERS, Sort.FLOATS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +52,9 @@ def _operations(operators: tuple[str, ...], left: str, others: tuple[str, ...]) 
     """Each operator with `left` on either side of each other operand."""
     for operator in operators:
         for other in others:
-            yield f"{left} {operator} {other.replace('C', 'K') if operator in _SHIFTS else other}"
+            yield f"{left} {operator} {other.replace('C', 'K') if operator in SHIFTS else other}"
             if (left, other) != ("x", "y"):
-                yield f"{f'T({other})' if operator in _SHIFTS and 'C' in other else other} {operator} {left}"
+                yield f"{f'T({other})' if operator in SHIFTS and 'C' in other else other} {operator} {left}"
 
 
 @cache
@@ -57,20 +62,18 @@ def _groups() -> list[_Group]:
     """The whole space. Its operands are two variables and constants, and each shape takes any type."""
     groups: list[_Group] = []
     for is_float in False, True:
-        operators, unary = (
-            (FLOAT_OPERATORS, _FLOAT_UNARY) if is_float else (INTEGER_OPERATORS, _INTEGER_UNARY)
-        )
+        operators, unary = (ON_FLOATS, _FLOAT_UNARY) if is_float else (ON_INTEGERS, _INTEGER_UNARY)
         inners = [(each, "") for each in _operations(operators, "x", ("y", "C1"))]
         inners += [(each.replace("@", "x"), "") for each in unary]
         inners += [(f"x {each} x", "") for each in (("+", "*") if is_float else ("+", "+%", "*%"))]
         outers = [*_operations((*operators, *COMPARISONS), "@", ("x", "y", "C2")), *unary]
         if is_float:
             inners.append(("float64(u)", ""))
-            outers += "trunc(@)", "round(@)"
+            outers += _functions(Sort.FLOATS, keep_type=False)
         else:
             inners += [(f"T(ord(x {each} {other}))", "") for each in COMPARISONS for other in ("y", "C1")]
             inners += [("T(u)", _NARROWER), ("T(u)", _WIDER), ("T(u)", _OTHER_SIGN), ("u as T", "")]
-            outers += *_CONVERSIONS, "odd(@)"
+            outers += *_CONVERSIONS, *_functions(Sort.INTEGERS, keep_type=False)
         stride = -(-len(outers) // _OUTER_PER_KERNEL)
         for inner, source in inners:
             for start in range(stride):
@@ -91,7 +94,7 @@ def scattered(number: int, total: int) -> int:
 
 
 @production("two_operators", Symbol.KERNEL, 15)
-def two_operators(maker: Maker) -> list[Kernel | None]:
+def two_operators(maker: Maker) -> Kernel | None:
     """The next few expressions of the walk."""
     group = _groups()[scattered(maker.number, len(_groups()))]
     holes = _holes_for(maker, group)
@@ -105,36 +108,36 @@ def two_operators(maker: Maker) -> list[Kernel | None]:
         }
         holes.redraw()
         holes.values |= inner
-    return [maker.variants(codes, holes, range(group.first_shape, group.first_shape + len(codes)))]
+    return maker.parts(codes, holes, group.first_shape)
 
 
 @cache
 def _pairings() -> list[tuple[bool, str, list[str]]]:
     """Triples: whether it is on floats, an inner operation on `@`, and operators to join two copies of it."""
-    pairings = []
+    pairings: list[tuple[bool, str, list[str]]] = []
     for is_float in False, True:
-        operators = FLOAT_OPERATORS if is_float else INTEGER_OPERATORS
+        operators = ON_FLOATS if is_float else ON_INTEGERS
         unary = _FLOAT_UNARY if is_float else (*_INTEGER_UNARY, *_CONVERSIONS[:3], "float64(@)", "0 -% @")
-        outers = [*(each for each in operators if each not in _SHIFTS), *COMPARISONS]
+        outers: list[str] = [*(each for each in operators if each not in SHIFTS), *COMPARISONS]
         for inner in (*unary, *unary, *_operations(operators, "@", ("z", "C1"))):
             pairings += [(is_float, inner, outers[start::2]) for start in (0, 1)]
     return pairings
 
 
 @production("paired_operands", Symbol.KERNEL, 7)
-def paired_operands(maker: Maker) -> list[Kernel | None]:
+def paired_operands(maker: Maker) -> Kernel | None:
     """One operation on both operands of another, as in `(-x) * (-y)`, which an optimizer may factor out."""
     is_float, inner, outers = _pairings()[scattered(maker.number, len(_pairings()))]
     holes = maker.holes([FLOAT64] if is_float else INTEGERS)
     codes = []
     for outer in outers:
         second = inner.replace("1", "2").replace("@", "{x|y}") if "1" in inner and maker.chance(35) else inner
-        codes.append(holes.fill(f"({inner.replace('@', 'x')}) {outer} ({second.replace('@', 'y')})"))
-    return [maker.variants(codes, holes)]
+        codes.append(f"writeln(({inner.replace('@', 'x')}) {outer} ({second.replace('@', 'y')}))")
+    return maker.parts(codes, holes)
 
 
 @production("operands_in_memory", Symbol.KERNEL, 3, "arrays", "records")
-def operands_in_memory(maker: Maker) -> list[Kernel | None]:
+def operands_in_memory(maker: Maker) -> Kernel | None:
     """A backend folds loads and stores into operations, and joins those of neighbouring places."""
     holes = number_holes(maker)
     first, second = maker.pick((("t[LO]", "t[LO + 1]"), ("pair.a", "pair.b"), ("m", "n"), ("t[HI]", "m")))
@@ -146,32 +149,30 @@ def operands_in_memory(maker: Maker) -> list[Kernel | None]:
         pair = maker.choices.sample((first, second), 2)
         conversion = maker.pick(("Wide", "Wide", "Narrow", "Opposite", "float64"))
         body = maker.pick(forms).replace("@", pair[0]).replace("#", pair[1]).replace("?", conversion)
-        operator = maker.pick(FLOAT_OPERATORS if holes.type is FLOAT64 or "float" in body else _ON_MEMORY)
+        operator = maker.pick(ON_FLOATS if holes.type is FLOAT64 or "float" in body else _ON_MEMORY)
         body = body.replace("OP", operator)
         routines.append(holes.fill(f"procedure work{number}(v: T); begin {body} end;"))
         calls.append(f"{first} := x; {second} := y; work{number}(y); writeln({first}, ' ', {second})")
-    return [maker.kernel(holes.fill("\n".join(routines) + SEPARATOR + ";\n".join(calls)), holes)]
+    return maker.kernel("\n".join(routines) + SEPARATOR + ";\n".join(calls), holes)
 
 
 @cache
 def _single_operations() -> list[tuple[Scalar, str]]:
     integer = [
-        (type, each)
-        for type in INTEGERS
-        for each in (*INTEGER_OPERATORS, "div", "mod", "*", "compare", "convert")
+        (type, each) for type in INTEGERS for each in (*ON_INTEGERS, *DIVISIONS, "*", "compare", "convert")
     ]
-    return integer + [(FLOAT64, each) for each in (*FLOAT_OPERATORS, "compare", "compare")]
+    return integer + [(FLOAT64, each) for each in (*ON_FLOATS, "compare", "compare")]
 
 
 @production("one_operator", Symbol.KERNEL, 6)
-def one_operator(maker: Maker) -> list[Kernel | None]:
+def one_operator(maker: Maker) -> Kernel | None:
     """Each operator at each type in turn, with the constants that compilers treat apart."""
     type, operator = _single_operations()[scattered(maker.number, len(_single_operations()))]
     if type is not FLOAT64 and type.name not in maker.profile.integer_types:
-        return []
+        return None
     holes, sample = maker.holes([type]), maker.choices.sample
     special = special_values(type)
-    constants = [*sample(special[:8], 5), *sample(special[8:], 3), holes.constants.any()]
+    constants = [*sample(special[:8], 5), *sample(special[8:], 3), holes.numbers.any(type)]
     if type is not FLOAT64:
         constants += [any_magnitude(maker.choices, type) for _ in range(2)]
     if operator == "convert":
@@ -182,17 +183,19 @@ def one_operator(maker: Maker) -> list[Kernel | None]:
     elif operator == "compare":
         tests = [f"x {each} y" for each in sample(COMPARISONS, 4)] + [f"y {maker.pick(COMPARISONS)} x"]
         tests += [f"x {maker.pick(COMPARISONS)} {each}" for each in constants[::2]]
-        codes = [observed(maker, test, test) for test in tests]
-    elif operator in _SHIFTS:
-        counts = (0, 1, type.bits - 1, type.bits // 2, holes.constants.count())
+        codes = tests
+    elif operator in SHIFTS:
+        counts = (0, 1, type.bits - 1, type.bits // 2, holes.numbers.count(type))
         codes = [f"x {operator} {each}" for each in counts] + [f"{type.name}({constants[0]}) {operator} x"]
     else:
         codes = [f"x {operator} {each}" if maker.chance(85) else f"{each} {operator} x" for each in constants]
-    return [maker.variants(sample(codes, variants_for(type, len(codes))), holes)]
+    return maker.parts(
+        [observed(maker, each, each) for each in sample(codes, parts_for(type, len(codes)))], holes
+    )
 
 
-def variants_for(type: Scalar, usual: int) -> int:
-    """A byte often gets all its 256 values, and so fewer variants."""
+def parts_for(type: Scalar, usual: int) -> int:
+    """A byte often gets all its 256 values, and so fewer parts."""
     return -(-usual // 2) if type.size == 1 else usual
 
 
@@ -227,10 +230,7 @@ class Expressions:
         self._related_percent = maker.pick((40, 85))
         self._maker, self._holes = maker, holes
         self._is_float = holes.type is FLOAT64
-        barred = [] if maker.allows("division") else ["div", "mod"]
-        barred += [] if maker.allows("shifts") else _SHIFTS
-        every = FLOAT_OPERATORS if self._is_float else [op for op in INTEGER_OPERATORS if op not in barred]
-        self._operators = maker.choices.sample(every, maker.between(2, 4))
+        self._operators = maker.choices.sample(maker.operators(holes.type), maker.between(2, 4))
         self._parts: list[str] = []
         self._tests: list[tuple[str, str]] = []
 
@@ -247,14 +247,12 @@ class Expressions:
         first = self.value(depth - 1)
         if maker.chance(14):
             forms = (
-                _FLOAT_UNARY
-                if self._is_float
-                else (*_INTEGER_UNARY[:3], "T(Narrow(@))", "{T(U(@))|(U(@) as T)}")
+                _FLOAT_UNARY if self._is_float else (*_INTEGER_UNARY, "T(Narrow(@))", "{T(U(@))|(U(@) as T)}")
             )
             built = fill(maker.pick(forms)).replace("@", first)
         else:
             operator = maker.pick(self._operators)
-            if operator in _SHIFTS:
+            if operator in SHIFTS:
                 second = fill("{K1|K2}") if maker.chance(70) else f"({self.value(0)} and {fill('{3|7|M1}')})"
             else:
                 second = self.constant() if maker.chance(45) else self.value(maker.choices.below(depth))
@@ -288,25 +286,26 @@ def number_holes(maker: Maker, float_percent: int = 12) -> Holes:
 
 
 @production("larger_expression", Symbol.KERNEL, 5)
-def larger_expression(maker: Maker) -> list[Kernel | None]:
+def larger_expression(maker: Maker) -> Kernel | None:
     """Three to five operators, at times under a test that narrows their operands."""
     holes = number_holes(maker)
     expressions = Expressions(maker, holes, list("xyz"[: maker.pick((1, 2, 2, 3))]))
     codes = []
     for _ in range(3):
         shown = expressions.condition(2) if maker.chance(25) else expressions.value(maker.pick((2, 2, 3)))
-        codes.append(f"if {expressions.condition()} then writeln({shown})" if maker.chance(30) else shown)
-    return [maker.variants(codes, holes)]
+        guard = f"if {expressions.condition()} then " if maker.chance(30) else ""
+        codes.append(f"{guard}writeln({shown})")
+    return maker.parts(codes, holes)
 
 
 @production("mixed_widths", Symbol.KERNEL, 4)
-def mixed_widths(maker: Maker) -> list[Kernel | None]:
+def mixed_widths(maker: Maker) -> Kernel | None:
     """A value goes through conversions and operations in turn, often back to its own width."""
     holes = maker.holes()
     near = [holes.type, with_sign(holes.type, not holes.type.signed), INT64, UINT64, INT32]
     has_y = maker.chance(50)
     codes = []
-    for _ in range(6 if has_y else variants_for(holes.type, 6)):
+    for _ in range(6 if has_y else parts_for(holes.type, 6)):
         code, type = "x", holes.type
         for step in range(start := maker.choices.below(2), start + maker.between(3, 5)):
             if maker.allows("floats") and maker.chance(6):
@@ -316,30 +315,27 @@ def mixed_widths(maker: Maker) -> list[Kernel | None]:
                 type = maker.pick(near if maker.chance(70) else INTEGERS)
                 code = f"{type.name}({code})" if maker.chance(85) else f"({code} as {type.name})"
                 continue
-            operator, constants = (
-                maker.pick((*WRAPPING_OPERATORS, *INTEGER_OPERATORS)),
-                Constants(maker.choices, type),
-            )
+            operator, numbers = maker.pick((*WRAPPING, *BITWISE, *ON_INTEGERS)), Numbers(maker.choices)
             other = str(
-                constants.count() if operator in _SHIFTS else maker.pick((constants.any(), constants.small()))
+                numbers.count(type)
+                if operator in SHIFTS
+                else maker.pick((numbers.any(type), numbers.digit(type)))
             )
             if has_y and maker.chance(40):
-                other = "(y and 3)" if operator in _SHIFTS else f"{type.name}(y)"
+                other = "(y and 3)" if operator in SHIFTS else f"{type.name}(y)"
             code = f"({code} {operator} {other})"
-        codes.append(
-            code
-            if maker.chance(80)
-            else f"{code} {maker.pick(COMPARISONS)} {Constants(maker.choices, type).any()}"
-        )
+        if maker.chance(20):
+            code += f" {maker.pick(COMPARISONS)} {Numbers(maker.choices).any(type)}"
+        codes.append(f"writeln({code})")
         if maker.chance(30):
-            codes[-1] = holes.fill(f"if x CMP C1 then writeln({codes[-1]})")
+            codes[-1] = holes.fill(f"if x CMP C1 then {codes[-1]}")
             holes.redraw()
-    codes += ["float64(x)"] * (maker.allows("floats") and holes.type.size > 2)
-    return [maker.variants(codes, holes)]
+    codes += ["writeln(float64(x))"] * (maker.allows("floats") and holes.type.size > 2)
+    return maker.parts(codes, holes)
 
 
 @production("selection_of_values", Symbol.KERNEL, 4)
-def selection_of_values(maker: Maker) -> list[Kernel | None]:
+def selection_of_values(maker: Maker) -> Kernel | None:
     """A test chooses between two values, which are mostly its own operands or nearly so."""
     holes = number_holes(maker, 40)
     codes = []
@@ -369,39 +365,43 @@ def selection_of_values(maker: Maker) -> list[Kernel | None]:
         choice = choice if maker.chance(75) else f"r := {arms[1]}; if {test} then r := {arms[0]}"
         codes.append(holes.fill(f"{choice}; {after}"))
         holes.redraw()
-    return [maker.variants(codes, holes)]
+    return maker.parts(codes, holes)
 
 
 @production("tested_value", Symbol.KERNEL, 4)
-def tested_value(maker: Maker) -> list[Kernel | None]:
+def tested_value(maker: Maker) -> Kernel | None:
     """A test of a value, and in each arm an operation that the test may or may not make safe or decide."""
     holes = number_holes(maker)
     arms = ["x {+?|-?} {1|1|y|C1|C2}", "{y|C1} -? x", "x OP {y|C1|C2}", "y OP x", "x CMP2 {y|C1|C2}"]
     arms += ["{-|abs}(x)"] if holes.type is FLOAT64 else ["{-|abs|Wide|Opposite|float64}(x)", "x as U"]
     codes = []
-    for _ in range(variants_for(holes.type, 5)):
+    for _ in range(parts_for(holes.type, 5)):
         then = maker.pick(arms)
         otherwise = then if maker.chance(50) else maker.pick(arms)
         test = "x CMP {y|C1|C1|0}" if maker.chance(80) else "{y|C1} CMP x"
         codes.append(holes.fill(f"if {test} then writeln({then}) else writeln({otherwise})"))
         holes.redraw()
-    return [maker.variants(codes, holes)]
+    return maker.parts(codes, holes)
 
 
 @production("constant_expression", Symbol.KERNEL, 4)
-def constant_expression(maker: Maker) -> list[Kernel | None]:
+def constant_expression(maker: Maker) -> Kernel | None:
     """Operations on constants, for the folder. Every other kernel has one operator, at its type's corners."""
     if maker.number % 2:
-        return [_at_corners(maker, maker.number // 2)]
+        return _at_corners(maker, maker.number // 2)
     holes = number_holes(maker, 25)
     if holes.type is FLOAT64:
         forms = [
             "T(C1) {OP|CMP} {C2|(0.0 / 0.0)}",
             "{trunc|round}({C1|C1 + 0.5|(0.0 / 0.0)})",
-            "{-|abs|sqr|sqrt}(T(C1))",
+            maker.pick(_FLOAT_UNARY).replace("@", "T(C1)"),
         ]
     else:
-        forms = ["T(C1) OP C2"] * 4 + ["T(C1) {shl|shr} K1", "T(C1) CMP C2", "{-|not |abs|sqr|odd}(T(C1))"]
+        forms = ["T(C1) OP C2"] * 4 + [
+            "T(C1) {shl|shr} K1",
+            "T(C1) CMP C2",
+            maker.pick([*_INTEGER_UNARY, "odd(@)"]).replace("@", "T(C1)"),
+        ]
         forms += (
             "{Narrow|Wide|Opposite|U|float64}(T(C1))",
             "T(C1) as U",
@@ -409,15 +409,15 @@ def constant_expression(maker: Maker) -> list[Kernel | None]:
         )
     codes = []
     for _ in range(8):
-        codes.append(holes.fill(maker.pick(forms)))
+        codes.append(holes.fill(f"writeln({maker.pick(forms)})"))
         holes.redraw()
-    return [maker.variants(codes, holes)]
+    return maker.parts(codes, holes)
 
 
 def _at_corners(maker: Maker, number: int) -> Kernel | None:
     holes = number_holes(maker)
-    operators = FLOAT_OPERATORS if holes.type is FLOAT64 else ("+", "-", "*", "div", "mod", "*%", "+%", "-%")
+    operators = ON_FLOATS if holes.type is FLOAT64 else (*CHECKED, *DIVISIONS, *WRAPPING)
     operator = operators[scattered(number, len(operators))]
     pairs = maker.choices.sample(corners([holes.type] * 2), _CORNERS_PER_KERNEL)
-    codes = [f"T({left}) {operator} {right}".replace("nan", "(0.0 / 0.0)") for left, right in pairs]
-    return maker.variants([holes.fill(code) for code in codes], holes)
+    codes = [f"writeln(T({left}) {operator} {right})".replace("nan", "(0.0 / 0.0)") for left, right in pairs]
+    return maker.parts(codes, holes)

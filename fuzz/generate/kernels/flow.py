@@ -2,8 +2,10 @@
 
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.kernels.expressions import Expressions, number_holes
-from fuzz.generate.kernels.kernel import SEPARATOR, Holes, Kernel
+from fuzz.generate.kernels.holes import Holes
+from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.maker import Maker
+from fuzz.generate.kernels.text import SEPARATOR
 from mica.tree.types import FLOAT64
 
 _NESTED = "var grid: array[0..1] of TwoFields;\n"
@@ -42,33 +44,31 @@ _LOCAL = ("scratch", "own")
 
 
 @production("branching_values", Symbol.KERNEL, 6)
-def branching_values(maker: Maker) -> list[Kernel | None]:
+def branching_values(maker: Maker) -> Kernel | None:
     """Structured code on a routine's own variables: related tests, and values that meet in phis."""
     holes = number_holes(maker)
     code = _Code(maker, holes, [])
     statements = code.structured(maker.between(3, 5), 2)
-    return [code.kernel(statements, labels=0)]
+    return code.kernel(statements)
 
 
 @production("memory_cells", Symbol.KERNEL, 5)
-def memory_cells(maker: Maker) -> list[Kernel | None]:
+def memory_cells(maker: Maker) -> Kernel | None:
     """Structured code that loads, stores, copies and calls."""
     code = _Code(maker, number_holes(maker), _some_cells(maker))
-    return [code.kernel(code.structured(maker.between(4, 7), 1), labels=0)]
+    return code.kernel(code.structured(maker.between(4, 7), 1))
 
 
 @production("access_sequence", Symbol.KERNEL, 9)
-def access_sequence(maker: Maker) -> list[Kernel | None]:
+def access_sequence(maker: Maker) -> Kernel | None:
     """A few bare loads, stores and copies in a row. Their order matters, and their values hardly do."""
     code = _Code(maker, number_holes(maker), _some_cells(maker), is_bare=True)
     statements = [code.access() for _ in range(maker.between(3, 6))]
-    if kernel := code.kernel(statements, labels=0):
-        kernel.most_calls = _CALLS_OF_A_SEQUENCE
-    return [kernel]
+    return code.kernel(statements, most_calls=_CALLS_OF_A_SEQUENCE)
 
 
 @production("accesses_in_loops", Symbol.KERNEL, 4)
-def accesses_in_loops(maker: Maker) -> list[Kernel | None]:
+def accesses_in_loops(maker: Maker) -> Kernel | None:
     """Bare accesses and invariant operations in a nest of loops, where a loop may hold several."""
     code = _Code(maker, number_holes(maker, 20), _some_cells(maker), is_bare=True)
 
@@ -80,13 +80,11 @@ def accesses_in_loops(maker: Maker) -> list[Kernel | None]:
         rounds = "{2|2|3|(ord(x > y) * 2) as @}".replace("@", code.counter_type)
         return f"for {counters[0]} := 1 to {rounds} do begin\n" + ";\n".join(body) + "\nend"
 
-    if kernel := code.kernel([loop("ij")], labels=0):
-        kernel.most_calls = _CALLS_OF_A_SEQUENCE
-    return [kernel]
+    return code.kernel([loop("ij")], most_calls=_CALLS_OF_A_SEQUENCE)
 
 
 @production("flow_graph", Symbol.KERNEL, 5, "goto")
-def flow_graph(maker: Maker) -> list[Kernel | None]:
+def flow_graph(maker: Maker) -> Kernel | None:
     """Labelled blocks with jumps among them in any direction, and so cycles with several entries."""
     code = _Code(maker, maker.holes(), _some_cells(maker) if maker.chance(45) else [])
     blocks = maker.pick((3, 3, 4, 4, 5, 5, 6, 7))
@@ -110,7 +108,7 @@ def flow_graph(maker: Maker) -> list[Kernel | None]:
             statements.append(
                 f"if {code.condition()} then goto l{target}" if maker.chance(80) else f"goto l{target}"
             )
-    return [code.kernel(statements, labels=blocks)]
+    return code.kernel(statements, labels=blocks)
 
 
 def _some_cells(maker: Maker) -> list[str]:
@@ -153,7 +151,7 @@ class _Code:
         self._expressions = Expressions(maker, holes, leaves)
         self._operations = [] if is_bare else [self._operation() for _ in range(maker.between(2, 3))]
 
-    def kernel(self, statements: list[str], labels: int) -> Kernel | None:
+    def kernel(self, statements: list[str], labels: int = 0, most_calls: int | None = None) -> Kernel | None:
         """The statements become a routine. The kernel calls it, and then prints the cells."""
         maker, cells = self._maker, self._outer_cells
         # The caller prints the other cells, so that their stores may look unused here.
@@ -162,7 +160,7 @@ class _Code:
         body = ";\n".join([*statements, f"writeln({_spaced(shown)})"])
         if not cells:
             code = "".join(self._helpers) + SEPARATOR + body
-            return maker.kernel(self._holes.fill(code), self._holes)
+            return maker.kernel(code, self._holes, most_calls)
         references = "".join(f"; var {name}: T" for name in self._references) + self._whole_parameter
         declarations = f"var r, s: T; i, j: {self.counter_type}; flag: boolean;"
         declarations += "".join(f" {name}: {_WHOLE_TYPES[name]};" for name in _LOCAL if name in body)
@@ -182,7 +180,7 @@ class _Code:
         call = f"work({arguments});\nwriteln({_spaced(after)})"
         nested = _NESTED if any("grid" in cell for cell in cells) else ""
         return maker.kernel(
-            self._holes.fill(nested + "".join(self._helpers) + routine + SEPARATOR + call), self._holes
+            nested + "".join(self._helpers) + routine + SEPARATOR + call, self._holes, most_calls
         )
 
     def structured(self, count: int, depth: int) -> list[str]:

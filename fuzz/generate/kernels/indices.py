@@ -21,7 +21,7 @@ _LIMITS = "{LO|HI|HI|(HI + 1)|(LO + 1)|0|y}"
 
 
 @production("tested_index", Symbol.KERNEL, 4, "arrays", "division", "shifts")
-def tested_index(maker: Maker) -> list[Kernel | None]:
+def tested_index(maker: Maker) -> Kernel | None:
     """Two or three accesses, of which an earlier one is a test too. `s` is a constant near a bound."""
     holes = maker.holes()
     holes.values["LO"] = maker.pick((0, 0, 1, 1, 2, -2 * holes.type.signed))
@@ -41,11 +41,11 @@ def tested_index(maker: Maker) -> list[Kernel | None]:
         f"s := {wrap(int(str(holes[maker.pick(('LO', 'HI'))])) + maker.between(-1, 1), holes.type)}; r := 3"
     )
     steps = [start, *(access() for _ in range(maker.between(1, 3))), "writeln(r)"]
-    return [maker.kernel(holes.fill(";\n".join(steps)), holes)]
+    return maker.kernel(";\n".join(steps), holes)
 
 
 @production("array_recurrence", Symbol.KERNEL, 3, "arrays")
-def array_recurrence(maker: Maker) -> list[Kernel | None]:
+def array_recurrence(maker: Maker) -> Kernel | None:
     """A loop whose rounds load and store neighbouring elements, and so depend on each other."""
     holes = maker.holes()
     low = maker.pick((0, 0, 1))
@@ -63,6 +63,6 @@ def array_recurrence(maker: Maker) -> list[Kernel | None]:
     body = "; ".join(access() for _ in range(maker.between(2, 3)))
     bounds = maker.pick(("LO + 1 to HI - 1", "HI - 1 downto LO + 1", "LO + 1 to LO + (y and 3)"))
     after = f"writeln({{r|r, ' ', {array}[LO + 2]|r, ' ', {array}[LO + 1], ' ', {array}[HI - 1]}})"
-    if kernel := maker.kernel(holes.fill(f"for i := {bounds} do begin {body} end;\n{after}"), holes):
-        kernel.most_calls = _CALLS_OF_A_RECURRENCE
-    return [kernel]
+    return maker.kernel(
+        f"for i := {bounds} do begin {body} end;\n{after}", holes, most_calls=_CALLS_OF_A_RECURRENCE
+    )

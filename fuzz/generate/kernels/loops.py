@@ -4,29 +4,31 @@ Nothing makes such a loop end. The inputs on which it does not are left out late
 """
 
 from fuzz.generate.core.grammar import Symbol, production
-from fuzz.generate.kernels.kernel import SEPARATOR, Holes, Kernel
+from fuzz.generate.kernels.holes import Holes
+from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.maker import Maker
+from fuzz.generate.kernels.text import SEPARATOR
 from mica.reference.arithmetic import wrap
+from mica.tree.nodes import Operator
+from mica.tree.operators import COMPARISONS
 from mica.tree.types import INT64
 
 _ENDING_TESTS = {True: ("<", "<", "<=", "<>"), False: (">", ">", ">=", "<>")}
 """By whether the counter rises: the tests under which a loop usually goes on."""
-_NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "<>": "=", "=": "<>"}
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<>": "<>", "=": "="}
 
 
 @production("free_loop", Symbol.KERNEL, 14)
-def free_loop(maker: Maker) -> list[Kernel | None]:
+def free_loop(maker: Maker) -> Kernel | None:
     holes = maker.holes()
     loops = _Loops(maker, holes)
     statements = [f"{name} := {{x|N1|0|T(-N2)|T(-1)}}" for name in "rs" if maker.chance(25)]
     statements += loops.loop("i", nested=False)
     statements.append(maker.pick(("writeln(i)", "writeln(i, ' ', r)", "writeln(r)", loops.use("i"))))
-    return [maker.kernel(holes.fill(";\n".join(statements)), holes)]
+    return maker.kernel(";\n".join(statements), holes)
 
 
 @production("loop_in_callee", Symbol.KERNEL, 3)
-def loop_in_callee(maker: Maker) -> list[Kernel | None]:
+def loop_in_callee(maker: Maker) -> Kernel | None:
     """A function that prints nothing. Its call may be dropped or moved only if its loop is known to end."""
     holes = maker.holes()
     loops = _Loops(maker, holes, prints=False)
@@ -39,7 +41,7 @@ def loop_in_callee(maker: Maker) -> list[Kernel | None]:
         "if x CMP y then writeln(f(x, y, z)); writeln(f(x, y, z))",
         "for i := 1 to 3 do begin writeln(i); {|if i CMP y then }writeln(f(x, y, z)) end",
     )
-    return [maker.kernel(holes.fill(function + SEPARATOR + maker.pick(uses)), holes)]
+    return maker.kernel(function + SEPARATOR + maker.pick(uses), holes)
 
 
 class _Loops:
@@ -167,8 +169,8 @@ class _Loops:
     def _test(self, counter: str, limit: str, rises: bool, negated: bool = False) -> str:
         """The loop's condition for going on, or for stopping if `negated`."""
         maker = self._maker
-        operator = maker.pick(_ENDING_TESTS[rises] if maker.chance(88) else list(_NEGATED))
-        operator = _NEGATED[operator] if negated else operator
+        operator = Operator(maker.pick(_ENDING_TESTS[rises] if maker.chance(88) else COMPARISONS))
+        operator = (negated and operator.negated) or operator
         if maker.chance(15):
             forms = ("(@ +? 1)", "(@ -? 1)", "(@ +? N1)", "T(Narrow(@))", "(@ *? 2)")
             counter = maker.pick(forms).replace("@", counter)
@@ -176,9 +178,7 @@ class _Loops:
             conversion = maker.pick(("Opposite", "Wide"))
             counter, limit = f"{conversion}({counter})", f"{conversion}({limit})"
         test = (
-            f"{limit} {_MIRRORED[operator]} {counter}"
-            if maker.chance(20)
-            else f"{counter} {operator} {limit}"
+            f"{limit} {operator.swapped} {counter}" if maker.chance(20) else f"{counter} {operator} {limit}"
         )
         return f"({test}) {{and|or}} ({self._condition('x')})" if maker.chance(8) else test
 
@@ -187,7 +187,7 @@ class _Loops:
         if maker.chance(15):
             return f"odd({maker.pick((counter, 'x'))})"
         other = maker.pick(("x", "y", "LO", "HI", self._near(maker.between(0, 6))))
-        return f"{maker.pick((counter, counter, counter, 'y'))} {maker.pick(list(_NEGATED))} {other}"
+        return f"{maker.pick((counter, counter, counter, 'y'))} {maker.pick(COMPARISONS)} {other}"
 
     def _insert(self, body: list[str], statement: str) -> None:
         body.insert(self._maker.between(0, len(body)), statement)

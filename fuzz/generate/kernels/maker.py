@@ -1,19 +1,15 @@
-"""What a production of kernels works with."""
+"""The builder for productions of kernels. They write text, and it parses that text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.features import FEATURES, features_in
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.kernels.kernel import (
-    Holes,
-    Kernel,
-    is_simple,
-    needs_any,
-    parse_kernel,
-    program_text,
-    variants_code,
-)
-from mica.syntax.errors import CompileError
+from fuzz.generate.core.swarm import Swarm
+from fuzz.generate.kernels.holes import Holes
+from fuzz.generate.kernels.kernel import Kernel, joined
+from fuzz.generate.kernels.text import InvalidText, parse_kernel
 from mica.tree.types import INTEGERS, Scalar
 
 _TYPE_WEIGHTS = {"int32": 4, "int64": 4, "uint32": 2, "uint64": 3, "int8": 2, "uint8": 2}
@@ -22,53 +18,50 @@ _TYPES_PER_PROGRAM = 3
 """Kernels whose parameters have the same types share their `read`."""
 
 
-class Maker:
+class Maker(Builder):
     def __init__(self, choices: Choices, profile: Profile) -> None:
-        self.choices, self.profile = choices, profile
-        self.chance, self.pick, self.between = choices.chance, choices.pick, choices.between
-        self.number = 0
-        """Counts the kernels of the current production through a campaign, for a systematic walk."""
         allowed = [type for type in INTEGERS if type.name in profile.integer_types]
         self._allowed = [type for type in allowed for _ in range(_TYPE_WEIGHTS.get(type.name, 1))]
-        self._types = choices.sample(self._allowed, _TYPES_PER_PROGRAM)
+        types = choices.sample(self._allowed, _TYPES_PER_PROGRAM)
+        super().__init__(choices, Swarm(frozenset(FEATURES).difference(profile.never), types, profile))
+        self.profile = profile
+        self.number = 0
+        """Counts the current production's kernels through a campaign, so that it takes its cases in turn."""
+        self.invalid_texts = 0
 
     def allows(self, feature: str) -> bool:
-        return feature not in self.profile.never
+        return feature in self.features
 
     def holes(self, among: Sequence[Scalar] = INTEGERS) -> Holes:
-        """For a new kernel, whose type is one of these: by preference one that the program has already."""
-        usual, allowed = ([type for type in types if type in among] for types in (self._types, self._allowed))
+        """The holes of a new kernel of one of these types, by preference one that the program has."""
+        usual, allowed = (
+            [type for type in types if type in among] for types in (self.integer_types, self._allowed)
+        )
         type = self.pick(usual or allowed or among)
         return Holes(self.choices, type, self.pick([each for each in INTEGERS if each is not type]))
 
-    def kernel(self, code: str, holes: Holes) -> Kernel | None:
-        """None if the code, whose holes are filled, is not valid or needs a feature that is left out."""
-        return (
-            self.variants([code], holes) if is_simple(code) else self._parsed(code, holes, of_variants=False)
-        )
-
-    def variants(self, codes: Sequence[str], holes: Holes, shapes: Sequence[int] = ()) -> Kernel | None:
-        """One kernel of those of the simple codes that are valid. They share their inputs."""
-        numbers = [at for at, code in enumerate(codes) if not needs_any(code, self.profile.never)]
-
-        def together() -> Kernel | None:
-            code = variants_code([codes[at] for at in numbers])
-            return self._parsed(code, holes, of_variants=True) if numbers else None
-
-        kernel = together()
-        if kernel is None and len(numbers) > 1:
-            numbers = [at for at in numbers if self.variants([codes[at]], holes)]
-            kernel = together()
-        if kernel and shapes:
-            for variant, at in zip(kernel.variants, numbers, strict=True):
-                variant.shape = shapes[at]
-        return kernel
-
-    def _parsed(self, code: str, holes: Holes, *, of_variants: bool) -> Kernel | None:
-        text = program_text(code, holes)
-        if needs_any(text, self.profile.never):
-            return None
+    def kernel(
+        self,
+        code: str,
+        holes: Holes,
+        most_calls: int | None = None,
+        parse: Callable[[str, Holes], Kernel] = parse_kernel,
+    ) -> Kernel | None:
+        """Fills and parses the code. Returns None if it is invalid, or needs a feature that is left out."""
         try:
-            return parse_kernel(text, of_variants=of_variants)
-        except CompileError:
+            kernel = parse(holes.fill(code), holes)
+        except InvalidText:
+            self.invalid_texts += 1
             return None
+        kernel.most_calls = most_calls
+        never = self.profile.never
+        return None if never and features_in(kernel.program, declared=True).intersection(never) else kernel
+
+    def parts(self, codes: Sequence[str], holes: Holes, first_shape: int | None = None) -> Kernel | None:
+        """One kernel with a part for each valid code. `first_shape` numbers their shapes."""
+        kernels = []
+        for at, code in enumerate(codes):
+            if kernel := self.kernel(code, holes):
+                kernel.parts[0].shape = None if first_shape is None else first_shape + at
+                kernels.append(kernel)
+        return joined(kernels)

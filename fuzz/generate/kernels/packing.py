@@ -68,9 +68,9 @@ class _Dispatcher:
         return [nodes.If(test, lower, self.choose(kernels[middle:], first + middle, has_read))]
 
     def _invocation(self, kernel: Kernel) -> list[Statement]:
-        """Variants go in place, since a routine costs much to compile."""
+        """Parts go in place, since a routine costs much to compile."""
         routine = kernel.routine
-        if kernel.variants:
+        if kernel.parts:
             for node in walk.expressions_in(routine.body):
                 if isinstance(node, nodes.Name):
                     node.variable = self._name(node.variable).variable
@@ -92,7 +92,7 @@ def runs_of(calls: Sequence[Sequence[Call]]) -> dict[str, Execution]:
             accesses += [replace(each, position=len(output) + each.position) for each in call.accesses]
             output += call.output
         last = run[-1][1].trap
-        outcome = Outcome(output, tuple(accesses), Trap(last.kind, last.node.line) if last else None)
+        outcome = Outcome(output, tuple(accesses), Trap(last[0], last[1].line) if last else None)
         text = "\n".join(" ".join(map(repr, (number, *call.arguments))) for number, call in run)
         runs[text] = Execution(outcome, sum(call.steps + _STEPS_TO_DISPATCH for _, call in run), set())
     return runs

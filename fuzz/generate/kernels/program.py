@@ -19,6 +19,7 @@ class Packed:
     calls: list[list[Call]]
     """For each kernel."""
     productions: Counter[str]
+    invalid_texts: int
 
 
 def kernel_weights(profile: Profile) -> dict[str, int]:
@@ -45,15 +46,16 @@ def choose_kernels(choices: Choices, profile: Profile, number: int) -> Packed:
     # The inputs are many small draws of no interest to Hypothesis, so they take just a seed.
     for_inputs = SeededChoices(choices.below(1 << 32))
     chosen: list[tuple[Kernel, list[Call]]] = []
-    used: Counter[str] = Counter()
     with deep_recursion():
         for name, weight in weights.items():
             start, stop = (int((number + end) * weight * per_weight) for end in (0, 1))
             for maker.number in range(start, stop):
-                for kernel in filter(None, PRODUCTIONS[name].build(maker)):
+                if kernel := PRODUCTIONS[name].build(maker):
                     give_own_names(kernel, len(chosen) + 1)
                     found = with_calls(kernel, for_inputs, may_trap=maker.allows("traps"))
                     chosen += found
-                    used.update([name] * len(found))
+                    maker.used.update([name] * len(found))
     chosen.sort(key=lambda entry: signature(entry[0]))
-    return Packed([kernel for kernel, _ in chosen], [calls for _, calls in chosen], used)
+    return Packed(
+        [kernel for kernel, _ in chosen], [calls for _, calls in chosen], maker.used, maker.invalid_texts
+    )

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from fuzz.edit.build import expression, invoke, to
+from fuzz.edit.build import expression, invoke, to, write_spaced
+from fuzz.generate.core.dry_run import DryRun, OnTrap
 from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.data import DataArray
 from fuzz.generate.nests.terms import State, Terms, signed_type
-from mica.reference.interpreter import Interpreter
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Statement, Variable
@@ -40,22 +40,10 @@ class _Block:
     """For a loop of `goto`, which is only a stretch of the list: its label and its jump."""
 
 
-class _Trial(Interpreter):
-    """A run that notes the variables at each `write`, which stands only at the point to be grown."""
-
-    def __init__(self, program: nodes.Program, max_steps: int) -> None:
-        super().__init__(program, "", max_steps)
-        self.states: list[State] = []
-
-    def _write(self, node: nodes.Write) -> None:
-        names = (each for each in node.items if isinstance(each, nodes.Name))
-        self.states.append({name.variable: self.evaluate(name) for name in names})
-
-
 class Affine:
     def __init__(self, nest: Nest) -> None:
-        self.nest, self.chance, self.pick, self.between = nest, nest.chance, nest.pick, nest.between
-        self.type = signed_type(nest.choices, nest.data.swarm.integer_types)
+        self.nest = nest
+        self.type = signed_type(nest.choices, nest.integer_types)
         self.checksum = nest.local(UINT64 if self.type.bits == 64 else UINT32, "sum")
         self.variables: list[Variable] = []
         self.counters: set[Variable] = set()
@@ -68,15 +56,17 @@ class Affine:
         self._labels: list[tuple[nodes.Label, _Block]] = []
         self._states: list[list[State]] = []
         """For each run, at the growing point."""
-        values = [self._add_parameter(spread) for spread in (6, self.pick((3, 100, self.type.high // 4)))]
+        values = [
+            self._add_parameter(spread) for spread in (6, self.nest.pick((3, 100, self.type.high // 4)))
+        ]
         self._arguments = [*dict.fromkeys(zip(*values, strict=True))]
 
     def _add_parameter(self, spread: int) -> list[int]:
         """A small count, or numbers anywhere in the type. At times a constant, for a compiler to pass in."""
         type, data = self.type, self.nest.data
-        low = self.pick((1, 1, -spread // 2, type.high - spread, type.low))
+        low = self.nest.pick((1, 1, -spread // 2, type.high - spread, type.low))
         values = [low + data.choices.below(spread) for _ in range(data.runs)]
-        if self.chance(20):
+        if self.nest.chance(20):
             values = values[:1] * data.runs
             argument = to(type, values[0])
         else:
@@ -100,9 +90,10 @@ class Affine:
         self.variables.append(self.nest.local(self.type, prefix))
         return self.variables[-1]
 
-    def mark(self) -> nodes.Mark:
-        self._labels.append((label := self.nest.label(), self.block))
-        return nodes.Mark(label)
+    def mark(self, mark: nodes.Mark) -> nodes.Mark:
+        """Lets later jumps go to the mark, which stands at the growing point."""
+        self._labels.append((mark.label, self.block))
+        return mark
 
     def jumps(self) -> list[Statement]:
         """Those that are valid at the growing point."""
@@ -110,35 +101,38 @@ class Affine:
         labels = [label for label, block in self._labels if block.counted_by in (None, here.counted_by)]
         return [*map(nodes.Goto, labels), *([nodes.Break()] if here.can_break else [])]
 
-    def add_block(self, body: list[Statement], owner: Statement) -> Statement:
-        """Lets a body of a new statement grow, and returns the statement."""
+    def add_block(self, body: list[Statement], owner: Statement) -> None:
+        """Lets a body of a new statement grow."""
         outer, loops = self.block, not isinstance(owner, nodes.If)
         counted_by = owner if isinstance(owner, nodes.For) else outer.counted_by
         self._blocks.append(_Block(body, outer.depth + loops, outer.can_break or loops, counted_by))
-        return owner
 
     def add_stretch(self, label: Statement, jump: Statement) -> None:
         self._blocks.append(replace(self.block, depth=self.block.depth + 1, ends=(label, jump)))
 
     # Growth
 
-    def grow(self, step: Callable[[Affine, Terms], list[Statement] | None] | None = None) -> None:
+    def grow(self, step: Callable[[Nest, Affine, Terms], list[Statement] | None] | None = None) -> None:
         """By the given step, or by one that is drawn."""
-        block = self.block = self.pick([each for each in self._blocks for _ in range(1 + 3 * each.depth)])
+        block = self.block = self.nest.pick(
+            [each for each in self._blocks for _ in range(1 + 3 * each.depth)]
+        )
         body = block.body
         after, before = map(body.index, block.ends) if block.ends else (-1, len(body))
-        at = self.between(after + 1, before)
-        body.insert(at, nodes.Write([rules.name(each) for each in self.variables]))
+        at = self.nest.between(after + 1, before)
+        body.insert(at, write_spaced([rules.name(each) for each in self.variables]))
         self._states = self._try(2 * _MOST_STEPS)
         del body[at]
         # Code that no run reaches is fitted to states that never occur, and may overflow in the real ones.
         states = [state for run in self._states for state in run] or [
-            {each: self.between(-2, 9) for each in self.variables} for _ in range(2)
+            {each: self.nest.between(-2, 9) for each in self.variables} for _ in range(2)
         ]
         terms = Terms(self.nest.choices, states, self.nest.features)
         lists: list[list[Any]] = [self._blocks, self._labels, self.variables, self.first_values]
         lengths = [len(each) for each in lists]
-        built = (step and step(self, terms)) or self.nest.data.expand(Symbol.AFFINE_STEP, False, self, terms)
+        built = (step and step(self.nest, self, terms)) or self.nest.expand(
+            Symbol.AFFINE_STEP, False, self, terms
+        )
         body[at:at] = built
         if not self._try(_MOST_STEPS):
             del body[at : at + len(built)]
@@ -146,18 +140,19 @@ class Affine:
                 del each[length:]
 
     def _try(self, max_steps: int) -> list[list[State]]:
-        """The states that each run notes. Empty if a run traps or is too long."""
+        """For each run, the states printed at the growing point. Empty if a run traps or is too long."""
         routine = self.nest.routine
         routine.body = [*self.first_values, *self._blocks[0].body]
         declarations: list[nodes.Declaration] = [*(each.variable for each in self.arrays), routine]
         runs = []
         for arguments in self._arguments:
             call = invoke(routine, [*map(expression, arguments)])
-            trial = _Trial(nodes.Program("Trial", declarations, [call]), max_steps)
-            outcome = trial.run().outcome
-            if outcome.trap or outcome.limit:
+            program = nodes.Program("Trial", declarations, [call])
+            trial = DryRun(program, OnTrap.DROP, observe=False).trial(max_steps=max_steps)
+            if not trial.is_kept:
                 return []
-            runs.append(trial.states)
+            lines = trial.execution.outcome.output.splitlines()
+            runs.append([dict(zip(self.variables, map(int, line.split()), strict=True)) for line in lines])
         return runs
 
     def complete(self) -> list[Statement]:
@@ -165,7 +160,7 @@ class Affine:
         nest, body = self.nest, self._blocks[0].body
         own = [each for each in self.variables if each not in nest.routine.parameters]
         nest.routine.declarations[:] = self.checksum, *own
-        nest.results += self.checksum, *(each for each in own if self.chance(60))
+        nest.results += self.checksum, *(each for each in own if self.nest.chance(60))
         nest.data.steps += _MOST_STEPS
         targets = {each.label for each in walk.statements(body) if isinstance(each, nodes.Goto)}
         for block in self._blocks:

@@ -2,8 +2,9 @@
 
 from itertools import accumulate
 
-from fuzz.edit.build import assign, binary, expression, mixed_in, plus, scalar_type, to, unary, when
+from fuzz.edit.build import assign, binary, expression, mixed_in, plus, scalar_type, to, when
 from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.loops import CountedLoop, Form
 from fuzz.generate.nests.affine import Affine
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.terms import Terms, signed_type
@@ -11,6 +12,7 @@ from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Statement
 
+_FORMS: tuple[Form, ...] = ("while", "while", "repeat", "for", "goto", "goto", "goto", "goto")
 _MOST_STATES = 30
 """A point that the runs reach more often gets no further loop."""
 
@@ -26,31 +28,31 @@ def affine_nest(n: Nest) -> list[Statement]:
 
 
 @production("affine_use", Symbol.AFFINE_STEP, 20, leaf=True)
-def affine_use(a: Affine, terms: Terms) -> list[Statement]:
+def affine_use(n: Nest, a: Affine, terms: Terms) -> list[Statement]:
     """The value reaches the checksum, in its own type or after a conversion that must keep its sign."""
-    type = a.type if a.chance(85) else signed_type(a.nest.choices, ())
-    value = terms.affine(type, a.between(1, 3)).node
-    if a.chance(50):
+    type = a.type if n.chance(85) else signed_type(n.choices, ())
+    value = terms.affine(type, n.between(1, 3)).node
+    if n.chance(50):
         return [mixed_in(a.checksum, value)]
-    return [assign(a.checksum, binary(a.checksum, a.pick(("+%", "xor")), to(scalar_type(a.checksum), value)))]
+    return [assign(a.checksum, binary(a.checksum, n.pick(("+%", "xor")), to(scalar_type(a.checksum), value)))]
 
 
 @production("affine_assignment", Symbol.AFFINE_STEP, 20)
-def affine_assignment(a: Affine, terms: Terms) -> list[Statement]:
-    value = terms.affine(a.type, a.between(1, 2)).node
+def affine_assignment(n: Nest, a: Affine, terms: Terms) -> list[Statement]:
+    value = terms.affine(a.type, n.between(1, 2)).node
     known = [each for each in a.variables if each not in a.counters]
-    target = a.pick(known) if a.chance(45) else a.variable()
-    return [assign(target, value), *([mixed_in(a.checksum, target)] if a.chance(40) else [])]
+    target = n.pick(known) if n.chance(45) else a.variable()
+    return [assign(target, value), *([mixed_in(a.checksum, target)] if n.chance(40) else [])]
 
 
 @production("affine_induction", Symbol.AFFINE_STEP, 12)
-def affine_induction(a: Affine, terms: Terms) -> list[Statement] | None:
+def affine_induction(n: Nest, a: Affine, terms: Terms) -> list[Statement] | None:
     """A variable whose steps add up to nearly all the room that its type has."""
     if a.most_visits < 2:
         return None
-    type, sign = a.type, a.pick((1, 1, -1))
-    if a.chance(35):
-        term = terms.affine(type, a.between(0, 1))
+    type, sign = a.type, n.pick((1, 1, -1))
+    if n.chance(35):
+        term = terms.affine(type, n.between(0, 1))
         totals = [abs(total) for run in a.by_run(term.values) for total in accumulate(run)]
         factor = type.high // max(*totals, 1)
         if factor * max(map(abs, term.values)) > type.high or not factor:
@@ -58,7 +60,7 @@ def affine_induction(a: Affine, terms: Terms) -> list[Statement] | None:
         variable = a.variable()
         step = binary(term.node, "*", factor) if factor > 1 else term.node
         return [assign(variable, binary(variable, "+" if sign > 0 else "-", step))]
-    start = a.pick((0, 0, type.low + terms.slack() if sign > 0 else type.high - terms.slack()))
+    start = n.pick((0, 0, type.low + terms.slack() if sign > 0 else type.high - terms.slack()))
     room = type.high - start if sign > 0 else start - type.low
     variable = a.variable()
     if start:
@@ -67,92 +69,87 @@ def affine_induction(a: Affine, terms: Terms) -> list[Statement] | None:
 
 
 @production("affine_branch", Symbol.AFFINE_STEP, 12)
-def affine_branch(a: Affine, terms: Terms) -> list[Statement]:
+def affine_branch(n: Nest, a: Affine, terms: Terms) -> list[Statement]:
     """What grows inside is fitted to the states that get there, and may overflow in the others."""
-    branch = when(terms.condition(a.type), [mixed_in(a.checksum, a.between(1, 9))])
+    branch = when(terms.condition(a.type), [mixed_in(a.checksum, n.between(1, 9))])
     a.add_block(branch.then, branch)
-    if a.chance(40):
+    if n.chance(40):
         a.add_block(branch.otherwise, branch)
     return [branch]
 
 
 @production("affine_loop", Symbol.AFFINE_STEP, 7)
-def affine_loop(a: Affine, terms: Terms) -> list[Statement] | None:
+def affine_loop(n: Nest, a: Affine, terms: Terms) -> list[Statement] | None:
     """Its counter takes a few steps of any size, and mostly stops just short of an end of its type."""
     if len(terms.states) > _MOST_STATES:
         return None
-    type, rounds, rises = a.type, a.between(2, 9 if a.block.depth == 0 else 4), a.chance(65)
-    form = a.pick(("while", "while", "repeat", "for", *["goto"] * 4 * ("goto" in a.nest.features)))
+    type, rounds, rises = a.type, n.between(2, 9 if a.block.depth == 0 else 4), n.chance(65)
+    form = n.pick([each for each in _FORMS if each != "goto" or "goto" in n.features])
     widest = (type.high - type.low) // (rounds + 1)
-    size = 1 if form == "for" else a.pick((1, 1, 2, 3, a.between(1, widest), widest // 2, widest))
+    size = 1 if form == "for" else n.pick((1, 1, 2, 3, n.between(1, widest), widest // 2, widest))
     step, end = (size, type.high - terms.slack() % 3) if rises else (-size, type.low + terms.slack() % 3)
-    if size * rounds < type.high and a.chance(35):
-        end = step * rounds + a.pick((0, 0, 1, -1)) * (size * rounds < type.high - 1)
+    if size * rounds < type.high and n.chance(35):
+        end = step * rounds + n.pick((0, 0, 1, -1)) * (size * rounds < type.high - 1)
     # The ends are constants, or follow a variable of few values.
     start, limit = (expression(each) for each in (end - step * rounds, end - (step if form == "for" else 0)))
     lead = terms.variable(type)
-    if 0 < (spread := max(lead.values) - min(lead.values)) <= rounds + 2 and a.chance(70):
+    if 0 < (spread := max(lead.values) - min(lead.values)) <= rounds + 2 and n.chance(70):
         anchor = (max if rises else min)(lead.values)
         moved = plus(lead.node, -anchor) if abs(anchor) <= type.high else lead.node
         moved = moved if size == 1 or size * spread > type.high else binary(moved, "*", size)
-        if a.chance(60):
+        if n.chance(60):
             limit = plus(moved, end)
         else:
             start = plus(moved, end - step * rounds)
     counter = a.variable("i")
     a.counters.add(counter)
-    body: list[Statement] = [mixed_in(a.checksum, counter)] if a.chance(40) else []
-    if form == "for":
-        return [a.add_block(body, rules.for_loop(rules.name(counter), start, limit, not rises, body))]
-    body.append(assign(counter, plus(counter, step)))
-    goes_on = binary(counter, a.pick(("<" if rises else ">",) * 3 + ("<>",)), limit)
-    if form == "while":
-        return [assign(counter, start), a.add_block(body, nodes.While(goes_on, body))]
-    if form == "repeat":
-        return [assign(counter, start), a.add_block(body, nodes.Repeat(body, unary("not", goes_on)))]
-    top = a.mark()
-    again = when(goes_on, [nodes.Goto(top.label)])
-    a.add_stretch(top, again)
-    return [assign(counter, start), top, *body, again]
+    body: list[Statement] = [mixed_in(a.checksum, counter)] if n.chance(40) else []
+    test = n.pick(("<" if rises else ">",) * 3 + ("<>",))
+    built = CountedLoop(form, counter, start, limit, step, test).around(n, body)
+    if form == "goto" and isinstance(top := built[1], nodes.Mark):
+        a.add_stretch(a.mark(top), built[-1])
+    else:
+        a.add_block(body, built[-1])
+    return built
 
 
 @production("affine_label", Symbol.AFFINE_STEP, 8, "goto")
-def affine_label(a: Affine, terms: Terms) -> list[Statement]:
-    return [a.mark()]
+def affine_label(n: Nest, a: Affine, terms: Terms) -> list[Statement]:
+    return [a.mark(nodes.Mark(n.label()))]
 
 
 @production("affine_jump", Symbol.AFFINE_STEP, 14)
-def affine_jump(a: Affine, terms: Terms) -> list[Statement] | None:
+def affine_jump(n: Nest, a: Affine, terms: Terms) -> list[Statement] | None:
     """Forwards or back, out of a loop or into one. One that goes back may count how often it does."""
     if not (jumps := a.jumps()):
         return None
-    jump = a.pick(jumps)
-    if a.chance(50) or isinstance(jump, nodes.Break):
+    jump = n.pick(jumps)
+    if n.chance(50) or isinstance(jump, nodes.Break):
         return [when(terms.condition(a.type), [jump])]
-    fuel, times = a.variable("i"), a.between(1, 4)
+    fuel, times = a.variable("i"), n.between(1, 4)
     a.counters.add(fuel)
-    step = a.pick((1, a.type.high // times)) * a.pick((1, -1))
-    spent = binary(fuel, a.pick(("<>", "<" if step > 0 else ">")), step * times)
+    step = n.pick((1, a.type.high // times)) * n.pick((1, -1))
+    spent = binary(fuel, n.pick(("<>", "<" if step > 0 else ">")), step * times)
     return [when(spent, [assign(fuel, plus(fuel, step)), jump])]
 
 
 @production("affine_subscript", Symbol.AFFINE_STEP, 8)
-def affine_subscript(a: Affine, terms: Terms) -> list[Statement] | None:
+def affine_subscript(n: Nest, a: Affine, terms: Terms) -> list[Statement] | None:
     """An element whose subscript is small, though the values that it is made from are large."""
-    term = terms.affine(a.type, a.between(0, 1))
+    term = terms.affine(a.type, n.between(0, 1))
     low, spread = min(term.values), max(term.values) - min(term.values)
     if not 0 < spread <= a.type.high or abs(low) > a.type.high:
         return None
-    index, unit = plus(term.node, -low), spread // a.between(2, 12) if spread > 24 else 1
+    index, unit = plus(term.node, -low), spread // n.between(2, 12) if spread > 24 else 1
     if unit > 1:
-        if "division" not in a.nest.features:
+        if "division" not in n.features:
             return None
         index = binary(index, "div", unit)
     fitting = [each for each in a.arrays if each.lengths[0] > spread // unit]
     if not fitting:
-        fitting = [a.nest.data.new_array((spread // unit + a.pick((1, 1, 4)),), [a.type], filled=False)]
+        fitting = [n.data.new_array((spread // unit + n.pick((1, 1, 4)),), [a.type], filled=False)]
         a.arrays += fitting
-    element = rules.index(rules.name(a.pick(fitting).variable), index)
-    if a.chance(35):
+    element = rules.index(rules.name(n.pick(fitting).variable), index)
+    if n.chance(35):
         return [mixed_in(a.checksum, element)]
     return [assign(element, terms.affine(a.type, 1).node)]

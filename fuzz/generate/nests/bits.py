@@ -99,7 +99,7 @@ def byte_order(n: Nest) -> list[Statement]:
 @production("bit_loop", Symbol.NEST, 5, "shifts")
 def bit_loop(n: Nest) -> list[Statement]:
     """For each of a few elements, a loop that counts or finds bits, or that divides by a polynomial."""
-    type = with_sign(n.integer_type(), False)
+    type = with_sign(n.usual_integer(), False)
 
     def body() -> list[Statement]:
         n.pending = []

@@ -1,12 +1,14 @@
 """The state of the procedure that holds one nest, and the methods by which productions call each other."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import prod
 
 from fuzz.edit.build import assign, binary, expression, invoke, scalar_type, to, write_spaced
+from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol
+from fuzz.generate.core.loops import Form
+from fuzz.generate.core.scope import Callee, Purity, Scope
 from fuzz.generate.nests.data import Data
 from fuzz.generate.nests.memory import Memory
 from fuzz.generate.nests.subscripts import Bounded
@@ -25,7 +27,7 @@ class Loop:
     """The most that it makes."""
     stride: int
     """The factor that its counter has in many subscripts."""
-    form: str
+    form: Form
     before: list[Statement] = field(default_factory=list)
     """Statements that the body needs before the loop begins."""
     after: list[Statement] = field(default_factory=list)
@@ -33,15 +35,16 @@ class Loop:
     """The label after it, if a `goto` leaves it."""
 
 
-class Nest:
+class Nest(Builder):
     def __init__(self, data: Data) -> None:
-        self.data, self.choices, self.features = data, data.choices, data.swarm.features
-        self.chance, self.pick, self.between = data.choices.chance, data.choices.pick, data.choices.between
-        self.routine = nodes.Routine(data.fresh_name("nest"), [], None)
+        super().__init__(data.choices, data.swarm, outer=data)
+        self.data = data
+        self.routine = nodes.Routine(self.fresh_name("nest"), [], None)
+        self.scope = Scope(self.routine.declarations, Callee(self.routine, Purity.ANY), Purity.ANY)
         self.arguments: list[Expression] = []
         self.results: list[Variable] = []
         """The variables that it prints at its end."""
-        self.type = data.scalar_type()
+        self.type = self.scalar_type()
         """That of most of its values."""
         self.loops: list[Loop] = []
         self.start: list[Statement] = []
@@ -55,7 +58,6 @@ class Nest:
         self.branches = 0
         """How many conditions the current statement stands under."""
         self.room = self.pick((1, 1, 1, 2, 2, 2, 3))
-        """How much deeper the current expression may nest."""
         self._mixes_percent = self.pick((0, 0, 15, 50))
         self._wraps = self.chance(20)
         self._passes_inputs = self.chance(70)
@@ -69,15 +71,10 @@ class Nest:
         return self.lanes * prod(loop.rounds for loop in self.loops)
 
     def local(self, type: Type, prefix: str) -> Variable:
-        variable = Variable(self.data.fresh_name(prefix), type, Storage.LOCAL)
-        self.routine.declarations.append(variable)
-        return variable
-
-    def label(self) -> nodes.Label:
-        return nodes.Label(self.data.fresh_name("l"))
+        return self.declare(type, prefix, hidden=True)
 
     def parameter(self, argument: Expression, storage: Storage = Storage.VALUE_PARAMETER) -> Variable:
-        variable = Variable(self.data.fresh_name("p"), argument.type, storage)
+        variable = Variable(self.fresh_name("p"), argument.type, storage)
         self.routine.parameters.append(variable)
         self.arguments.append(argument)
         return variable
@@ -86,17 +83,20 @@ class Nest:
         """Declares the procedure, and returns its call."""
         printed = [write_spaced([rules.name(each) for each in self.results])] if self.results else []
         self.routine.body = [*body, *printed]
-        self.data.declarations.append(self.routine)
+        self.outermost.append(self.routine)
         return invoke(self.routine, self.arguments)
 
     # Values
 
-    def any_type(self) -> Scalar:
-        return self.data.scalar_type() if self.chance(self._mixes_percent) else self.type
+    def scalar_type(self) -> Scalar:
+        return FLOAT64 if "floats" in self.features and self.chance(20) else self.integer_type()
 
-    def integer_type(self) -> Scalar:
+    def any_type(self) -> Scalar:
+        return self.scalar_type() if self.chance(self._mixes_percent) else self.type
+
+    def usual_integer(self) -> Scalar:
         type = self.any_type()
-        return type if type.is_integer else self.data.integer_type()
+        return type if type.is_integer else self.integer_type()
 
     def element(self, type: Scalar) -> Expression:
         """An expression of exactly the type, and no literal. Most differ from round to round."""
@@ -104,7 +104,7 @@ class Nest:
         leaf = self.room < 0
         own = self.any_type() if self.chance(self._mixes_percent // 2) else type
         own = own if own.is_integer or not type.is_integer else type
-        built = self.data.expand(Symbol.ELEMENT if own.is_integer else Symbol.FLOAT_ELEMENT, leaf, self, own)
+        built = self.expand(Symbol.ELEMENT if own.is_integer else Symbol.FLOAT_ELEMENT, leaf, own)
         self.room += 1
         return to(type, built)
 
@@ -114,17 +114,14 @@ class Nest:
             return self.element(type)
         return self.invariant(type) if self.chance(40) else expression(self.constant(type))
 
-    @contextmanager
-    def shallow(self, room: int = 0) -> Iterator[None]:
-        before, self.room = self.room, min(room, self.room)
-        yield
-        self.room = before
-
     def constant(self, type: Scalar) -> Number:
-        numbers = self.data.numbers
-        if type is FLOAT64:
-            return self.pick((0.5, 2.0, 1.0, -1.0, 3.0, 0.1, 0.0, -0.0, 1.5, 100.0))
-        return numbers.integer(type, 30) or numbers.integer(type, 30)
+        """Seldom a zero or a huge float, since either would hide the other operand."""
+        numbers = self.numbers
+        return (
+            numbers.plain_float()
+            if type is FLOAT64
+            else numbers.integer(type, 30) or numbers.integer(type, 30)
+        )
 
     def invariant(self, type: Scalar) -> Expression:
         known = [each for each in self._invariants if each.type is type]
@@ -184,7 +181,7 @@ class Nest:
     def statement(self, *, leaf: bool = False) -> list[Statement]:
         """A leaf has no jump and nothing that depends on how often it runs, so it can stand in a run."""
         outer, self.pending = self.pending, []
-        built = self.data.expand(Symbol.NEST_STATEMENT, leaf or self.lanes > 1 or self.branches > 1, self)
+        built = self.expand(Symbol.NEST_STATEMENT, leaf or self.lanes > 1 or self.branches > 1)
         built, self.pending = [*self.pending, *built], outer
         self.data.steps += self.rounds * sum(1 for _ in walk.statements(built))
         return list(built)
@@ -200,7 +197,7 @@ class Nest:
 
     def carried(self, type: Scalar, first: Expression | Number) -> Variable:
         """A variable that lives from round to round, and is printed at the end."""
-        variable = self.data.declare(type, "g") if self.chance(12) else self.local(type, "s")
+        variable = self.data.declare(type, "g", hidden=True) if self.chance(12) else self.local(type, "s")
         self.start.append(assign(variable, first))
         self.results.append(variable)
         return variable

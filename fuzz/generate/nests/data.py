@@ -1,17 +1,14 @@
 """The data of a program of nests: its inputs, and its arrays with the loops that fill and check them."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isqrt, prod
-from typing import Any
 
 from fuzz.edit.build import assign, binary, for_loop, invoke, mixed_in, plus, scalar_type, to, unary, when
 from fuzz.edit.copying import copy
+from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.choices import Choices
-from fuzz.generate.core.grammar import Symbol
-from fuzz.generate.core.numbers import Numbers
 from fuzz.generate.core.swarm import Swarm
 from mica.semantics import rules
 from mica.tree import nodes
@@ -20,7 +17,6 @@ from mica.tree.types import (
     FLOAT64,
     INT32,
     INT64,
-    INTEGERS,
     UINT64,
     Array,
     Field,
@@ -34,7 +30,6 @@ _LENGTHS = (40, 47, 48, 56, 63, 64, 64, 65, 67, 71, 72, 80, 80, 96, 100, 127, 12
 """Most are at or next to a multiple of a vector's length."""
 _SHORT_LENGTHS = (8, 9, 12, 16, 16, 17, 20, 24)
 _MATRIX_ELEMENTS = 200
-_TRIES = 8
 _MULTIPLIER = 6364136223846793005
 """That of Knuth's 64-bit linear congruential generator."""
 
@@ -74,14 +69,12 @@ class DataArray:
         return [rules.member(element(), each.name) for each in self.element.fields]
 
 
-class Data:
+class Data(Builder):
+    """The builder of the main program, which owns the inputs and the arrays that the nests share."""
+
     def __init__(self, choices: Choices, swarm: Swarm, runs: int) -> None:
-        self.choices, self.swarm, self.runs = choices, swarm, runs
-        self.numbers = Numbers(choices)
-        self.declarations: list[nodes.Declaration] = []
-        self.inputs: dict[Variable, Sequence[Number]] = {}
-        """The value of each input variable in each run."""
-        self.used: Counter[str] = Counter()
+        super().__init__(choices, swarm)
+        self.runs = runs
         self.length = choices.pick(_LENGTHS if "large_arrays" in swarm.features else _SHORT_LENGTHS)
         """That of most vectors."""
         self.rows = choices.between(2, isqrt(self.length) // 2 + 2)
@@ -95,42 +88,13 @@ class Data:
         """Those that have been written since their last checksum."""
         self.steps = 0
         """At least as many as the current part takes in the reference."""
-        self._names: Counter[str] = Counter()
-
-    def expand(self, symbol: Symbol, leaf: bool, *arguments: object) -> Any:
-        """Builds the symbol with a production drawn by weight. If several decline, its fallback does."""
-        table = self.swarm.tables[symbol, leaf]
-        for attempt in range(_TRIES + 1):
-            falls_back = attempt == _TRIES or not table.sums[-1]
-            production = table.productions[0] if falls_back else table.draw(self.choices)
-            if (built := production.build(*arguments)) is not None:
-                break
-        self.used[production.name] += 1
-        return built
-
-    def fresh_name(self, prefix: str) -> str:
-        self._names[prefix] += 1
-        return f"{prefix}{self._names[prefix]}"
-
-    def declare(self, type: Type, prefix: str) -> Variable:
-        variable = Variable(self.fresh_name(prefix), type, Storage.GLOBAL)
-        self.declarations.append(variable)
-        return variable
-
-    def integer_type(self) -> Scalar:
-        return self.choices.pick(INTEGERS if self.choices.chance(8) else self.swarm.integer_types)
-
-    def scalar_type(self) -> Scalar:
-        return FLOAT64 if "floats" in self.swarm.features and self.choices.chance(20) else self.integer_type()
 
     def input(self, type: Scalar, values: Sequence[Number]) -> Variable:
         """A global that has one of the values in each run. Nothing but the program's `read` writes it."""
-        for variable, known in self.inputs.items():
+        for variable, known in self.inputs.values.items():
             if variable.type is type and list(known) == list(values):
                 return variable
-        variable = self.declare(type, "e")
-        self.inputs[variable] = values
-        return variable
+        return self.from_input(type, values).variable
 
     def length_for(self, span: int) -> int:
         """Mostly one of a few, since each shape of array needs its own loops to fill and check it."""
@@ -145,11 +109,11 @@ class Data:
         if len(types) > 1:
             name = self.fresh_name("Item")
             element = Record([Field(f"f{at}", each) for at, each in enumerate(types)], name)
-            self.declarations.append(nodes.TypeName(name, element))
+            self.outermost.append(nodes.TypeName(name, element))
         type: Type = element
         for length in reversed(lengths):
             type = Array(0, length - 1, type)
-        self.arrays.append(DataArray(self.declare(type, "a"), lengths, element, filled))
+        self.arrays.append(DataArray(self.declare(type, "a", hidden=True), lengths, element, filled))
         self.steps += 2 * self.arrays[-1].scalars * filled
         return self.arrays[-1]
 
@@ -172,7 +136,7 @@ class Data:
 
         seed = self.input(UINT64, [self.choices.below(1 << 32) for _ in range(self.runs)])
         routine.body = [assign(state, seed), *_over_elements(routine, arrays, visit)]
-        self.declarations.append(routine)
+        self.outermost.append(routine)
         return [invoke(routine)]
 
     def _random_value(self, type: Scalar, state: Variable) -> Expression:
@@ -182,7 +146,7 @@ class Data:
         bits = choices.pick((width // 2 - 1, width // 2 - 1, width - 2, width, width, 2, 3, 5))
         signed = type.signed or type is FLOAT64
         noise = to(with_sign(INT64, signed), binary(state, "*%", 2 * choices.below(1 << 30) + 1))
-        if "shifts" in self.swarm.features:
+        if "shifts" in self.features:
             value = binary(noise, "shr", 64 - bits)
         else:
             value = binary(noise, "and", min((1 << bits) - 1, scalar_type(noise).high))
@@ -214,7 +178,7 @@ class Data:
 
         routine.body = _over_elements(routine, due, lambda places: [*map(note, places)])
         routine.body.append(nodes.Write(shown))
-        self.declarations.append(routine)
+        self.outermost.append(routine)
         for each in due:
             del self.unchecked[each]
         return [invoke(routine)]

@@ -21,7 +21,7 @@ def wider(n: Nest, type: Scalar) -> Scalar | None:
 
 def narrower(n: Nest, type: Scalar) -> Scalar | None:
     types = [each for each in INTEGERS if each.size < type.size]
-    usual = [each for each in types if each in n.data.swarm.integer_types or 2 * each.size == type.size]
+    usual = [each for each in types if each in n.integer_types or 2 * each.size == type.size]
     return n.pick(usual) if usual else None
 
 
@@ -29,7 +29,7 @@ def masked_subscript(n: Nest) -> Subscript:
     """One that the data decide."""
     mask = (1 << n.between(2, n.data.length.bit_length() - 1)) - 1
     with n.shallow():
-        value = n.saved(binary(to(INT32, n.element(n.integer_type())), "and", mask))
+        value = n.saved(binary(to(INT32, n.element(n.usual_integer())), "and", mask))
     return Subscript(((1, Bounded(rules.name(value), 0, mask)),))
 
 
@@ -131,7 +131,7 @@ def element_shift(n: Nest, type: Scalar) -> Expression:
     count = expression(n.pick((1, 2, bits - 1, bits // 2, n.between(1, bits - 1))))
     if n.chance(35):
         with n.shallow():
-            other = n.integer_type()
+            other = n.usual_integer()
             count = binary(n.element(other) if n.chance(60) else n.invariant(other), "and", bits - 1)
     return binary(value, n.pick(("shr", "shr", "shl")), count)
 
@@ -149,7 +149,7 @@ def element_division(n: Nest, type: Scalar) -> Expression:
 @production("element_conversion", Symbol.ELEMENT, 8)
 def element_conversion(n: Nest, type: Scalar) -> Expression:
     """From another width or sign, at times by way of a third."""
-    value = n.element(n.pick((n.data.integer_type(), with_sign(type, not type.signed))))
+    value = n.element(n.pick((n.integer_type(), with_sign(type, not type.signed))))
     return to(n.pick(INTEGERS), value) if n.chance(30) else value
 
 
@@ -253,7 +253,7 @@ def table_of_constants(n: Nest, type: Scalar) -> Expression | None:
     if n.lanes > 1:
         return None
     with n.shallow():
-        key = n.saved(binary(n.element(n.integer_type()), "and", n.pick((7, 7, 15))))
+        key = n.saved(binary(n.element(n.usual_integer()), "and", n.pick((7, 7, 15))))
     result, labels = n.local(type, "t"), sorted(n.choices.sample(range(9), n.between(4, 8)))
     base, slope, two = n.between(0, 9), n.between(1, 13), (n.constant(type), n.constant(type))
     table = n.choices.below(3)
@@ -305,4 +305,4 @@ def float_element_function(n: Nest, type: Scalar) -> Expression:
 
 @production("converted_element", Symbol.FLOAT_ELEMENT, 6, "floats", leaf=True)
 def converted_element(n: Nest, type: Scalar) -> Expression:
-    return n.element(n.data.integer_type())
+    return n.element(n.integer_type())

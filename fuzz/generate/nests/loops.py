@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from fuzz.edit.build import assign, binary, expression, for_loop, plus, to, when
+from fuzz.edit.build import assign, binary, expression, for_loop, plus, to
 from fuzz.edit.copying import copy
 from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.loops import CountedLoop, Form
 from fuzz.generate.nests.builder import Loop, Nest
 from fuzz.generate.nests.memory import Access
 from fuzz.generate.nests.runs import run_of_statements
@@ -16,9 +17,8 @@ from mica.tree.nodes import Expression, Statement, Variable
 from mica.tree.types import INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, Scalar
 
 _COUNTER_TYPES = (*[INT32] * 9, INT64, INT64, UINT32, UINT32, UINT64, UINT64, INT16, UINT16, UINT8, INT8)
-_FORMS = ("for", "for", "for", "while", "while", "while", "repeat", "goto")
+_FORMS: tuple[Form, ...] = ("for", "for", "for", "while", "while", "while", "repeat", "goto")
 _STRIDES = (2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8)
-_NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "<>": "="}
 
 Body = Callable[[], list[Statement]]
 
@@ -135,7 +135,7 @@ def perfect_nest(n: Nest) -> list[Statement]:
 @production("search_for_sentinel", Symbol.NEST, 4)
 def search_for_sentinel(n: Nest) -> list[Statement]:
     """A loop without a count. It ends at an element that was stored before it, if not at an earlier one."""
-    type, rounds = UINT8 if n.chance(30) else n.integer_type(), _rounds(n)
+    type, rounds = UINT8 if n.chance(30) else n.usual_integer(), _rounds(n)
     index = n.carried(n.pick((INT32, INT32, INT64, UINT32, UINT64)), 0)
     counter = Bounded(rules.name(index), 0, rounds - 1)
     access = n.memory.access(type, writes=True, reads=True, subscripts=[Subscript(((1, counter),))])
@@ -187,7 +187,7 @@ def counted_loop(n: Nest, rounds: int, body: Body, *, step: int = 1, stride: int
     n.loops.pop()
     if n.chance(12):
         n.results.append(variable)
-    built = header.downward(inner) if downward else header.upward(inner)
+    built = (header.downward() if downward else header.upward()).around(n, inner)
     return [*loop.before, *built, *([nodes.Mark(loop.done)] if loop.done else []), *loop.after]
 
 
@@ -196,7 +196,7 @@ def _is_possible(n: Nest, form: str, step: int) -> bool:
 
 
 class _Header:
-    """Writes what makes a counter go through its range, or through a part that the input chooses."""
+    """Chooses a loop's start, limit and test, so that it covers its range or a part that the input picks."""
 
     def __init__(self, n: Nest, counter: Variable, type: Scalar, loop: Loop, step: int) -> None:
         self._n, self._counter, self._type, self._loop, self._step = n, counter, type, loop, step
@@ -204,39 +204,20 @@ class _Header:
         self._is_exact = True
         """Whether the counter is sure to meet its limit, so that `<>` can be the test."""
 
-    def upward(self, body: list[Statement]) -> list[Statement]:
+    def upward(self) -> CountedLoop:
         n, start = self._n, self._start()
-        if self._loop.form == "for":
-            return [for_loop(self._counter, start, self._top(0), body)]
-        inclusive = n.chance(20)
+        inclusive = self._loop.form == "for" or n.chance(20)
         limit = self._top(0 if inclusive else self._step)
         test = "<=" if inclusive else "<>" if self._is_exact and n.chance(20) else "<"
-        return self._around(start, test, limit, [*body, self._advance(self._step)])
+        return CountedLoop(self._loop.form, self._counter, start, limit, self._step, test)
 
-    def downward(self, body: list[Statement]) -> list[Statement]:
-        n, step = self._n, self._step
-        if self._loop.form == "for":
-            return [rules.for_loop(rules.name(self._counter), self._top(0), self._start(), True, body)]
-        if self._first - step >= self._type.low and n.chance(50):
-            return self._around(self._top(0), ">=", self._start(), [*body, self._advance(-step)])
+    def downward(self) -> CountedLoop:
+        n, step, form = self._n, self._step, self._loop.form
+        if form == "for" or (self._first - step >= self._type.low and n.chance(50)):
+            return CountedLoop(form, self._counter, self._top(0), self._start(), -step, ">=")
         top, end = self._top(step), self._start()
         test = "<>" if self._is_exact and n.chance(30) else ">"
-        return self._around(top, test, end, [self._advance(-step), *body])
-
-    def _advance(self, amount: int) -> Statement:
-        return assign(self._counter, plus(self._counter, amount))
-
-    def _around(
-        self, start: Expression, test: str, limit: Expression, body: list[Statement]
-    ) -> list[Statement]:
-        counter, begin = self._counter, assign(self._counter, start)
-        if self._loop.form == "while":
-            return [begin, nodes.While(binary(counter, test, limit), body)]
-        if self._loop.form == "repeat":
-            return [begin, nodes.Repeat(body, binary(counter, _NEGATED[test], limit))]
-        top = self._n.label()
-        again = when(binary(counter, test, limit), [nodes.Goto(top)])
-        return [begin, nodes.Mark(top), *body, again]
+        return CountedLoop(form, self._counter, top, end, -step, test, steps_first=True)
 
     def _start(self) -> Expression:
         """The low end of the range."""

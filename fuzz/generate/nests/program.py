@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from fuzz.edit.build import binary, when
 from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.dry_run import OnTrap, dry_run
 from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.core.swarm import draw_swarm
 from fuzz.generate.nests.builder import Nest
 from fuzz.generate.nests.data import Data
-from fuzz.generate.nests.dry_run import dry_run
 from fuzz.subject import FUZZING_STEPS
 from mica.reference.interpreter import Execution
 from mica.semantics import rules
@@ -37,12 +37,11 @@ class NestProgram:
 def build_nests(choices: Choices, profile: Profile) -> NestProgram:
     """Rarely the last nest of a part takes it past the reference's budget. Then another program is drawn."""
     while True:
-        built = _draw_program(choices, profile)
-        if not any(run.outcome.limit for run in built.executions):
+        if built := _draw_program(choices, profile):
             return built
 
 
-def _draw_program(choices: Choices, profile: Profile) -> NestProgram:
+def _draw_program(choices: Choices, profile: Profile) -> NestProgram | None:
     data = Data(choices, draw_swarm(choices, profile, of_nests=True), min(profile.inputs, _RUNS))
     nests = max(round(profile.size / _STATEMENTS_PER_NEST), 1)
     parts: list[list[Statement]] = []
@@ -52,25 +51,28 @@ def _draw_program(choices: Choices, profile: Profile) -> NestProgram:
         if number == nests or data.steps > _STEPS_OF_A_PART:
             parts.append([*data.fill(), *calls, *data.check(data.arrays)])
             data.arrays, data.steps, calls = [], 0, []
-    rows = [" ".join(repr(values[run]) for values in data.inputs.values()) for run in range(data.runs)]
-    targets: list[nodes.Place] = [rules.name(each) for each in data.inputs]
+    rows = [" ".join(repr(values[run]) for values in data.inputs.values.values()) for run in range(data.runs)]
+    targets: list[nodes.Place] = [rules.name(each) for each in data.inputs.variables]
     body = parts[0]
     if len(parts) > 1:
         selector = data.declare(INT32, "part")
         targets.insert(0, rules.name(selector))
         rows = [f"{number} {row}" for number in range(len(parts)) for row in rows]
         body = [when(binary(selector, "=", number), part) for number, part in enumerate(parts)]
-    program = nodes.Program("Nests", data.declarations, [*([nodes.Read(targets)] if targets else []), *body])
+    program = nodes.Program("Nests", data.outermost, [*([nodes.Read(targets)] if targets else []), *body])
     # Types come first, then variables and then procedures.
     program.declarations.sort(key=lambda each: (isinstance(each, nodes.Routine), isinstance(each, Variable)))
     inputs = tuple(dict.fromkeys(rows))
-    return NestProgram(program, inputs, dry_run(program, inputs), data.used, nests)
+    runs = dry_run(program, inputs, OnTrap.REWRITE)
+    if len(runs) < len(inputs):
+        return None
+    return NestProgram(program, tuple(runs), tuple(runs.values()), data.used, nests)
 
 
 def _nest(data: Data) -> list[Statement]:
     """Its call, after a checksum of the earlier results that it may overwrite."""
     nest = Nest(data)
-    body = data.expand(Symbol.NEST, False, nest)
+    body = nest.expand(Symbol.NEST, False)
     call = nest.finish([*nest.start, *body, *nest.memory.copied_back()])
     checks = data.check(nest.memory.changed)
     for array in nest.memory.changed:

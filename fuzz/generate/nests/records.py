@@ -30,7 +30,7 @@ class _Moves:
         item = self._item = self._array.element
         name = data.fresh_name("Pair")
         pair = Record([Field("first", item), Field("tag", n.type), Field("second", item)], name)
-        data.declarations.append(nodes.TypeName(name, pair))
+        data.outermost.append(nodes.TypeName(name, pair))
         self._pairs: list[Place] = [rules.name(n.local(pair, "r")) for _ in range(2)]
         self._pairs.append(rules.name(data.declare(pair, "g")))
         self._items: list[Place] = [rules.name(n.local(item, "r")) for _ in range(2)]

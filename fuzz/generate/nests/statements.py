@@ -144,7 +144,7 @@ def reduction(n: Nest) -> list[Statement]:
 @production("widening_reduction", Symbol.NEST_STATEMENT, 7, leaf=True)
 def widening_reduction(n: Nest) -> list[Statement]:
     """A sum of narrower elements, of their products or of their distances."""
-    narrow = n.integer_type()
+    narrow = n.usual_integer()
     type = wider(n, narrow) or narrow
     total = n.carried(type, n.pick((0, n.constant(type))))
     value: Expression = rules.name(total)
@@ -169,7 +169,7 @@ def extreme_reduction(n: Nest) -> list[Statement]:
 @production("conditional_reduction", Symbol.NEST_STATEMENT, 6, leaf=True)
 def conditional_reduction(n: Nest) -> list[Statement]:
     """How many elements pass a test; whether any does; the last that does, or its place."""
-    type = n.integer_type()
+    type = n.usual_integer()
     result = n.carried(type, n.pick((0, n.constant(type), type.low, type.high)))
     match n.choices.below(5):
         case 0:
@@ -241,7 +241,7 @@ def branch_in_nest(n: Nest) -> list[Statement]:
 @production("case_in_nest", Symbol.NEST_STATEMENT, 2, "case")
 def case_in_nest(n: Nest) -> list[Statement]:
     with n.shallow():
-        selector = binary(n.element(n.integer_type()), "and", 7)
+        selector = binary(n.element(n.usual_integer()), "and", 7)
         access = n.memory.access(n.any_type(), writes=True)
         labels = n.choices.sample(range(8), n.between(2, 5))
         groups = (
@@ -265,7 +265,7 @@ def early_exit_from_nest(n: Nest) -> list[Statement] | None:
     if loop is not n.loops[-1] or loop.form == "goto":
         loop.done = loop.done or n.label()
         jump = nodes.Goto(loop.done)
-    counter, type = n.loops[-1].counter, n.integer_type()
+    counter, type = n.loops[-1].counter, n.usual_integer()
     with n.shallow(n.pick((0, 0, 1))):
         value = n.element(type)
     mask = n.pick((15, 31, 63, 127))

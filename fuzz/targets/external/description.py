@@ -25,7 +25,7 @@ from fuzz.files.toml_file import (
     load_value,
     read_toml,
 )
-from fuzz.generate.core.grammar import FEATURES
+from fuzz.generate.core.features import FEATURES
 from fuzz.migrations import current_features
 from fuzz.targets.external import link_time
 from fuzz.targets.external.pools import Pool

@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 
 from fuzz.generate import generate
-from fuzz.generate.core.grammar import FEATURES, PRODUCTIONS, Production, Symbol
+from fuzz.generate.core.features import FEATURES
+from fuzz.generate.core.grammar import PRODUCTIONS, Production, Symbol
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.core.swarm import NEST_SYMBOLS
 from mica.analysis.owner import Analyses
 from mica.ir.lower import lower
 from mica.opt.pipeline import check_order
@@ -67,7 +67,7 @@ def test_every_construct_of_the_language_has_a_production(samples):
 
 
 def test_every_production_is_used(samples):
-    own = {name for name, each in PRODUCTIONS.items() if each.symbol not in NEST_SYMBOLS}
+    own = {name for name, each in PRODUCTIONS.items() if each.symbol < Symbol.NEST}
     assert own - {name for sample in samples for name in sample.productions} == set()
 
 

@@ -15,8 +15,10 @@ from fuzz.generate.core.tokens import change_one_token
 from fuzz.generate.kernels import expressions
 from fuzz.generate.kernels.calls import with_calls
 from fuzz.generate.kernels.idioms.library import built_in_idioms, problem_with
+from fuzz.generate.kernels.kernel import joined
 from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.program import kernel_weights
+from fuzz.generate.kernels.text import parse_idiom
 from fuzz.generate.profile_file import load_profile
 from fuzz.generate.sample import screened_samples
 from fuzz.generate.seeds import PERIOD, campaign_seed, kernel_number, screening_seeds
@@ -35,7 +37,8 @@ def only(name, **settings):
 def calls_of(code, type):
     maker = Maker(SeededChoices(1), KERNELS)
     holes = maker.holes([type])
-    kernel = maker.kernel(code, holes) if isinstance(code, str) else maker.variants(code, holes)
+    codes = [code] if isinstance(code, str) else code
+    kernel = joined([maker.kernel(each, holes, parse=parse_idiom) for each in codes])
     return [calls for _, calls in with_calls(kernel, SeededChoices(2), may_trap=True)]
 
 
@@ -64,9 +67,9 @@ def test_inputs_meet_the_constants_and_cross_limits_by_a_lot():
     assert any(call.trap and abs(call.arguments[0]) * 1000 > 4 * INT32.high for call in calls)
 
 
-def test_a_trap_in_one_variant_hides_no_other():
+def test_a_trap_in_one_part_hides_no_other():
     groups = calls_of(["100 div x", "x xor 1", "x or 2", "x + 200"], UINT8)
-    traps = sorted(Counter(call.trap.kind for call in calls if call.trap).most_common() for calls in groups)
+    traps = sorted(Counter(call.trap[0] for call in calls if call.trap).most_common() for calls in groups)
     assert traps == [[], [(TrapKind.DIVIDE, 1)], [(TrapKind.OVERFLOW, 200)]]
 
 
@@ -78,7 +81,9 @@ def test_only_the_inputs_on_which_a_loop_ends_are_kept():
 def test_the_walk_meets_every_expression_of_two_operators_once(monkeypatch):
     shapes = []
     maker = Maker(SeededChoices(0), KERNELS)
-    monkeypatch.setattr(maker, "variants", lambda codes, holes, numbers: shapes.extend(numbers))
+    monkeypatch.setattr(
+        maker, "parts", lambda codes, _, first: shapes.extend(range(first, first + len(codes)))
+    )
     for maker.number in range(500, 500 + len(expressions._groups())):
         expressions.two_operators(maker)
     assert sorted(shapes) == list(range(expressions.shape_count()))
@@ -144,6 +149,8 @@ def test_a_users_idiom_is_generated_and_is_part_of_the_identity(tmp_path):
         ('[integer]\nbad = "x + q"', "'q' is not declared"),
         ('[float]\nbad = "x + W"', "which a float has no value for"),
         ('[integer]\nbad = "read(x); writeln(x)"', "uses 'read'"),
+        ('[integer]\nbad = "x + Random(3)"', "uses 'random'"),
+        ('[integer]\nbad = "R := x; WriteLn(q)"', "'q' is not declared"),
         ("[integer]\nbad = 3", "must be Mica text in quotes"),
         ('[integers]\nbad = "x"', "did you mean 'integer'"),
         ("format = 9", "format 9"),
@@ -176,8 +183,33 @@ def test_the_manuals_idioms_are_valid(tmp_path):
         "procedure show(v: T); begin writeln(v +% 77) end;\\n---\\nshow(x)",
         "function f(v: T): T; begin result := v +% 77 end;\\n  --- \\nf(x)",
         "x +% 77 // a comment",
+        "x +% 77 (* for a while; then read on *)",
+        "WriteLn(X +% 77)",
+        "IF x > 0 THEN R := X +% 77; Inc(R); WRITELN(r)",
+        "For I := 1 To 2 Do Pair.A := X +% 77; WriteLn(PAIR.a)",
+        "GoTo L1; L1: WriteLn(x +% 77)",
+        "PROCEDURE Show(V: T); BEGIN WriteLn(v +% 77) END;\\n---\\nSHOW(x)",
+        "procedure fill(var a: TABLE); begin a[LO] := 1 end;\\n---\\nfill(Scratch); writeln(x +% 77)",
+        "const N = 3; S = 1;\\n---\\nwriteln(x +% 77, N + S)",
+        "writeln('random read', x +% 77)",
     ],
 )
 def test_an_idiom_is_taken_as_people_type_it(tmp_path, text):
     profile = own_profile(tmp_path, f'[integer]\nmine = "{text}"\n')
     assert any("+% 77" in generate(seed, profile).text for seed in range(8))
+
+
+def test_questions_about_an_idiom_ignore_letter_case_and_strings(tmp_path):
+    idioms = "[integer]\nloud = 'WriteLn(X DIV 77)'\nquiet = \"writeln('div / case', x)\"\n"
+    profile = own_profile(tmp_path, idioms).without(["division", "floats", "case", "layout"])
+    text = "".join(generate(seed, profile).text for seed in range(8))
+    assert "'div / case'" in text and "div 77" not in text
+    (calls,) = calls_of("I := X; WHILE I <> 0 DO I := I -% 2; WriteLn(I)", UINT8)
+    assert calls and all(call.arguments[0] % 2 == 0 for call in calls)
+
+
+def test_texts_that_come_out_invalid_are_counted_and_are_few(tmp_path):
+    usual = [generate(seed, KERNELS) for seed in range(12)]
+    assert sum(each.invalid_texts for each in usual) < sum(each.kernels for each in usual) / 15
+    profile = own_profile(tmp_path, '[integer]\nhalf = "x + {1|true}"\n')
+    assert sum(generate(seed, profile).invalid_texts for seed in range(12)) > 15

@@ -9,12 +9,11 @@ import pytest
 
 from fuzz.emit import emit
 from fuzz.generate import generate
-from fuzz.generate.core.grammar import PRODUCTIONS
+from fuzz.generate.core.grammar import PRODUCTIONS, Symbol
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.core.swarm import NEST_SYMBOLS
 from fuzz.generate.seeds import PERIOD, campaign_seed, gives_nests, kernel_number, with_few_nests
 from fuzz.subject import Subject
-from mica.reference.interpreter import Interpreter
+from mica.reference.hooks import HookedRun
 from mica.tree import nodes, walk
 from mica.tree.types import INTEGERS, Array
 
@@ -42,7 +41,7 @@ def arrays_of(program):
 
 
 def test_every_production_is_used(samples):
-    own = {name for name, each in PRODUCTIONS.items() if each.symbol in NEST_SYMBOLS}
+    own = {name for name, each in PRODUCTIONS.items() if each.symbol >= Symbol.NEST}
     small = Profile(always=("nests", "floats"), never=("large_arrays",), swarm=False, inputs=1, size=200)
     more = [generate(seed, small) for seed in range(8)]
     assert {name for sample in (*samples, *more) for name in sample.productions} == own
@@ -67,30 +66,26 @@ def test_mica_agrees_with_the_reference(clean_judge):
     assert clean_judge.check(generate(0, NESTS.sized(20))) == []
 
 
-class OneWrongStore(Interpreter):
-    """Flips a bit of the last integer that the routine stores in an array."""
+def with_wrong_store(sample, routine, wrong=None):
+    """Flips a bit in one of the routine's stores to arrays. Returns the outcome and their number."""
+    targets = (each.target for each in walk.statements(routine.body) if isinstance(each, nodes.Assign))
+    places = {each for each in targets if isinstance(each, nodes.Index) and each.type in INTEGERS}
+    stores = 0
 
-    def __init__(self, sample, routine, wrong=None):
-        super().__init__(sample.program, sample.inputs[0])
-        statements = walk.statements(routine.body)
-        targets = (each.target for each in statements if isinstance(each, nodes.Assign))
-        self.places = {each for each in targets if isinstance(each, nodes.Index) and each.type in INTEGERS}
-        self.wrong, self.stores = wrong, 0
+    def store(place, value):
+        nonlocal stores
+        stores += place in places
+        return value ^ 1 if place in places and stores == wrong else value
 
-    def store(self, place, address, value):
-        self.stores += place in self.places
-        super().store(
-            place, address, value ^ 1 if place in self.places and self.stores == self.wrong else value
-        )
+    return HookedRun(sample.program, sample.inputs[0], on_store=store).run().outcome, stores
 
 
 def test_one_wrong_element_shows_in_the_output(samples):
     shown = []
     for sample in samples[:6]:
         for routine in nests_of(sample.program):
-            (right := OneWrongStore(sample, routine)).run()
-            if right.stores:
-                shown.append(OneWrongStore(sample, routine, right.stores).run().outcome != sample.outcomes[0])
+            if last := with_wrong_store(sample, routine)[1]:
+                shown.append(with_wrong_store(sample, routine, last)[0] != sample.outcomes[0])
     assert len(shown) >= 15 and all(shown)
 
 
@@ -164,7 +159,7 @@ def test_there_are_no_nests_without_what_they_need(feature):
 
 
 def test_a_large_program_spreads_its_nests_over_runs():
-    sample = generate(1, NESTS.sized(400))
+    sample = generate(1, Profile(size=400, always=("nests", "large_arrays")))
     assert sample.nests > 50 and len(sample.conclusive) == len(sample.inputs) > 3
     executed = set().union(*(run.executed for run in sample.executions))
     assert all(routine.body[0] in executed for routine in nests_of(sample.program))

@@ -3,8 +3,8 @@
 from fuzz.edit.copying import copy_place
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.ranges import confined
 from fuzz.generate.core.scope import Callee, Purity, parts
-from fuzz.generate.grammar.productions.ranges import confined
 from fuzz.generate.grammar.transforms.outline import outlined
 from mica.semantics import rules
 from mica.tree import nodes, walk

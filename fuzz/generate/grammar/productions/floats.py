@@ -14,7 +14,7 @@ ARITHMETIC = (Operator.ADD, Operator.SUBTRACT, Operator.MULTIPLY, Operator.DIVID
 
 @production("float_literal", FLOAT, 20, leaf=True)
 def float_literal(b: Builder) -> Expression:
-    return Literal(FLOAT64, b.numbers.finite_float())
+    return Literal(FLOAT64, b.numbers.any(FLOAT64))
 
 
 @production("float_variable", FLOAT, 50, leaf=True)

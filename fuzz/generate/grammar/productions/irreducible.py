@@ -31,14 +31,14 @@ def side_entrance(b: Builder) -> list[Statement] | None:
     if b.scope.rounds > 1:
         return None
     budget, b.budget = b.budget, 0
-    label = nodes.Label(b.fresh_name("l"))
+    label = b.label()
     depth = b.between(1, 3)
     source = b.pick((0, 0, b.choices.below(depth)))
 
     def nest(level: int) -> list[Statement]:
         if level == depth:
             return [*b.choices.sample([nodes.Mark(label), b.use(b.operation(b.scalar_type()))], 2)]
-        built = conditional_form(b, lambda: nest(level + 1), at_bottom=b.chance(35), enterable=True)[0]
+        built = conditional_form(b, lambda: nest(level + 1), at_bottom=b.chance(35), enterable=True)
         if level == source:
             backward = b.chance(20)
             built.insert(len(built) if backward else 0, jump_to(b, label, backward))

@@ -3,21 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from fuzz.edit.build import to
+from fuzz.edit.build import for_loop, to
 from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.loops import CountedLoop, Form
+from fuzz.generate.core.ranges import confined
 from fuzz.generate.grammar.productions.integers import operand
-from fuzz.generate.grammar.productions.ranges import confined
 from mica.semantics import rules
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Operator, Statement, Variable
+from mica.tree.nodes import Expression, Statement, Variable
 
-_OPPOSITE = {
-    Operator.LESS: Operator.GREATER_EQUAL,
-    Operator.LESS_EQUAL: Operator.GREATER,
-    Operator.GREATER: Operator.LESS_EQUAL,
-    Operator.GREATER_EQUAL: Operator.LESS,
-    Operator.NOT_EQUAL: Operator.EQUAL,
-}
 _MOST_ROUNDS = 24
 
 
@@ -41,7 +35,7 @@ def counted(b: Builder, make_body: Callable[[], list[Statement]]) -> list[Statem
     """A loop of any kind around the body. It may have no round at all."""
     if b.chance(50):
         return for_form(b, make_body)
-    return conditional_form(b, make_body, at_bottom=b.chance(30))[0]
+    return conditional_form(b, make_body, at_bottom=b.chance(30))
 
 
 def for_form(b: Builder, make_body: Callable[[], list[Statement]]) -> list[Statement]:
@@ -64,19 +58,16 @@ def for_form(b: Builder, make_body: Callable[[], list[Statement]]) -> list[State
                 last = rules.integer(high := high - 1)
             case 4 if b.chance(25):
                 first, last = last, first
-    downward = b.chance(25)
-    if downward:
-        first, last = last, first
     own = [variable for variable in b.scope.own if variable.type is type]
     ordinary = b.pick(own) if own and b.chance(10) else None
     with b.counter(type) as counter, inside_loop(b, ordinary or counter, low, high):
-        return [rules.for_loop(rules.name(ordinary or counter), first, last, downward, make_body())]
+        return [for_loop(ordinary or counter, first, last, make_body(), downward=b.chance(25))]
 
 
 def conditional_form(
     b: Builder, make_body: Callable[[], list[Statement]], *, at_bottom: bool, enterable: bool = False
-) -> tuple[list[Statement], Variable]:
-    """A `while` or a `repeat`, and its counter. A jump may enter the loop unless it is noted as sealed."""
+) -> list[Statement]:
+    """A `while` or a `repeat`. A jump may enter the loop unless it is noted as sealed."""
     type, most = b.integer_type(), b.between(2, 3)
     rising, exact = enterable or b.chance(65), not enterable and b.chance(15)
     inclusive = not exact and b.chance(45)
@@ -95,49 +86,16 @@ def conditional_form(
     step_last = not enterable and b.chance(30)
     shift = 0 if step_last else stride if rising else -stride
     with b.counter(type, "j") as counter, inside_loop(b, counter, near + shift, near + most + shift):
-        test = _test(b, rules.name(counter), limit, rising, at_bottom, exact, inclusive)
+        also = b.condition() if b.chance(25) else None
         b.budget -= 1
         body = make_body()
     step_last &= not any(isinstance(each, nodes.Continue) for each in walk.statements(body))
-    step = _step(b, counter, rising, stride)
-    body.insert(len(body) if step_last else 0, step)
-    loop = nodes.Repeat(body, test) if at_bottom else nodes.While(test, body)
-    b.notes.loop_control.update((step, loop))
-    if exact or step_last or not rising:
-        b.notes.sealed.add(loop)
-    return [rules.assign(rules.name(counter), start), loop], counter
-
-
-def _test(
-    b: Builder,
-    counter: Expression,
-    limit: Expression,
-    rising: bool,
-    at_bottom: bool,
-    exact: bool,
-    inclusive: bool,
-) -> Expression:
-    mirrored = b.chance(20)
-    if exact:
-        goes_on = Operator.NOT_EQUAL
-    elif rising != mirrored:
-        goes_on = Operator.LESS_EQUAL if inclusive else Operator.LESS
-    else:
-        goes_on = Operator.GREATER_EQUAL if inclusive else Operator.GREATER
-    operands = (limit, counter) if mirrored else (counter, limit)
-    test: Expression = rules.binary(_OPPOSITE[goes_on] if at_bottom else goes_on, *operands)
-    if b.chance(25):
-        both = (b.condition(), test) if b.chance(50) else (test, b.condition())
-        test = rules.binary(Operator.OR if at_bottom else Operator.AND, *both)
-    return test
-
-
-def _step(b: Builder, counter: Variable, rising: bool, stride: int) -> Statement:
-    if b.chance(75):
-        return rules.increment(
-            rules.name(counter), Operator.ADD if rising else Operator.SUBTRACT, rules.integer(stride)
-        )
-    operator = Operator.WRAPPING_ADD if rising else Operator.WRAPPING_SUBTRACT
-    return rules.assign(
-        rules.name(counter), rules.binary(operator, rules.name(counter), rules.integer(stride))
+    test = "<>" if exact else ("<" if rising else ">") + "=" * inclusive
+    form: Form = "repeat" if at_bottom else "while"
+    loop = CountedLoop(
+        form, counter, start, limit, stride if rising else -stride, test, not step_last, True, also
     )
+    built = loop.around(b, body)
+    if exact or step_last or not rising:
+        b.notes.sealed.add(built[-1])
+    return built

@@ -29,12 +29,12 @@ def for_statement(b: Builder) -> list[Statement] | None:
 
 @production("while_loop", STATEMENT, 6, "loops")
 def while_loop(b: Builder) -> list[Statement] | None:
-    return conditional_form(b, b.body, at_bottom=False)[0] if may_loop(b) else None
+    return conditional_form(b, b.body, at_bottom=False) if may_loop(b) else None
 
 
 @production("repeat_loop", STATEMENT, 4, "loops")
 def repeat_loop(b: Builder) -> list[Statement] | None:
-    return conditional_form(b, b.body, at_bottom=True)[0] if may_loop(b) else None
+    return conditional_form(b, b.body, at_bottom=True) if may_loop(b) else None
 
 
 @production("loop_jump", STATEMENT, 14, "loops", leaf=True)

@@ -40,8 +40,13 @@ def with_opportunity(b: Builder, count: int) -> list[Statement]:
     return before + planted + b.statements(count - count // 2 + b.budget - len(planted))
 
 
+def _small_values(b: Builder, type: Scalar) -> list[int]:
+    """Checked operations seldom trap on these, so the dry run leaves the opportunity as it is."""
+    return [b.numbers.digit(type) for _ in range(4)]
+
+
 def _unknown(b: Builder, type: Scalar) -> Expression:
-    return b.from_input(type, b.numbers.small_values(type))
+    return b.from_input(type, _small_values(b, type))
 
 
 def _dominated(b: Builder, value: Expression) -> Statement:
@@ -121,14 +126,14 @@ def plain_invariant(b: Builder) -> list[Statement] | None:
     value = rules.binary(b.pick((*_ALWAYS_REUSED, *_CHEAP)), left, right)
     # The body of a `while` may never run, so only what is harmless can leave it.
     if b.chance(50):
-        return conditional_form(b, lambda: [b.use(value)], at_bottom=False)[0]
+        return conditional_form(b, lambda: [b.use(value)], at_bottom=False)
     return counted(b, lambda: [b.use(value)])
 
 
 def _fields(b: Builder, type: Scalar) -> tuple[Expression, Expression]:
     record = Record([Field("a", type), Field("b", type)], name := b.fresh_name("T"))
     b.outermost.append(nodes.TypeName(name, record))
-    whole = b.from_input(record, b.numbers.small_values(type))
+    whole = b.from_input(record, _small_values(b, type))
     return rules.member(whole, "a"), rules.member(copy(whole), "b")
 
 

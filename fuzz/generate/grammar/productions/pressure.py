@@ -4,11 +4,11 @@ from fuzz.edit.build import mix, to
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.ranges import confined
 from fuzz.generate.core.scope import Purity
 from fuzz.generate.grammar.productions.integers import WRAPPING, operand
 from fuzz.generate.grammar.productions.loop_forms import counted, may_loop
 from fuzz.generate.grammar.productions.places import integer_within
-from fuzz.generate.grammar.productions.ranges import confined
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal, Operator, Statement, Storage, Variable

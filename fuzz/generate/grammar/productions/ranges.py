@@ -6,47 +6,19 @@ Each can reach its ends, so asking for a range one too wide tests that analysis 
 from fuzz.edit.build import to
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.ranges import moved, whole_bits, widened
 from fuzz.generate.core.scope import Purity
 from mica.semantics import rules
 from mica.tree.nodes import Expression, Function, Literal, Operator
-from mica.tree.types import INT32, INT64, INTEGERS, UINT8, UINT64, Scalar
+from mica.tree.types import INT64, INTEGERS, UINT8, Scalar
 
 RANGED = Symbol.RANGED
 _WIDEST = 100
 
 
-def _widened(value: Expression, *numbers: int) -> Expression:
-    """Casts the value to a type that holds the numbers. They must cover the value's own range."""
-    assert isinstance(value.type, Scalar)
-    low, high = min(numbers), max(numbers)
-    type = next(type for type in (value.type, INT32, INT64, UINT64) if type.low <= low and high <= type.high)
-    return value if type is value.type else to(type, value)
-
-
 def types_for(*numbers: int) -> list[Scalar]:
     """The integer types that hold the numbers, the narrowest first."""
     return [type for type in INTEGERS if type.low <= min(numbers) and max(numbers) <= type.high]
-
-
-def _moved(value: Expression, low: int, high: int, new_low: int) -> Expression:
-    """A value of the range `low..high`, moved to begin at `new_low`."""
-    distance = new_low - low
-    if distance == 0:
-        return value
-    operator, amount = (Operator.SUBTRACT, -distance) if -(2**62) < distance < 0 else (Operator.ADD, distance)
-    wide = _widened(value, low, high, new_low, high + distance, amount)
-    return rules.binary(operator, wide, rules.integer(amount))
-
-
-def _whole_bits(span: int) -> int:
-    """How many bits may take any value, if the number that they make must not pass `span`."""
-    return (span + 1).bit_length() - 1
-
-
-def confined(value: Expression, low: int, high: int) -> Expression:
-    """Forces any integer into the range, with a mask and an offset."""
-    mask = (1 << _whole_bits(min(high - low, 127))) - 1
-    return _moved(rules.binary(Operator.AND, value, rules.integer(mask)), 0, mask, low)
 
 
 def _variable(b: Builder, type: Scalar | None = None) -> Expression:
@@ -69,7 +41,7 @@ def literal_in_range(b: Builder, low: int, high: int) -> Expression:
 def masked(b: Builder, low: int, high: int) -> Expression:
     span = min(high - low, _WIDEST)
     value = rules.binary(Operator.AND, _variable(b), rules.integer(span))
-    return _moved(value, 0, span, b.pick((low, high - span)))
+    return moved(value, 0, span, b.pick((low, high - span)))
 
 
 @production("remainder", RANGED, 10, "division", leaf=True)
@@ -77,12 +49,12 @@ def remainder(b: Builder, low: int, high: int) -> Expression | None:
     span, value = min(high - low, _WIDEST), _variable(b)
     assert isinstance(value.type, Scalar)
     if not value.type.signed:
-        return _moved(rules.binary(Operator.MOD, value, rules.integer(span + 1)), 0, span, low)
+        return moved(rules.binary(Operator.MOD, value, rules.integer(span + 1)), 0, span, low)
     half = span // 2
     if half == 0 or high > INT64.high or low <= INT64.low + half:
         return None
     divisor = rules.integer(-half - 1 if b.chance(20) else half + 1)
-    return _moved(rules.binary(Operator.MOD, value, divisor), -half, half, b.pick((low, high - 2 * half)))
+    return moved(rules.binary(Operator.MOD, value, divisor), -half, half, b.pick((low, high - 2 * half)))
 
 
 @production("known_variable", RANGED, 60, leaf=True)
@@ -96,9 +68,9 @@ def known_variable(b: Builder, low: int, high: int) -> Expression | None:
     if max(-first, last) > 2**61:
         return None
     if b.chance(15):
-        wide = _widened(value, first, last, low, high, first + high)
+        wide = widened(value, first, last, low, high, first + high)
         return rules.binary(Operator.SUBTRACT, rules.integer(first + high), wide)
-    return _moved(value, first, last, b.pick((low, high - last + first)))
+    return moved(value, first, last, b.pick((low, high - last + first)))
 
 
 @production("sum_of_ranges", RANGED, 6)
@@ -122,18 +94,18 @@ def sum_of_ranges(b: Builder, low: int, high: int) -> Expression | None:
 def _computed(value: Expression, low: int, high: int) -> Expression:
     """Casts the value to a signed type that has room for arithmetic on the range."""
     reach = max(-low, high, _WIDEST)
-    return value if isinstance(value, Literal) else _widened(value, -reach, reach)
+    return value if isinstance(value, Literal) else widened(value, -reach, reach)
 
 
 @production("top_bits", RANGED, 3, "shifts")
 def top_bits(b: Builder, low: int, high: int) -> Expression | None:
-    bits = _whole_bits(min(high - low, _WIDEST))
+    bits = whole_bits(min(high - low, _WIDEST))
     type = b.integer_type()
     if bits == 0 or high > INT64.high or low < -(2**62):
         return None
     value = rules.binary(Operator.SHR, _variable(b, type), rules.integer(type.bits - bits))
     first = -(1 << bits - 1) if type.signed else 0
-    return _moved(value, first, first + (1 << bits) - 1, low)
+    return moved(value, first, first + (1 << bits) - 1, low)
 
 
 @production("quotient", RANGED, 2, "division")
@@ -143,14 +115,14 @@ def quotient(b: Builder, low: int, high: int) -> Expression | None:
         return None
     divisor = 255 // (span + 1) + 1
     value = rules.binary(Operator.DIV, to(UINT8, _variable(b)), rules.integer(divisor))
-    return _moved(value, 0, 255 // divisor, low)
+    return moved(value, 0, 255 // divisor, low)
 
 
 @production("truth_value", RANGED, 3)
 def truth_value(b: Builder, low: int, high: int) -> Expression | None:
     if low == high:
         return None
-    return _moved(rules.unary(Function.ORD, b.condition()), 0, 1, b.pick((low, high - 1)))
+    return moved(rules.unary(Function.ORD, b.condition()), 0, 1, b.pick((low, high - 1)))
 
 
 @production("reshaped_range", RANGED, 4)
@@ -165,13 +137,13 @@ def reshaped_range(b: Builder, low: int, high: int) -> Expression | None:
             return rules.unary(Function.NOT, _computed(b.ranged(~high, ~low), low, high))
         case 2:
             span = high - low
-            return _moved(
+            return moved(
                 rules.unary(Function.ABS, _computed(b.ranged(-span, span // 2), 0, span)), 0, span, low
             )
         case 3:
-            mask = (1 << _whole_bits(min(high - low, _WIDEST))) - 1
+            mask = (1 << whole_bits(min(high - low, _WIDEST))) - 1
             left, right = (_computed(b.ranged(0, limit), 0, mask) for limit in (mask, mask // 2))
-            return _moved(rules.binary(b.pick((Operator.OR, Operator.XOR)), left, right), 0, mask, low)
+            return moved(rules.binary(b.pick((Operator.OR, Operator.XOR)), left, right), 0, mask, low)
     return to(b.pick(types_for(low, high)), b.ranged(low, high))
 
 

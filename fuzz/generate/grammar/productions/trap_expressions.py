@@ -5,11 +5,12 @@ import math
 from fuzz.edit.build import to
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.ranges import confined
 from fuzz.generate.core.scope import Purity
 from fuzz.generate.grammar.productions.floats import non_finite
 from fuzz.generate.grammar.productions.integers import DIVISIONS, SHIFTS, either_way, operand
 from fuzz.generate.grammar.productions.places import integer_within, some_array
-from fuzz.generate.grammar.productions.ranges import confined, types_for
+from fuzz.generate.grammar.productions.ranges import types_for
 from fuzz.generate.grammar.transforms.outline import outlined
 from mica.semantics import rules
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator

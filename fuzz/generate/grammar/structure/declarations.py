@@ -23,7 +23,7 @@ def declare_constant(b: Builder) -> None:
     type = b.integer_type()
     definition: Expression = rules.integer(b.numbers.integer(type, 50))
     if "floats" in b.features and b.chance(25):
-        definition = Literal(FLOAT64, b.numbers.finite_float())
+        definition = Literal(FLOAT64, b.numbers.any(FLOAT64))
     elif b.chance(40):
         definition = constant_operation(b, type)
     try:
@@ -98,7 +98,7 @@ def initialize(b: Builder, variables: list[Variable]) -> list[Statement]:
     return built
 
 
-def read_input_variables(b: Builder) -> list[Statement]:
+def read_input_variables(b: Builder) -> list[nodes.Read]:
     places = [
         b.follow(rules.name(variable), path)
         for variable in b.inputs.variables

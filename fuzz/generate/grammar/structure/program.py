@@ -44,7 +44,8 @@ def build_program(b: Builder, profile: Profile) -> tuple[nodes.Program, Ending |
         add_jumps(b, body)
     changed = [variable for variable in shared if variable in b.changed] or shared[:1]
     state = print_variables(b, dict.fromkeys([*changed, *b.scope.unobserved]))
-    program.body = read_input_variables(b) + start + body + state + last + closing_duplicate(b, size)
+    closing = closing_duplicate(b, size)
+    program.body = [*read_input_variables(b), *start, *body, *state, *last, *closing]
     # Variables are declared as they are needed, and read better together, before the routines.
     program.declarations.sort(key=lambda declared: isinstance(declared, nodes.Routine | nodes.Forward))
     return program, ending

@@ -10,9 +10,12 @@ import msgspec
 
 from fuzz.files.toml_file import Mistake, Table, check_format, load_table, read_toml
 from fuzz.generate.core.choices import SeededChoices
+from fuzz.generate.core.features import features_in
 from fuzz.generate.core.profile import Idiom
-from fuzz.generate.kernels.kernel import SEPARATOR, Holes, parse_kernel, program_text
-from mica.syntax.errors import CompileError
+from fuzz.generate.kernels.holes import Holes
+from fuzz.generate.kernels.kernel import Kernel
+from fuzz.generate.kernels.text import SEPARATOR, InvalidText, parse_idiom
+from mica.tree import nodes, walk
 from mica.tree.types import FLOAT64, INT16, INTEGERS, Scalar
 
 FORMAT = 1
@@ -26,7 +29,6 @@ TYPES: dict[str, list[Scalar]] = {
 _LONGEST_IDIOM = 4000
 _TRIES = 24
 _TYPED_SEPARATOR = re.compile(r"\n[ \t]*---[ \t]*\n")
-_OWN_INPUT = re.compile(r"\b(?:read|readln|random)\b", re.IGNORECASE)
 
 
 class _File(msgspec.Struct):
@@ -58,19 +60,24 @@ def problem_with(idiom: Idiom) -> str | None:
     """Some ways to fill the holes may be invalid, as when no type holds both operands. One must be valid."""
     if len(idiom.text) > _LONGEST_IDIOM:
         return f"is longer than {_LONGEST_IDIOM:,} characters"
-    if found := _OWN_INPUT.search(idiom.text):
-        return f"uses '{found[0]}'; its inputs are x, y, z and u"
     for attempt in range(_TRIES):
         choices = SeededChoices(attempt)
         holes = Holes(choices, choices.pick(TYPES[idiom.types]), INT16)
         try:
-            parse_kernel(text := program_text(holes.fill(idiom.text), holes))
-            return None
+            word = own_input(parse_idiom(holes.fill(idiom.text), holes))
+            return word and f"uses '{word}'; its inputs are x, y, z and u"
         except KeyError as error:
             problem = f"uses the hole {error}, which a float has no value for"
-        except CompileError as error:
-            problem = f"is not valid Mica: {error.message}, in `{text.splitlines()[error.line - 1].strip()}`"
+        except InvalidText as error:
+            problem = f"is not valid Mica: {error}"
     return problem
+
+
+def own_input(kernel: Kernel) -> str | None:
+    """`read` or `random`, if the kernel uses one. Its result would then depend on the kernels before it."""
+    if any(isinstance(each, nodes.Read) for each in walk.program_statements(kernel.program)):
+        return "read"
+    return "random" if "random" in features_in(kernel.program) else None
 
 
 def _idioms_in(file: Traversable) -> list[Idiom]:

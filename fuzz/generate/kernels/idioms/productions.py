@@ -6,31 +6,31 @@ from functools import cache
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.profile import Idiom
 from fuzz.generate.core.tokens import change_one_token
-from fuzz.generate.kernels.expressions import scattered, variants_for
-from fuzz.generate.kernels.idioms.library import TYPES, built_in_idioms
-from fuzz.generate.kernels.kernel import SEPARATOR, Kernel, is_simple
+from fuzz.generate.kernels.expressions import parts_for, scattered
+from fuzz.generate.kernels.idioms.library import TYPES, built_in_idioms, own_input
+from fuzz.generate.kernels.kernel import Kernel, joined
 from fuzz.generate.kernels.maker import Maker
+from fuzz.generate.kernels.text import SEPARATOR, parse_idiom
 
-_TRIES = 3
-_VARIANTS = 4
+_PARTS = 4
 _OWN_PERCENT = 30
 """The share of idioms that come from the profile's own files, if it has any."""
 
 
 @production("idiom", Symbol.KERNEL, 34)
-def idiom(maker: Maker) -> list[Kernel | None]:
-    return [_kernel_of_next_idiom(maker, changed=False)]
+def idiom(maker: Maker) -> Kernel | None:
+    return _kernel_of_next_idiom(maker, changed=False)
 
 
 @production("changed_idiom", Symbol.KERNEL, 10)
-def changed_idiom(maker: Maker) -> list[Kernel | None]:
-    """A pattern that is matched too loosely takes this for the idiom."""
-    return [next(filter(None, (_kernel_of_next_idiom(maker, changed=True) for _ in range(_TRIES))), None)]
+def changed_idiom(maker: Maker) -> Kernel | None:
+    """An idiom with one token changed. An optimizer whose pattern is too loose takes it for the idiom."""
+    return _kernel_of_next_idiom(maker, changed=True)
 
 
 @cache
 def _round_of_idioms() -> list[Idiom]:
-    """An idiom with more choices in it stands more often."""
+    """The built-in idioms, in which one with more alternatives is listed more often."""
 
     def turns(text: str) -> int:
         return 1 + min(3, (text.count("|") + 2 * text.count("OP") + text.count("CMP")) // 4)
@@ -45,22 +45,23 @@ def _kernel_of_next_idiom(maker: Maker, *, changed: bool) -> Kernel | None:
     else:
         chosen = built_in[scattered(maker.number, len(built_in))]
     holes = maker.holes(TYPES[chosen.types])
-    codes = []
-    for number in range(variants_for(holes.type, _VARIANTS) if is_simple(chosen.text) else 1):
-        if number:
-            holes.redraw()
-        # One of a float idiom's choices may have a hole that only integers have a value for.
+    kernels: dict[str, Kernel] = {}
+    for _ in range(parts_for(holes.type, _PARTS)):
+        # One of a float idiom's alternatives may have a hole that only integers have a value for.
         with suppress(KeyError):
             code = holes.fill(chosen.text)
-            codes.append(_changed(code, maker) if changed else code)
-    codes = list(dict.fromkeys(codes))
-    if len(codes) == 1:
-        return maker.kernel(codes[0], holes)
-    return maker.variants([code for code in codes if is_simple(code)], holes)
+            code = _changed(code, maker) if changed else code
+            kernel = None if code in kernels else maker.kernel(code, holes, parse=parse_idiom)
+            if kernel and not own_input(kernel):
+                if not kernel.parts:
+                    return kernel
+                kernels[code] = kernel
+        holes.redraw()
+    return joined(list(kernels.values()))
 
 
 def _changed(code: str, maker: Maker) -> str:
-    parts = code.split(SEPARATOR)
-    at = maker.choices.below(len(parts))
-    parts[at] = change_one_token(parts[at], maker.choices)
-    return SEPARATOR.join(parts)
+    pieces = code.split(SEPARATOR)
+    at = maker.choices.below(len(pieces))
+    pieces[at] = change_one_token(pieces[at], maker.choices)
+    return SEPARATOR.join(pieces)

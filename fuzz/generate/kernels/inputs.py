@@ -1,0 +1,56 @@
+"""The candidate inputs of a kernel. They are chosen to meet its constants and the ends of its types."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.numbers import critical_values, edges
+from mica.reference.arithmetic import wrap
+from mica.tree.nodes import Number
+from mica.tree.types import FLOAT64, Scalar
+
+_TUPLES = 32
+_BYTE_VALUES = 256
+
+
+def is_exhaustive(types: Sequence[Scalar]) -> bool:
+    return len(types) == 1 and types[0].size == 1
+
+
+def input_tuples(
+    choices: Choices, types: Sequence[Scalar], literals: Sequence[Number]
+) -> list[tuple[Number, ...]]:
+    """Values for a kernel's parameters, in a random order: dozens, or all of them if there are 256."""
+    if is_exhaustive(types):
+        start, stride = choices.below(_BYTE_VALUES), 2 * choices.below(_BYTE_VALUES // 2) + 1
+        return [(wrap(start + stride * number, types[0]),) for number in range(_BYTE_VALUES)]
+    if not types:
+        return [()]
+    critical = {type: critical_values(choices, type, literals) for type in dict.fromkeys(types)}
+    if len(types) == 1:
+        values = [*edges(types[0]), *choices.sample(critical[types[0]], _TUPLES - 12)]
+        if types[0] is not FLOAT64:
+            own = (wrap(int(each) + offset, types[0]) for each in literals for offset in (-1, 0, 1))
+            values += choices.sample([each for each in dict.fromkeys(own) if each not in values], 16)
+        return [(value,) for value in choices.sample(values, len(values))]
+    tuples = choices.sample(corners(types), _TUPLES // 2 - 2)
+    while len(tuples) < _TUPLES:
+        values = []
+        small = choices.chance(20)
+        for type in types:
+            if values and type is types[0] and choices.chance(22):
+                value = choices.pick((values[0], values[0], values[0] + 1, values[0] - 1, -values[0]))
+            elif small or choices.chance(15):
+                value = choices.between(-3 * type.signed, 9)
+            elif literals and type is not FLOAT64 and choices.chance(20):
+                value = int(choices.pick(literals)) + choices.pick((0, 0, 1, -1))
+            else:
+                value = choices.pick(edges(type) if choices.chance(25) else critical[type])
+            values.append(float(value) if type is FLOAT64 else wrap(int(value), type))
+        tuples.insert(choices.below(len(tuples) + 1), tuple(values))
+    return tuples
+
+
+def corners(types: Sequence[Scalar]) -> list[tuple[Number, ...]]:
+    """Every combination of the types' most telling values."""
+    return list(product(*(edges(type)[: 3 if type is FLOAT64 else 5] for type in types)))
