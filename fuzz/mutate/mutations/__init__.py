@@ -1,0 +1,5 @@
+"""The mutations, by what they change. Importing this package registers them all."""
+
+from fuzz.mutate.mutations import constants, control, expressions, memory, new_code, routines, types
+
+__all__ = ["constants", "control", "expressions", "memory", "new_code", "routines", "types"]

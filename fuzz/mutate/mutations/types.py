@@ -1,0 +1,111 @@
+"""Mutations of types. A rule that is right for `int32` is often wrong at another width or signedness."""
+
+from fuzz.edit import build
+from fuzz.edit.edit import Edit
+from fuzz.mutate.draft import Declined, Draft
+from fuzz.mutate.registry import mutation
+from mica.reference.arithmetic import wrap
+from mica.tree import nodes, walk
+from mica.tree.nodes import Conversion, Literal, Operator, Variable
+from mica.tree.operators import ON_FLOATS, SHIFTS
+from mica.tree.types import FLOAT64, INTEGERS, Field, Record, Scalar, with_sign
+
+
+def _other_type(draft: Draft, old: Scalar) -> Scalar:
+    flipped = with_sign(old, not old.signed)
+    others = [each for each in draft.integer_types if each is not old]
+    return flipped if flipped in others and draft.chance(25) else draft.pick(others)
+
+
+def _counterpart(value: int, old: Scalar, new: Scalar) -> int:
+    """A limit of the old type becomes that of the new. Other numbers wrap, so that they keep their type."""
+    limits = {old.high: new.high, old.high - 1: new.high - 1, old.high // 2 + 1: new.high // 2 + 1}
+    return limits.get(value, new.low if value == old.low != 0 else wrap(value, new))
+
+
+@mutation(14)
+def type_everywhere(draft: Draft) -> None:
+    """One integer type becomes another throughout, and its limits and shift counts follow."""
+    old = draft.site(lambda each: each.node.type in INTEGERS and not isinstance(each.node, Literal)).type
+    new = _other_type(draft, old)
+    edit, follows = Edit(types={old: new}), draft.chance(70)
+    for site in draft.sites:
+        node, holder = site.node, site.holder
+        if isinstance(node, Literal) and node.type.is_integer:
+            value = int(node.value)
+            if isinstance(holder, nodes.Binary) and holder.operator in SHIFTS and holder.right is node:
+                if holder.type is old and value > old.bits // 2 - 1 and (follows or value >= new.bits):
+                    count = new.bits // 2 if value == old.bits // 2 else value + new.bits - old.bits
+                    edit.expressions[node] = build.literal(count % new.bits, old)
+            elif node.type is old and not isinstance(holder, nodes.Index):
+                edit.expressions[node] = build.literal(
+                    _counterpart(value, old, new) if follows else wrap(value, new), new
+                )
+        elif (
+            isinstance(holder, nodes.Convert)
+            and holder.style is Conversion.IMPLICIT
+            and old in (node.type, holder.type)
+            and new.size == 8
+        ):
+            # No type holds both a uint64 and a signed number, so they cannot meet implicitly.
+            edit.expressions[holder] = nodes.Convert(holder.type, Conversion.CAST, node)
+    draft.apply(edit)
+
+
+@mutation(6)
+def one_type(draft: Draft) -> None:
+    """One variable, with those that are passed to it, or one conversion gets another integer type."""
+    node = draft.site(
+        lambda each: isinstance(each.node, nodes.Name | nodes.Convert) and each.node.type in INTEGERS
+    ).node
+    new = _other_type(draft, build.scalar_type(node))
+    if isinstance(node, nodes.Convert):
+        style = draft.pick((node.style, node.style, Conversion.AS, Conversion.CAST))
+        draft.apply(Edit(expressions={node: nodes.Convert(new, style, node.operand)}))
+        return
+    assert isinstance(node, nodes.Name)
+    variables = [node.variable]
+    for site in draft.sites:
+        if site.parameter is node.variable and isinstance(site.node, nodes.Name):
+            variables.append(site.node.variable)
+    draft.apply(Edit(redeclared={each: Variable("", new, each.storage, each.ordering) for each in variables}))
+
+
+@mutation(3, "floats")
+def integers_to_floats(draft: Draft) -> None:
+    """The laws of integers seldom hold for floats. Variables that count or index stay as they are."""
+    old = draft.site(lambda each: isinstance(each.node, nodes.Name) and each.node.type in INTEGERS).type
+    forms = {Operator.DIV: Operator.DIVIDE} | {each.wrapping: each for each in ON_FLOATS if each.wrapping}
+    variables = dict.fromkeys(
+        each.node.variable
+        for each in draft.sites
+        if isinstance(each.node, nodes.Name) and each.node.type is old
+    )
+    edit = Edit()
+    for site in draft.sites:
+        holder = site.holder
+        takes_floats = not isinstance(holder, nodes.For | nodes.Index | nodes.Case | nodes.Increment)
+        if isinstance(holder, nodes.Binary) and holder.operator in forms and holder.type is old:
+            edit.expressions[holder] = nodes.Binary(
+                FLOAT64, forms[holder.operator], holder.left, holder.right
+            )
+        if not takes_floats:
+            for part in walk.expressions([site.node]):
+                if isinstance(part, nodes.Name):
+                    variables.pop(part.variable, None)
+    if not variables:
+        raise Declined
+    edit.redeclared = {each: Variable("", FLOAT64, each.storage, each.ordering) for each in variables}
+    draft.apply(edit)
+
+
+@mutation(2, "records")
+def add_field(draft: Draft) -> None:
+    """A record gains a field, which changes its size and the offsets and alignment of the others."""
+    old = draft.site(lambda each: isinstance(each.node.type, Record)).node.type
+    assert isinstance(old, Record)
+    fields = [Field(each.name, each.type) for each in old.fields]
+    names = {each.name.lower() for each in fields}
+    name = next(name for number in range(len(names) + 1) if (name := f"f{number}") not in names)
+    fields.insert(draft.between(0, len(fields)), Field(name, draft.pick(draft.integer_types)))
+    draft.apply(Edit(types={old: Record(fields)}))
