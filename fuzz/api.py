@@ -1,4 +1,4 @@
-"""The public Python interface, which docs/python.md describes. All else but `fuzz.emitters` may change."""
+"""The public Python interface, which docs/python.md describes. Only `fuzz.emitters` is public too."""
 
 import operator
 from collections.abc import Callable, Iterable, Sequence

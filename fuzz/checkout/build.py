@@ -19,7 +19,7 @@ MICA, EMITTERS = "Mica", "the emitters"
 """What a campaign's journal calls these parts of the build."""
 _GENERATOR = (
     *("fuzz/generate", "fuzz/edit", "fuzz/subject.py"),
-    # It builds, runs and prints its programs with these, and draws its orders of passes from the last.
+    # The generator builds, runs and prints programs with these, and takes the passes' names from the last.
     *(
         "mica/tree",
         "mica/semantics",
@@ -34,7 +34,7 @@ _SUFFIXES = (".py", ".toml")
 
 @cache
 def generator_sources() -> Digests:
-    """Read once, since a process and its forks keep the code that they have imported."""
+    """The files are read only once, since a process and its forks keep the code that they imported."""
     return _digests(*_GENERATOR)
 
 
@@ -52,7 +52,7 @@ def class_sources(kind: type) -> Digests:
 
 
 def mica_sources(root: Path = ROOT) -> Digests:
-    """Read each time, since every new sandbox imports Mica afresh."""
+    """The files are read at each call, since every new sandbox imports Mica afresh."""
     return _digests("mica", root=root)
 
 

@@ -46,7 +46,7 @@ class _Escaping(io.TextIOWrapper):
 
 @contextmanager
 def guarded_streams() -> Iterator[None]:
-    """A closed pipe no longer ends the command, so the exit status still tells its result.
+    """Keep a closed pipe from ending the command, so that the exit status still tells its result.
 
     Text on standard output has its control characters escaped. Standard error carries progress bars, which
     need theirs, so whoever prints a message there escapes it.

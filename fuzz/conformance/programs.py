@@ -1,4 +1,4 @@
-"""The programs, in an order in which each needs little that an earlier one has not shown to work."""
+"""The programs of `conform`. Each adds little to those before it, so the first to fail shows the cause."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Program:
 
 
 def programs(omitted: frozenset[str]) -> Iterator[Program]:
-    """Only the generated ones are sure to do without the omitted features."""
+    """Yield the programs. The written ones may use omitted features, so the caller must skip those."""
     for name, text in _BASICS.items():
         yield Program("the basics", name, _subject(text, "-9223372036854775807"))
     yield Program(

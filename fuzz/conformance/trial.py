@@ -43,19 +43,22 @@ class Fault:
 @dataclass(slots=True)
 class Conformance:
     passed: Counter[str] = field(default_factory=Counter)
-    """How many programs of each topic."""
+    """How many programs of each topic were right."""
     skipped: int = 0
     """The programs with a feature that the target omits, and those that meet a bug that it lists."""
     failed: Program | None = None
     fault: Fault | None = None
     constructs: list[str] = field(default_factory=list)
-    """Those of the failed program that no program before it has."""
+    """The constructs of the failed program that no program before it has."""
     saved: Path | None = None
     commands: str = ""
 
 
 def conform(description: Description) -> Conformance:
-    """It needs no start-up proof, which an unfinished emitter would fail. Raises `SetupError`."""
+    """Try the emitter on each program, up to the first that goes wrong. Raises `SetupError`.
+
+    The target's usual start-up proof is skipped, because an unfinished emitter would fail it.
+    """
     trial, result, passed = _Trial(description), Conformance(), list[Program]()
     remaining = programs(description.omit)
     # The first goes alone, since an emitter may print one program before it can print several.

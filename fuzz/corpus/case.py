@@ -35,7 +35,11 @@ class KnownFailure:
         return (not targets or target in targets) and self.version in ("", version)
 
     def covers(self, signature: Signature) -> bool:
-        """A recorded maximum blames no pass. Its mark also covers that loss where `--against` blames one."""
+        """Return whether the mark excuses a failure with this signature.
+
+        Exceeding a recorded maximum is blamed on no pass, while `--against` blames a pass for the same loss.
+        So a mark for the first also covers the second.
+        """
         unblamed = Signature(Kind.WORSE_CODE, signature.target, Culprit(signature.target))
         is_that_loss = signature.kind is Kind.WORSE_CODE and unblamed in self.signatures
         # A mark that does not name a checker's complaint covers the checker's failure with any complaint.
@@ -57,7 +61,7 @@ class Case:
     origin: str = ""
     seed: int | None = None
     faults: tuple[str, ...] = ()
-    """The planted faults that it came from."""
+    """The planted faults with which the case was found."""
     known: tuple[KnownFailure, ...] = ()
     neighbours: tuple[Source, ...] = ()
     """The programs that follow it in one build, if its failure needs them."""
@@ -66,7 +70,7 @@ class Case:
     maximums: Minimums = field(default_factory=dict)
     """The most that may be left in the code, keyed by target, level and measure."""
     waived: tuple[str, ...] = ()
-    """The counters whose derived minimums it need not meet."""
+    """The counters whose derived minimums the case need not meet."""
     emitted: tuple[tuple[str, str], ...] = ()
     """Pairs of a target's name and the source that was emitted for it. See `Source.emitted`."""
 

@@ -1,4 +1,4 @@
-"""A generated program as a file that says how to make it again, and a case in another language."""
+"""Writes out programs for `gen` and `emit`, in Mica or another language, with a line on their origin."""
 
 import shlex
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,7 @@ class Language:
     emitter: Emitter | None = None
     """None for Mica."""
     option: tuple[str, str] = ("--lang", "mica")
-    """How the command line chose it."""
+    """The command-line option that chose the language, which the origin line repeats."""
 
     @property
     def suffix(self) -> str:
@@ -30,7 +30,7 @@ class Language:
 
 
 def export(seed: int, profile: Profile, language: Language | str) -> str:
-    """Another language gets the spelling that a campaign would draw for the program."""
+    """Return the text of a seed's program. In another language it is spelt as a campaign would spell it."""
     if isinstance(language, str):
         language = Language(None if language == "mica" else open_emitter(language), ("--lang", language))
     sample = generate(seed, profile)

@@ -21,7 +21,7 @@ _OTHER_LANGUAGES = (".c", ".h", ".i", ".cc", ".cpp", ".go", ".wat", ".js", ".rs"
 
 
 def find_cases(paths: Iterable[Path]) -> list[Path]:
-    """A folder gives the `.mica` files below it. Any other path is kept, to be read or refused."""
+    """Replace each folder by the `.mica` files below it. Other paths stay, for `read_case` to judge."""
     found: list[Path] = []
     visited: set[str] = set()
     for path in paths:
@@ -32,7 +32,8 @@ def find_cases(paths: Iterable[Path]) -> list[Path]:
 def _cases_below(folder: Path, visited: set[str]) -> Iterator[Path]:
     """Follows links to folders, each folder once.
 
-    An unreadable folder or a dangling link may hide cases. It is given as if it were one, and so is refused.
+    An unreadable folder or a dangling link may hide cases. It is yielded like a case, so that the attempt to
+    read it reports an error.
     """
     if (real := os.path.realpath(folder)) in visited:
         return

@@ -50,7 +50,10 @@ def check_names(path: Path, case: Case, subject: Subject, judge: Judge) -> None:
 
 
 def misspelt_targets(case: Case, judge: Judge) -> Iterator[str]:
-    """These are notes and not errors, since the name may be that of a target which is not being checked."""
+    """Yield a note for each table whose target is nearly the name of one being checked.
+
+    It is no error, since the name may be that of another target.
+    """
     for table, limits in (("minimums", case.minimums), ("maximums", case.maximums)):
         for name in limits:
             close = difflib.get_close_matches(name.lower(), judge.targets, 1, cutoff=0.7)

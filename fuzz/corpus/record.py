@@ -99,7 +99,7 @@ def _is_for_a_mark(stored_name: str, marks: Sequence[KnownFailure]) -> bool:
 
 
 def _without_target(marks: tuple[KnownFailure, ...], target: Target) -> tuple[KnownFailure, ...]:
-    """Takes out what the marks say of this version of the target."""
+    """Return the marks without the failures that they list for this version of the target."""
     kept = []
     for mark in marks:
         if not mark.holds_for(target.name, target.version):
@@ -126,7 +126,7 @@ def _nonzero(levels: dict[str, dict[str, int]]) -> dict[str, dict[str, int]]:
 
 
 def _unlimited(case: Case, judge: Judge) -> Case:
-    """A case that no loss fails. Its maximums keep their names, so that these are measured."""
+    """Lift all the limits of a case. The maximums stay listed, so that the check still measures them."""
     maximums = {
         target: {level: dict.fromkeys(counts, sys.maxsize) for level, counts in levels.items()}
         for target, levels in case.maximums.items()

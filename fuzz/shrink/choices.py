@@ -13,7 +13,8 @@ def drop_choices(search: Search) -> bool:
     kept = tuple(each for each in before.spelling if each == PLAIN)
     others = [each for each in before.spelling if each != PLAIN]
     search.drop_items(others, lambda rest: replace(search.best.source, spelling=kept + rest))
-    # Without its seed a spelling applies at every site, so that it survives more changes to the program.
+    # A spelling's seed picks the places where it applies. Without one it applies everywhere, and the failure
+    # then survives more changes to the program.
     for seeded in [each for each in search.best.source.spelling if ":" in each]:
         source = search.best.source
         spelling = (each.partition(":")[0] if each == seeded else each for each in source.spelling)

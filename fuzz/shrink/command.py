@@ -22,7 +22,7 @@ _SHELL_CANNOT_START = (126, 127)
 
 
 class CommandTest:
-    """Each call has a scratch folder and a session of its own, so threads may share one object."""
+    """Runs the command on a candidate. Threads may share it, since each call has its own scratch folder."""
 
     def __init__(
         self, command: str, original: Path, name: str, render: Callable[[Subject], str], seconds: float | None

@@ -37,9 +37,10 @@ class Stop(StrEnum):
 
 
 class Reduction:
-    """The best case is in `output` from the moment that the original is known to fail.
+    """The work of one `reduce` command.
 
-    Use it in the main thread: from that moment, Ctrl-C and SIGTERM only end the search.
+    Once the original is known to fail, `output` always holds the best case, and Ctrl-C or SIGTERM only ends
+    the search. It sets signal handlers, so it must be used in the main thread.
     """
 
     def __init__(
@@ -146,7 +147,7 @@ class Reduction:
         self._on_improve(subject)
 
     def _candidate_format(self, language: Emitter | None) -> tuple[str, Callable[[Subject], str]]:
-        """The name of a candidate's file, and what makes its text. That has a record if the original has."""
+        """Return a candidate's file name and its printer, which adds a record if the original has one."""
         file, bare = self._file, Case(self.original.text)
         if language:
             # Only a valid program can be translated, and this raises the diagnostic of any other.
@@ -174,7 +175,7 @@ class Reduction:
 
     @contextmanager
     def _stoppable(self, abort: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """SIGTERM is taken as Ctrl-C. A test runs in its own session and gets neither, so `abort` ends it."""
+        """Let Ctrl-C or SIGTERM end the search. A user's test gets neither signal, so `abort` ends it."""
 
         def stop(*_: object) -> None:
             abort()

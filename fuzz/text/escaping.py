@@ -37,7 +37,7 @@ def words(text: str) -> str:
 
 
 def table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    """The cells are Markdown already. A bar ends a cell even inside a code span, unless it is escaped."""
+    """Make a table of cells that are Markdown. Bars are escaped, as one ends a cell even in a code span."""
     lines = [header, tuple("---" for _ in header), *rows]
     return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
 

@@ -1,4 +1,4 @@
-"""Drops whole lines of the input. In a program that reads a line in each round, most rounds then go."""
+"""Drops whole lines of the input. A program that reads one line for each round then runs few rounds."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ _MOST_CHUNKS = 16
 
 
 def drop_input_lines(search: Search) -> None:
-    """It comes before the passes over the tree, which cost more for each round and join the lines."""
+    """Call this before the tree's passes: they are slower on a long input, and join its lines into one."""
     source = search.best.source
     if not any("\n" in text.strip() for text in source.inputs):
         return
