@@ -190,7 +190,7 @@ def bug_table(entries: Table) -> Bug:
     table = load_table(entries, _BugTable, " in [[bug]]")
     name = table.name.strip()
     if not name or len(name) > 80 or not name.isprintable():
-        raise Mistake("each [[bug]] needs a 'name', one line of up to 80 characters")
+        raise Mistake(f"each [[bug]] needs a 'name', one plain line of up to 80 characters, not {name!r}")
     replace = tuple((_pattern(text), replacement) for text, replacement in table.replace)
     for pattern, replacement in replace:
         try:
