@@ -6,7 +6,7 @@ from functools import partial
 
 from fuzz.shrink.choices import drop_choices
 from fuzz.shrink.search import OutOfTime, Predicate, Search, Shrunk
-from fuzz.shrink.shared_builds import SharedBuildShrinker
+from fuzz.shrink.shared_builds import shrink_build
 from fuzz.shrink.text.damage import isolate
 from fuzz.shrink.text.deletion import shrink_text
 from fuzz.shrink.text.input_lines import drop_input_lines
@@ -35,7 +35,7 @@ def shrink(
         subject = replace(subject, source=subject.source.afresh())
     shrink_one = partial(_shrink_program, keep_names=keep_names)
     if subject.source.neighbours:
-        return SharedBuildShrinker(subject, predicates, time_limit, on_improve).run(shrink_one)
+        return shrink_build(subject, predicates, time_limit, on_improve, shrink_one)
     return shrink_one(subject, predicates, time_limit, on_improve)
 
 
