@@ -44,6 +44,7 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "with_pass_order": tally.with_pass_order,
         "with_minimums": tally.with_minimums,
         "damaged_texts": tally.damaged_texts,
+        "invalid_texts": tally.invalid_texts,
         "kernels": tally.kernels,
         "two_operator_share": tally.share_of_shapes(screened=False),
         "claims": tally.claims,

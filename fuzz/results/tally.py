@@ -39,6 +39,8 @@ class Tally:
     with_pass_order: int = 0
     with_minimums: int = 0
     damaged_texts: int = 0
+    invalid_texts: int = 0
+    """Texts that a generator wrote and threw away, because they were not valid Mica."""
     trap_kinds: Counter[str] = field(default_factory=Counter)
     """The number of inputs that end in each kind of trap."""
     trap_lateness: int = 0

@@ -149,6 +149,13 @@ class Function(StrEnum):
         return row
 
 
+def siblings(operator: Operator) -> tuple[Operator, ...]:
+    """The operators that are easily mistaken for this one: those of its family, and its wrapping twin."""
+    family = [each for each in Operator if each.family is operator.family and operator.takes in each.takes]
+    twins = [each for each in Operator if operator.wrapping is each or each.wrapping is operator]
+    return tuple(each for each in family + twins if each is not operator)
+
+
 def _family(family: Family) -> tuple[Operator, ...]:
     return tuple(each for each in Operator if each.family is family and _INTEGERS in each.takes)
 

@@ -143,6 +143,7 @@ def _screen(sample: Sample, judge: Judge, tally: Tally) -> set[Kind]:
             screened_programs=1,
             screened_kernels=sample.kernels,
             screened_runs=runs,
+            invalid_texts=sample.invalid_texts,
             screened_shapes=_as_bits(sample.shapes),
             claims=verdict.further_checks["claims"],
         )
@@ -183,6 +184,7 @@ def measure(sample: Sample, verdict: Verdict) -> Tally:
         cut_short=int(verdict.cut_short),
         with_pass_order=int(bool(sample.source.passes)),
         damaged_texts=len(sample.damaged),
+        invalid_texts=sample.invalid_texts,
         kernels=sample.kernels,
         shapes=_as_bits(sample.shapes),
         claims=verdict.further_checks["claims"],

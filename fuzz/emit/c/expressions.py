@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import assert_never
 
-from fuzz.edit.build import scalar_type
+from fuzz.edit.build import opposite, scalar_type
 from fuzz.emit.c import library
 from fuzz.emit.c.arithmetic import FLOAT32, INT128, UINT128, Value, conditional, infix
 from fuzz.emit.c.facts import is_single
@@ -12,15 +12,14 @@ from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.code import Binding, Code
 from mica.reference.arithmetic import WRAPPING
 from mica.tree import nodes
-from mica.tree.nodes import COMPARISONS, Expression, Function, Literal, Operator, Place
+from mica.tree.nodes import COMPARISONS, Expression, Function, Literal, Place
+from mica.tree.operators import BITWISE
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, UINT64, Scalar
 
 SIGNS = {"div": "/", "mod": "%", "and": "&", "or": "|", "xor": "^", "=": "==", "<>": "!="}
 SIGNS |= {"shl": "<<", "shr": ">>", "+%": "+", "-%": "-", "*%": "*"}
 """C's operators, where they differ from Mica's."""
 _ON_BOOLEANS = {"&": "&&", "|": "||", "^": "!="}
-_OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-_BITWISE = (Operator.AND, Operator.OR, Operator.XOR)
 
 
 def logical(node: nodes.Binary, left: Code, right: Code) -> Code:
@@ -166,7 +165,7 @@ class ExpressionPrinter(PlacePrinter):
     def _on_integers(self, node: nodes.Binary) -> Value:
         operator, type, arithmetic = node.operator, scalar_type(node.left), self.arithmetic
         sign = SIGNS.get(operator, operator.value)
-        wraps = operator in _BITWISE or (operator in WRAPPING and not self.never_wraps(node))
+        wraps = operator in BITWISE or (operator in WRAPPING and not self.never_wraps(node))
         left = self._narrowed(node.left) if wraps else self.value(node.left)
         right = self._narrowed(node.right) if wraps and sign != "<<" else self.value(node.right)
         if (
@@ -217,7 +216,7 @@ def _opposite(condition: Expression) -> Expression | None:
         case Literal():
             return Literal(BOOLEAN, 1 - condition.value)
         case nodes.Binary() if condition.operator in COMPARISONS and condition.left.type is not FLOAT64:
-            return replace(condition, operator=Operator(_OPPOSITES[condition.operator]))
+            return opposite(condition)
     return None
 
 

@@ -6,6 +6,7 @@ from fuzz.edit.build import all_of, any_of, binary, cast, outside, scalar_type
 from mica.outcome import TrapKind
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Function, Operator
+from mica.tree.operators import DIVISIONS, SHIFTS
 from mica.tree.types import INT64, UINT32, UINT64
 
 Operation = nodes.Binary | nodes.Unary | nodes.Convert
@@ -22,9 +23,9 @@ def trap_condition(operation: Operation, kind: TrapKind) -> Expression:
             return any_of(binary(value, "<>", value), binary(value, "<", -edge), binary(value, ">=", edge))
         case nodes.Unary(operand=value):
             return binary(value, "=", type.low) if type.signed else binary(value, "<>", 0)
-        case nodes.Binary(operator=Operator.SHL | Operator.SHR):
+        case nodes.Binary(operator=operator) if operator in SHIFTS:
             return outside(operation.right, 0, type.bits - 1)
-        case nodes.Binary(operator=Operator.DIV | Operator.MOD, left=left, right=right):
+        case nodes.Binary(operator=operator, left=left, right=right) if operator in DIVISIONS:
             if kind is TrapKind.DIVIDE:
                 return binary(right, "=", 0)
             return all_of(binary(left, "=", type.low), binary(right, "=", -1))

@@ -19,6 +19,7 @@ from mica.outcome import TrapKind
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Function, Literal, Name, Operator, Place, Statement, Storage, Variable
+from mica.tree.operators import DIVISIONS, SHIFTS
 from mica.tree.types import BOOLEAN, Array, Type
 
 _DEEPEST = 24
@@ -198,11 +199,11 @@ class ExpressionFlattener:
     def _certain_trap(self, operation: Operation) -> TrapKind | None:
         """The trap that the operation always gives, if any. Compilers refuse such code even if it is dead."""
         match operation:
-            case nodes.Binary(operator=Operator.DIV | Operator.MOD) if (
+            case nodes.Binary(operator=operator) if operator in DIVISIONS and (
                 self.constants.value(operation.right) == 0
             ):
                 return TrapKind.DIVIDE
-            case nodes.Binary(operator=Operator.SHL | Operator.SHR):
+            case nodes.Binary(operator=operator) if operator in SHIFTS:
                 if self._never_within(operation.right, 0, operation.type.bits - 1):
                     return TrapKind.RANGE
         outcome = self.constants.outcome(operation)

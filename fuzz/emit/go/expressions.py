@@ -7,7 +7,8 @@ from fuzz.edit.build import scalar_type
 from fuzz.emit.code import Binding, Code
 from fuzz.emit.constants import Constants
 from mica.tree import nodes
-from mica.tree.nodes import Expression, Function, Number, Operator, Storage, Variable
+from mica.tree.nodes import Expression, Function, Number, Storage, Variable
+from mica.tree.operators import SHIFTS
 from mica.tree.types import BOOLEAN, FLOAT64, Array, Record, Scalar, Type
 
 _SIGNS = {"div": "/", "mod": "%", "and": "&", "or": "|", "xor": "^", "=": "==", "<>": "!="}
@@ -102,9 +103,7 @@ class ExpressionPrinter:
 
     def _binary(self, node: nodes.Binary) -> Code:
         sign = _SIGNS.get(node.operator, node.operator.value)
-        left = (
-            self.typed(node.left) if node.operator in (Operator.SHL, Operator.SHR) else self.code(node.left)
-        )
+        left = self.typed(node.left) if node.operator in SHIFTS else self.code(node.left)
         right = self.code(node.right)
         if node.left.type is BOOLEAN and sign in _ON_BOOLEANS:
             sign = _ON_BOOLEANS[sign]

@@ -16,6 +16,7 @@ from fuzz.emit.names import Names
 from fuzz.emit.pascal.types import Types, first_index, scalar_name
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Conversion, Expression, Function, Number, Operator
+from mica.tree.operators import DIVISIONS, SHIFTS
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, UINT64, Array, Scalar
 
 _ARITHMETIC_SHIFTS = {8: "SarShortint", 16: "SarSmallint", 32: "SarLongint", 64: "SarInt64"}
@@ -114,7 +115,7 @@ class ExpressionPrinter:
 
     def _binary(self, node: nodes.Binary) -> Code:
         operator, type = node.operator, node.type
-        if operator not in (Operator.SHL, Operator.SHR):
+        if operator not in SHIFTS:
             code = _infix(self.code(node.left), operator.rstrip("%"), self.code(node.right))
             return cast(code, type) if operator.endswith("%") else code
         left, count = self.exactly_typed(node.left), self.code(node.right)
@@ -126,7 +127,7 @@ class ExpressionPrinter:
 def _infix(left: Code, sign: str, right: Code) -> Code:
     if sign in COMPARISONS:
         return Code(f"{left.at(Binding.SUM)} {sign} {right.at(Binding.SUM)}", Binding.LOOSE)
-    if sign.isalpha() and sign not in ("div", "mod"):
+    if sign.isalpha() and sign not in DIVISIONS:
         # Few readers know where these stand among the arithmetic operators.
         return Code(f"{left.at(Binding.ATOM)} {sign} {right.at(Binding.ATOM)}", Binding.LOOSE)
     return left_associative(left, sign, right, Binding.SUM if sign in ("+", "-") else Binding.PRODUCT)

@@ -17,12 +17,13 @@ from mica.tree.nodes import (
     Storage,
     Variable,
 )
+from mica.tree.operators import DIVISIONS, WRAPPING
 from mica.tree.types import BOOLEAN, FLOAT64, INT32, Scalar, Type
 
 _OPCODES = {"+": "add", "-": "sub", "*": "mul", "+%": "add", "-%": "sub", "*%": "mul", "/": "div"}
 _OPCODES |= {"and": "and", "or": "or", "xor": "xor", "shl": "shl", "=": "eq", "<>": "ne"}
 _BY_SIGN = {"div": "div", "mod": "rem", "shr": "shr", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-_WRAPPING = (Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, Operator.WRAPPING_MULTIPLY, Operator.SHL)
+_WRAPPING = (*WRAPPING, Operator.SHL)
 _ON_FLOATS = {Function.NEGATE: "neg", Function.ABS: "abs", Function.SQRT: "sqrt"}
 TRUNCATIONS = (Function.TRUNC, Function.ROUND)
 _LARGEST_EAGER = 8
@@ -55,7 +56,7 @@ def _narrowed(text: str, type: Scalar) -> str:
 def is_harmless(node: Expression) -> bool:
     """Whether it is short, and may be evaluated where Mica would skip it. That gives code with no branch."""
     for count, part in enumerate(walk.expressions([node])):
-        divides = isinstance(part, nodes.Binary) and part.operator in (Operator.DIV, Operator.MOD)
+        divides = isinstance(part, nodes.Binary) and part.operator in DIVISIONS
         truncates = isinstance(part, nodes.Unary) and part.function in TRUNCATIONS
         if count == _LARGEST_EAGER or divides or truncates or isinstance(part, nodes.Call | nodes.Index):
             return False

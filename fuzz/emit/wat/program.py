@@ -13,7 +13,8 @@ from fuzz.emit.wat.statements import StatementPrinter
 from mica.limits import STACK_BYTES
 from mica.outcome import TrapKind
 from mica.tree import nodes
-from mica.tree.nodes import Expression, Operator, Storage, Variable
+from mica.tree.nodes import Expression, Storage, Variable
+from mica.tree.operators import DIVISIONS
 from mica.tree.types import Scalar, align
 
 _RESERVED = frozenset(
@@ -48,7 +49,7 @@ class WatEmitter(Emitter):
     )
 
     def checks_itself(self, operation: Expression, kind: TrapKind) -> bool:
-        if isinstance(operation, nodes.Binary) and operation.operator in (Operator.DIV, Operator.MOD):
+        if isinstance(operation, nodes.Binary) and operation.operator in DIVISIONS:
             return kind is TrapKind.DIVIDE or operation.type.bits >= 32
         return isinstance(operation, nodes.Unary) and operation.function in TRUNCATIONS
 

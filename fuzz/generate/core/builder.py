@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from fuzz.edit.build import fits, mix, to, write_spaced
+from fuzz.edit.build import assign, fits, mix, to, write_spaced
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.features import allows
 from fuzz.generate.core.grammar import Symbol
@@ -287,4 +287,4 @@ class Builder:
             value = to(type, value)
         own = [variable for variable in self.scope.own if variable.type is type]
         variable = self.pick(own) if own else self.declare(type)
-        return rules.assign(self.written(rules.name(variable)), mix(rules.name(variable), value))
+        return assign(self.written(rules.name(variable)), mix(rules.name(variable), value))

@@ -1,32 +1,27 @@
-"""Changes one token of some code to another of its sort. The result need not be valid."""
+"""Changes one token of a kernel's text to a similar one. The result need not be valid."""
 
 import re
+from collections.abc import Sequence
 
 from fuzz.generate.core.choices import Choices
 from mica.syntax.lexer import tokens
-from mica.tree.nodes import COMPARISONS
+from mica.tree.nodes import Function, Operator
+from mica.tree.operators import Sort, siblings
 from mica.tree.types import INTEGERS
 
 _SIBLINGS = (
-    ("+", "-", "+%"),
-    ("-%", "+%", "-"),
-    ("*", "*%", "+", "div", "shl"),
-    ("div", "mod", "shr"),
-    ("shl", "shr"),
-    ("and", "or", "xor"),
-    tuple(map(str, COMPARISONS)),
     ("to", "downto"),
     ("inc", "dec"),
     ("break", "continue", "exit"),
     ("true", "false"),
-    ("trunc", "round"),
-    ("abs", "sqr", "-", "not"),
-    ("/", "*"),
+    tuple(each for each in Function if each.gives and each.takes is Sort.FLOATS),
+    ("abs", "sqr", "not", "-"),
     ("volatile", "atomic"),
     tuple(type.name for type in INTEGERS),
 )
-"""Words that may take each other's place. One that is in several groups uses the first."""
-_GROUP_OF = {word: group for group in reversed(_SIBLINGS) for word in group}
+"""Words that may take each other's place, besides the operators."""
+_GROUP_OF: dict[str, Sequence[str]] = {word: group for group in _SIBLINGS for word in group}
+_GROUP_OF |= {each: siblings(each) for each in Operator}
 _VARIABLE = re.compile(r"(?!to|do|if|of|or|as)[a-z]{1,2}\d*(?:_\w+)?")
 """Short names are mostly those of variables."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from fuzz.edit.build import binary
 from fuzz.generate.kernels.calls import Call
 from fuzz.generate.kernels.kernel import Kernel
 from fuzz.subject import FUZZING_STEPS
@@ -10,7 +11,7 @@ from mica.outcome import Access, Outcome, Trap
 from mica.reference.interpreter import Execution
 from mica.semantics import rules
 from mica.tree import nodes, walk
-from mica.tree.nodes import Operator, Statement, Storage, Variable
+from mica.tree.nodes import Statement, Storage, Variable
 from mica.tree.types import INT32, Array, Record, Type
 
 _STEPS_TO_DISPATCH = 20
@@ -35,7 +36,7 @@ def pack(kernels: Sequence[Kernel]) -> nodes.Program:
     """The kernels are numbered from 1, and the number 0 ends the run."""
     dispatcher = _Dispatcher()
     selector = rules.name(dispatcher.selector)
-    goes_on = rules.binary(Operator.GREATER, selector, rules.integer(0))
+    goes_on = binary(selector, ">", 0)
     body = [*dispatcher.choose(kernels, 1, False), nodes.Read([rules.name(dispatcher.selector)])]
     start = nodes.Read([rules.name(dispatcher.selector)])
     variables: list[nodes.Declaration] = [dispatcher.selector, *dispatcher.variables.values()]
@@ -63,7 +64,7 @@ class _Dispatcher:
         if len(kernels) == 1:
             return self._invocation(kernels[0])
         middle = min(changes or [len(kernels) // 2], key=lambda at: abs(2 * at - len(kernels)))
-        test = rules.binary(Operator.LESS, rules.name(self.selector), rules.integer(first + middle))
+        test = binary(self.selector, "<", first + middle)
         lower = self.choose(kernels[:middle], first, has_read)
         return [nodes.If(test, lower, self.choose(kernels[middle:], first + middle, has_read))]
 

@@ -14,7 +14,8 @@ from fuzz.generate.nests.memory import Memory
 from fuzz.generate.nests.subscripts import Bounded
 from mica.semantics import rules
 from mica.tree import nodes, walk
-from mica.tree.nodes import COMPARISONS, Expression, Number, Statement, Storage, Variable
+from mica.tree.nodes import COMPARISONS, Expression, Number, Operator, Statement, Storage, Variable
+from mica.tree.operators import ON_BOOLEANS
 from mica.tree.types import FLOAT64, Scalar, Type
 
 
@@ -143,8 +144,8 @@ class Nest(Builder):
 
     def arithmetic(self, left: Expression, sign: str, right: Expression) -> Expression:
         """A checked operation is C's signed one. The dry run makes it wrap if it overflows."""
-        wraps = self._wraps and sign in ("+", "-", "*") and left.type is not FLOAT64
-        return binary(left, f"{sign}%" if wraps else sign, right)
+        wrapping = self._wraps and left.type is not FLOAT64 and Operator(sign).wrapping
+        return binary(left, wrapping or sign, right)
 
     def saved(self, value: Expression) -> Variable:
         """A new local that gets the value before the current statement."""
@@ -156,7 +157,7 @@ class Nest(Builder):
         """Mostly a test of elements; or one that is the same in every round, or that splits the rounds."""
         kind = self.choices.below(20)
         if kind < 2:
-            return binary(self.condition(), self.pick(("and", "or", "xor")), self.condition())
+            return binary(self.condition(), self.pick(ON_BOOLEANS), self.condition())
         if kind < 4 and self.loops:
             counter = self.pick(self.loops).counter
             type = scalar_type(counter.model)

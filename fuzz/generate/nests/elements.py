@@ -10,6 +10,7 @@ from fuzz.generate.nests.subscripts import Bounded, Subscript
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Expression, Statement
+from mica.tree.operators import BITWISE, CHECKED, DIVISIONS, ON_FLOATS, SHIFTS
 from mica.tree.types import FLOAT64, INT32, INTEGERS, Scalar, with_sign
 
 
@@ -106,14 +107,16 @@ for _symbol, _prefix in (Symbol.ELEMENT, ""), (Symbol.FLOAT_ELEMENT, "float_"):
 
 @production("element_arithmetic", Symbol.ELEMENT, 40)
 def element_arithmetic(n: Nest, type: Scalar) -> Expression:
-    sign = n.pick(("+", "+", "+", "-", "-", "*", "*", "and", "or", "xor"))
+    sign = n.pick(("+", *CHECKED * 2, *BITWISE))
     left, right = n.element(type), n.operand(type)
     return n.arithmetic(*((right, sign, left) if n.chance(15) else (left, sign, right)))
 
 
 @production("element_sign", Symbol.ELEMENT, 5)
 def element_sign(n: Nest, type: Scalar) -> Expression:
-    return unary(n.pick(("not", "-", "abs", "abs")), n.element(with_sign(type, True)))
+    return unary(
+        n.pick(("abs", "abs", "-", "not", n.pick(n.functions(type)))), n.element(with_sign(type, True))
+    )
 
 
 @production("element_shift", Symbol.ELEMENT, 9, "shifts")
@@ -133,7 +136,7 @@ def element_shift(n: Nest, type: Scalar) -> Expression:
         with n.shallow():
             other = n.usual_integer()
             count = binary(n.element(other) if n.chance(60) else n.invariant(other), "and", bits - 1)
-    return binary(value, n.pick(("shr", "shr", "shl")), count)
+    return binary(value, n.pick(("shr", *SHIFTS)), count)
 
 
 @production("element_division", Symbol.ELEMENT, 6, "division")
@@ -143,7 +146,7 @@ def element_division(n: Nest, type: Scalar) -> Expression:
         divisor = expression(n.constant(type) or 1)
     elif n.chance(12):
         divisor = binary(binary(n.element(type), "and", 15), "+", 1)
-    return binary(n.element(type), n.pick(("div", "div", "mod")), divisor)
+    return binary(n.element(type), n.pick(("div", *DIVISIONS)), divisor)
 
 
 @production("element_conversion", Symbol.ELEMENT, 8)
@@ -294,7 +297,7 @@ def truncated_element(n: Nest, type: Scalar) -> Expression:
 
 @production("float_element_arithmetic", Symbol.FLOAT_ELEMENT, 40, "floats")
 def float_element_arithmetic(n: Nest, type: Scalar) -> Expression:
-    return binary(n.element(FLOAT64), n.pick("+++--***/"), n.operand(FLOAT64))
+    return binary(n.element(FLOAT64), n.pick((*"++-**", *ON_FLOATS)), n.operand(FLOAT64))
 
 
 @production("float_element_function", Symbol.FLOAT_ELEMENT, 6, "floats")

@@ -8,11 +8,10 @@ from fuzz.generate.nests.builder import Nest
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Literal, Operator, Statement, Variable
+from mica.tree.operators import CHECKED, SHIFTS, WRAPPING
 
 _ALTERNATIVES = {"+": "-", "-": "+", "+%": "-%", "-%": "+%", "or": "xor", "xor": "and"}
 """An `and` stays as it is, since it may be what keeps a subscript in range."""
-_COMMUTATIVE = frozenset(("+", "*", "+%", "*%", "xor"))
-_WITH_ANY_CONSTANT = frozenset((*_ALTERNATIVES, *_COMMUTATIVE))
 
 
 def run_of_statements(n: Nest, lanes: int) -> list[Statement]:
@@ -72,9 +71,9 @@ class _Run:
         n, type = self._n, scalar_type(node.left)
         if model in self._alternating and self._lane % 2:
             node.operator = Operator(_ALTERNATIVES[node.operator])
-        if model in self._varying and node.operator in ("shl", "shr"):
+        if model in self._varying and node.operator in SHIFTS:
             node.right = rules.integer(n.choices.below(type.bits))
-        elif model in self._varying and node.operator in _WITH_ANY_CONSTANT:
+        elif model in self._varying and node.operator in (*CHECKED, *WRAPPING, *_ALTERNATIVES):
             node.right = Literal(type, n.constant(type))
-        elif node.operator in _COMMUTATIVE and n.chance(10):
+        elif node.operator.commutes and n.chance(10):
             node.left, node.right = node.right, node.left

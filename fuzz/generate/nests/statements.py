@@ -8,6 +8,7 @@ from fuzz.generate.nests.subscripts import Bounded, Subscript
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Place, Statement
+from mica.tree.operators import BITWISE, CHECKED, SHIFTS
 from mica.tree.types import FLOAT64, INT32, INT64, UINT32, Scalar
 
 _DISTANCES = (1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 8, 9, 15, 16, 17, 32)
@@ -19,7 +20,7 @@ def _store(n: Nest, target: Place) -> Statement:
 
 
 def _operator(n: Nest, type: Scalar) -> str:
-    return n.pick("+++-*" if type is FLOAT64 else ("+", "+", "+", "+", "-", "xor", "or", "and", "*"))
+    return n.pick("+++-*" if type is FLOAT64 else (*"+++", *CHECKED, *BITWISE))
 
 
 def _combined(n: Nest, old: Expression, value: Expression | None = None) -> Expression:
@@ -221,7 +222,7 @@ def second_induction(n: Nest) -> list[Statement]:
             expression(amount),
         )
     elif type.is_integer and n.chance(35):
-        sign = n.pick(("*", "*", "negate", *(("shl", "shr") if "shifts" in n.features else ())))
+        sign = n.pick(("*", "*", "negate", *(SHIFTS if "shifts" in n.features else ())))
         step = expression(n.pick((3, 5, 2, 7)) if sign == "*" else n.pick((1, 1, 2, 3)))
     variable = n.carried(type, first)
     n.values.append(variable)

@@ -4,9 +4,8 @@ Each part comes close to an end of its type in some state, and overflows in none
 such an expression, moves it out of its guard or runs it for one more round brings in an overflow.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import add, mul, sub
 
 from fuzz.edit.build import binary, plus, scalar_type, to, unary
 from fuzz.generate.core.choices import Choices
@@ -16,7 +15,6 @@ from mica.tree.nodes import COMPARISONS, Expression, Operator, Variable
 from mica.tree.types import INT32, INT64, Scalar
 
 State = dict[Variable, int]
-_OPERATIONS: dict[str, Callable[[int, int], int]] = {"+": add, "-": sub, "*": mul}
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +106,7 @@ class Terms:
 
     def _combined(self, left: Term, right: Term) -> Term:
         for sign in self._choices.sample("++--*", 5):
-            values = [*map(_OPERATIONS[sign], left.values, right.values)]
+            values = [*map(EXACT[Operator(sign)], left.values, right.values)]
             if (term := Term(binary(left.node, sign, right.node), values)).fits:
                 return term
         return left

@@ -1,11 +1,12 @@
 """Conditions."""
 
+from fuzz.edit.build import binary, unary
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.grammar.productions.integers import operand
-from mica.semantics import rules
 from mica.tree import types
-from mica.tree.nodes import COMPARISONS, Expression, Function, Literal, Operator
+from mica.tree.nodes import COMPARISONS, Expression, Literal
+from mica.tree.operators import ON_BOOLEANS, Sort
 
 BOOLEAN = Symbol.BOOLEAN
 
@@ -26,12 +27,12 @@ def integer_comparison(b: Builder) -> Expression:
     left, right = operand(b, type), b.integer(type)
     if b.chance(12):
         left, right = right, left
-    return rules.binary(b.pick(COMPARISONS), left, right)
+    return binary(left, b.pick(COMPARISONS), right)
 
 
 @production("float_comparison", BOOLEAN, 22, "floats", leaf=True)
 def float_comparison(b: Builder) -> Expression:
-    return rules.binary(b.pick(COMPARISONS), b.place(types.FLOAT64) or b.real(), b.real())
+    return binary(b.place(types.FLOAT64) or b.real(), b.pick(COMPARISONS), b.real())
 
 
 @production("comparison_at_an_end", BOOLEAN, 6)
@@ -41,24 +42,21 @@ def comparison_at_an_end(b: Builder) -> Expression:
     high = low + b.pick((1, 2, 3, 7))
     value = b.ranged(low, high)
     end = b.pick((low, high))
-    return rules.binary(
-        b.pick(COMPARISONS), value, rules.integer(abs(end) if value.type is types.UINT64 else end)
-    )
+    return binary(value, b.pick(COMPARISONS), abs(end) if value.type is types.UINT64 else end)
 
 
 @production("logical_operation", BOOLEAN, 16)
 def logical_operation(b: Builder) -> Expression:
-    operator = (
-        b.pick(COMPARISONS) if b.chance(12) else b.pick((Operator.AND, Operator.OR) * 2 + (Operator.XOR,))
-    )
-    return rules.binary(operator, b.condition(), b.condition())
+    operator = b.pick(COMPARISONS) if b.chance(12) else b.pick(("and", "or", *ON_BOOLEANS))
+    return binary(b.condition(), operator, b.condition())
 
 
 @production("negation", BOOLEAN, 7)
 def negation(b: Builder) -> Expression:
-    return rules.unary(Function.NOT, b.condition())
+    return unary(b.pick(b.functions(types.BOOLEAN)), b.condition())
 
 
 @production("oddness", BOOLEAN, 7, leaf=True)
 def oddness(b: Builder) -> Expression:
-    return rules.unary(Function.ODD, operand(b, b.integer_type()))
+    type = b.integer_type()
+    return unary(b.pick(b.functions(type, Sort.BOOLEANS)), operand(b, type))

@@ -1,5 +1,6 @@
 """Statements that choose: `if`, `case` and early exits."""
 
+from fuzz.edit.build import assign, when
 from fuzz.edit.copying import copy, copy_place
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
@@ -24,9 +25,9 @@ def selection(b: Builder) -> list[Statement]:
     target = b.target()
     with b.shallow(1):
         values = [b.value(target.type) for _ in range(2)]
-        chain: list[Statement] = [rules.assign(target, values[0])]
+        chain: list[Statement] = [assign(target, values[0])]
         for _ in range(b.between(1, 3)):
-            arm: list[Statement] = [rules.assign(copy(target), copy(b.pick(values)))]
+            arm: list[Statement] = [assign(copy(target), copy(b.pick(values)))]
             chain = [nodes.If(b.condition(), arm, chain)]
     b.budget -= sum(1 for _ in walk.statements(chain)) - 1
     return [*chain, b.use(copy(target))]
@@ -69,7 +70,7 @@ def early_exit(b: Builder) -> list[Statement] | None:
     with b.shallow(1):
         value = rules.coerce(b.value(result.type), result.type) if result and b.chance(85) else None
         count = b.pick((1, 2, 2, 3)) if callee else 1
-        exits = [nodes.If(b.condition(), [nodes.Exit(value and copy(value))], []) for _ in range(count)]
+        exits = [when(b.condition(), [nodes.Exit(value and copy(value))]) for _ in range(count)]
     b.notes.skipping.update(exits)
     b.budget -= count
     return list(exits)
@@ -85,7 +86,7 @@ def lookup(b: Builder) -> list[Statement] | None:
     with b.shallow(1):
         other = b.value(type)
     values = b.choices.sample([usual, usual, other, b.pick((usual, other))], 4)
-    *bodies, otherwise = ([rules.assign(copy_place(target), copy(value))] for value in values)
+    *bodies, otherwise = ([assign(copy_place(target), copy(value))] for value in values)
     arms = [nodes.Arm([(label, label)], list(body)) for label, body in enumerate(bodies)]
     b.budget -= len(values)
     return [nodes.Case(b.ranged(0, 3), arms, list(otherwise)), b.use(target)]

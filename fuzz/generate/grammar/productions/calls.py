@@ -1,5 +1,6 @@
 """Calls, with arguments that alias each other and the callee's globals."""
 
+from fuzz.edit.build import binary
 from fuzz.edit.copying import copy_place
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
@@ -8,7 +9,7 @@ from fuzz.generate.core.scope import Callee, Purity, parts
 from fuzz.generate.grammar.transforms.outline import outlined
 from mica.semantics import rules
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Operator, Place, Statement, Storage, Variable
+from mica.tree.nodes import Expression, Place, Statement, Storage, Variable
 from mica.tree.types import BOOLEAN, FLOAT64, Scalar
 
 RECURSION_DEPTH = 3
@@ -40,7 +41,7 @@ def call(b: Builder, callee: Callee, through: Place | None = None) -> nodes.Call
 def _depth(b: Builder, callee: Callee) -> Expression:
     caller = b.scope.callee
     if caller and caller.depth and callee in b.scope.cycle:
-        return rules.binary(Operator.SUBTRACT, rules.name(caller.depth), rules.integer(1))
+        return binary(caller.depth, "-", 1)
     return confined(b.integer(), 0, RECURSION_DEPTH) if b.chance(40) else rules.integer(b.between(1, 2))
 
 

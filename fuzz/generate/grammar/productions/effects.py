@@ -1,6 +1,6 @@
 """Outlined calls that read or write what the code around them uses."""
 
-from fuzz.edit.build import mix
+from fuzz.edit.build import assign, binary, mix, unary, when
 from fuzz.edit.copying import copy, copy_place
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
@@ -9,7 +9,7 @@ from fuzz.generate.grammar.productions.redundancy import interference
 from fuzz.generate.grammar.transforms.outline import outlined
 from mica.semantics import rules
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Literal, Operator, Place, Statement
+from mica.tree.nodes import Expression, Operator, Place, Statement
 from mica.tree.types import BOOLEAN, FLOAT64, Scalar
 
 STATEMENT = Symbol.STATEMENT
@@ -33,12 +33,12 @@ def _change(b: Builder, place: Place) -> nodes.Assign:
     """A store that is sure to change the place's value."""
     changed: Expression
     if place.type is BOOLEAN:
-        changed = rules.unary(nodes.Function.NOT, copy(place))
+        changed = unary("not", copy(place))
     elif place.type is FLOAT64:
-        changed = rules.binary(Operator.SUBTRACT, Literal(FLOAT64, 1.25), copy(place))
+        changed = binary(1.25, "-", copy(place))
     else:
-        changed = rules.binary(Operator.XOR, copy(place), rules.integer(b.between(1, 7)))
-    return rules.assign(b.written(copy_place(place)), changed)
+        changed = binary(copy(place), "xor", b.between(1, 7))
+    return assign(b.written(copy_place(place)), changed)
 
 
 def _between(b: Builder, place: Place) -> list[Statement]:
@@ -67,7 +67,7 @@ def read_around_a_store(b: Builder) -> list[Statement] | None:
     if isinstance(place, nodes.Name) or b.chance(65):
         return [b.use(value), *_between(b, place), b.use(copy(value))]
     zeros = rules.name(b.declare(place.base.type, hidden=True))
-    return [_change(b, place), b.use(value), rules.assign(copy_place(place.base), zeros), b.use(copy(value))]
+    return [_change(b, place), b.use(value), assign(copy_place(place.base), zeros), b.use(copy(value))]
 
 
 @production("delayed_use", STATEMENT, 16, leaf=True)
@@ -82,8 +82,8 @@ def delayed_use(b: Builder) -> list[Statement] | None:
     held = rules.name(b.declare(place.type, "w", hidden=True))
     b.budget -= 1
     with b.shallow():
-        later = nodes.If(b.condition(), [b.use(copy(held))], [])
-    return [rules.assign(held, value), *_between(b, place), later]
+        later = when(b.condition(), [b.use(copy(held))])
+    return [assign(held, value), *_between(b, place), later]
 
 
 @production("order_of_evaluation", STATEMENT, 16, "routines", leaf=True)
@@ -96,7 +96,7 @@ def order_of_evaluation(b: Builder) -> list[Statement] | None:
     assert isinstance(place.type, Scalar)
     match b.choices.below(4):
         case 0 | 1 if place.type.is_integer:
-            amount = rules.binary(Operator.AND, call, rules.integer(1))
+            amount = binary(call, "and", 1)
             step = rules.increment(copy_place(place), b.pick((Operator.ADD, Operator.SUBTRACT)), amount)
             return [step, b.use(copy(place))]
         case 2:

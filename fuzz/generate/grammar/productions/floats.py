@@ -1,15 +1,15 @@
 """Float expressions."""
 
-from fuzz.edit.build import to
+from fuzz.edit.build import binary, to, unary
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from mica.semantics import rules
-from mica.tree.nodes import Expression, Function, Literal, Operator
+from mica.tree.nodes import Expression, Literal
+from mica.tree.operators import ON_FLOATS
 from mica.tree.types import FLOAT64
 
 FLOAT = Symbol.FLOAT
-ARITHMETIC = (Operator.ADD, Operator.SUBTRACT, Operator.MULTIPLY, Operator.DIVIDE)
 
 
 @production("float_literal", FLOAT, 20, leaf=True)
@@ -30,12 +30,12 @@ def float_constant(b: Builder) -> Expression | None:
 
 @production("non_finite", FLOAT, 3, leaf=True)
 def non_finite(b: Builder) -> Expression:
-    return rules.binary(Operator.DIVIDE, Literal(FLOAT64, b.pick((0.0, 1.0, -1.0))), Literal(FLOAT64, 0.0))
+    return binary(Literal(FLOAT64, b.pick((0.0, 1.0, -1.0))), "/", 0.0)
 
 
 @production("float_arithmetic", FLOAT, 45)
 def float_arithmetic(b: Builder) -> Expression:
-    return rules.binary(b.pick(ARITHMETIC), b.real(), b.integer() if b.chance(12) else b.real())
+    return binary(b.real(), b.pick(ON_FLOATS), b.integer() if b.chance(12) else b.real())
 
 
 @production("near_float_identity", FLOAT, 16)
@@ -43,16 +43,16 @@ def near_float_identity(b: Builder) -> Expression:
     value = b.place(FLOAT64) or b.real()
     other = copy(value) if b.chance(20) else Literal(FLOAT64, b.pick((0.0, -0.0, 0.0, 1.0, -1.0, 2.0)))
     left, right = (other, value) if b.chance(25) else (value, other)
-    return rules.binary(b.pick(ARITHMETIC), left, right)
+    return binary(left, b.pick(ON_FLOATS), right)
 
 
 @production("float_function", FLOAT, 14)
 def float_function(b: Builder) -> Expression:
-    return rules.unary(b.pick((Function.NEGATE, Function.ABS, Function.SQRT, Function.SQR)), b.real())
+    return unary(b.pick(b.functions(FLOAT64)), b.real())
 
 
 @production("integer_to_float", FLOAT, 16)
 def integer_to_float(b: Builder) -> Expression:
     if b.chance(25):
-        return rules.binary(Operator.DIVIDE, b.integer(), b.integer())
+        return binary(b.integer(), "/", b.integer())
     return to(FLOAT64, b.integer())

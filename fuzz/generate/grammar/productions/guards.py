@@ -1,16 +1,17 @@
 """Operations that are safe only under a test. The test is exact, or too wide by one."""
 
-from fuzz.edit.build import to
+from fuzz.edit.build import assign, binary, to, unary, when
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.scope import Purity
-from fuzz.generate.grammar.productions.integers import DIVISIONS, SHIFTS, operand
+from fuzz.generate.grammar.productions.integers import operand
 from fuzz.generate.grammar.productions.loop_forms import counted, may_loop
 from fuzz.generate.grammar.productions.places import integer_within, some_array
 from fuzz.generate.grammar.productions.trap_expressions import exactly
 from mica.semantics import rules
 from mica.tree import nodes
-from mica.tree.nodes import Conversion, Expression, Operator, Statement, Variable
+from mica.tree.nodes import Conversion, Expression, Statement, Variable
+from mica.tree.operators import DIVISIONS, SHIFTS
 from mica.tree.types import INT8, Array, Scalar
 
 TRAP_STATEMENT, STATEMENT = Symbol.TRAP_STATEMENT, Symbol.STATEMENT
@@ -36,11 +37,11 @@ def _guarded(b: Builder, slack: int) -> list[Statement] | None:
     match b.pick(("division", "division", "shifts", "arrays", "arrays", "narrowing")):
         case "division" if "division" in b.features:
             low, high = 1, type.high
-            operation = rules.binary(b.pick(DIVISIONS), operand(b, type), subject)
+            operation = binary(operand(b, type), b.pick(DIVISIONS), subject)
         case "shifts" if "shifts" in b.features:
             shifted = b.integer_type()
             low, high = 0, shifted.bits - 1
-            operation = rules.binary(b.pick(SHIFTS), to(shifted, operand(b, shifted)), subject)
+            operation = binary(to(shifted, operand(b, shifted)), b.pick(SHIFTS), subject)
         case "arrays" if base and isinstance(base.type, Array):
             low, high = base.type.low, base.type.high
             b.notes.meant_to_trap.add(element := rules.index(base, subject))
@@ -50,7 +51,7 @@ def _guarded(b: Builder, slack: int) -> list[Statement] | None:
             operation = rules.convert(Conversion.AS, subject, INT8)
         case _:
             low, high = type.low, type.high - 2
-            operation = rules.binary(Operator.ADD, subject, rules.integer(2))
+            operation = binary(subject, "+", 2)
     low, high = max(low, type.low), min(high, type.high)
     if low > high:
         return None
@@ -70,11 +71,11 @@ def _guarded(b: Builder, slack: int) -> list[Statement] | None:
     def body() -> list[Statement]:
         use = b.use(operation)
         if b.chance(25):
-            return [nodes.If(rules.unary(nodes.Function.NOT, guard), [], [use])]
-        return [nodes.If(guard, [use], [])]
+            return [nodes.If(unary("not", guard), [], [use])]
+        return [when(guard, [use])]
 
     looped = may_loop(b) and b.chance(70)
-    return [rules.assign(rules.name(variable), value), *(counted(b, body) if looped else body())]
+    return [assign(variable, value), *(counted(b, body) if looped else body())]
 
 
 def _test(b: Builder, variable: Variable, low: int, high: int) -> Expression:
@@ -83,13 +84,13 @@ def _test(b: Builder, variable: Variable, low: int, high: int) -> Expression:
     assert isinstance(type, Scalar)
     tests = []
     if (low, high) == (1, type.high) and b.chance(60):
-        return rules.binary(Operator.NOT_EQUAL, rules.name(variable), rules.integer(0))
+        return binary(variable, "<>", 0)
     if low > type.low:
         tests.append(_at_most(b, rules.integer(low), rules.name(variable)))
     if high < type.high or not tests:
         tests.append(_at_most(b, rules.name(variable), rules.integer(min(high, type.high))))
     tests = b.choices.sample(tests, 2)
-    return rules.binary(Operator.AND, tests[0], tests[1]) if len(tests) == 2 else tests[0]
+    return binary(tests[0], "and", tests[1]) if len(tests) == 2 else tests[0]
 
 
 def _at_most(b: Builder, small: Expression, large: Expression) -> Expression:
@@ -101,5 +102,5 @@ def _at_most(b: Builder, small: Expression, large: Expression) -> Expression:
     else:
         strict = False
     if b.chance(50):
-        return rules.binary(Operator.GREATER if strict else Operator.GREATER_EQUAL, large, small)
-    return rules.binary(Operator.LESS if strict else Operator.LESS_EQUAL, small, large)
+        return binary(large, ">" if strict else ">=", small)
+    return binary(small, "<" if strict else "<=", large)

@@ -1,26 +1,16 @@
 """Integer expressions."""
 
-from fuzz.edit.build import to
+from fuzz.edit.build import binary, to, unary
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.scope import Purity
 from mica.semantics import rules
-from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator
-from mica.tree.types import INTEGERS, Scalar
+from mica.tree.nodes import Conversion, Expression, Literal, Operator
+from mica.tree.operators import BITWISE, CHECKED, DIVISIONS, SHIFTS, WRAPPING, Sort
+from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, Scalar
 
 INTEGER = Symbol.INTEGER
-CHECKED = (Operator.ADD, Operator.SUBTRACT, Operator.MULTIPLY)
-WRAPPING = (Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, Operator.WRAPPING_MULTIPLY)
-BITWISE = (Operator.AND, Operator.OR, Operator.XOR)
-DIVISIONS = (Operator.DIV, Operator.MOD)
-SHIFTS = (Operator.SHL, Operator.SHR)
-
-
-def operators(b: Builder) -> tuple[Operator, ...]:
-    """Every integer operator that the program may use."""
-    optional = (DIVISIONS if "division" in b.features else ()) + (SHIFTS if "shifts" in b.features else ())
-    return CHECKED + WRAPPING + BITWISE + optional
 
 
 def operand(b: Builder, type: Scalar) -> Expression:
@@ -30,14 +20,14 @@ def operand(b: Builder, type: Scalar) -> Expression:
 
 
 def either_way(
-    b: Builder, operator: Operator, left: Expression, right: Expression, swapped_percent: int = 25
+    b: Builder, operator: str, left: Expression, right: Expression, swapped_percent: int = 25
 ) -> Expression:
     if b.chance(swapped_percent):
         left, right = right, left
-    return rules.binary(operator, left, right)
+    return binary(left, operator, right)
 
 
-def _operation(b: Builder, operator: Operator, type: Scalar) -> Expression:
+def _operation(b: Builder, operator: str, type: Scalar) -> Expression:
     return either_way(b, operator, operand(b, type), b.integer(type), swapped_percent=20)
 
 
@@ -69,7 +59,7 @@ def integer_constant(b: Builder, type: Scalar) -> Expression | None:
     if not constants:
         return None
     literal = rules.named_constant(b.pick(constants))
-    return rules.unary(Function.NEGATE, literal) if abs(literal.value) < 2**63 and b.chance(20) else literal
+    return unary("-", literal) if abs(literal.value) < 2**63 and b.chance(20) else literal
 
 
 @production("checked_arithmetic", INTEGER, 36)
@@ -95,13 +85,12 @@ def division(b: Builder, type: Scalar) -> Expression:
 @production("shift", INTEGER, 10, "shifts")
 def shift(b: Builder, type: Scalar) -> Expression:
     count = b.integer() if b.chance(20) else b.ranged(0, type.bits - 1)
-    return rules.binary(b.pick(SHIFTS), operand(b, type), count)
+    return binary(operand(b, type), b.pick(SHIFTS), count)
 
 
 @production("integer_function", INTEGER, 9)
 def integer_function(b: Builder, type: Scalar) -> Expression:
-    functions = (Function.NOT, Function.NEGATE, Function.ABS, Function.SQR, Function.NEGATE, Function.ABS)
-    return rules.unary(Function.PLUS if b.chance(4) else b.pick(functions), operand(b, type))
+    return unary(b.pick(("-", "abs", *b.functions(type))), operand(b, type))
 
 
 @production("conversion", INTEGER, 12)
@@ -115,19 +104,19 @@ def conversion(b: Builder, type: Scalar) -> Expression:
 
 @production("ordinal", INTEGER, 4)
 def ordinal(b: Builder, type: Scalar) -> Expression:
-    return rules.unary(Function.ORD, b.condition())
+    return unary(b.pick(b.functions(BOOLEAN, Sort.INTEGERS)), b.condition())
 
 
 @production("rounding", INTEGER, 5, "floats")
 def rounding(b: Builder, type: Scalar) -> Expression:
-    return rules.unary(b.pick((Function.TRUNC, Function.ROUND)), b.real())
+    return unary(b.pick(b.functions(FLOAT64, Sort.INTEGERS)), b.real())
 
 
 @production("random_number", INTEGER, 6, "random")
 def random_number(b: Builder, type: Scalar) -> Expression | None:
     if b.scope.effects is not Purity.ANY:
         return None
-    return rules.unary(Function.RANDOM, b.ranged(1, 100) if b.chance(70) else b.integer())
+    return unary("random", b.ranged(1, 100) if b.chance(70) else b.integer())
 
 
 @production("constant_operation", INTEGER, 8)
@@ -135,17 +124,17 @@ def constant_operation(b: Builder, type: Scalar) -> Expression:
     """For the folder: any operation on boundary values, at the type's own width."""
     left, right = (rules.integer(b.numbers.integer(type, 70)) for _ in range(2))
     if b.chance(20):
-        return rules.unary(b.pick((Function.NOT, Function.NEGATE, Function.ABS)), to(type, left))
-    operator = b.pick((Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, *operators(b)))
+        return unary(b.pick(b.functions(type)), to(type, left))
+    operator = b.pick((Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, *b.operators(type)))
     if operator in SHIFTS:
         right = rules.integer(b.choices.below(type.bits))
-    return rules.binary(operator, to(type, left), right)
+    return binary(to(type, left), operator, right)
 
 
 @production("near_identity", INTEGER, 9)
 def near_identity(b: Builder, type: Scalar) -> Expression:
     """Any operator with 0, 1, -1, a power of two or the same operand, whether or not that is an identity."""
-    value, operator = operand(b, type), b.pick(operators(b))
+    value, operator = operand(b, type), b.pick(b.operators(type))
     assert isinstance(value.type, Scalar)
     ones = -1 if value.type.signed else value.type.high
     other = copy(value) if b.chance(20) else rules.integer(b.pick((0, 0, 1, 1, ones, 2, 8)))

@@ -1,6 +1,6 @@
 """Loops, and the shapes that only a loop can have."""
 
-from fuzz.edit.build import for_loop
+from fuzz.edit.build import assign, binary, for_loop, when
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
@@ -41,7 +41,7 @@ def repeat_loop(b: Builder) -> list[Statement] | None:
 def loop_jump(b: Builder) -> list[Statement] | None:
     if not b.scope.loop_depth:
         return None
-    jump = nodes.If(b.condition(), [nodes.Continue() if b.chance(45) else nodes.Break()], [])
+    jump = when(b.condition(), [nodes.Continue() if b.chance(45) else nodes.Break()])
     b.notes.skipping.add(jump)
     b.budget -= 1
     return [jump]
@@ -55,7 +55,7 @@ def over_array(b: Builder, base: nodes.Place, low: int, high: int) -> list[State
         b.notes.meant_to_trap.add(element)
         writable = any(part[0] is walk.root_variable(base) for part in b.scope.writable.get(base.type, ()))
         if writable and b.chance(50):
-            body: list[Statement] = [rules.assign(b.written(element), b.value(element.type))]
+            body: list[Statement] = [assign(b.written(element), b.value(element.type))]
         else:
             body = [b.use(integer_within(b, element))]
         b.budget -= 1
@@ -84,7 +84,7 @@ def invariant_loop(b: Builder) -> list[Statement] | None:
         value = b.value(type)
         if type.is_integer and b.chance(60):
             operator = b.pick((Operator.MULTIPLY, Operator.XOR, Operator.WRAPPING_MULTIPLY, Operator.ADD))
-            value = rules.binary(operator, operand(b, type), operand(b, type))
+            value = binary(operand(b, type), operator, operand(b, type))
     b.scope.cost += 3 * (b.scope.cost - cost)
 
     def body() -> list[Statement]:
@@ -112,18 +112,18 @@ def rotation(b: Builder) -> list[Statement] | None:
         with b.shallow(1):
             value = b.value(type)
         ring.append(b.declare(type))
-        built.append(rules.assign(rules.name(ring[-1]), value))
+        built.append(assign(ring[-1], value))
     if b.chance(65):
         ring.insert(0, b.declare(type, "w", hidden=True))
 
     def body() -> list[Statement]:
         names = [rules.name(variable) for variable in ring]
-        moves: list[Statement] = [rules.assign(names[at], copy(names[at + 1])) for at in range(len(ring) - 1)]
+        moves: list[Statement] = [assign(names[at], copy(names[at + 1])) for at in range(len(ring) - 1)]
         last: Expression = copy(names[0])
         if type.is_integer and b.chance(40):
-            last = rules.binary(Operator.WRAPPING_ADD, last, rules.integer(b.between(1, 9)))
+            last = binary(last, "+%", b.between(1, 9))
         b.budget -= len(ring)
-        return [*moves, rules.assign(names[-1], last), *(b.body(1) if b.chance(30) else ())]
+        return [*moves, assign(names[-1], last), *(b.body(1) if b.chance(30) else ())]
 
     built += counted(b, body)
     return built + [b.use(rules.name(variable)) for variable in b.choices.sample(ring, 2)]

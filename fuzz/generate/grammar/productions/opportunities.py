@@ -4,7 +4,7 @@ These productions promise nothing themselves. The minimums are derived from the 
 which the code around an opportunity may have spoiled it.
 """
 
-from fuzz.edit.build import for_loop
+from fuzz.edit.build import assign, binary, for_loop, when
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
@@ -51,14 +51,14 @@ def _unknown(b: Builder, type: Scalar) -> Expression:
 
 def _dominated(b: Builder, value: Expression) -> Statement:
     use = b.use(value)
-    return nodes.If(b.condition(), [use], []) if b.chance(40) else use
+    return when(b.condition(), [use]) if b.chance(40) else use
 
 
 @production("commuted_duplicate", OPPORTUNITY, 14, leaf=True)
 def commuted_duplicate(b: Builder) -> list[Statement]:
     type = b.integer_type()
     other = _unknown(b, type) if b.chance(60) else rules.integer(b.between(2, 9))
-    value = rules.binary(b.pick(_ALWAYS_REUSED), _unknown(b, type), other)
+    value = binary(_unknown(b, type), b.pick(_ALWAYS_REUSED), other)
     return [b.use(value), _dominated(b, commuted(value))]
 
 
@@ -66,7 +66,7 @@ def commuted_duplicate(b: Builder) -> list[Statement]:
 def chain_of_duplicates(b: Builder) -> list[Statement]:
     value = _unknown(b, b.integer_type())
     for _ in range(b.between(2, 3)):
-        value = rules.binary(b.pick(_ALWAYS_REUSED), value, rules.integer(b.between(2, 3)))
+        value = binary(value, b.pick(_ALWAYS_REUSED), b.between(2, 3))
     return [b.use(value), _dominated(b, copy(value))]
 
 
@@ -75,7 +75,7 @@ def pure_call_duplicates(b: Builder) -> list[Statement]:
     """The function has no effect, though it may be able to trap."""
     type = b.integer_type()
     parameter = Variable(b.fresh_name("p"), type, Storage.VALUE_PARAMETER)
-    value = rules.binary(b.pick(_ALWAYS_REUSED), rules.name(parameter), rules.integer(b.between(2, 9)))
+    value = binary(parameter, b.pick(_ALWAYS_REUSED), b.between(2, 9))
     function = new_function(b, [parameter], type, [], value)
     call = rules.call(function, [_unknown(b, type)])
     return [b.use(call), _dominated(b, copy(call))]
@@ -98,7 +98,7 @@ def reload_past_a_store(b: Builder) -> list[Statement] | None:
     loaded, *others = b.choices.sample(inside, 2)
     stored = b.written(others[0]) if others and b.chance(85) else b.target()
     value = integer_within(b, loaded)
-    return [b.use(value), rules.assign(stored, b.value(stored.type)), b.use(copy(value))]
+    return [b.use(value), assign(stored, b.value(stored.type)), b.use(copy(value))]
 
 
 @production("provable_index", OPPORTUNITY, 12, "arrays", "loops")
@@ -111,7 +111,7 @@ def provable_index(b: Builder) -> list[Statement] | None:
     low = b.between(-2, 2)
     high = low + min(array.length, 4) - 1
     with b.counter(INT32) as counter, inside_loop(b, counter, low, high):
-        shifted = rules.binary(Operator.ADD, rules.name(counter), rules.integer(array.low - low))
+        shifted = binary(counter, "+", array.low - low)
         use = b.use(integer_within(b, rules.index(base, shifted)))
     return [for_loop(counter, low, high, [use], downward=b.chance(50))]
 
@@ -123,7 +123,7 @@ def plain_invariant(b: Builder) -> list[Statement] | None:
         return None
     type = b.integer_type()
     left, right = _fields(b, type) if "records" in b.features else (_unknown(b, type), _unknown(b, type))
-    value = rules.binary(b.pick((*_ALWAYS_REUSED, *_CHEAP)), left, right)
+    value = binary(left, b.pick((*_ALWAYS_REUSED, *_CHEAP)), right)
     # The body of a `while` may never run, so only what is harmless can leave it.
     if b.chance(50):
         return conditional_form(b, lambda: [b.use(value)], at_bottom=False)
@@ -146,14 +146,12 @@ def duplicate_returns(b: Builder) -> list[Statement]:
     usual = nodes.Literal(type, 0 if type is BOOLEAN else b.between(4, 9))
     exits: list[Statement] = []
     for number in range(count):
-        test = rules.binary(
-            b.pick((Operator.EQUAL, Operator.LESS_EQUAL)), rules.name(parameter), rules.integer(number)
-        )
-        exits.append(nodes.If(test, [nodes.Exit(copy(usual))], []))
+        test = binary(parameter, b.pick(("=", "<=")), number)
+        exits.append(when(test, [nodes.Exit(copy(usual))]))
     b.notes.sealed.update(walk.statements(exits))
     other: Expression = rules.name(parameter)
     if type is BOOLEAN:
-        other = rules.binary(Operator.LESS, other, rules.integer(9))
+        other = binary(other, "<", 9)
     function = new_function(b, [parameter], type, exits, other)
     return b.use_all([rules.call(function, [rules.integer(number)]) for number in range(count + 1)])
 
@@ -162,6 +160,6 @@ def closing_duplicate(b: Builder, size: int) -> list[Statement]:
     """Perhaps a cheap duplicate at the very end of a long routine, where few of its values are still live."""
     if "duplicates" not in b.features or b.scope.effects is not Purity.ANY or not b.chance(min(size, 40)):
         return []
-    value = rules.binary(b.pick(_CHEAP), _unknown(b, b.integer_type()), rules.integer(b.between(2, 9)))
+    value = binary(_unknown(b, b.integer_type()), b.pick(_CHEAP), b.between(2, 9))
     with b.shallow():
-        return [nodes.Write([value]), nodes.If(b.condition(), [nodes.Write([copy(value)])], [])]
+        return [nodes.Write([value]), when(b.condition(), [nodes.Write([copy(value)])])]

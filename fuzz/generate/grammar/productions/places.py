@@ -1,8 +1,9 @@
 """Ways to choose a place, or a number inside one, that several productions share."""
 
+from fuzz.edit.build import binary, unary
 from fuzz.generate.core.builder import Builder
 from mica.semantics import rules
-from mica.tree.nodes import Expression, Function, Operator, Place, Storage
+from mica.tree.nodes import Expression, Place, Storage
 from mica.tree.types import BOOLEAN, FLOAT64, Array, Scalar
 
 IN_MEMORY = (Storage.GLOBAL, Storage.VAR_PARAMETER)
@@ -29,5 +30,5 @@ def integer_within(b: Builder, place: Place) -> Expression:
             place = rules.member(place, b.pick(place.type.fields).name)
     if place.type.is_integer:
         return place
-    truth = rules.binary(Operator.LESS, place, rules.integer(1)) if place.type is FLOAT64 else place
-    return rules.unary(Function.ORD, truth)
+    truth = binary(place, "<", 1) if place.type is FLOAT64 else place
+    return unary("ord", truth)

@@ -1,17 +1,18 @@
 """More values alive than there are registers, across calls, divisions, shifts and back edges."""
 
-from fuzz.edit.build import mix, to
+from fuzz.edit.build import assign, binary, mix, to
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.ranges import confined
 from fuzz.generate.core.scope import Purity
-from fuzz.generate.grammar.productions.integers import WRAPPING, operand
+from fuzz.generate.grammar.productions.integers import operand
 from fuzz.generate.grammar.productions.loop_forms import counted, may_loop
 from fuzz.generate.grammar.productions.places import integer_within
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal, Operator, Statement, Storage, Variable
+from mica.tree.operators import WRAPPING
 from mica.tree.types import FLOAT64, Array, Scalar
 
 _LOSSLESS = (Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, Operator.XOR)
@@ -22,9 +23,9 @@ def _distinct(b: Builder, type: Scalar, number: int) -> Expression:
     """A cheap value that is unlike the others, and that no optimizer can know."""
     with b.shallow():
         if type is FLOAT64:
-            return rules.binary(Operator.ADD, b.place(type) or b.real(), Literal(type, number + 0.5))
+            return binary(b.place(type) or b.real(), "+", Literal(type, number + 0.5))
         operator = b.pick((Operator.XOR, *WRAPPING))
-        return rules.binary(operator, to(type, operand(b, type)), rules.integer(2 * number + 3))
+        return binary(to(type, operand(b, type)), operator, 2 * number + 3)
 
 
 def _deep_expression(b: Builder, type: Scalar) -> Expression | None:
@@ -36,7 +37,7 @@ def _deep_expression(b: Builder, type: Scalar) -> Expression | None:
     total = b.real() if type is FLOAT64 else b.integer(type)
     for value in reversed(waiting):
         operator = Operator.SUBTRACT if type is FLOAT64 else b.pick(_LOSSLESS)
-        total = rules.binary(operator, value, total)
+        total = binary(value, operator, total)
     return total
 
 
@@ -58,16 +59,14 @@ def long_lived_values(b: Builder) -> list[Statement] | None:
     type = FLOAT64 if "floats" in b.features and b.chance(30) else b.integer_type()
     count = b.between(12, 17) if type is FLOAT64 else b.between(6, 15)
     held = [rules.name(b.declare(type, "h", hidden=True)) for _ in range(count)]
-    built: list[Statement] = [
-        rules.assign(name, _distinct(b, type, number)) for number, name in enumerate(held)
-    ]
+    built: list[Statement] = [assign(name, _distinct(b, type, number)) for number, name in enumerate(held)]
 
     waiting = _waiting_element(b, built)
 
     def body() -> list[Statement]:
         changed = b.choices.sample(held, b.between(0, 3))
         b.budget -= len(changed)
-        steps = [rules.assign(copy(name), mix(copy(name), copy(b.pick(held)))) for name in changed]
+        steps = [assign(copy(name), mix(copy(name), copy(b.pick(held)))) for name in changed]
         return [*steps, *b.body(2)]
 
     built += counted(b, body) if may_loop(b) and b.chance(50) else body()
@@ -98,5 +97,5 @@ def _waiting_element(b: Builder, built: list[Statement]) -> list[Expression]:
     with b.shallow():
         value = confined(operand(b, b.integer_type()), array.low, array.high)
         index = rules.name(b.declare(value.type, "k", hidden=True))
-        built.insert(0, rules.assign(index, value))
+        built.insert(0, assign(index, value))
         return [integer_within(b, rules.index(rules.name(parameter), copy(index)))]

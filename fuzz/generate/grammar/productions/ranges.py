@@ -3,13 +3,13 @@
 Each can reach its ends, so asking for a range one too wide tests that analysis where it is most fragile.
 """
 
-from fuzz.edit.build import to
+from fuzz.edit.build import binary, to, unary
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.ranges import moved, whole_bits, widened
 from fuzz.generate.core.scope import Purity
 from mica.semantics import rules
-from mica.tree.nodes import Expression, Function, Literal, Operator
+from mica.tree.nodes import Expression, Literal
 from mica.tree.types import INT64, INTEGERS, UINT8, Scalar
 
 RANGED = Symbol.RANGED
@@ -40,7 +40,7 @@ def literal_in_range(b: Builder, low: int, high: int) -> Expression:
 @production("masked", RANGED, 16, leaf=True)
 def masked(b: Builder, low: int, high: int) -> Expression:
     span = min(high - low, _WIDEST)
-    value = rules.binary(Operator.AND, _variable(b), rules.integer(span))
+    value = binary(_variable(b), "and", span)
     return moved(value, 0, span, b.pick((low, high - span)))
 
 
@@ -49,12 +49,12 @@ def remainder(b: Builder, low: int, high: int) -> Expression | None:
     span, value = min(high - low, _WIDEST), _variable(b)
     assert isinstance(value.type, Scalar)
     if not value.type.signed:
-        return moved(rules.binary(Operator.MOD, value, rules.integer(span + 1)), 0, span, low)
+        return moved(binary(value, "mod", span + 1), 0, span, low)
     half = span // 2
     if half == 0 or high > INT64.high or low <= INT64.low + half:
         return None
     divisor = rules.integer(-half - 1 if b.chance(20) else half + 1)
-    return moved(rules.binary(Operator.MOD, value, divisor), -half, half, b.pick((low, high - 2 * half)))
+    return moved(binary(value, "mod", divisor), -half, half, b.pick((low, high - 2 * half)))
 
 
 @production("known_variable", RANGED, 60, leaf=True)
@@ -69,7 +69,7 @@ def known_variable(b: Builder, low: int, high: int) -> Expression | None:
         return None
     if b.chance(15):
         wide = widened(value, first, last, low, high, first + high)
-        return rules.binary(Operator.SUBTRACT, rules.integer(first + high), wide)
+        return binary(first + high, "-", wide)
     return moved(value, first, last, b.pick((low, high - last + first)))
 
 
@@ -84,11 +84,11 @@ def sum_of_ranges(b: Builder, low: int, high: int) -> Expression | None:
     subtract = b.chance(25)
     left = _computed(b.ranged(0, rows), low, high)
     if factor > 1:
-        left = rules.binary(Operator.MULTIPLY, left, rules.integer(factor))
+        left = binary(left, "*", factor)
     rest = high - rows * factor
     if subtract:
-        return rules.binary(Operator.SUBTRACT, left, _computed(b.ranged(-rest, -low), low, high))
-    return rules.binary(Operator.ADD, left, _computed(b.ranged(low, rest), low, high))
+        return binary(left, "-", _computed(b.ranged(-rest, -low), low, high))
+    return binary(left, "+", _computed(b.ranged(low, rest), low, high))
 
 
 def _computed(value: Expression, low: int, high: int) -> Expression:
@@ -103,7 +103,7 @@ def top_bits(b: Builder, low: int, high: int) -> Expression | None:
     type = b.integer_type()
     if bits == 0 or high > INT64.high or low < -(2**62):
         return None
-    value = rules.binary(Operator.SHR, _variable(b, type), rules.integer(type.bits - bits))
+    value = binary(_variable(b, type), "shr", type.bits - bits)
     first = -(1 << bits - 1) if type.signed else 0
     return moved(value, first, first + (1 << bits) - 1, low)
 
@@ -114,7 +114,7 @@ def quotient(b: Builder, low: int, high: int) -> Expression | None:
     if span == 0:
         return None
     divisor = 255 // (span + 1) + 1
-    value = rules.binary(Operator.DIV, to(UINT8, _variable(b)), rules.integer(divisor))
+    value = binary(to(UINT8, _variable(b)), "div", divisor)
     return moved(value, 0, 255 // divisor, low)
 
 
@@ -122,7 +122,7 @@ def quotient(b: Builder, low: int, high: int) -> Expression | None:
 def truth_value(b: Builder, low: int, high: int) -> Expression | None:
     if low == high:
         return None
-    return moved(rules.unary(Function.ORD, b.condition()), 0, 1, b.pick((low, high - 1)))
+    return moved(unary("ord", b.condition()), 0, 1, b.pick((low, high - 1)))
 
 
 @production("reshaped_range", RANGED, 4)
@@ -132,18 +132,16 @@ def reshaped_range(b: Builder, low: int, high: int) -> Expression | None:
         return None
     match b.choices.below(5):
         case 0:
-            return rules.unary(Function.NEGATE, _computed(b.ranged(-high, -low), low, high))
+            return unary("-", _computed(b.ranged(-high, -low), low, high))
         case 1:
-            return rules.unary(Function.NOT, _computed(b.ranged(~high, ~low), low, high))
+            return unary("not", _computed(b.ranged(~high, ~low), low, high))
         case 2:
             span = high - low
-            return moved(
-                rules.unary(Function.ABS, _computed(b.ranged(-span, span // 2), 0, span)), 0, span, low
-            )
+            return moved(unary("abs", _computed(b.ranged(-span, span // 2), 0, span)), 0, span, low)
         case 3:
             mask = (1 << whole_bits(min(high - low, _WIDEST))) - 1
             left, right = (_computed(b.ranged(0, limit), 0, mask) for limit in (mask, mask // 2))
-            return moved(rules.binary(b.pick((Operator.OR, Operator.XOR)), left, right), 0, mask, low)
+            return moved(binary(left, b.pick(("or", "xor")), right), 0, mask, low)
     return to(b.pick(types_for(low, high)), b.ranged(low, high))
 
 

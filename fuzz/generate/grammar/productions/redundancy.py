@@ -1,11 +1,12 @@
 """Duplicates that an optimizer must merge, and near duplicates that it must leave alone."""
 
+from fuzz.edit.build import assign, binary, unary, when
 from fuzz.edit.copying import copy, copy_place
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.scope import Purity, parts
 from fuzz.generate.grammar.productions import calls
-from fuzz.generate.grammar.productions.integers import operand, operators
+from fuzz.generate.grammar.productions.integers import operand
 from fuzz.generate.grammar.productions.places import IN_MEMORY
 from fuzz.generate.grammar.productions.statements import ordered_access, whole_copy
 from fuzz.generate.grammar.transforms.duplicates import duplicate
@@ -58,7 +59,7 @@ def interference(b: Builder, value: Expression) -> list[Statement]:
     built: list[Statement] | None = None
     match b.choices.below(8):
         case 0 if b.scope.can_write(walk.root_variable(place)):
-            built = [rules.assign(b.written(copy_place(place)), b.value(place.type))]
+            built = [assign(b.written(copy_place(place)), b.value(place.type))]
         case 1 | 2 if callee := calls.choose_callee(b):
             built = [calls.call_statement(b, callee, place if calls.can_pass(b, place) else None)]
         case 3:
@@ -72,10 +73,10 @@ def interference(b: Builder, value: Expression) -> list[Statement]:
         near = [part for part in pool if part[0] is root or _may_alias(part[0], root)]
         target = b.written(b.reach(b.pick(near))) if near else b.target(place.type)
         with b.shallow(1):
-            built = [rules.assign(target, b.value(place.type))]
+            built = [assign(target, b.value(place.type))]
     b.budget -= len(built)
     if b.chance(20):
-        built = [nodes.If(b.condition(), built, [])]
+        built = [when(b.condition(), built)]
     return built
 
 
@@ -92,7 +93,7 @@ def _around(
     last = b.use(second)
     if b.chance(15):
         b.budget -= 1
-        last = nodes.If(b.condition(), [last], [])
+        last = when(b.condition(), [last])
     return [first, *middle, last]
 
 
@@ -101,7 +102,7 @@ def duplicate_pair(b: Builder) -> list[Statement]:
     type = b.scalar_type()
     with b.shallow(1):
         if type.is_integer and b.chance(70):
-            value: Expression = rules.binary(b.pick(operators(b)), operand(b, type), b.integer(type))
+            value: Expression = binary(operand(b, type), b.pick(b.operators(type)), b.integer(type))
         else:
             value = b.value(type)
     return _around(b, b.use(value), value, duplicate(b, value), 40)
@@ -137,7 +138,7 @@ def repeated_random(b: Builder) -> list[Statement] | None:
     if b.scope.effects is not Purity.ANY:
         return None
     with b.shallow():
-        value = rules.unary(nodes.Function.RANDOM, b.ranged(50, 100))
+        value = unary("random", b.ranged(50, 100))
     return (
         b.use_all([value, copy(value)]) if b.chance(60) else _around(b, b.use(value), value, copy(value), 20)
     )
@@ -153,7 +154,7 @@ def reload(b: Builder) -> list[Statement] | None:
     with b.shallow():
         place = b.reach(b.pick(pool))
     if b.scope.can_write(walk.root_variable(place)) and b.chance(50):
-        first: Statement = rules.assign(b.written(place), b.value(type))
+        first: Statement = assign(b.written(place), b.value(type))
     else:
         first = b.use(place)
     return _around(b, first, place, copy(place), 90)
@@ -174,7 +175,7 @@ def repeated_test(b: Builder) -> list[Statement]:
     """A test that an earlier one decides, or nearly: inside either of its arms, or after them."""
     with b.shallow(1):
         condition = b.condition()
-    outer = nodes.If(condition, b.body(1), [])
+    outer = when(condition, b.body(1))
     inner = nodes.If(duplicate(b, condition), b.body(1), b.body(1) if b.chance(40) else [])
     built: list[Statement] = [outer]
     b.pick((outer.then, outer.then, outer.otherwise, built)).append(inner)

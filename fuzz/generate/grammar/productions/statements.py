@@ -1,6 +1,6 @@
 """Simple statements: assignments, input and output."""
 
-from fuzz.edit.build import mix
+from fuzz.edit.build import assign, binary, mix, when
 from fuzz.edit.copying import copy, copy_place
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
@@ -20,7 +20,7 @@ _TEXTS = ("x = ", "it's", "", "é ", "{ (* // ", '"%d\\n"')
 @production("assignment", STATEMENT, 28, leaf=True)
 def assignment(b: Builder) -> list[Statement]:
     target = b.target()
-    return [rules.assign(target, b.value(target.type))]
+    return [assign(target, b.value(target.type))]
 
 
 @production("accumulation", STATEMENT, 10, leaf=True)
@@ -28,14 +28,14 @@ def accumulation(b: Builder) -> list[Statement]:
     target = b.target()
     assert isinstance(target.type, Scalar)
     value = b.integer(target.type) if target.type.is_integer else b.value(target.type)
-    return [rules.assign(target, mix(copy(target), value))]
+    return [assign(target, mix(copy(target), value))]
 
 
 @production("literal_assignment", STATEMENT, 8, leaf=True)
 def literal_assignment(b: Builder) -> list[Statement]:
     """A constant that reaches its uses through a variable."""
     target = b.target(type := b.integer_type())
-    return [rules.assign(target, rules.integer(b.numbers.integer(type, 50)))]
+    return [assign(target, b.numbers.integer(type, 50))]
 
 
 @production("increment", STATEMENT, 8, leaf=True)
@@ -56,16 +56,16 @@ def whole_copy(b: Builder) -> list[Statement] | None:
     type = b.pick(types)
     source = b.value(type)
     target = b.written(rules.name(b.declare(type))) if b.scope.callee and b.chance(30) else b.target(type)
-    built: list[Statement] = [rules.assign(target, source)]
+    built: list[Statement] = [assign(target, source)]
     if b.chance(60):
         scalars = [(inner, path) for inner, path in parts(type) if isinstance(inner, Scalar)]
         inner, path = b.pick(scalars)
         part = b.follow(copy_place(target), path)
-        store = rules.assign(part, b.value(inner))
+        store = assign(part, b.value(inner))
         built.insert(b.choices.below(2), store)
         if b.chance(50):
             onward = b.target(type)
-            built.append(rules.assign(onward, copy(target)))
+            built.append(assign(onward, copy(target)))
             part = b.follow(copy_place(onward), path)
         built.append(b.use(copy(part)))
     return built
@@ -80,7 +80,7 @@ def scratch_buffer(b: Builder) -> list[Statement] | None:
     buffer = rules.name(b.declare(array, "buffer", hidden=True))
     with b.shallow():
         stored, loaded = (b.follow(copy_place(buffer), (array,)) for _ in range(2))
-        return [rules.assign(stored, b.value(type)), b.use(loaded)]
+        return [assign(stored, b.value(type)), b.use(loaded)]
 
 
 @production("output", STATEMENT, 4, leaf=True)
@@ -116,9 +116,9 @@ def ordered_access(b: Builder) -> list[Statement] | None:
     assert isinstance(place.type, Scalar)
     match b.choices.below(4):
         case 0:
-            return [rules.assign(place, b.value(place.type))]
+            return [assign(place, b.value(place.type))]
         case 1:
-            return [rules.assign(place, b.value(place.type)), b.use(copy(place))]
+            return [assign(place, b.value(place.type)), b.use(copy(place))]
         case 2:
             return [b.use(mix(place, copy(place)))]
     return discard(b, place)
@@ -131,7 +131,7 @@ def discard(b: Builder, value: nodes.Expression) -> list[Statement]:
         return [nodes.Invoke(value)]
     if value.type.is_integer and not isinstance(value, Literal) and b.chance(40):
         operator = b.pick((Operator.MULTIPLY, Operator.AND, Operator.WRAPPING_MULTIPLY))
-        return [b.use(rules.binary(operator, value, rules.integer(0)))]
+        return [b.use(binary(value, operator, 0))]
     if value.type is not BOOLEAN and b.chance(25):
-        return [nodes.If(rules.binary(Operator.EQUAL, value, rules.integer(1)), [], [])]
-    return [rules.assign(rules.name(b.declare(value.type, "unused", hidden=True)), value)]
+        return [when(binary(value, "=", 1), [])]
+    return [assign(b.declare(value.type, "unused", hidden=True), value)]

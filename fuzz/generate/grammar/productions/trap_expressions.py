@@ -2,18 +2,19 @@
 
 import math
 
-from fuzz.edit.build import to
+from fuzz.edit.build import binary, to, unary
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.ranges import confined
 from fuzz.generate.core.scope import Purity
 from fuzz.generate.grammar.productions.floats import non_finite
-from fuzz.generate.grammar.productions.integers import DIVISIONS, SHIFTS, either_way, operand
+from fuzz.generate.grammar.productions.integers import either_way, operand
 from fuzz.generate.grammar.productions.places import integer_within, some_array
 from fuzz.generate.grammar.productions.ranges import types_for
 from fuzz.generate.grammar.transforms.outline import outlined
 from mica.semantics import rules
-from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator
+from mica.tree.nodes import Conversion, Expression, Literal, Operator
+from mica.tree.operators import DIVISIONS, SHIFTS
 from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Array, Scalar, with_sign
 
 TRAP_EXPRESSION = Symbol.TRAP_EXPRESSION
@@ -24,7 +25,7 @@ _PAST_INT64 = (2.0**63, 2.0**63, -(2.0**63) - 2048, math.nan, math.nan, math.inf
 def exactly(b: Builder, type: Scalar, number: int) -> Expression:
     """The number with that type: as a literal, or from the input, where the compiler cannot see it."""
     if b.scope.effects is Purity.PURE or b.chance(55):
-        return to(type, rules.integer(number))
+        return to(type, number)
     return b.from_input(type, (number,))
 
 
@@ -49,8 +50,8 @@ def edge_of_sum(b: Builder) -> Expression:
     left = near(b, type, safe + (1 if upward else -1), safe)
     right = exactly(b, type, -amount if negated else amount)
     if upward != negated:
-        return either_way(b, Operator.ADD, left, right)
-    return rules.binary(Operator.SUBTRACT, left, right)
+        return either_way(b, "+", left, right)
+    return binary(left, "-", right)
 
 
 @production("edge_of_product", TRAP_EXPRESSION, 22, leaf=True)
@@ -58,39 +59,39 @@ def edge_of_product(b: Builder) -> Expression:
     type = edge_type(b)
     if b.chance(15):
         root = math.isqrt(type.high)
-        return rules.unary(Function.SQR, near(b, type, root + 1, root))
+        return unary("sqr", near(b, type, root + 1, root))
     power = 1 << b.between(1, type.bits - 2)
     factor = b.pick((2, 4, power, power, 3, 10, *((-2, -3) if type.signed else ())))
     end = type.low if type.signed and b.chance(50) else type.high
     sign = -1 if (end < 0) != (factor < 0) else 1
     safe = abs(end) // abs(factor)
     left = near(b, type, sign * (safe + 1), sign * safe)
-    return either_way(b, Operator.MULTIPLY, left, exactly(b, type, factor))
+    return either_way(b, "*", left, exactly(b, type, factor))
 
 
 @production("edge_of_negation", TRAP_EXPRESSION, 8, leaf=True)
 def edge_of_negation(b: Builder) -> Expression:
     type = edge_type(b)
     if not type.signed:
-        return rules.unary(Function.NEGATE, near(b, type, 1, 0))
+        return unary("-", near(b, type, 1, 0))
     value = near(b, type, type.low, type.low + 1)
     if b.chance(25):
-        return either_way(b, Operator.MULTIPLY, value, exactly(b, type, -1))
-    return rules.unary(b.pick((Function.NEGATE, Function.ABS)), value)
+        return either_way(b, "*", value, exactly(b, type, -1))
+    return unary(b.pick(("-", "abs")), value)
 
 
 @production("division_by_about_zero", TRAP_EXPRESSION, 28, "division", leaf=True)
 def division_by_about_zero(b: Builder) -> Expression:
     type = b.integer_type()
-    return rules.binary(b.pick(DIVISIONS), b.integer(type), near(b, type, 0, 1))
+    return binary(b.integer(type), b.pick(DIVISIONS), near(b, type, 0, 1))
 
 
 @production("edge_of_quotient", TRAP_EXPRESSION, 28, "division", leaf=True)
 def edge_of_quotient(b: Builder) -> Expression:
     type = with_sign(edge_type(b), True)
     if b.chance(30):
-        return rules.binary(Operator.MOD, exactly(b, type, type.low), exactly(b, type, -1))
-    return rules.binary(Operator.DIV, near(b, type, type.low, type.low + 1), exactly(b, type, -1))
+        return binary(exactly(b, type, type.low), "mod", exactly(b, type, -1))
+    return binary(near(b, type, type.low, type.low + 1), "div", exactly(b, type, -1))
 
 
 @production("edge_of_shift", TRAP_EXPRESSION, 10, "shifts", leaf=True)
@@ -100,7 +101,7 @@ def edge_of_shift(b: Builder) -> Expression:
         count = near(b, edge_type(b), type.bits, type.bits - 1)
     else:
         count = exactly(b, INT64, b.pick((-1, 256, 2**32))) if b.wants_traps else near(b, INT32, -1, 0)
-    return rules.binary(b.pick(SHIFTS), to(type, operand(b, type)), count)
+    return binary(to(type, operand(b, type)), b.pick(SHIFTS), count)
 
 
 @production("edge_of_narrowing", TRAP_EXPRESSION, 14, leaf=True)
@@ -116,9 +117,9 @@ def _wrapped(b: Builder, type: Scalar, high: int) -> Expression:
     value = near(b, type, 0, 1) if downward else near(b, type, 3, 0)
     small = to(type, confined(value, 0, high))
     if downward:
-        return rules.binary(Operator.WRAPPING_SUBTRACT, small, rules.integer(1))
+        return binary(small, "-%", 1)
     operator = b.pick((Operator.WRAPPING_ADD, Operator.WRAPPING_MULTIPLY))
-    return rules.binary(operator, small, rules.integer(type.high))
+    return binary(small, operator, type.high)
 
 
 @production("edge_of_array", TRAP_EXPRESSION, 20, "arrays", leaf=True)
@@ -152,7 +153,7 @@ def edge_of_rounding(b: Builder) -> Expression:
         value = b.from_input(FLOAT64, (number,))
     else:
         value = Literal(FLOAT64, number) if math.isfinite(number) else non_finite(b)
-    return rules.unary(b.pick((Function.TRUNC, Function.ROUND)), value)
+    return unary(b.pick(("trunc", "round")), value)
 
 
 @production("trap_in_callee", TRAP_EXPRESSION, 26, "routines")
@@ -168,4 +169,4 @@ def trap_in_callee(b: Builder) -> Expression:
 def edge_of_random(b: Builder) -> Expression | None:
     if b.scope.effects is not Purity.ANY:
         return None
-    return rules.unary(Function.RANDOM, b.ranged(b.pick((0, -1)), 1))
+    return unary("random", b.ranged(b.pick((0, -1)), 1))

@@ -1,6 +1,6 @@
 """Trap statements: a trap expression that is used, unused, behind another, or in a loop."""
 
-from fuzz.edit.build import to
+from fuzz.edit.build import assign, binary, to, unary, when
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
@@ -9,7 +9,7 @@ from fuzz.generate.grammar.productions.loop_forms import counted, may_loop
 from fuzz.generate.grammar.productions.places import input_target
 from fuzz.generate.grammar.productions.statements import discard
 from fuzz.generate.grammar.productions.trap_expressions import exactly, near
-from fuzz.generate.grammar.transforms.duplicates import WRAPPING_FORMS, duplicate
+from fuzz.generate.grammar.transforms.duplicates import duplicate
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Operator, Statement
@@ -27,7 +27,7 @@ def trap_statement(b: Builder) -> list[Statement]:
 def used_trap(b: Builder) -> list[Statement]:
     trap_expression = b.trap_expression()
     if isinstance(trap_expression, nodes.Convert) and b.chance(60):
-        narrowed = rules.assign(b.target(trap_expression.type), trap_expression.operand)
+        narrowed = assign(b.target(trap_expression.type), trap_expression.operand)
         b.notes.meant_to_trap.add(narrowed.value)
         return [narrowed]
     return [b.use(trap_expression)]
@@ -44,9 +44,9 @@ def two_traps(b: Builder) -> list[Statement]:
     first, second = b.trap_expression(), b.trap_expression()
     assert isinstance(first.type, Scalar)
     if b.chance(50):
-        return [b.use(rules.binary(Operator.XOR, to(first.type, first), to(first.type, second)))]
+        return [b.use(binary(to(first.type, first), "xor", to(first.type, second)))]
     held = rules.name(b.declare(first.type, "w", hidden=True))
-    return [rules.assign(held, first), b.use(second), b.use(copy(held))]
+    return [assign(held, first), b.use(second), b.use(copy(held))]
 
 
 @production("trap_after_duplicate", TRAP_STATEMENT, 14)
@@ -54,14 +54,14 @@ def trap_after_duplicate(b: Builder) -> list[Statement]:
     """A near duplicate comes first, which cannot trap or need not run, and so cannot replace it."""
     trap_expression = b.trap_expression()
     earlier = copy(trap_expression)
-    if isinstance(earlier, nodes.Binary) and earlier.operator in WRAPPING_FORMS:
-        earlier.operator = WRAPPING_FORMS[earlier.operator]
+    if isinstance(earlier, nodes.Binary) and earlier.operator.wrapping:
+        earlier.operator = earlier.operator.wrapping
     elif isinstance(earlier, nodes.Convert):
         earlier.style = Conversion.CAST
     elif b.chance(50):
         earlier = duplicate(b, trap_expression)
     else:
-        return [nodes.If(b.condition(), [b.use(earlier)], []), b.use(trap_expression)]
+        return [when(b.condition(), [b.use(earlier)]), b.use(trap_expression)]
     return [b.use(earlier), b.use(trap_expression)]
 
 
@@ -78,7 +78,7 @@ def trap_in_loop(b: Builder) -> list[Statement] | None:
             case 0:
                 return [use]
             case 1:
-                return [nodes.If(b.condition(), [use], [])]
+                return [when(b.condition(), [use])]
             case 2:
                 return [b.use(b.trap_expression()), use]
             case 3 if b.scope.effects is Purity.ANY:
@@ -97,7 +97,7 @@ def edge_of_increment(b: Builder) -> list[Statement]:
     step = rules.increment(copy(variable), Operator.ADD if upward else Operator.SUBTRACT, amount)
     b.notes.meant_to_trap.add(step)
     return [
-        rules.assign(variable, near(b, type, end, end - 1 if upward else end + 1)),
+        assign(variable, near(b, type, end, end - 1 if upward else end + 1)),
         step,
         b.use(copy(variable)),
     ]
@@ -121,18 +121,18 @@ def unreached_trap(b: Builder) -> list[Statement] | None:
     with b.shallow(1):
         use = b.use(b.trap_expression())
     b.wants_traps = wants_traps
-    never = rules.binary(Operator.GREATER, zero := b.from_input(INT32, (0,)), rules.integer(0))
-    guarded = nodes.If(never, [use], [])
+    never = binary(zero := b.from_input(INT32, (0,)), ">", 0)
+    guarded = when(never, [use])
     built: list[Statement] = [guarded]
     if may_loop(b):
         match b.choices.below(6):
             case 0 | 1:
                 with b.counter(INT32, "j") as counter:
                     step = rules.increment(rules.name(counter), Operator.ADD, rules.integer(1))
-                loop = nodes.While(rules.binary(Operator.LESS, rules.name(counter), zero), [use, step])
-                built = [rules.assign(rules.name(counter), rules.integer(0)), loop]
+                loop = nodes.While(binary(counter, "<", zero), [use, step])
+                built = [assign(counter, 0), loop]
             case 2:
-                skip = nodes.If(rules.unary(nodes.Function.NOT, never), [nodes.Break()], [])
+                skip = when(unary("not", never), [nodes.Break()])
                 built = counted(b, lambda: [skip, use])
             case 3 | 4:
                 built = counted(b, lambda: [guarded])

@@ -1,6 +1,6 @@
 """The constants, types and global variables of a program, and the statements that give them values."""
 
-from fuzz.edit.build import for_loop
+from fuzz.edit.build import assign, for_loop
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.scope import parts
 from fuzz.generate.grammar.productions.integers import constant_operation
@@ -128,4 +128,4 @@ def _fill_part(b: Builder, place: nodes.Place) -> Statement:
         if b.scope.callee is None and part.type is not BOOLEAN and b.scope.rounds < min(_LONG):
             return nodes.Read([part])
     with b.shallow(1):
-        return rules.assign(part, b.value(part.type))
+        return assign(part, b.value(part.type))

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
+from fuzz.edit.build import binary, when
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.scope import Purity
 from fuzz.generate.grammar.productions.calls import call_statement
 from fuzz.generate.grammar.productions.trap_statements import trap_statement
 from fuzz.generate.grammar.structure import routines
 from fuzz.generate.grammar.transforms.observe import print_variables
-from mica.semantics import rules
-from mica.tree import nodes
-from mica.tree.nodes import Operator, Statement, Variable
+from mica.tree.nodes import Statement, Variable
 from mica.tree.types import UINT8
 
 
@@ -31,9 +30,9 @@ def build_ending(b: Builder, shared: list[Variable], count: int) -> Ending:
         b.wants_traps = True
         for number in range(count):
             b.budget = 1
-            wanted = rules.binary(Operator.LESS_EQUAL, rules.name(selector), rules.integer(number))
+            wanted = binary(selector, "<=", number)
             with b.shallow(1):
-                trap_statements.append(nodes.If(wanted, trap_statement(b), []))
+                trap_statements.append(when(wanted, trap_statement(b)))
         b.wants_traps = False
         b.notes.sealed.update(trap_statements)
         return list(trap_statements)

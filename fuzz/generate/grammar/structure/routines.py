@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from fuzz.edit.build import assign, binary, when
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.scope import Callee, Purity, Scope, parts
 from fuzz.generate.grammar.productions.calls import RECURSION_DEPTH, call_statement
@@ -11,7 +12,7 @@ from fuzz.generate.grammar.transforms.jumps import add_jumps
 from fuzz.generate.grammar.transforms.observe import fold_into, print_variables
 from mica.semantics import rules
 from mica.tree import nodes
-from mica.tree.nodes import Operator, Statement, Storage, Variable
+from mica.tree.nodes import Statement, Storage, Variable
 from mica.tree.types import INT32, Scalar, Type
 
 _EFFECTS = (Purity.ANY, Purity.ANY, Purity.ANY, Purity.PURE, Purity.READS, Purity.WRITES)
@@ -76,11 +77,11 @@ def define(
     b.scope = scope = Scope(routine.declarations, callee, callee.effects)
     start = _open_scope(b, shared, callee)
     if callee.depth:
-        done = rules.binary(Operator.LESS_EQUAL, rules.name(callee.depth), rules.integer(0))
+        done = binary(callee.depth, "<=", 0)
         with b.shallow():
             result = routine.result
             value = rules.coerce(b.value(result.type), result.type) if result else None
-        start.append(nodes.If(done, [nodes.Exit(value)], []))
+        start.append(when(done, [nodes.Exit(value)]))
     # Recursive calls come only after the test that ends the recursion.
     scope.cycle = cycle
     body = make_body()
@@ -135,7 +136,7 @@ def _close_scope(b: Builder, callee: Callee) -> list[Statement]:
     pending = [variable for variable in scope.unobserved if variable in scope.own and variable is not result]
     end = []
     if result and result not in scope.unobserved:
-        end.append(rules.assign(rules.name(result), b.value(result.type)))
+        end.append(assign(result, b.value(result.type)))
     if callee.effects is Purity.ANY:
         return end + print_variables(b, pending)
     if result:

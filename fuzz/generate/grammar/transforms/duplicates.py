@@ -1,31 +1,13 @@
 """Duplicates of an expression: exact, with the operands exchanged, or different in one small way."""
 
-from fuzz.edit.build import to
+from fuzz.edit.build import binary, scalar_type, to, unary
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from mica.semantics import rules
 from mica.tree import nodes
-from mica.tree.nodes import COMPARISONS, Conversion, Expression, Function, Literal, Operator
+from mica.tree.nodes import COMPARISONS, Conversion, Expression, Function, Literal
+from mica.tree.operators import siblings
 from mica.tree.types import FLOAT64, INTEGERS, Array, Scalar
-
-WRAPPING_FORMS = {
-    Operator.ADD: Operator.WRAPPING_ADD,
-    Operator.SUBTRACT: Operator.WRAPPING_SUBTRACT,
-    Operator.MULTIPLY: Operator.WRAPPING_MULTIPLY,
-}
-_PAIRS = [
-    *WRAPPING_FORMS.items(),
-    (Operator.DIV, Operator.MOD),
-    (Operator.SHL, Operator.SHR),
-    (Operator.AND, Operator.OR),
-]
-_SIBLING = dict(_PAIRS) | {second: first for first, second in _PAIRS}
-_SIBLING_FUNCTION = {
-    Function.TRUNC: Function.ROUND,
-    Function.ROUND: Function.TRUNC,
-    Function.NEGATE: Function.ABS,
-    Function.ABS: Function.NEGATE,
-}
 
 
 def duplicate(b: Builder, original: Expression) -> Expression:
@@ -42,7 +24,7 @@ def commuted(original: Expression) -> Expression:
     """Exchanges the operands of any operator. If it does not commute, the two must not be merged."""
     node = copy(original)
     if isinstance(node, nodes.Binary):
-        return rules.binary(node.operator, rules.as_written(node.right), rules.as_written(node.left))
+        return binary(rules.as_written(node.right), node.operator, rules.as_written(node.left))
     return node
 
 
@@ -52,9 +34,10 @@ def near_duplicate(b: Builder, original: Expression) -> Expression:
         case nodes.Binary():
             return _near_binary(b, node)
         case nodes.Unary():
-            return rules.unary(
-                _SIBLING_FUNCTION.get(node.function, node.function), rules.as_written(node.operand)
-            )
+            operand, old = rules.as_written(node.operand), node.function
+            alike = [each for each in b.functions(scalar_type(node.operand), old.gives) if each is not old]
+            if old is not Function.RANDOM and not isinstance(operand, Literal):
+                return unary(b.pick(alike or [old]), operand)
         case nodes.Convert() if node.type.is_integer:
             if b.chance(50):
                 return to(_sibling_type(b, node.type), node.operand)
@@ -89,11 +72,9 @@ def _near_binary(b: Builder, node: nodes.Binary) -> Expression:
         left = to(other, left)
         if not (isinstance(right, Literal) and other.low <= right.value <= other.high):
             right = to(other, right)
-    elif operator in COMPARISONS:
-        operator = b.pick(COMPARISONS)
-    elif type is not FLOAT64:
-        operator = _SIBLING.get(operator, operator)
-    return rules.binary(operator, left, right)
+    elif operator in COMPARISONS or type is not FLOAT64:
+        operator = b.pick(siblings(operator) or [operator])
+    return binary(left, operator, right)
 
 
 def _sibling_type(b: Builder, type: Scalar) -> Scalar:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fuzz.edit.build import binary, when
 from fuzz.generate.core.builder import Builder
 from mica.semantics import rules
 from mica.tree import nodes, walk
@@ -42,17 +43,13 @@ def jump_to(b: Builder, label: nodes.Label, backward: bool) -> Statement:
     with b.shallow(1):
         condition = b.condition()
     if not backward:
-        jump = nodes.If(condition, [nodes.Goto(label)], [])
+        jump = when(condition, [nodes.Goto(label)])
         b.notes.skipping.add(jump)
         return jump
     taken = b.declare(UINT8, "n", hidden=True)
-    allowed = rules.binary(Operator.LESS, rules.name(taken), rules.integer(b.between(1, _BACKWARD_JUMPS)))
+    allowed = binary(taken, "<", b.between(1, _BACKWARD_JUMPS))
     step = rules.increment(rules.name(taken), Operator.ADD, rules.integer(1))
-    jump = nodes.If(
-        rules.binary(Operator.AND, allowed, condition) if b.chance(50) else allowed,
-        [step, nodes.Goto(label)],
-        [],
-    )
+    jump = when(binary(allowed, "and", condition) if b.chance(50) else allowed, [step, nodes.Goto(label)])
     b.notes.sealed.add(jump)
     b.scope.cost += b.scope.cost // 2
     return jump

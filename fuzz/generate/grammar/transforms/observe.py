@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
-from fuzz.edit.build import for_loop, mix, to, write_spaced
+from fuzz.edit.build import assign, binary, for_loop, mix, to, unary, write_spaced
 from fuzz.edit.copying import copy_place
 from fuzz.generate.core.builder import Builder
 from mica.semantics import rules
-from mica.tree import nodes
-from mica.tree.nodes import Expression, Function, Operator, Place, Statement, Variable
+from mica.tree.nodes import Expression, Place, Statement, Variable
 from mica.tree.types import BOOLEAN, FLOAT64, INT32, Array, Record, Scalar
 
 _PER_LINE = 8
@@ -38,7 +37,7 @@ def _print(b: Builder, places: list[Place]) -> list[Statement]:
     for (low, high), alike in arrays.items():
         with b.counter(INT32) as counter:
             body = _print(b, [rules.index(place, rules.name(counter)) for place in alike])
-        loops.append(for_loop(counter, rules.integer(low), rules.integer(high), body))
+        loops.append(for_loop(counter, low, high, body))
     lines = [write_spaced(scalars[at : at + _PER_LINE]) for at in range(0, len(scalars), _PER_LINE)]
     return [*lines, *loops]
 
@@ -60,14 +59,14 @@ def fold_into(b: Builder, target: Place, variables: Iterable[Variable]) -> list[
         while not isinstance(place.type, Scalar):
             place = b.pick(_inside(place))
         total = mix(total, _as_type(place, target.type))
-    return [] if isinstance(total, Place) else [rules.assign(b.written(target), total)]
+    return [] if isinstance(total, Place) else [assign(b.written(target), total)]
 
 
 def _as_type(value: Expression, type: Scalar) -> Expression:
     if value.type is type:
         return value
     if value.type is FLOAT64:
-        value = rules.binary(Operator.GREATER, value, nodes.Literal(FLOAT64, 0.0))
+        value = binary(value, ">", 0.0)
     if type is BOOLEAN:
-        return value if value.type is BOOLEAN else rules.unary(Function.ODD, value)
-    return to(type, rules.unary(Function.ORD, value) if value.type is BOOLEAN else value)
+        return value if value.type is BOOLEAN else unary("odd", value)
+    return to(type, unary("ord", value) if value.type is BOOLEAN else value)

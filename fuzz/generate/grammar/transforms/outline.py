@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fuzz.edit.build import assign
 from fuzz.edit.copying import replace_operands
 from fuzz.generate.core.builder import Builder
 from mica.semantics import rules
@@ -46,7 +47,7 @@ def new_function(
 ) -> nodes.Routine:
     """Declares a function that runs the statements `first`, and returns the value as the type."""
     result = Variable("result", type, Storage.RESULT)
-    last = nodes.Exit(rules.coerce(value, type)) if by_exit else rules.assign(rules.name(result), value)
+    last = nodes.Exit(rules.coerce(value, type)) if by_exit else assign(result, value)
     b.outermost.append(routine := nodes.Routine(b.fresh_name("f"), parameters, result, [], [*first, last]))
     return routine
 

@@ -20,8 +20,6 @@ from fuzz.targets.mica.minimums.required import (
     Site,
 )
 from fuzz.targets.mica.minimums.values import (
-    COMMUTATIVE,
-    MIRRORS,
     SAFE_WITH_ITSELF,
     SORTS,
     Value,
@@ -188,9 +186,9 @@ class ExpressionWalker:
         are_two = are_two or (node is not None and self._observations.saw_differ(node))
         new = new._replace(folds_alike=are_two and left.folds_alike and right.folds_alike)
         name = operator
-        if operator in MIRRORS:
-            operator, left, right = MIRRORS[operator], right, left
-        value, lines = self._numbered((operator, type), [left, right], new, line, operator in COMMUTATIVE)
+        if operator in (Operator.GREATER, Operator.GREATER_EQUAL) and operator.swapped:
+            operator, left, right = operator.swapped, right, left
+        value, lines = self._numbered((operator, type), [left, right], new, line, operator.commutes)
         if not (self._low_pressure or is_always_reused(operator, type)):
             lines = {level: lines[level] for level in LOCAL_LEVELS if level in lines}
             value = value._replace(instance=new.instance, subject=new.subject)

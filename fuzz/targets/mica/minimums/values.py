@@ -11,9 +11,6 @@ Interval: TypeAlias = tuple[int, int]
 Origins: TypeAlias = frozenset[Hashable] | None
 """A marker for each instruction that a value may turn out to be, or None if it may fold to a literal."""
 
-COMMUTATIVE = frozenset(map(Operator, ("+", "*", "+%", "*%", "and", "or", "xor", "=", "<>")))
-MIRRORS = {Operator.GREATER: Operator.LESS, Operator.GREATER_EQUAL: Operator.LESS_EQUAL}
-_CHECKED = frozenset(map(Operator, ("+", "-", "*", "div", "mod", "shl", "shr")))
 _SLOW = frozenset(map(Operator, ("*", "*%", "/")))
 _SUMS = frozenset([Operator.ADD, Operator.SUBTRACT, Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT])
 SAFE_WITH_ITSELF = frozenset(
@@ -90,7 +87,7 @@ def survives_folding(operator: Operator, type: Scalar, left: Value, right: Value
 def is_identity(node: Binary) -> bool:
     """Return whether an operation on integers is written as one that changes nothing, or gives a literal."""
     left, right, operator = node.left, node.right, node.operator
-    if isinstance(left, Literal) and operator in COMMUTATIVE:
+    if isinstance(left, Literal) and operator.commutes:
         left, right = right, left
     if not (isinstance(left.type, Scalar) and left.type.is_integer):
         return False
@@ -106,7 +103,7 @@ def short_circuits(node: Binary) -> bool:
 
 
 def can_trap(operator: Operator, type: Scalar) -> bool:
-    return type.is_integer and operator in _CHECKED
+    return type.is_integer and bool(operator.traps)
 
 
 def conversion_can_trap(source: Scalar, target: Scalar, wraps: bool) -> bool:
