@@ -36,6 +36,8 @@ def record_case(
         else:
             result.case = _with_todays_limits(case, result)
         changes = [*stale_outcomes(old, subject, "replaced"), *_loosened(old, result.case)]
+        if old.emitted and not case.emitted:
+            changes.append("removed the stored source, which has other runs; `known` stores it again")
         result.notes = (result.notes if result.status is Status.SKIPPED else []) + changes
         _save(path, old, result.case)
     except BadCase as error:

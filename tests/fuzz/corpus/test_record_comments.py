@@ -68,3 +68,11 @@ def test_a_line_of_emitted_source_is_not_a_comment():
 def test_a_note_above_refused_text_stays():
     case = Case("begin\n", valid=False)
     assert rewrite_case("{ why }\n" + format_case(case), replace(case, origin="me")).startswith("{ why }\n")
+
+
+def test_record_says_when_it_removes_a_stored_source(tmp_path, clean_judge):
+    case = Case("begin end.\n", (RecordedRun("", "", "normal end"),), emitted=(("gcc", "int main;\n"),))
+    (path := tmp_path / "case.mica").write_text(format_case(case))
+    assert record_case(path, clean_judge).notes == [] and "int main;" in path.read_text()
+    assert "removed the stored source" in record_case(path, clean_judge, ["1"]).notes[0]
+    assert "int main;" not in path.read_text()
