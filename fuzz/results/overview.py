@@ -176,7 +176,7 @@ class Overview:
         blocked = min(sum(each.count - each.corpus_cases for each in self.known_findings), self.tally.failing)
         if (share := ratio(blocked, self.tally.programs)) >= _BLOCKED_SHARE:
             yield (
-                f"known failures spoil up to {share:.0%} of the programs, and examining them takes time;"
+                f"known failures block up to {share:.0%} of the programs, and examining them takes time;"
                 " a profile or the target's `omit` can leave out what triggers them"
             )
 

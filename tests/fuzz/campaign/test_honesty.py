@@ -95,7 +95,7 @@ def test_every_failure_of_a_known_bug_is_examined_and_one_is_kept(campaign, toy,
     (known,) = overview.findings
     assert (overview.verdict, known.count, known.unshrunk) == ("Clean: no new finding in 40 programs", 21, 0)
     assert (overview.exit_status, summary_document(overview)["known_by_signature"]) == (0, 0)
-    assert "known failures spoil up to 50% of the programs" in overview.warnings[0]
+    assert "known failures block up to 50% of the programs" in overview.warnings[0]
     assert len(read_campaign(overview.folder).hits) == 1
     assert list((overview.folder / "findings").glob("*.md")) == [known.report]
 

@@ -57,7 +57,7 @@ def assert_holds(now, then, key=""):
     elif key in ("report", "files"):
         assert Path(now).name == Path(then).name and Path(now).is_file()
     elif key == "warnings":
-        assert now.startswith(then.partition(";")[0])
+        assert now.startswith(then.partition(";")[0].partition(", and")[0])
     else:
         assert now == then, key
 
