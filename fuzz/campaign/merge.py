@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fuzz.campaign.state import Contents, Totals
 from fuzz.campaign.store.folder import hold, read_campaign
-from fuzz.campaign.store.pages import overview_of, read_baseline, write_pages
+from fuzz.campaign.store.pages import lasting_baseline, overview_of, read_baseline, write_pages
 from fuzz.campaign.store.publisher import Publisher
 from fuzz.corpus.check import Status
 from fuzz.corpus.files import require_writable_corpus
@@ -47,7 +47,7 @@ def merge_campaigns(folders: list[Path], out: Path, corpus: Path | None, baselin
                 shutil.copytree(saved, out / UNEXAMINED, dirs_exist_ok=True)
             publisher.add_to_corpus(merged)
             publisher.write(merged)
-            overview = overview_of(merged, out, earlier)
+            overview = overview_of(merged, out, lasting_baseline(out, earlier))
             write_pages(overview)
             journal.create(merged)
     return overview

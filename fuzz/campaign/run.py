@@ -18,7 +18,7 @@ from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.state import Contents, Step, Totals
 from fuzz.campaign.store.folder import hold, new_dated_folder
 from fuzz.campaign.store.journal import Journal
-from fuzz.campaign.store.pages import overview_of, read_baseline, write_pages
+from fuzz.campaign.store.pages import lasting_baseline, overview_of, read_baseline, write_pages
 from fuzz.campaign.store.recorder import Recorder
 from fuzz.campaign.tasks import Pool
 from fuzz.campaign.time_limits import Deadline, TimeUp, time_limit
@@ -80,6 +80,7 @@ def run_campaign(request: Request) -> Overview:
         with machine_errors(_DISK_ADVICE):
             corpus = _corpus_folder(request, folder)
             contents = _resume(journal, request, config) or _begin(journal, request, config.identity, corpus)
+            baseline = lasting_baseline(folder, baseline)
             totals, resumed = contents.totals, contents.totals.tally.programs
             totals.usage.cpu_seconds += self_check_seconds
             recorder = Recorder(journal, contents, corpus)

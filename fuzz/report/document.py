@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from fuzz.report.story import story
+from fuzz.results.baseline import Gone
 from fuzz.results.finding import Finding
 from fuzz.results.overview import Overview
 
@@ -17,6 +19,7 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "revision": overview.identity.revision,
         "profile": overview.identity.profile,
         "verdict": overview.verdict,
+        "story": story(overview),
         "finished": overview.finished,
         "deadline_reached": overview.deadline_reached,
         "known_by_signature": overview.known_by_signature,
@@ -69,15 +72,33 @@ def summary_document(overview: Overview) -> dict[str, object]:
         "baseline": baseline and [asdict(rate) for rate in baseline.rates],
         "warnings": overview.warnings,
         "errors": overview.errors,
-        "findings": [_finding(finding) for finding in (*overview.new_findings, *overview.known_findings)],
+        "findings": [
+            _finding(finding, overview)
+            for finding in (*overview.first_seen, *overview.seen_before, *overview.known_findings)
+        ],
+        "gone": [_gone(each) for each in overview.gone],
         "against": overview.identity.against_version or None,
         "uncompared": tally.uncompared,
-        "gains": [_finding(finding) for finding in overview.gains],
+        "gains": [_finding(finding, overview) for finding in overview.gains],
         "waived": overview.identity.waived,
     }
 
 
-def _finding(finding: Finding) -> dict[str, object]:
+def _gone(gone: Gone) -> dict[str, object]:
+    finding = gone.finding
+    return {
+        "name": finding.name,
+        "kind": finding.signature.kind,
+        "target": finding.signature.target,
+        "culprit": finding.signature.culprit.name,
+        "detail": finding.signature.detail,
+        "case": finding.cases[0],
+        "passes": gone.passes,
+        "fate": gone.fate,
+    }
+
+
+def _finding(finding: Finding, overview: Overview) -> dict[str, object]:
     evidence, signature = finding.evidence, finding.signature
     return {
         "name": finding.name,
@@ -100,6 +121,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "cases": [str(path) for path in finding.cases],
         "likely_same_as": finding.likely_same_as,
         "flaky": finding.flaky,
+        "since_baseline": overview.baseline and ("old" if overview.was_seen_before(finding) else "new"),
         "known": finding.known is not None,
         "program": finding.program,
         "cpu_seconds": None if finding.program is None else round(finding.cpu_seconds, 3),

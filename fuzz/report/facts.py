@@ -5,6 +5,20 @@ from fuzz.results.overview import Overview
 from fuzz.results.tally import Tally, cell_key
 from fuzz.text.quantities import counted, duration, ratio
 
+EXPLANATIONS = {
+    "Backends": "Each backend at each level is one cell of the matrix, in which every program is built.",
+    "Inconclusive": "The reference interpreter gave up on such an input, so its runs were not compared.",
+    "Random pass order": "These programs also went through Mica's passes in an order drawn for them.",
+    "Derived minimums": "The harness works out which optimizations a program is owed, and looks for them.",
+    "Damaged texts": "These are programs with a typing error, which must be refused with its place.",
+    "Kernels": "A kernel is a small routine that is run on many inputs. A program holds several.",
+    "Screened besides": "Extra programs, built only in the quickest cells, and in all if they failed.",
+    "Claims": "A claim is something that the compiler believes, such as a range, checked against real runs.",
+    "Variations": "A variation is a corpus case with a few random changes.",
+    "Grammar": "A production is one rule of the generator's grammar.",
+}
+"""What a row means, for a reader who has not read the manual."""
+
 
 def facts(overview: Overview) -> dict[str, str]:
     """Return the text of each row by its label. Rows that do not apply to the campaign are left out."""

@@ -9,9 +9,10 @@ from fuzz.report.bug import (
     provenance,
     reproducing_command,
 )
-from fuzz.report.facts import facts
+from fuzz.report.facts import EXPLANATIONS, facts
+from fuzz.report.story import story
 from fuzz.results.overview import Overview
-from fuzz.text.escaping import code, code_block, table
+from fuzz.text.escaping import code, code_block, table, words
 
 # GitHub drops a step's summary if it is larger than 1 MiB.
 _MOST_ITEMS = 30
@@ -24,14 +25,17 @@ def job_summary(overview: Overview) -> str:
 
 def _paragraphs(overview: Overview) -> Iterator[str]:
     yield f"# mica-fuzz: {overview.verdict}"
+    yield " ".join(map(words, story(overview)))
+    if overview.baseline and (changes := list(_changes(overview))):
+        yield _list(changes)
     remarks = [f"- **Error:** {code(error)}" for error in overview.errors]
     remarks += [f"- **Warning:** {code(warning)}" for warning in overview.warnings]
     if remarks:
         yield _list(remarks)
-    shown = [*overview.new_findings, *overview.gains]
+    shown = [*overview.first_seen, *overview.seen_before, *overview.gains]
     for finding in shown[:_MOST_ITEMS]:
         evidence = finding.evidence
-        yield f"## {markdown_title(finding)}"
+        yield f"## {markdown_title(finding)}{' (seen before)' * overview.was_seen_before(finding)}"
         yield markdown_witness(evidence)
         yield from markdown_duplicates(finding)
         if len(evidence.case.text) <= _LONGEST_PROGRAM:
@@ -46,10 +50,19 @@ def _paragraphs(overview: Overview) -> Iterator[str]:
             [f"- {markdown_title(each)}, count {each.count:,}: {code(each.known or '')}" for each in known]
         )
     yield "## What was tested"
-    yield table(("", "This campaign"), [(label, code(text)) for label, text in facts(overview).items()])
+    yield table(
+        ("", "This campaign", "Meaning"),
+        [(label, code(text), EXPLANATIONS.get(label, "")) for label, text in facts(overview).items()],
+    )
     if shares := overview.tally.counter_shares:
         rows = [(code(name), f"{share:.1%}") for name, share in shares.items()]
         yield table(("Counter", "Programs in which it fired at O3"), rows)
+
+
+def _changes(overview: Overview) -> Iterator[str]:
+    yield from (f"- **New:** {markdown_title(each)}" for each in overview.first_seen)
+    yield from (f"- **Seen before:** {markdown_title(each)}" for each in overview.seen_before)
+    yield from (f"- **Gone:** {code(each.finding.title)}: {each.fate}" for each in overview.gone)
 
 
 def _list(items: list[str]) -> str:

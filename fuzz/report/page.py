@@ -7,13 +7,17 @@ from markupsafe import Markup
 
 from fuzz.report import plots
 from fuzz.report.bug import bug_report, culprit_heading, provenance, reproducing_command
-from fuzz.report.facts import facts
+from fuzz.report.facts import EXPLANATIONS, facts
+from fuzz.report.marking import marking_command
+from fuzz.report.story import story
 from fuzz.results.finding import CellOutcome, Evidence
 from fuzz.results.overview import Overview
 from fuzz.text.escaping import printable
 from fuzz.text.quantities import duration
 
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
+_MOST_CARDS = 10
+"""A section shows so many findings in full. The others have a row that links to their reports."""
 _WIDEST_HEADINGS = 24
 """How many characters of column headings, with two for each gap, fit across a phone."""
 
@@ -27,6 +31,14 @@ class Matrix:
 
 
 def html_page(overview: Overview) -> str:
+    by_name = {finding.name: finding for finding in overview.findings}
+    sections = [
+        ("new", "New findings", overview.first_seen),
+        ("old", "Seen before", overview.seen_before),
+        ("gains", "Gains over the old build", overview.gains),
+        ("known", "Known failures", overview.known_findings),
+    ]
+    cards = {finding.name for _, _, findings in sections for finding in findings[:_MOST_CARDS]}
     environment = Environment(
         loader=PackageLoader("fuzz.report"),
         autoescape=True,
@@ -43,12 +55,22 @@ def html_page(overview: Overview) -> str:
         "provenance": provenance,
         "command": lambda finding: reproducing_command(finding, overview.identity),
         "bug_report": lambda finding: bug_report(finding, overview.identity),
-        "likely_duplicates": lambda finding: [
-            other for other in overview.findings if other.name in finding.likely_same_as
-        ],
+        "marking_command": lambda finding: marking_command(finding, overview.identity),
+        "likely_duplicates": lambda finding: [by_name[name] for name in finding.likely_same_as],
+        "link": lambda finding: (
+            f"#{finding.name}" if finding.name in cards else f"findings/{finding.report.name}"
+        ),
     }
     template = environment.get_template("page.html.jinja")
-    return template.render(overview=overview, facts=facts(overview), plots=plots)
+    return template.render(
+        overview=overview,
+        facts=facts(overview),
+        explanations=EXPLANATIONS,
+        story=story(overview),
+        plots=plots,
+        sections=sections,
+        cards=cards,
+    )
 
 
 def _printable(value: object) -> object:

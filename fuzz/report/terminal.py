@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from fuzz.report.bug import provenance
 from fuzz.report.facts import facts
 from fuzz.report.marking import marking_command
+from fuzz.report.story import story
+from fuzz.results.finding import Finding
 from fuzz.results.overview import Overview
 from fuzz.text.escaping import one_line
 
@@ -19,11 +21,15 @@ def _lines(overview: Overview) -> Iterator[str]:
         yield ""
         yield "Programs in which each counter fired at O3"
         yield from _aligned({f"  {name}": f"{share:4.0%}" for name, share in shares.items()})
-    for finding in (*overview.known_findings, *overview.gains, *overview.new_findings):
+    if overview.gone:
+        yield ""
+        yield from (
+            f"gone: {each.finding.title} [{each.finding.name}]: {each.fate}" for each in overview.gone
+        )
+    for finding in (*overview.known_findings, *overview.gains, *overview.seen_before, *overview.first_seen):
         witness = finding.evidence.failure.witness
         yield ""
-        label = "NEW" if finding.is_new else "gain" if finding.is_gain else "known"
-        yield f"{label}: {finding.title} [{provenance(finding)}]"
+        yield f"{_label(finding, overview)}: {finding.title} [{provenance(finding)}]"
         yield f"  {witness.cell}: {witness.message}" if finding.known is None else f"  {finding.known}"
         if finding.likely_same_as:
             yield f"  may be the same bug as {', '.join(finding.likely_same_as)}"
@@ -35,7 +41,14 @@ def _lines(overview: Overview) -> Iterator[str]:
     yield ""
     yield from (f"warning: {warning}" for warning in overview.warnings)
     yield from (f"error: {error}" for error in overview.errors)
+    yield from story(overview)
     yield f"{overview.verdict}. See {overview.folder / 'index.html'}"
+
+
+def _label(finding: Finding, overview: Overview) -> str:
+    if finding.is_new:
+        return "SEEN BEFORE" if overview.was_seen_before(finding) else "NEW"
+    return "gain" if finding.is_gain else "known"
 
 
 def _aligned(rows: dict[str, str]) -> Iterator[str]:

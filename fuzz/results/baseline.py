@@ -1,9 +1,11 @@
-"""Compares how often each counter fired with an earlier campaign."""
+"""An earlier campaign, as far as tonight's is compared with it: its findings, and its counters."""
 
 from dataclasses import dataclass
 from math import sqrt
-from pathlib import Path
 
+from fuzz.failure import Signature
+from fuzz.results.cause import Cause
+from fuzz.results.identity import Identity
 from fuzz.results.tally import Tally
 
 NOISE = 3.5
@@ -31,11 +33,50 @@ class Rate:
 
 
 @dataclass(frozen=True, slots=True)
+class EarlierFinding:
+    name: str
+    title: str
+    signature: Signature
+    causes: tuple[Cause, ...]
+    """Those of its program and of its variants. It has none if it was flaky, or was not examined."""
+    cases: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """A campaign's folder keeps this much of its baseline, so that the comparison outlives the baseline."""
+
+    folder: str
+    identity: Identity
+    tally: Tally
+    findings: tuple[EarlierFinding, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Gone:
+    """A finding of the baseline that tonight's campaign does not have."""
+
+    finding: EarlierFinding
+    passes: bool
+    """Whether its cases were checked tonight, and passed. If not, the bug may well still be there."""
+
+    @property
+    def fate(self) -> str:
+        return "its case now passes" if self.passes else "not met tonight"
+
+
+@dataclass(frozen=True, slots=True)
 class Baseline:
-    folder: Path
+    """The result of the comparison."""
+
+    folder: str
+    programs: int
     rates: tuple[Rate, ...]
     same_generator: bool
     """If false, a drop may be the generator's doing."""
+    seen_before: frozenset[str] = frozenset()
+    """The names of tonight's findings that the baseline has too."""
+    gone: tuple[Gone, ...] = ()
 
 
 def compare(before: Tally, now: Tally) -> tuple[Rate, ...]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fuzz.corpus.case import Case
 from fuzz.corpus.check import Status
-from fuzz.failure import Cell, Failure, Kind, Signature
+from fuzz.failure import COMPARED, Cell, Failure, Kind, Signature
 from fuzz.results.cause import Cause
 from fuzz.targets.base import Attachment
 
@@ -64,6 +64,11 @@ class Evidence:
     @property
     def is_flaky(self) -> bool:
         return self.stage is Stage.FLAKY
+
+    @property
+    def is_checked_everywhere(self) -> bool:
+        """Every cell is built and run. Minimums, claims and comparisons are checked in only some."""
+        return self.failure.signature.kind not in (Kind.BELOW_MINIMUM, Kind.BROKEN_CLAIM, *COMPARED)
 
     @property
     def has_traceback(self) -> bool:

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from fuzz.corpus.check import Status
-from fuzz.results.baseline import Baseline
+from fuzz.results.baseline import Baseline, Gone
 from fuzz.results.finding import UNEXAMINED, CheckedCase, Finding
 from fuzz.results.identity import Identity
 from fuzz.results.shard import Shard
@@ -41,7 +41,25 @@ class Overview:
 
     @property
     def new_findings(self) -> list[Finding]:
+        """The findings that fail the night, since they are not marked as known."""
         return [finding for finding in self.findings if finding.is_new]
+
+    def was_seen_before(self, finding: Finding) -> bool:
+        return self.baseline is not None and finding.name in self.baseline.seen_before
+
+    @property
+    def first_seen(self) -> list[Finding]:
+        """The findings that fail the night, and that the baseline does not have."""
+        return [finding for finding in self.new_findings if not self.was_seen_before(finding)]
+
+    @property
+    def seen_before(self) -> list[Finding]:
+        """The findings that fail the night, and that the baseline has too."""
+        return [finding for finding in self.new_findings if self.was_seen_before(finding)]
+
+    @property
+    def gone(self) -> tuple[Gone, ...]:
+        return self.baseline.gone if self.baseline else ()
 
     @property
     def gains(self) -> list[Finding]:
@@ -148,11 +166,21 @@ class Overview:
             programs += f"; {counted(len(self.gains), 'gain')}"
         if self.known_by_signature:
             programs += f"; {counted(self.known_by_signature, 'failure')} taken as known by signature alone"
+        new = counted(len(self.first_seen), "new finding") if self.first_seen else "no new finding"
+        if self.baseline and (self.new_findings or self.gone):
+            new += f", {len(self.seen_before):,} seen before and {len(self.gone):,} gone,"
         if self.new_findings:
-            return f"{counted(len(self.new_findings), 'new finding')} in {programs}"
+            return f"{new[0].upper()}{new[1:]} in {programs}"
         if self.errors:
-            return f"Not clean: {counted(len(self.errors), 'error')}, no new finding in {programs}"
-        return f"{'Clean' if self.finished else 'Unfinished'}: no new finding in {programs}"
+            return f"Not clean: {counted(len(self.errors), 'error')}, {new} in {programs}"
+        return f"{'Clean' if self.finished else 'Unfinished'}: {new} in {programs}"
+
+    @property
+    def known_share(self) -> float:
+        """The share of the programs that known failures spoiled."""
+        # A program with two known failures counts twice in the sum.
+        spoiled = sum(each.count - each.corpus_cases for each in self.known_findings)
+        return ratio(min(spoiled, self.tally.failing), self.tally.programs)
 
     def _why_nothing_ran(self, known: list[Finding]) -> str:
         if any(finding.count > finding.corpus_cases for finding in known):
@@ -172,9 +200,7 @@ class Overview:
             yield f"the campaign {ending}; the same command with --out {out} resumes it"
 
     def _spoiled_by_known_failures(self) -> Iterator[str]:
-        # A program with two known failures counts twice in the sum.
-        blocked = min(sum(each.count - each.corpus_cases for each in self.known_findings), self.tally.failing)
-        if (share := ratio(blocked, self.tally.programs)) >= _BLOCKED_SHARE:
+        if (share := self.known_share) >= _BLOCKED_SHARE:
             yield (
                 f"known failures block up to {share:.0%} of the programs, and examining them takes time;"
                 " a profile or the target's `omit` can leave out what triggers them"

@@ -1,23 +1,38 @@
 """Makes a campaign's overview from its journal, and writes the HTML, JUnit and Markdown pages from that."""
 
 from pathlib import Path
-from typing import TypeAlias
 
 from fuzz.campaign.state import Contents
+from fuzz.campaign.store.codec import FORMAT, decode, encode
 from fuzz.campaign.store.folder import read_campaign
 from fuzz.campaign.store.publisher import write_finding
 from fuzz.campaign.triage.grouping import collect_findings
-from fuzz.errors import machine_errors
+from fuzz.campaign.triage.since import as_earlier, since
+from fuzz.errors import SetupError, machine_errors
 from fuzz.files.atomic import write_atomically
-from fuzz.results.baseline import Baseline, compare
+from fuzz.results.baseline import Earlier
 from fuzz.results.overview import Overview
 
-Earlier: TypeAlias = tuple[Path, Contents]
-"""The folder and the contents of a campaign to compare with."""
+_BASELINE = "baseline.{format}.json"
+"""What a folder keeps of its baseline. It is a row of the journal's format, whose number is in its name."""
 
 
 def read_baseline(folder: Path | None) -> Earlier | None:
-    return (folder, read_campaign(folder)) if folder else None
+    return as_earlier(overview_of(read_campaign(folder), folder, None)) if folder else None
+
+
+def lasting_baseline(folder: Path, given: Earlier | None) -> Earlier | None:
+    """Stores the given baseline in the campaign's folder. With none given, returns the one that is stored."""
+    if given:
+        write_atomically(folder / _BASELINE.format(format=FORMAT), encode(given))
+        return given
+    for format in range(FORMAT, 0, -1):
+        if (path := folder / _BASELINE.format(format=format)).exists():
+            try:
+                return decode(Earlier, path.read_text("utf-8"), format)
+            except ValueError as error:
+                raise SetupError(f"{path} is damaged: {error}. Give --baseline again, or remove it") from None
+    return None
 
 
 def overview_of(contents: Contents, folder: Path, baseline: Earlier | None) -> Overview:
@@ -36,11 +51,7 @@ def overview_of(contents: Contents, folder: Path, baseline: Earlier | None) -> O
         merged=totals.merged,
         deadline_reached=totals.deadline_reached,
     )
-    if baseline:
-        path, earlier = baseline
-        before, now = earlier.totals.identity, totals.identity
-        same_generator = before.generator == now.generator and before.profile == now.profile
-        overview.baseline = Baseline(path, compare(earlier.totals.tally, totals.tally), same_generator)
+    overview.baseline = baseline and since(baseline, overview)
     return overview
 
 
@@ -57,8 +68,8 @@ def write_pages(overview: Overview) -> None:
 
 def report_campaign(folder: Path, baseline: Path | None) -> Overview:
     with machine_errors():
-        earlier = read_baseline(baseline)
-        overview = overview_of(read_campaign(folder), folder.absolute(), earlier)
+        contents = read_campaign(folder)
+        overview = overview_of(contents, folder.absolute(), lasting_baseline(folder, read_baseline(baseline)))
         write_pages(overview)
         # Today's rules may tell apart two failures that an older release took for one finding.
         for finding in overview.findings if overview.finished else ():

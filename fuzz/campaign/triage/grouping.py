@@ -8,15 +8,13 @@ from pathlib import Path
 
 from fuzz.campaign.state import Contents, Hit, Step, in_order
 from fuzz.campaign.triage.constructs import skeleton_of
-from fuzz.campaign.triage.likeness import are_one_bug, is_same_bug, may_be_one_bug
+from fuzz.campaign.triage.likeness import SHRUNK_TOKENS, are_one_bug, is_same_bug, may_be_one_bug
 from fuzz.corpus.check import Status
 from fuzz.results.cause import Cause
 from fuzz.results.finding import FINDINGS, CheckedCase, Evidence, Finding, Variant
 
 _MOST_VARIANTS = 12
 """Beyond this many, a finding keeps only the programs whose causes it does not have yet."""
-_SHRUNK_TOKENS = 100
-"""A larger corpus case has constructs that its bug does not need, and would be like almost any failure."""
 _MOST_LIKELY = 5
 _VARIANT_DIGEST = re.compile(r"\.[0-9a-f]{10}(?=\.mica$)")
 """The case of a variant lies beside its finding's, and has this in its name besides."""
@@ -83,7 +81,7 @@ class _Collector:
         finding.corpus_cases += 1
         for cause in case.causes:
             (self._new if reason is None else self._known).setdefault(cause, finding)
-            if reason is None and cause.cells and evidence.tokens <= _SHRUNK_TOKENS:
+            if reason is None and cause.cells and evidence.tokens <= SHRUNK_TOKENS:
                 self._shrunk.setdefault(cause, finding)
 
     def add_by_cause(self, hit: Hit, cause: Cause) -> None:

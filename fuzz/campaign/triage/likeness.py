@@ -13,7 +13,9 @@ from mica.tree.nodes import COMPARISONS
 
 SHARED_BUILD = "a shared build"
 """Among the choices of a failure that needs several programs in one file."""
-WRONG_VALUE = "expected _, got _"
+SHRUNK_TOKENS = 100
+"""A larger corpus case has constructs that its bug does not need, and would be like almost any failure."""
+_WRONG_VALUE = "expected _, got _"
 _PLAIN = frozenset({"+", "unary odd", "unary ord", *COMPARISONS})
 """Shrinking leaves these wherever any sum or any condition would do."""
 _SCAFFOLDING = _PLAIN | {"loop", "call", "aggregate"}
@@ -54,7 +56,7 @@ def are_one_bug(one: Cause, other: Cause) -> bool:
     if (fewer & more) - _SCAFFOLDING or fewer <= more:
         return True
     # Different operations can meet one bug. A wrong value could come from any bug, so it shows nothing.
-    telling = first.culprit.is_pass and not one.symptom.endswith(WRONG_VALUE)
+    telling = first.culprit.is_pass and not one.symptom.endswith(_WRONG_VALUE)
     return telling and same_symptom and one.cells == other.cells
 
 
@@ -65,7 +67,7 @@ def may_be_one_bug(one: Cause, other: Cause) -> bool:
         return False
     fewer, more = sorted((set(each.constructs or ()) - _PLAIN for each in (one, other)), key=len)
     if _fail_in_one_place(one, other):
-        any_wrong_values = all(each.symptom.endswith(WRONG_VALUE) for each in (one, other))
+        any_wrong_values = all(each.symptom.endswith(_WRONG_VALUE) for each in (one, other))
         return not (_blames_no_stage(first) and any_wrong_values and fewer and fewer.isdisjoint(more))
     return _blames_optimizer(first) and _blames_optimizer(second) and fewer <= more
 

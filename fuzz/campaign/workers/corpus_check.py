@@ -12,7 +12,7 @@ from fuzz.campaign.workers.evidence import (
     bare_evidence,
     exception_evidence,
     harness_failure,
-    matrix_evidence,
+    quick_evidence,
     with_attachments,
     with_quick_attachments,
 )
@@ -20,6 +20,7 @@ from fuzz.corpus.check import CaseResult, Status, check_case, is_marked
 from fuzz.errors import SetupError, machine_errors
 from fuzz.failure import Kind
 from fuzz.judge.judge import Judge
+from fuzz.results.cause import Cause
 from fuzz.results.finding import CheckedCase, Stage
 from fuzz.subject import CORPUS_STEPS, Source, Subject
 
@@ -67,9 +68,12 @@ def with_evidence(
         )
         subject = Subject.of_any_text(case.source(inputs), CORPUS_STEPS)
         verdict = judge.judge(subject)
-        evidence = matrix_evidence(judge, subject, failure, Stage.CORPUS, verdict)
-        others = (cause_of(judge, subject, each, verdict) for each in result.failures if each is not failure)
-        causes = [evidence.cause, *others]
+        causes: list[Cause | None] = [cause_of(judge, subject, each, verdict) for each in result.failures]
+        # The judge does not know a case's recorded limits, so the cells that miss them are added here.
+        for each in (each for each in result.failures if each not in verdict.failures):
+            verdict.mismatches += [replace(each.witness, cell=cell) for cell in each.cells]
+        evidence = quick_evidence(subject, failure, Stage.CORPUS, judge.faults, verdict)
+        evidence = replace(evidence, cause=causes[result.failures.index(failure)])
         if in_campaign and result.status is Status.KNOWN:
             evidence = with_quick_attachments(judge, replace(evidence, case=case))
             if not case.origin.startswith(CAMPAIGN_ORIGINS):

@@ -4,7 +4,6 @@ import traceback
 from dataclasses import replace
 from pathlib import Path
 
-from fuzz.campaign.workers.causes import cause_of
 from fuzz.corpus.case import Case
 from fuzz.failure import Cell, Culprit, Failure, Kind, Mismatch, Signature
 from fuzz.judge.judge import Judge, Verdict
@@ -34,18 +33,6 @@ def quick_evidence(
     origin = f"{CAMPAIGN_ORIGINS[bool(faults)]}{failure.signature}"
     case = Case.of(subject, origin, faults)
     return Evidence(failure, case, stage, subject.source.tokens, subject.inputs[run], expected, cells)
-
-
-def matrix_evidence(
-    judge: Judge, subject: Subject, failure: Failure, stage: Stage, verdict: Verdict
-) -> Evidence:
-    """Makes evidence with a cause, from the verdict on a program that will be shrunk no further."""
-    cause = cause_of(judge, subject, failure, verdict)
-    if not any(mismatch.kind is failure.signature.kind for mismatch in verdict.mismatches):
-        # The judge does not know a case's recorded minimums, so their mismatches are added here.
-        missed = [replace(failure.witness, cell=cell) for cell in failure.cells]
-        verdict = replace(verdict, mismatches=verdict.mismatches + missed)
-    return replace(quick_evidence(subject, failure, stage, judge.faults, verdict), cause=cause)
 
 
 def with_attachments(judge: Judge, subject: Subject, evidence: Evidence) -> Evidence:

@@ -9,10 +9,9 @@ from fuzz.campaign.tasks import Shrink
 from fuzz.campaign.time_limits import TimeUp, time_limit, uninterrupted
 from fuzz.campaign.triage.likeness import are_one_bug
 from fuzz.campaign.triage.ranking import is_known
-from fuzz.campaign.workers.causes import as_check_sees_it, named_cause
+from fuzz.campaign.workers.causes import as_check_sees_it, cause_of, named_cause
 from fuzz.campaign.workers.evidence import (
     IN_A_WORKER,
-    matrix_evidence,
     quick_evidence,
     traceback_attachment,
     with_attachments,
@@ -180,10 +179,12 @@ class _Investigation:
         self.best = replace(quick_evidence(subject, failure, stage, judge.faults), notes=notes, cause=named)
         self.confirmed = True
         subject, failure, verdict = as_check_sees_it(judge, subject, failure)
-        self.best = replace(matrix_evidence(judge, subject, failure, stage, verdict), notes=notes)
-        if stage is Stage.PARTLY_SHRUNK:
-            # The program still has much that its bug does not need, so it tells nothing of the cause.
-            self.best = replace(self.best, cause=named)
+        self.best = replace(
+            quick_evidence(subject, failure, stage, judge.faults, verdict), notes=notes, cause=named
+        )
+        # A partly shrunk program has much that its bug does not need, so it tells nothing of the cause.
+        if stage is not Stage.PARTLY_SHRUNK:
+            self.best = replace(self.best, cause=cause_of(judge, subject, failure, verdict))
         cause = self.best.cause
         if not (
             cause and (self._is_known() or any(are_one_bug(each, cause) for each in self._task.reported))

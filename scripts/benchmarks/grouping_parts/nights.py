@@ -34,9 +34,10 @@ def measure_nights(seed: int, nights: int, programs: int) -> None:
                 overview = quiet_campaign(request)
                 bugs = [[_bug_of(each, knowing) for each in new.programs] for new in overview.new_findings]
                 known = sum(each.count - each.corpus_cases for each in overview.known_findings)
+                repeats, seconds = sum(each[0] in marked for each in bugs), overview.usage.cpu_seconds
                 click.echo(
-                    f"night {night}: {len(bugs)} new findings, {sum(each[0] in marked for each in bugs)} of them"
-                    f" repeats; {known} failures shown to be known; {overview.usage.cpu_seconds:.0f} CPU seconds"
+                    f"night {night}: {len(bugs)} new findings, {repeats} of them repeats;"
+                    f" {known} failures shown to be known; {seconds:.0f} CPU seconds"
                 )
                 for finding, names in zip(overview.new_findings, bugs, strict=True):
                     click.echo(f"  {names[0]}: {' '.join(finding.evidence.case.text.split())[:150]}")

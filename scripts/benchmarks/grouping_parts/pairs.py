@@ -97,7 +97,7 @@ def _find(fault: str, seed: int, wanted: int) -> _Bug | None:
 
 
 def _examine(marked: _Bug, new: _Bug) -> tuple[int, list[Evidence]]:
-    """Returns how many of the new bug's programs failed, and what became of those that would pass as known."""
+    """Returns how many of the new bug's programs failed, and the results of those taken as known."""
     with TemporaryDirectory() as scratch, Judge(faults=[marked.fault, new.fault]) as judge:
         known: list[Cause] = []
         with Judge(faults=[marked.fault]) as yesterday:

@@ -1,4 +1,4 @@
-"""Campaigns with three planted faults. A shrunk program belongs to the faults that each make it fail alone."""
+"""Campaigns with three planted faults. A program belongs to the faults that each make it fail alone."""
 
 import random
 from collections import Counter
@@ -54,8 +54,9 @@ def measure_triples(seed: int, wanted: int, programs: int) -> None:
             click.echo(
                 f"  {'+'.join(main):34}{finding.title}: {' '.join(finding.evidence.case.text.split())[:150]}"
             )
+    findings_in_all, bugs = total["findings"], total["bugs"]
     click.echo(
-        f"\n{total['findings']} findings for {total['bugs']} bugs: {ratio(total['findings'], total['bugs']):.2f} each."
+        f"\n{findings_in_all} findings for {bugs} bugs: {ratio(findings_in_all, bugs):.2f} each."
         f" {total['joined']} of the bugs showed only as a variant in another's finding."
     )
 

@@ -8,6 +8,7 @@ from itertools import count
 import pytest
 from click.testing import CliRunner
 
+from fuzz.campaign.store import publisher
 from fuzz.campaign.triage.constructs import constructs_of, details_of, skeleton_of
 from fuzz.campaign.workers import shrinking
 from fuzz.cli import known
@@ -271,3 +272,19 @@ def test_a_damaged_case_does_not_hide_a_failing_one(campaign, toy):
     assert "a.mica:1" in overview.errors[0]
     toy.bugs = {}
     assert campaign(count=1, out="last", corpus=failing.parent).exit_status == 2
+
+
+def test_many_failing_cases_give_a_small_page_and_reports_that_are_written_once(
+    campaign, toy, tmp_path, monkeypatch
+):
+    (tmp_path / "out-corpus").mkdir()
+    for number in range(60):
+        (tmp_path / f"out-corpus/{number}.mica").write_text(f"begin write(12345, {number}) end.")
+    toy.bugs, written = {"12345": "fold"}, []
+    write = publisher.write_finding
+    monkeypatch.setattr(publisher, "write_finding", lambda *given: (written.append(given), write(*given)))
+    overview = campaign(count=1)
+    page = (overview.folder / "index.html").read_text()
+    assert len(overview.findings) == 60 <= len(written) < 70
+    assert page.count('class="card finding') == 10
+    assert all(f"{each.name}" in page for each in overview.findings)

@@ -13,7 +13,7 @@ import pytest
 from fuzz.failure import Cell, Culprit, Kind
 from fuzz.report.bug import bug_report
 from fuzz.report.page import html_page
-from fuzz.results.baseline import Baseline, Rate
+from fuzz.results.baseline import Baseline, EarlierFinding, Gone, Rate
 from fuzz.results.finding import CellOutcome
 from fuzz.results.tally import Tally, Usage, cell_key
 from fuzz.results.timeline import Moment
@@ -42,7 +42,8 @@ def busy(overview):
         Rate("hoisted", 0.9, 0.3, 2.0, 1.0, True),
         Rate("redundancies_numbered", 1, 1, 123.4, 125.6, False),
     )
-    overview.baseline = Baseline(overview.folder, rates, False)
+    gone = Gone(EarlierFinding("gone", first.title, first.signature, (), ("a.mica",)), passes=False)
+    overview.baseline = Baseline(str(overview.folder), 900, rates, False, frozenset({"second"}), (gone,))
     overview.finished, overview.usage.seconds, overview.timeline = False, 7100, [Moment(7100, 9e6, 7)]
     overview.tally.counter_programs.update(
         {"redundancies_numbered": 900, "pre: Eliminated loads and stores": 9}
@@ -81,7 +82,7 @@ def test_the_page_is_complete_and_legible_from_a_phone_to_a_desktop(busy, tmp_pa
         assert each["contents"] == {
             "title": f"{busy.verdict} · mica-fuzz",
             "foreign": 0,
-            "order": ["verdict", "new", "known", "baseline", "plots", "tested"],
+            "order": ["verdict", "changes", "new", "old", "known", "baseline", "plots", "tested"],
             "backends": ["mica x86 at O0, O2; mica llvm at O0, O2"],
             "programs": [printable(finding.evidence.case.text) for finding in busy.new_findings],
             "matrices": [
@@ -91,7 +92,7 @@ def test_the_page_is_complete_and_legible_from_a_phone_to_a_desktop(busy, tmp_pa
             "culprits": ["gvn", "aggressive-instcombine"],
             "added": ["+new\n", "+new\n"],
             "reports": [bug_report(one, busy.identity) for one in (*busy.new_findings, *busy.known_findings)],
-            "likely": [["second", "old"], ["second", "new"]],
+            "likely": [["second", "new"], ["second", "old"]],
             "plots": ["throughput", "findings-over-time", "counters", "traps", "grammar"],
             "dropped": ["hoisted"],
         }
@@ -104,7 +105,7 @@ def test_the_page_needs_nothing_else_and_escapes_text(busy):
 
 
 def test_plots_and_tables_without_data_are_left_out(overview):
-    overview.tally, overview.baseline = Tally(programs=3, cells=3), Baseline(overview.folder, (), True)
+    overview.tally, overview.baseline = Tally(programs=3, cells=3), Baseline("before", 3, (), True)
     page = html_page(overview)
     assert re.findall(r'<figure[^>]* id="(.*?)"', page) == ["throughput", "findings-over-time"]
     assert "has no counters" in page and "Per program" not in page
