@@ -71,6 +71,11 @@ def current_flag(flag: str) -> str:
     return _RENAMED_FLAGS.get(flag, flag)
 
 
+def current_spelling(choices: Iterable[str]) -> tuple[str, ...]:
+    """Return a case's spelling without `plain`, by which release 0.2 asked for what is now the only C."""
+    return tuple(each for each in choices if each != "plain")
+
+
 def current_weights(weights: Mapping[str, int], defaults: Mapping[str, int]) -> dict[str, int]:
     """Return a profile's weights under the current names. `defaults` has today's weight of each production.
 

@@ -19,7 +19,7 @@ from fuzz.corpus.case import Case, KnownFailure, Minimums, RecordedRun
 from fuzz.corpus.record_comments import keep_comments
 from fuzz.failure import Culprit, Kind, Signature
 from fuzz.files.toml_file import Mistake, check_format, parse_toml
-from fuzz.migrations import current_flag, current_marks
+from fuzz.migrations import current_flag, current_marks, current_spelling
 from fuzz.subject import Source
 from mica.syntax.lexer import scan
 
@@ -277,11 +277,17 @@ def _case(program: str, table: dict[str, Any]) -> Case:
         ),
         neighbours=tuple(
             Source(
-                "".join(each.lines), tuple(each.inputs) or ("",), (), each.seed, (), (*each.spelling,), flags
+                "".join(each.lines),
+                tuple(each.inputs) or ("",),
+                (),
+                each.seed,
+                (),
+                current_spelling(each.spelling),
+                flags,
             )
             for each in record.neighbour
         ),
-        spelling=tuple(record.spelling),
+        spelling=current_spelling(record.spelling),
         flags=flags,
         maximums=record.maximums,
         waived=tuple(record.waived),

@@ -10,7 +10,6 @@ from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from fuzz.emit.c.program import CEmitter
 from fuzz.emit.emitter import Emitter
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.flatten import flatten
@@ -32,8 +31,8 @@ __all__ = [
     "open_emitter",
 ]
 
-_LOWERED: WeakKeyDictionary[Subject, tuple[Emitter, FlatProgram]] = WeakKeyDictionary()
-"""A target asks for the same subject several times, alone and in batches."""
+_LOWERED: WeakKeyDictionary[FlatProgram, dict[object, tuple[Emitter, FlatProgram]]] = WeakKeyDictionary()
+"""Targets ask for one program many times. Each entry keeps its emitter alive, since its key may be an id."""
 _Result = TypeVar("_Result")
 
 
@@ -60,15 +59,19 @@ def _emitter(language: str | Emitter) -> Emitter:
     return open_emitter(language) if isinstance(language, str) else language
 
 
-def lowered(subject: Subject, emitter: Emitter) -> FlatProgram:
-    if subject not in _LOWERED or _LOWERED[subject][0] is not emitter:
-        with deep_recursion():
-            checks_itself = partial(_guarded, emitter, emitter.checks_itself)
-            # A case without a spelling gets the C of release 0.1, if the compiler can take its traps.
-            takes_traps = isinstance(emitter, CEmitter) and "traps" not in emitter.dialect.omitted_features
-            flat = flatten(subject, keeps_dead_traps=takes_traps and not subject.source.spelling)
-            _LOWERED[subject] = emitter, lower(flat, emitter, checks_itself)
-    return _LOWERED[subject][1]
+def lowered(program: Subject | FlatProgram, emitter: Emitter) -> FlatProgram:
+    """The program as the emitter gets it. Built-in emitters that differ only in their spelling share it."""
+    kind = (type(emitter), frozenset(emitter.abilities)) if _is_built_in(emitter) else id(emitter)
+    with deep_recursion():
+        flat = flatten(program) if isinstance(program, Subject) else program
+        known = _LOWERED.setdefault(flat, {})
+        if kind not in known:
+            known[kind] = emitter, lower(flat, emitter, partial(_guarded, emitter, emitter.checks_itself))
+    return known[kind][1]
+
+
+def _is_built_in(emitter: Emitter) -> bool:
+    return type(emitter) in LANGUAGES.values()
 
 
 def avoid(emitter: Emitter, features: frozenset[str]) -> None:
@@ -92,7 +95,7 @@ def _printed(emitter: Emitter, method: Callable[..., str], *arguments: object) -
 
 def _guarded(emitter: Emitter, method: Callable[..., _Result], *arguments: object) -> _Result:
     """A built-in emitter's exception is a bug of the harness, and is left to be reported as one."""
-    if type(emitter) in LANGUAGES.values():
+    if _is_built_in(emitter):
         return method(*arguments)
     try:
         return method(*arguments)

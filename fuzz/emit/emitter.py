@@ -46,8 +46,6 @@ class Emitter(ABC):
     abilities: Set[Ability] = frozenset()
     omitted_features: Set[str] = frozenset()
     """The generator's features that the language lacks. No campaign gives it a program that has one."""
-    has_own_support: bool = False
-    """Whether it prints the built-in routines and the runs itself. Only one with every ability can."""
 
     def checks_itself(self, operation: Expression, kind: TrapKind) -> bool:
         """Whether the language's own check gives this trap of the operation. It then gets a `Probe`."""

@@ -168,6 +168,8 @@ class FlatProgram:
     """Procedures that are called and defined nowhere. Only a program with `markers` has them."""
     tables: dict[Variable, Sequence[Number]] = field(default_factory=dict)
     """Further global arrays with their contents, which hold the inputs. `lower.support` adds them."""
+    support: frozenset[Routine | Variable] = frozenset()
+    """The routines that `lower.support` adds to read inputs and make a run, and all their variables."""
 
     @property
     def runs(self) -> int:

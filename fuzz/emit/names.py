@@ -8,19 +8,18 @@ from fuzz.emit.flat import FLOAT_BITS, WRITE_BYTE, FlatProgram
 
 _LONGEST = 40
 
-SUPPORT = frozenset(
-    """body bad_token bad_tokens bits floats integers main opaque position read_float read_integer run
-    split_mix starts state stop trap""".split()  # noqa: SIM905
-)
-"""The names of the support routines and variables that a printer with its own support adds."""
-
 
 class Names:
     """Gives each thing a name. A routine's names differ from the global ones, so nothing is shadowed."""
 
     def __init__(
-        self, reserved: Set[str], prefix: str = "", outer: "Names | None" = None, support: Set[str] = SUPPORT
+        self,
+        reserved: Set[str],
+        prefix: str = "",
+        outer: "Names | None" = None,
+        support: Set[str] = frozenset(),
     ) -> None:
+        """Every name gets the prefix. `support` has the names that the printer itself uses after it."""
         self._reserved, self._prefix, self._outer, self._support = reserved, prefix, outer, support
         self._taken = {prefix + name for name in support}
         self._given: dict[Hashable, str] = {}
@@ -60,14 +59,14 @@ def name_parts(program: FlatProgram, reserved: Set[str], prefix: str = "") -> di
     Global names begin with the prefix, except that `write_byte` and `float_bits` keep theirs.
     """
     found: dict[Hashable, str] = {routine: routine.name for routine in (WRITE_BYTE, FLOAT_BITS)}
-    outer = Names({*reserved, *found.values()}, prefix, support=frozenset())
+    outer = Names({*reserved, *found.values()}, prefix)
     for variable in (*program.tables, *program.globals):
         found[variable] = outer.declare(variable, variable.name)
     for routine in program.routines:
         found[routine.heading] = outer.declare(routine.heading, routine.heading.name)
     for record in usage.records(program):
         found[record] = outer.declare(record, record.name or "record")
-        fields = Names(reserved, support=frozenset())
+        fields = Names(reserved)
         found |= {field: fields.declare(field, field.name) for field in record.fields}
     for routine in program.routines:
         inner = outer.inner()

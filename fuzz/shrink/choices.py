@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from fuzz.emit.c.spelling import PLAIN
 from fuzz.shrink.search import Search
 
 
@@ -10,9 +9,7 @@ def drop_choices(search: Search) -> bool:
     """Return whether any choice was dropped."""
     before = search.best.source
     search.drop_items(before.flags, lambda flags: replace(search.best.source, flags=flags))
-    kept = tuple(each for each in before.spelling if each == PLAIN)
-    others = [each for each in before.spelling if each != PLAIN]
-    search.drop_items(others, lambda rest: replace(search.best.source, spelling=kept + rest))
+    search.drop_items(before.spelling, lambda rest: replace(search.best.source, spelling=rest))
     # A spelling's seed picks the places where it applies. Without one it applies everywhere, and the failure
     # then survives more changes to the program.
     for seeded in [each for each in search.best.source.spelling if ":" in each]:

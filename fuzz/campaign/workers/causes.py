@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from fuzz.campaign.triage.constructs import constructs_of, details_of, skeleton_of
 from fuzz.campaign.triage.likeness import SHARED_BUILD
-from fuzz.emit.c.spelling import PLAIN
 from fuzz.failure import Culprit, Failure, Kind, Signature
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.results.cause import Cause
@@ -80,6 +79,6 @@ def cause_when_shrunk(judge: Judge, subject: Subject, failure: Failure) -> Cause
 def _choices(subject: Subject, target: str) -> tuple[str, ...]:
     """A spelling's seed only picks the places where it applies, so it is left out."""
     source = subject.source
-    spellings = {each.partition(":")[0] for each in source.spelling if target != "mica"} - {PLAIN}
+    spellings = {each.partition(":")[0] for each in source.spelling if target != "mica"}
     shared = [SHARED_BUILD] if source.neighbours else []
     return tuple(sorted({*spellings, *(flag for _, flag in source.flags), *shared}))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from fuzz.emit.flat import Count, Define, FlatProgram
+from fuzz.emit.flat import Clear, Count, Define, FlatProgram
 from mica.tree import nodes, walk
 from mica.tree.nodes import Literal, Place, Routine, Storage, Variable
 from mica.tree.types import Array, Field, Record
@@ -55,7 +55,7 @@ class Aliasing:
             for statement in walk.statements(flat.body):
                 if isinstance(statement, Count) and isinstance(first := statement.body[0], nodes.Assign):
                     self.counters.add(walk.root_variable(first.target))
-                elif isinstance(statement, nodes.Assign):
+                elif isinstance(statement, nodes.Assign) and not isinstance(statement, Clear):
                     if not isinstance(statement, Define):
                         self._assigned[routine].add(walk.root_variable(statement.target))
                     self._pin_arrays(statement.target, statement.value)

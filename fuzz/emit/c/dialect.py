@@ -11,8 +11,6 @@ class Dialect:
     int_bits: int
     write_character: str
     """In freestanding C, the only function that a program calls and does not define. Otherwise empty."""
-    omitted_features: frozenset[str] = frozenset()
-    """Those that the target file omits."""
 
     @property
     def is_freestanding(self) -> bool:

@@ -16,15 +16,15 @@ from mica.tree.nodes import COMPARISONS, Expression, Function, Literal, Place
 from mica.tree.operators import BITWISE
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, UINT64, Scalar
 
-SIGNS = {"div": "/", "mod": "%", "and": "&", "or": "|", "xor": "^", "=": "==", "<>": "!="}
-SIGNS |= {"shl": "<<", "shr": ">>", "+%": "+", "-%": "-", "*%": "*"}
+_SIGNS = {"div": "/", "mod": "%", "and": "&", "or": "|", "xor": "^", "=": "==", "<>": "!="}
+_SIGNS |= {"shl": "<<", "shr": ">>", "+%": "+", "-%": "-", "*%": "*"}
 """C's operators, where they differ from Mica's."""
 _ON_BOOLEANS = {"&": "&&", "|": "||", "^": "!="}
 
 
-def logical(node: nodes.Binary, left: Code, right: Code) -> Code:
+def _logical(node: nodes.Binary, left: Code, right: Code) -> Code:
     """An operation on two booleans."""
-    sign = SIGNS.get(node.operator, node.operator.value)
+    sign = _SIGNS.get(node.operator, node.operator.value)
     sign = _ON_BOOLEANS.get(sign, sign)
     if sign not in ("&&", "||"):
         first = f"({left.text})" if left.text.startswith("!") else left.at(Binding.PREFIX)
@@ -32,10 +32,6 @@ def logical(node: nodes.Binary, left: Code, right: Code) -> Code:
     chained = isinstance(node.left, nodes.Binary) and node.left.operator is node.operator
     first = left.text if chained else left.at(Binding.COMPARISON)
     return Code(f"{first} {sign} {right.at(Binding.COMPARISON)}", Binding.LOOSE)
-
-
-def as_long_long(code: Code, type: Scalar) -> str:
-    return f"({'' if type.signed else 'unsigned '}long long){code.at(Binding.PREFIX)}"
 
 
 class ExpressionPrinter(PlacePrinter):
@@ -56,7 +52,8 @@ class ExpressionPrinter(PlacePrinter):
         value, type = self._modular(node), scalar_type(node)
         if value.is_literal and value.low != INT64.low and value.fits(type):
             return self.arithmetic.cast(value, type).code.text
-        return as_long_long(value.code, type)
+        name = "long long" if type.signed else "unsigned long long"
+        return f"({name}){value.code.at(Binding.PREFIX)}"
 
     def assignable(self, node: Expression) -> Value:
         if isinstance(node, nodes.Convert) and node.type is FLOAT64:
@@ -104,7 +101,9 @@ class ExpressionPrinter(PlacePrinter):
             case nodes.Unary():
                 return self._unary(node)
             case nodes.Binary() if node.left.type is BOOLEAN:
-                return self.arithmetic.of(logical(node, self.code(node.left), self.code(node.right)), BOOLEAN)
+                return self.arithmetic.of(
+                    _logical(node, self.code(node.left), self.code(node.right)), BOOLEAN
+                )
             case nodes.Binary():
                 return self._on_floats(node) if node.left.type is FLOAT64 else self._on_integers(node)
             case _:
@@ -164,8 +163,8 @@ class ExpressionPrinter(PlacePrinter):
 
     def _on_integers(self, node: nodes.Binary) -> Value:
         operator, type, arithmetic = node.operator, scalar_type(node.left), self.arithmetic
-        sign = SIGNS.get(operator, operator.value)
         wraps = operator in BITWISE or (operator in WRAPPING and not self.never_wraps(node))
+        sign = _SIGNS.get(operator, operator.value)
         left = self._narrowed(node.left) if wraps else self.value(node.left)
         right = self._narrowed(node.right) if wraps and sign != "<<" else self.value(node.right)
         if (
@@ -180,7 +179,7 @@ class ExpressionPrinter(PlacePrinter):
 
     def _on_floats(self, node: nodes.Binary) -> Value:
         """If the operands and the double result are values of `float`, rounding to `float` gives the same."""
-        sign, operands = SIGNS.get(node.operator, node.operator.value), (node.left, node.right)
+        sign, operands = _SIGNS.get(node.operator, node.operator.value), (node.left, node.right)
         if node.type is FLOAT64 and self._is_done_in_float(node):
             left, right = map(self._as_float, operands)
             type = FLOAT32

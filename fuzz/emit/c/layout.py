@@ -35,7 +35,7 @@ class Layout:
         facts: Facts,
     ) -> None:
         self._dialect, self._choices, self._types = dialect, choices, types
-        self._aliasing, self._facts = aliasing, facts
+        self._aliasing, self._facts, self._support = aliasing, facts, program.support
         self.members: dict[Variable, nodes.Member] = {}
         """Where each gathered variable is."""
         self._declared: dict[Routine | None, list[Variable]] = {}
@@ -52,13 +52,17 @@ class Layout:
         """The variables to declare in a routine, or globally."""
         return self._declared[routine]
 
+    def may_respell(self, variable: Variable) -> bool:
+        """Volatile and atomic variables, the variables of `for` loops and those of the support stay plain."""
+        return not (variable.ordering or variable in self._aliasing.counters or variable in self._support)
+
     def is_packed(self, type: object) -> bool:
         return isinstance(type, Record) and "packed" in self._types.attributes.get(type, ())
 
     def _place(self, routine: Routine | None, variables: Sequence[Variable]) -> None:
         fields: dict[Variable, Field] = {}
         for variable in variables:
-            if variable.ordering or variable in self._aliasing.counters:
+            if not self.may_respell(variable):
                 continue
             if (slot := self._slot(variable)) and slot.width:
                 fields[variable] = Field(variable.name, variable.type)

@@ -4,9 +4,6 @@ import re
 
 from fuzz.emit.c.dialect import Dialect
 
-TRAPPED = "trapped"
-"""The variable that a trap sets in freestanding C, after the prefix."""
-
 _HEADERS = {
     "math.h": re.compile(r"\b(?:fabs\(|sqrt\(|llrint\(|HUGE_VAL|NAN)"),
     "setjmp.h": re.compile("jmp_buf"),
@@ -47,15 +44,6 @@ static void own_signed(int64_t n) {
 static void own_hex(uint64_t n) {
   for (int shift = 60; shift >= 0; shift -= 4) @("0123456789ABCDEF"[(n >> shift) & 15]);
 }""",
-    "clear": """\
-static void own_clear(void *to, unsigned long size) {
-  for (unsigned char *byte = to; size; size--) *byte++ = 0;
-}""",
-    "copy": """\
-static void own_copy(void *to, const void *from, unsigned long size) {
-  const unsigned char *source = from;
-  for (unsigned char *byte = to; size; size--) *byte++ = *source++;
-}""",
     "abs": "static int own_abs(int n) { return n < 0 ? -n : n; }",
     "llabs": "static int64_t own_llabs(int64_t n) { return n < 0 ? -n : n; }",
     "fabs": "static double own_fabs(double x) { return x < 0 ? -x : x == 0 ? 0 : x; }",
@@ -92,23 +80,8 @@ def name(function: str, dialect: Dialect) -> str:
 
 
 def reserved(dialect: Dialect) -> set[str]:
-    """The names that freestanding C takes."""
-    return (
-        {TRAPPED, dialect.write_character, *(f"own_{each}" for each in _OWN)}
-        if dialect.is_freestanding
-        else set()
-    )
-
-
-def copy(to: str, source: str, place: str, dialect: Dialect) -> str:
-    """Copies as many bytes as the place has. Two values of one type are the same or do not overlap."""
-    return f"{'own_copy' if dialect.is_freestanding else 'memmove'}({to}, {source}, sizeof {place});"
-
-
-def clear(variable: str, dialect: Dialect) -> str:
-    if dialect.is_freestanding:
-        return f"own_clear(&{variable}, sizeof {variable});"
-    return f"memset(&{variable}, 0, sizeof {variable});"
+    """The names that freestanding C takes for its own functions."""
+    return {dialect.write_character, *(f"own_{each}" for each in _OWN)} if dialect.is_freestanding else set()
 
 
 def preamble(text: str, dialect: Dialect) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from fuzz.emit import usage
@@ -30,6 +31,8 @@ _RESERVED = frozenset(
     abs errno exit fabs linux llabs llrint math_errhandling memmove printf sqrt stderr stdin stdout
     unix atan2 exp2 exp10 expm1 i386 j0 j1 jn log2 log10 y0 y1 yn""".split()  # noqa: SIM905
 )
+_HELPERS = frozenset({"bits", "main", "stop", "trap"})
+"""The global names that `runs` adds to each program, after its prefix."""
 _UNLIKE_THE_LIBRARY = re.compile(r"[a-z]{1,2}[0-9]*|\w*[0-9](?<!16|32|48|64)")
 """Matches names that no C library declares. Any other global name gets an underscore, to be safe."""
 
@@ -54,21 +57,18 @@ class Plan:
         self.choices = choices = ChosenSpellings(program.spelling, dialect.spellings)
         if program.spelling and Spelling.IN_LOOPS not in choices:
             choices.spared = parts_of_long_loops(program)
-        self.is_released = not program.spelling and not dialect.is_freestanding
-        """Whether it must be printed as release 0.1 printed it."""
         self.arithmetic = Arithmetic(dialect.int_bits, has_library=not dialect.is_freestanding)
+        self.own_routines = [each for each in program.routines if each.heading not in program.support]
+        """The routines that get spellings, which the support does not. The last is the main program."""
+        # A compiler that is given no records may lack `struct`.
         self.types = Types(
-            program,
-            Names(_RESERVED, prefix),
-            # Release 0.1 wrapped them even in a program without records. Such a compiler may lack `struct`.
-            wraps_arrays=usage.uses_records(program)
-            or (self.is_released and "records" not in dialect.omitted_features),
-            copies_structs=not dialect.is_freestanding,
+            program, Names(_RESERVED, prefix, support=_HELPERS), wraps_arrays=usage.uses_records(program)
         )
         self.aliasing = Aliasing(program, self.types.is_passed_by_address)
         self.hints: dict[Statement, list[Name]] = {}
         self._walks: dict[Count, list[Walk]] = {}
-        self.facts = Facts(program, self._probes(), stores=any(each in choices for each in NEED_STORES))
+        stores = any(each in choices for each in NEED_STORES)
+        self.facts = Facts(replace(program, routines=self.own_routines), self._probes(), stores=stores)
         self.layout = Layout(program, dialect, choices, self.types, self.aliasing, self.facts)
         self.constants = self._constants()
         """The parameters and temporaries that are declared `const`."""
@@ -80,7 +80,7 @@ class Plan:
             }
         self.used: set[Pointer | Cursor] = set()
         """Those that the printed routines turn out to need."""
-        self.names = Names(_RESERVED | library.reserved(dialect), prefix)
+        self.names = Names(_RESERVED | library.reserved(dialect), prefix, support=_HELPERS)
         self._name_globals()
 
     def walks(self, loop: Count) -> list[Walk]:
@@ -108,7 +108,7 @@ class Plan:
     def _probes(self) -> dict[Statement, list[Name]]:
         """Chooses the hints and the walks, and returns what must be known for them to be true."""
         probes: defaultdict[Statement, list[Name]] = defaultdict(list)
-        for routine in self.program.routines:
+        for routine in self.own_routines:
             # Before a long loop, a hint may bound its count so tightly that it is unrolled instead.
             if Spelling.UNREACHABLE in self.choices and routine.heading not in self.choices.spared:
                 self.hints.update(hinted(routine.body, self.choices))
@@ -126,7 +126,7 @@ class Plan:
     def _constants(self) -> set[Variable]:
         def wanted(variable: Variable) -> bool:
             # Before C23, the address of an array does not convert to a pointer to a const array.
-            is_array = self.types.is_copied_as_bytes(variable.type)
+            is_array = self.types.is_bare_array(variable.type)
             return not is_array and self.choices.picks(Spelling.CONST, variable.storage, variable.type.size)
 
         if Spelling.CONST not in self.choices:
@@ -142,7 +142,7 @@ class Plan:
         )
 
     def _depth(self, variable: Variable) -> int:
-        if variable.ordering or variable in self.types.slots or variable in self.aliasing.counters:
+        if not self.layout.may_respell(variable) or variable in self.types.slots:
             return 0
         if self.choices.picks(Spelling.DOUBLE_POINTERS, variable.name, site=variable):
             return 2
@@ -152,10 +152,12 @@ class Plan:
 
     def _name_globals(self) -> None:
         program, variables = self.program, self.layout.declared(None)
-        for routine in (*program.built_ins, *program.undefined, program.routines[-1].heading):
-            self.names.adopt(routine, routine.name)
-        things: list[Variable | Routine] = [*variables, *(each.heading for each in program.routines[:-1])]
-        for thing in things:
+        things: list[Variable | Routine] = [*variables, *(each.heading for each in program.routines)]
+        keep_names = {*program.support.intersection(things), *program.tables, *program.undefined}
+        keep_names.add(self.own_routines[-1].heading)
+        for thing in keep_names:
+            self.names.adopt(thing, thing.name)
+        for thing in (each for each in things if each not in keep_names):
             safe = _UNLIKE_THE_LIBRARY.fullmatch(thing.name.lower())
             self.names.declare(thing, thing.name if safe else f"{thing.name[:30]}_")
         for variable in variables:

@@ -25,7 +25,7 @@ _UNITS: WeakKeyDictionary[FlatProgram, dict[tuple[Dialect, str], str]] = WeakKey
 
 class CEmitter(Emitter):
     name, suffix = "c", ".c"
-    abilities, has_own_support = frozenset(Ability), True
+    abilities = frozenset(Ability)
 
     def __init__(
         self,
@@ -48,6 +48,9 @@ class CEmitter(Emitter):
             )
         spellings = (each for each in Spelling if each not in omit and (extensions or each not in EXTENSIONS))
         self.dialect = Dialect(frozenset(spellings), int_bits, write_character if freestanding else "")
+        if freestanding:
+            # It has no longjmp, and a compiler may turn the assignment of a struct into a call of memcpy.
+            self.abilities = self.abilities - {Ability.EXCEPTIONS, Ability.AGGREGATE_COPIES}
 
     def avoid(self, features: Set[str]) -> None:
         """A compiler that omits records may lack `struct`, and a hosted one that omits floats, `union`."""
@@ -60,7 +63,6 @@ class CEmitter(Emitter):
             lacking.add(Spelling.UNIONS)
         if "floats" in features:
             lacking.add(Spelling.FLOAT)
-        self.dialect = replace(self.dialect, omitted_features=frozenset(features))
         self.leave_out(lacking)
 
     def leave_out(self, spellings: Set[Spelling]) -> None:

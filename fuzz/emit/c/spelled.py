@@ -10,8 +10,7 @@ from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.c.statements import StatementPrinter
 from fuzz.emit.c.walks import Walk
 from fuzz.emit.code import Code
-from fuzz.emit.flat import Count, Define, Guard, Trap
-from mica.outcome import TrapKind
+from fuzz.emit.flat import Count, Define, Guard
 from mica.reference.arithmetic import WRAPPING
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Literal, Name, Place, Statement, Storage
@@ -26,9 +25,7 @@ class SpelledPrinter(StatementPrinter):
         for name in self.plan.hints.get(node, ()):
             self._hint(node, name)
         match node:
-            case nodes.If() if text := (
-                self._as_chosen_pointer(node) or self._as_conditional(node) or self._guard_as_built_in(node)
-            ):
+            case nodes.If() if text := self._as_chosen_pointer(node) or self._as_conditional(node):
                 self.page.add(text)
             case nodes.Assign() if text := self._as_built_in(node) or self._through_cursor(node):
                 self.page.add(text)
@@ -99,7 +96,7 @@ class SpelledPrinter(StatementPrinter):
         """Empty unless the two are places that one pointer can point at."""
         if not (isinstance(one, Place) and isinstance(other, Place) and one.type is other.type):
             return ""
-        if self.types.is_copied_as_bytes(one.type) or not all(map(self.plan.can_point_at, (one, other))):
+        if self.types.is_bare_array(one.type) or not all(map(self.plan.can_point_at, (one, other))):
             return ""
         first, second = (Code(address(self.expressions.place(each, writes=writes))) for each in (one, other))
         return f"*({conditional(self.code(test), first, second).text})"
@@ -142,14 +139,11 @@ class SpelledPrinter(StatementPrinter):
         text = f"{call};" if may_wrap else f"if ({call}) __builtin_trap();"
         return f"{self._declaration(node)}; {text}" if isinstance(node, Define) else text
 
-    def _guard_as_built_in(self, node: nodes.If) -> str | None:
+    def _condition(self, node: nodes.If) -> str:
         match node:
-            case Guard(operation=nodes.Binary() as operation, then=[Trap(kind=TrapKind.OVERFLOW)]) if (
-                self._wants_built_in(operation)
-            ):
-                unwanted = f"&({scalar_name(operation.type)}){{0}}"
-                return f"if ({self._built_in(operation, unwanted)}) {self._simple(node.then[0])}"
-        return None
+            case Guard(operation=nodes.Binary() as operation) if self._wants_built_in(operation):
+                return self._built_in(operation, f"&({scalar_name(operation.type)}){{0}}")
+        return super()._condition(node)
 
     def _wants_built_in(self, node: nodes.Binary) -> bool:
         sign = node.operator[0]

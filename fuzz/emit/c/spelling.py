@@ -12,9 +12,6 @@ from hashlib import blake2b
 
 from fuzz.generate.core.choices import Choices
 
-PLAIN = "plain"
-"""Every draw has this choice, and shrinking keeps it. A case without any is spelled as release 0.1 did."""
-
 
 class Spelling(StrEnum):
     SIGNED = "signed"
@@ -83,7 +80,7 @@ _PERCENTS = {
 
 def draw(choices: Choices, allowed: Set[Spelling]) -> tuple[str, ...]:
     """The dice are thrown for every spelling, so that targets agree on the spellings that they both allow."""
-    drawn = [PLAIN]
+    drawn = []
     for spelling, (percent, everywhere) in _PERCENTS.items():
         wanted, whole, sites = choices.chance(percent), choices.chance(everywhere), choices.below(1000)
         if wanted and spelling in allowed:
@@ -93,7 +90,7 @@ def draw(choices: Choices, allowed: Set[Spelling]) -> tuple[str, ...]:
 
 def misspelt_choice(stored: Iterable[str]) -> str | None:
     """Names a choice that is nearly one of C's. Any other unknown one may be another emitter's."""
-    known = [PLAIN, *Spelling]
+    known = list(Spelling)
     for name in (choice.partition(":")[0] for choice in stored):
         if name not in known and (close := get_close_matches(name.lower(), known, 1, cutoff=0.75)):
             return f"C has no spelling '{name}'; did you mean '{close[0]}'?"

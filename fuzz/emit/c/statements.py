@@ -4,18 +4,15 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from fuzz.edit import build
-from fuzz.emit.c import library
 from fuzz.emit.c.arithmetic import scalar_name
 from fuzz.emit.c.expressions import ExpressionPrinter
 from fuzz.emit.c.output import write
 from fuzz.emit.c.places import address
-from fuzz.emit.c.released import literal
-from fuzz.emit.c.unwinding import ReturnIfTrapped
-from fuzz.emit.flat import Count, Define, Stop, Trap
+from fuzz.emit.flat import Clear, Count, Define, Stop, Trap
 from fuzz.emit.page import Page
 from mica.tree import nodes, walk
-from mica.tree.nodes import Label, Routine, Statement, Storage, Variable
-from mica.tree.types import BOOLEAN, Array
+from mica.tree.nodes import Label, Statement, Storage, Variable
+from mica.tree.types import BOOLEAN
 
 _WIDEST_RANGE = 8
 """Standard C has no ranges in a `switch`, so a `case` with a wider one becomes a chain of tests."""
@@ -31,13 +28,12 @@ class _Loop:
 
 
 class StatementPrinter:
-    def __init__(self, expressions: ExpressionPrinter, routine: Routine) -> None:
+    def __init__(self, expressions: ExpressionPrinter) -> None:
         self.expressions, self.code = expressions, expressions.code
         self.plan, self.names, self.types = expressions.plan, expressions.names, expressions.types
         self.choices = expressions.choices
         self.page = Page()
         self._loop = _Loop()
-        self._give_up = "return 0;" if routine.result else "return;"
 
     def body(self, statements: list[Statement]) -> None:
         with self.page.indented():
@@ -62,7 +58,10 @@ class StatementPrinter:
 
     def _simple(self, node: Statement) -> str:
         match node:
-            case Define() if self.types.is_copied_as_bytes(node.target.type):
+            case Clear():
+                whole = self.code(node.target)
+                return f"memset({address(whole)}, 0, sizeof {whole.text});"
+            case Define() if self.types.is_bare_array(node.target.type):
                 return f"{self._declaration(node)}; {self._copy(node)}"
             case Define():
                 const = "const " * (walk.root_variable(node.target) in self.plan.constants)
@@ -72,21 +71,18 @@ class StatementPrinter:
             ):
                 # clang warns of `x = x`.
                 return f"(void){self.code(value).text};"
-            case nodes.Assign() if self.types.is_copied_as_bytes(node.target.type):
+            case nodes.Assign() if self.types.is_bare_array(node.target.type):
                 return self._copy(node)
             case nodes.Assign():
                 return self._assignment(node)
             case nodes.Invoke():
                 return f"{self.code(node.call).text};"
-            case ReturnIfTrapped():
-                return f"if ({self.plan.prefix}{library.TRAPPED}) {self._give_up}"
             case nodes.Write():
                 return write(node, self.expressions)
             case Stop():
                 return "exit(0);" if node.passes else "abort();"
             case Trap():
-                call = f'{self.plan.prefix}trap("{node.kind}", {node.line});'
-                return f"{{ {call} {self._give_up} }}" if self.plan.dialect.is_freestanding else call
+                return f'{self.plan.prefix}trap("{node.kind}", {node.line});'
             case nodes.Exit():
                 return f"return {self.expressions.converted(node.value).text};" if node.value else "return;"
             case nodes.Break() if self._loop.switches:
@@ -111,25 +107,27 @@ class StatementPrinter:
         return self.types.declare(node.target.type, self.code(node.target).text)
 
     def _assignment(self, node: nodes.Assign) -> str:
-        return f"{self.code(node.target).text} = {self.expressions.converted(node.value).text};"
+        target = self.expressions.place(node.target, writes=True)
+        return f"{target.text} = {self.expressions.converted(node.value).text};"
 
     def _copy(self, node: nodes.Assign) -> str:
-        target, value = self.code(node.target), self.code(node.value)
-        to, source = (
-            each.text if isinstance(node.target.type, Array) else address(each) for each in (target, value)
-        )
-        return library.copy(to, source, target.text, self.plan.dialect)
+        """Two arrays of one type are the same or do not overlap, but `memcpy` does not allow the same."""
+        target = self.code(node.target).text
+        return f"memmove({target}, {self.code(node.value).text}, sizeof {target});"
+
+    def _condition(self, node: nodes.If) -> str:
+        return self.code(node.condition).text
 
     def _branch(self, statements: list[Statement]) -> None:
         self.body(statements)
 
     def _if(self, node: nodes.If) -> None:
         if len(node.then) == 1 and isinstance(node.then[0], _JUMPS) and not node.otherwise:
-            self.page.add(f"if ({self.code(node.condition).text}) {self._simple(node.then[0])}")
+            self.page.add(f"if ({self._condition(node)}) {self._simple(node.then[0])}")
             return
         opening, rest = "if", list[Statement]([node])
         while len(rest) == 1 and isinstance(link := rest[0], nodes.If):
-            self.page.add(f"{opening} ({self.code(link.condition).text}) {{")
+            self.page.add(f"{opening} ({self._condition(link)}) {{")
             self._branch(link.then)
             opening, rest = "} else if", link.otherwise
         if rest:
@@ -148,9 +146,8 @@ class StatementPrinter:
         self._loop.switches += 1
         for arm in node.arms:
             values = (value for low, high in arm.ranges for value in range(low, high + 1))
-            self._arm(
-                " ".join(f"case {literal(value, type, typed=False).text}:" for value in values), arm.body
-            )
+            labels = (f"case {self.plan.arithmetic.literal(value, type).code.text}:" for value in values)
+            self._arm(" ".join(labels), arm.body)
         if node.otherwise:
             self._arm("default:", node.otherwise)
         self._loop.switches -= 1

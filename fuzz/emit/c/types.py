@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from fuzz.emit.c.arithmetic import integer, scalar_name
-from fuzz.emit.flat import FlatProgram
+from fuzz.emit.flat import Clear, FlatProgram
 from fuzz.emit.names import Names
 from mica.tree import nodes, walk
 from mica.tree.nodes import Storage, Variable
@@ -41,37 +41,31 @@ def _with_innermost(type: Type, element: Scalar) -> Type:
 
 
 class Types:
-    """C cannot assign an array, so a shape that is ever copied whole is a struct with the one member `at`.
+    """C cannot assign an array, so an array type that is copied whole is a struct with the one member `at`.
 
-    Without `wraps_arrays` it is copied with `memmove`. Without `copies_structs`, a record too is passed by
-    address and copied as bytes.
+    Without `wraps_arrays` it stays a bare array, which is passed by address and copied with `memmove`.
     """
 
-    def __init__(
-        self, program: FlatProgram, tags: Names, *, wraps_arrays: bool, copies_structs: bool
-    ) -> None:
+    def __init__(self, program: FlatProgram, tags: Names, *, wraps_arrays: bool) -> None:
         self.definitions: list[str] = []
         self.wrapped: set[Type] = set()
         self.slots: dict[Variable | Field, Slot] = {}
         self.attributes: dict[Type, list[str]] = {}
         """Those of each record. Fill in this and `slots` before anything is declared."""
         self._fields: dict[Record, Names] = {}
-        self._tags, self._copies_structs = tags, copies_structs
+        self._tags = tags
         self._structs: dict[Type, str] = {}
-        for routine in program.routines if copies_structs and wraps_arrays else ():
+        for routine in program.routines if wraps_arrays else ():
             copied = [each for each in routine.heading.parameters if each.storage is Storage.VALUE_PARAMETER]
             self.wrapped.update(each.type for each in copied)
-            statements = walk.statements(routine.body)
+            statements = (each for each in walk.statements(routine.body) if not isinstance(each, Clear))
             self.wrapped.update(each.target.type for each in statements if isinstance(each, nodes.Assign))
 
     def is_bare_array(self, type: Type) -> bool:
         return isinstance(type, Array) and type not in self.wrapped
 
-    def is_copied_as_bytes(self, type: Type) -> bool:
-        return self.is_bare_array(type) or (isinstance(type, Record) and not self._copies_structs)
-
     def is_passed_by_address(self, parameter: Variable) -> bool:
-        return parameter.storage is Storage.VAR_PARAMETER or self.is_copied_as_bytes(parameter.type)
+        return parameter.storage is Storage.VAR_PARAMETER or self.is_bare_array(parameter.type)
 
     def declare(self, type: Type, declarator: str) -> str:
         if isinstance(type, Scalar):
@@ -124,7 +118,7 @@ class Types:
             else:
                 names = self._fields[type] = self._tags.inner()
                 members = [self.declare_holder(each, names.declare(each, each.name)) for each in type.fields]
-            tag = self._tags.declare(type, f"{type.name or 'shape'}_s")
+            tag = self._tags.declare(type, f"{type.name or 'type'}_s")
             self._structs[type] = f"struct {tag}"
             attributes = ", ".join(self.attributes.get(type, ()))
             ending = f" __attribute__(({attributes}))" if attributes else ""

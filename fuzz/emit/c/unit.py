@@ -1,17 +1,14 @@
 """Prints one program's part of a file: its declarations and its routines."""
 
 from fuzz.emit import usage
-from fuzz.emit.c import library
 from fuzz.emit.c.dialect import Dialect
 from fuzz.emit.c.expressions import ExpressionPrinter
 from fuzz.emit.c.plan import Cursor, Plan, Pointer
-from fuzz.emit.c.released import ReleasedPrinter
+from fuzz.emit.c.runs import Runs
 from fuzz.emit.c.spelled import SpelledPrinter
 from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.c.statements import StatementPrinter
-from fuzz.emit.c.support import CSupport
-from fuzz.emit.c.unwinding import unwound
-from fuzz.emit.flat import FlatProgram, FlatRoutine
+from fuzz.emit.flat import Count, Define, FlatProgram, FlatRoutine
 from fuzz.emit.names import Names
 from fuzz.emit.page import indented, paragraphs
 from mica.tree import nodes, walk
@@ -23,14 +20,15 @@ _QUALIFIERS = {None: "", Ordering.VOLATILE: "volatile ", Ordering.ATOMIC: "_Atom
 
 class Unit:
     def __init__(self, program: FlatProgram, dialect: Dialect, prefix: str) -> None:
-        """Each of its global names begins with the prefix."""
-        self._plan = Plan(unwound(program) if dialect.is_freestanding else program, dialect, prefix)
+        """The program must be lowered for this dialect. Each of its global names begins with the prefix."""
+        self._plan = Plan(program, dialect, prefix)
         self._types, self._choices = self._plan.types, self._plan.choices
 
     def text(self) -> str:
         plan, program, names = self._plan, self._plan.program, self._plan.names
-        support, variables = CSupport(plan), plan.layout.declared(None)
-        declarations = [
+        runs, variables = Runs(plan), plan.layout.declared(None)
+        declarations = [runs.table(table, numbers) for table, numbers in program.tables.items()]
+        declarations += [
             f"{self._storage(each)}{self._types.declare_holder(each, names[each])};" for each in variables
         ]
         prototypes = [f"{self._heading(routine, names.inner())};" for routine in program.forward]
@@ -40,14 +38,15 @@ class Unit:
         cursors = (each for each in map(Cursor, SCALARS) if each in plan.used)
         declarations += [f"{self._types.declare(each.type, f'*{names[each]}')};" for each in cursors]
         return paragraphs(
-            support.routines(),
+            runs.helpers(),
             [*self._types.definitions, *declarations, *prototypes],
             *routines,
-            support.entry_point([self._clearing(each) for each in variables]),
+            runs.main(),
         )
 
     def _storage(self, variable: Variable) -> str:
-        linkage = "" if self._choices.picks(Spelling.LINKAGE, variable.name) else "static "
+        is_own = variable not in self._plan.program.support
+        linkage = "" if is_own and self._choices.picks(Spelling.LINKAGE, variable.name) else "static "
         return linkage + _QUALIFIERS[variable.ordering]
 
     def _is_scalar(self, variable: Variable) -> bool:
@@ -60,10 +59,6 @@ class Unit:
             return "0" if self._is_scalar(variable) else "{0}"
         depth = self._types.depth(variable)
         return "{" * depth + "0" + "}" * depth
-
-    def _clearing(self, variable: Variable) -> str:
-        name = self._plan.names[variable]
-        return f"{name} = 0;" if self._is_scalar(variable) else library.clear(name, self._plan.dialect)
 
     def _pointers(self, variable: Variable, names: Names) -> list[str]:
         """The compiler can see where a static pointer points, and must assume that another may move."""
@@ -106,12 +101,14 @@ class Unit:
 
     def _specifiers(self, routine: Routine) -> str:
         # gcc optimizes for size what only `main` can call, so the main program is external.
-        if routine is self._plan.program.routines[-1].heading:
+        if routine is self._plan.own_routines[-1].heading:
             return ""
+        if routine in self._plan.program.support:
+            return "static "
         choices, name = self._choices, routine.name
         if choices.picks(Spelling.INLINING, name):
             # A routine that calls others may be recursive, or grow without bound when they are inlined.
-            is_leaf = self._plan.aliasing.callees[routine] <= set(self._plan.program.built_ins)
+            is_leaf = self._plan.aliasing.callees[routine] <= self._plan.program.support
             if is_leaf and choices.style(Spelling.INLINING, 4, name) == 0:
                 return "static inline __attribute__((always_inline)) "
             return "static __attribute__((noinline)) "
@@ -128,14 +125,15 @@ class Unit:
             declaration = self._types.declare_holder(variable, names.declare(variable, preferred))
             lines.append(f"{declaration} = {self._zero(variable)};")
             plan.name_pointers(variable, names)
+        declared_in_place = _declared_in_place(routine)
         for variable in routine.temporaries:
-            names.declare(variable, variable.name)
+            name = names.declare(variable, variable.name)
+            if variable not in declared_in_place:
+                lines.append(f"{self._types.declare(variable.type, name)};")
         for label in usage.labels(routine):
             names.declare(label, label.name)
-        if plan.is_released:
-            printer = StatementPrinter(ReleasedPrinter(plan, names), routine.heading)
-        else:
-            printer = SpelledPrinter(ExpressionPrinter(plan, names), routine.heading)
+        make_printer = StatementPrinter if routine.heading in plan.program.support else SpelledPrinter
+        printer = make_printer(ExpressionPrinter(plan, names))
         printer.body(routine.body)
         lines += [line for each in variables for line in self._pointers(each, names)]
         read = _read_variables(routine)
@@ -144,17 +142,20 @@ class Unit:
         return [f"{heading} {{", *indented(lines), *printer.page.lines, "}"]
 
     def _copied_parameters(self, routine: Routine, names: Names) -> list[str]:
-        """The caller passed the address of its own value. From here on, the name is that of a copy."""
+        """Copies each bare array that is passed by value, since C passes only its address."""
         lines = []
         for parameter in routine.parameters:
             if parameter.storage is Storage.VALUE_PARAMETER and self._types.is_passed_by_address(parameter):
                 passed, copy = names[parameter], names.declare(parameter, parameter.name)
-                to, source = (
-                    (copy, f"*{passed}") if isinstance(parameter.type, Array) else (f"&{copy}", passed)
-                )
-                copying = library.copy(to, source, copy, self._plan.dialect)
+                copying = f"memmove({copy}, *{passed}, sizeof {copy});"
                 lines.append(f"{self._types.declare(parameter.type, copy)}; {copying}")
         return lines
+
+
+def _declared_in_place(routine: FlatRoutine) -> set[Variable]:
+    """The temporaries that a `Define` or a `for` declares. Those that the lowerings add have neither."""
+    defining = (each for each in walk.statements(routine.body) if isinstance(each, Define | Count))
+    return {walk.root_variable(each.target) for each in defining}
 
 
 def _read_variables(routine: FlatRoutine) -> set[Variable]:

@@ -44,7 +44,9 @@ class Walk:
 
 def find_walks(loop: Count) -> list[Walk]:
     first, *body = loop.body
-    assert isinstance(first, nodes.Assign)
+    # A loop of the source begins by copying the counter to its own variable. A lowering's loop does not.
+    if not (isinstance(first, nodes.Assign) and _variable(first.value) is loop.target.variable):
+        return []
     changes, counter = _Changes(body), walk.root_variable(first.target)
     if loop.may_end_at_type_limit or changes.may_touch(counter):
         return []

@@ -15,26 +15,21 @@ from mica.tree.nodes import Number, Routine, Variable
 from mica.tree.types import INT64
 
 # The result is cached, because each target asks for the same subject at each level.
-_FLATTENED: WeakKeyDictionary[Subject, dict[bool, FlatProgram]] = WeakKeyDictionary()
+_FLATTENED: WeakKeyDictionary[Subject, FlatProgram] = WeakKeyDictionary()
 
 
-def flatten(subject: Subject, *, keeps_dead_traps: bool = False) -> FlatProgram:
-    """Call it under `deep_recursion`. A dead trap is an operation that would always trap, and never runs."""
+def flatten(subject: Subject) -> FlatProgram:
+    """Call it under `deep_recursion`."""
     if subject.program is None:
         raise ValueError("only a valid program can be emitted")
-    flattened = _FLATTENED.setdefault(subject, {})
-    if keeps_dead_traps not in flattened:
+    if subject not in _FLATTENED:
         runs = [subject.executions[index] for index in subject.conclusive]
-        flattened[keeps_dead_traps] = _flatten(
-            subject.program, runs, subject.source.spelling, keeps_dead_traps
-        )
-    return flattened[keeps_dead_traps]
+        _FLATTENED[subject] = _flatten(subject.program, runs, subject.source.spelling)
+    return _FLATTENED[subject]
 
 
-def _flatten(
-    program: nodes.Program, runs: list[Execution], spelling: tuple[str, ...], keeps_dead_traps: bool
-) -> FlatProgram:
-    observations = Observations(runs, keeps_dead_traps)
+def _flatten(program: nodes.Program, runs: list[Execution], spelling: tuple[str, ...]) -> FlatProgram:
+    observations = Observations(runs)
     # If the reference ended on no input, no part of the program is known to be safe, so it is left empty.
     main = Routine("body", [], None, body=program.body if runs else [])
     interference = Interference([*program.routines, main], observations)

@@ -223,6 +223,7 @@ class ExpressionFlattener:
         for operand in operands:
             if self.interference.of(operand) & ACTS:
                 self.save(operand)
-        if self.observations.prints_dead_traps:
+        # If no run traps, this is dead code, and the program can do without support for traps.
+        if self.observations.traps:
             self.out.append(Trap(line=line, kind=kind))
         return self.save(placeholder)

@@ -9,7 +9,7 @@ from mica.tree.nodes import Expression, Literal
 
 
 class Observations:
-    def __init__(self, runs: Sequence[Execution], keeps_dead_traps: bool = False) -> None:
+    def __init__(self, runs: Sequence[Execution]) -> None:
         self._runs = runs
         self.traps: dict[TrapSite, list[TrapKind]] = {}
         """The traps that each operation gave. No other operation traps on these inputs."""
@@ -18,8 +18,6 @@ class Observations:
                 kinds = self.traps.setdefault(run.trap_site, [])
                 if run.outcome.trap.kind not in kinds:
                     kinds.append(run.outcome.trap.kind)
-        self.prints_dead_traps = keeps_dead_traps or bool(self.traps)
-        """If no run traps, the program needs no code for traps, which its compiler may lack."""
 
     def may_give(self, node: Expression, value: int) -> bool:
         """Whether the node took this value in a run. A long run keeps no values, so it may have."""

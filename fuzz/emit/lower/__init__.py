@@ -12,14 +12,16 @@ from fuzz.emit.lower import boxes, checks, control, copies, goto, indices, struc
 def lower(
     program: FlatProgram, emitter: Emitter, checks_itself: checks.ChecksItself | None = None
 ) -> FlatProgram:
-    """A lowering may use any construct that a later one removes. `checks_itself` stands for the emitter's."""
+    """The order matters, since a lowering may bring in any construct that a later one removes.
+
+    `checks_itself` replaces the emitter's method of that name, so that a caller can catch its exceptions.
+    """
     has = emitter.abilities
     if Ability.EXCEPTIONS in has:
         program = checks.guards_to_probes(program, checks_itself or emitter.checks_itself)
     if {"volatile", "atomic"} <= emitter.omitted_features:
         program = checks.without_accesses(program)
-    if not emitter.has_own_support:
-        program = support.with_support(program)
+    program = support.with_support(program)
     if Ability.FORMATTING not in has:
         program = support.numbers_to_digits(program)
     if Ability.INDEX_RANGES not in has or Ability.REFERENCES not in has:

@@ -124,10 +124,14 @@ def with_support(program: FlatProgram) -> FlatProgram:
             tables[sizer.variables[variable]] = numbers
     own = [variable for variable in used if isinstance(variable.type, Scalar)]
     routines = [sizer.routine(_library()[each.name]) for each in program.built_ins]
+    entry = _entry(program, own)
+    headings = [each.heading for each in (*routines, entry)]
+    variables = [variable for each in routines for variable in each.variables]
     return replace(
         program,
         globals=[*own, *program.globals],
-        routines=[*routines, *program.routines, _entry(program, own)],
+        routines=[*routines, *program.routines, entry],
+        support=frozenset((*headings, *own, *variables)),
         built_ins=[],
         tables=tables,
     )

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from fuzz.emit import lowered
 from fuzz.emit.markers import MARKER, MarkedProgram, with_markers
 from fuzz.failure import Cell, Kind, Mismatch
 from fuzz.subject import Subject
@@ -99,7 +100,7 @@ class DeadCallCounter:
             return stored
         emitter = self._toolchain.description.emitter
         with deep_recursion():
-            programs = [_marked(subject).flat for subject in group]
+            programs = [lowered(_marked(subject).flat, emitter) for subject in group]
             return emitter.batch(programs) if len(programs) > 1 else emitter.standalone(programs[0], [])
 
     def attachments(self, subject: Subject, level: str, *others: "DeadCallCounter") -> list[Attachment]:

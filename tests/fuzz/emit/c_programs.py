@@ -9,17 +9,17 @@ from random import Random
 import pytest
 
 from fuzz.emit import transcript
-from fuzz.emit.c.spelling import PLAIN, Spelling
+from fuzz.emit.c.spelling import Spelling
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
 from fuzz.subject import Source, Subject
 from mica.language_cases import CASES
 
-EVERYWHERE = (PLAIN, *Spelling)
+EVERYWHERE = tuple(Spelling)
 
 
 def spelled(text, *spelling, inputs=("",)):
-    return Subject.parse(Source(text, inputs, spelling=(PLAIN, *spelling)))
+    return Subject.parse(Source(text, inputs, spelling=spelling))
 
 
 def respelled(subject, spelling):
@@ -32,9 +32,7 @@ def mixed(subjects):
     """Each with about half of all spellings, which is more than a campaign draws."""
     random = Random(0)
     return [
-        respelled(
-            each, [PLAIN, *(name + random.choice(["", ":1"]) for name in Spelling if random.random() < 0.5)]
-        )
+        respelled(each, [name + random.choice(["", ":1"]) for name in Spelling if random.random() < 0.5])
         for each in subjects
     ]
 

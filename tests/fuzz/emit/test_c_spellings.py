@@ -3,10 +3,9 @@
 import pytest
 
 from fuzz.emit import emit, emit_batch, open_emitter
-from fuzz.emit.c.spelling import EXTENSIONS, PLAIN, Spelling
+from fuzz.emit.c.spelling import EXTENSIONS, Spelling
 from fuzz.files.toml_file import Mistake
 from fuzz.shrink import shrink
-from fuzz.subject import Source, Subject
 from fuzz.targets.external.description import read_description
 from tests.fuzz.emit.c_programs import (
     EVERYWHERE,
@@ -153,16 +152,6 @@ def test_a_cast_is_there_only_if_it_changes_something(statement, shown):
     assert f"  {shown}\n" in emit(spelled(text), "c")
 
 
-def test_a_case_without_a_spelling_is_printed_as_it_was_released():
-    text = """var b: int8; w: int64; a: array[1..2] of int8;
-        begin read(b); w := b +% a[b + 1] + w; write(1 * uint16(b), ord(w > 0), w -% 1) end."""
-    assert (
-        "  b = (int8_t)read_integer();\n"
-        "  w = (int64_t)(int8_t)(b + a[b + 1 - 1]) + w;\n"
-        '  printf("%d%d%lld", 1 * (uint16_t)b, (int32_t)(w > 0), (long long)(int64_t)((uint64_t)w - 1));\n'
-    ) in emit(Subject.parse(Source(text)), GNU)
-
-
 def test_a_site_keeps_its_spelling_when_others_go():
     names = [f"v{number}" for number in range(12)]
 
@@ -180,7 +169,7 @@ def test_shrinking_leaves_only_the_spellings_that_are_needed(needed, left):
     subject = spelled(CHOICE, "signed", "unions:2", "conditional:5", "inlining", inputs=("3",))
     assert needed in emit(subject, GNU)
     shrunk = shrink(subject, [lambda each: needed in emit(each, GNU)])
-    assert shrunk.subject.source.spelling == (PLAIN, *left)
+    assert shrunk.subject.source.spelling == left
     assert shrunk.subject.source.tokens < subject.source.tokens / 2
 
 
