@@ -4,6 +4,7 @@ Each reader of a stored file calls one function here, with plain data as JSON or
 or remove something that such a file can hold, add a row or a step here. Rows are never removed.
 """
 
+import random
 from collections.abc import Callable, Iterable, Mapping
 from math import ceil
 from statistics import fmean
@@ -74,6 +75,34 @@ def current_flag(flag: str) -> str:
 def current_spelling(choices: Iterable[str]) -> tuple[str, ...]:
     """Return a case's spelling without `plain`, by which release 0.2 asked for what is now the only C."""
     return tuple(each for each in choices if each != "plain")
+
+
+_LLVM_PASSES_0_2 = (
+    *("newgvn", "newgvn", "instcombine", "instcombine", "simplifycfg", "jump-threading", "reassociate"),
+    *("sccp", "loop-rotate", "loop-unroll", "loop-unroll-and-jam", "loop-reduce", "loop-deletion", "dse"),
+    "sroa",
+) * 3 + (
+    *("adce", "aggressive-instcombine", "argpromotion", "break-crit-edges", "dce", "deadargelim"),
+    *("function-attrs", "globaldce", "globalopt", "ipsccp", "lcssa", "loop-simplify", "lower-switch"),
+    *("memcpyopt", "mergefunc", "mergereturn", "partial-inliner", "reg2mem", "rpo-function-attrs", "sink"),
+    "tailcallelim",
+)
+
+
+def llvm_steps_of_seed(seed: int | None, level: str) -> list[str]:
+    """Return the steps of a cell of the `llvm` target, for a case that does not hold its pipelines.
+
+    Releases 0.1 and 0.2 stored only the seed, and drew the steps from it in this way, so never change this.
+    The target calls it, and not the reader, since a case does not say which targets it will be given to.
+    """
+    draw = random.Random(f"{seed} {level}").random
+    if level in ("O0-fast", "O0-opt", "O3-fast", "O3-opt"):
+        opening = ["sroa"] if level.startswith("O0") and draw() < 0.8 else []
+        count = 3 + int(draw() * 14)
+        return opening + [_LLVM_PASSES_0_2[int(draw() * len(_LLVM_PASSES_0_2))] for _ in range(count)]
+    steps = ["mica -O0"] if draw() < 0.5 else []
+    steps += (["opt -O1"], [], [], ["opt -O3"], ["opt -O3"], ["opt -O3"])[int(draw() * 6)]
+    return [*steps, "llc -O0"] if draw() < 0.1 else steps
 
 
 def current_weights(weights: Mapping[str, int], defaults: Mapping[str, int]) -> dict[str, int]:

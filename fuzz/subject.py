@@ -16,6 +16,8 @@ FUZZING_STEPS = 20_000
 """The reference's budget for one run of a generated program or a shrink candidate."""
 CORPUS_STEPS = 5_000_000
 """The same for a program that somebody wrote."""
+COMPLETE = "no other steps"
+"""A flag which says that a target's flags list all its steps, even if they list none. Shrinking keeps it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 from fuzz.shrink.search import Search
+from fuzz.subject import COMPLETE
 
 
 def drop_choices(search: Search) -> bool:
     """Return whether any choice was dropped."""
     before = search.best.source
-    search.drop_items(before.flags, lambda flags: replace(search.best.source, flags=flags))
+    marks = tuple(each for each in before.flags if each[1] == COMPLETE)
+    flags = [each for each in before.flags if each not in marks]
+    search.drop_items(flags, lambda rest: replace(search.best.source, flags=marks + rest))
     search.drop_items(before.spelling, lambda rest: replace(search.best.source, spelling=rest))
     # A spelling's seed picks the places where it applies. Without one it applies everywhere, and the failure
     # then survives more changes to the program.

@@ -9,7 +9,7 @@ from fuzz.failure import Culprit, Failure, Kind, Signature
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.results.cause import Cause
 from fuzz.shrink import shrink_failure
-from fuzz.subject import Subject
+from fuzz.subject import COMPLETE, Subject
 
 _SHRINK_SECONDS = 60
 _PARTICULARS = re.compile(r"""(?:\.\.\.)?(?:'[^']*'|"[^"]*")(?:\.\.\.)?|-?\d+|trap \w+|u?int\d+""")
@@ -81,4 +81,6 @@ def _choices(subject: Subject, target: str) -> tuple[str, ...]:
     source = subject.source
     spellings = {each.partition(":")[0] for each in source.spelling if target != "mica"}
     shared = [SHARED_BUILD] if source.neighbours else []
-    return tuple(sorted({*spellings, *(flag for _, flag in source.flags), *shared}))
+    # One of LLVM's passes is the same choice whichever cell it was drawn for.
+    flags = {flag.rpartition(": ")[2] for _, flag in source.flags} - {COMPLETE}
+    return tuple(sorted({*spellings, *flags, *shared}))

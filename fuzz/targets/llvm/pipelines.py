@@ -1,14 +1,18 @@
-"""The pipelines of a program, which follow from its seed.
+"""The pipelines through which LLVM sends a program. The program's source holds them as flags.
 
-Shrinking keeps the seed and a corpus case stores it, so a finding keeps its pipeline. Any change to the
-drawing changes which pipelines those cases get.
+A flag such as `O3-fast: newgvn` names a cell and one step of its pipeline, so a case stores its passes, and
+shrinking drops them like any other choice. Other flags name machines.
 """
 
-import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fuzz.subject import Source
-from fuzz.targets.llvm.machines import VERIFY, Machine, machines_by_level
+from fuzz.generate.core.choices import Choices
+from fuzz.migrations import llvm_steps_of_seed
+from fuzz.subject import COMPLETE, Source
+from fuzz.targets.llvm import machines
+from fuzz.targets.llvm.machines import VERIFY, Machine
+from mica.backend.llvm.toolchain import PASSES
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,26 +49,68 @@ _SELDOM = (
     *("memcpyopt", "mergefunc", "mergereturn", "partial-inliner", "reg2mem", "rpo-function-attrs", "sink"),
     "tailcallelim",
 )
-DRAWN = (*_OFTEN, *_OFTEN, *_OFTEN, *_SELDOM)
+_DRAWN = (*_OFTEN, *_OFTEN, *_OFTEN, *_SELDOM)
+_UNOPTIMIZED_IR, _FAST_CODEGEN = "mica -O0", "llc -O0"
+_OTHER_SPEEDS = {"opt -O1": 1, "opt -O3": 3}
+"""Without any step, a default pipeline gives Mica's IR at O3 to `opt -O2` and `llc -O2`."""
+_DEFAULT_LEVELS = {machines.HOST_LEVEL, *(each.architecture for each in machines.MACHINES.values())}
 
 
-def pipeline_for(seed: int | None, level: str) -> Pipeline:
-    # Only `random()` itself is promised to stay the same from one Python to the next.
-    draw = random.Random(f"{seed} {level}").random
-    mica_level, optimizing_codegen = LEVELS[level]
-    # Most passes find little in code whose variables all live in memory.
-    opening = ("sroa",) if mica_level == "O0" and draw() < 0.8 else ()
-    passes = (DRAWN[int(draw() * len(DRAWN))] for _ in range(3 + int(draw() * 14)))
-    return Pipeline(mica_level, (*opening, *passes), optimizing_codegen)
+def draw_pipelines(choices: Choices, machine_flags: Sequence[str]) -> list[str]:
+    """Draws a list of passes for each of `LEVELS`, and a default pipeline for each machine, as flags."""
+    steps: dict[str, list[str]] = {}
+    for level, (mica_level, _) in LEVELS.items():
+        # Most passes find little in code whose variables all live in memory.
+        steps[level] = ["sroa"] if mica_level == "O0" and choices.chance(80) else []
+        steps[level] += [choices.pick(_DRAWN) for _ in range(choices.between(3, 16))]
+    for level in machines.machines_by_level(machine_flags):
+        steps[level] = [_UNOPTIMIZED_IR] if choices.chance(50) else []
+        steps[level] += choices.pick([[], [], ["opt -O1"], *[["opt -O3"]] * 3])
+        steps[level] += [_FAST_CODEGEN] if choices.chance(10) else []
+    return [COMPLETE, *(f"{level}: {step}" for level, own in steps.items() for step in own)]
 
 
 def flags_of(source: Source) -> list[str]:
     return [flag for target, flag in source.flags if target == "llvm"]
 
 
+def machine_flags(source: Source) -> list[str]:
+    return [flag for flag in flags_of(source) if flag != COMPLETE and ": " not in flag]
+
+
+def why_unusable(source: Source) -> str | None:
+    """Returns words to follow "which", if one of the source's flags is unknown."""
+    if unknown := set(machine_flags(source)) - {*machines.MACHINES, VERIFY}:
+        return f"has no machine {min(unknown)!r}"
+    for level, step in (flag.split(": ", 1) for flag in flags_of(source) if ": " in flag):
+        is_setting = level in _DEFAULT_LEVELS and step in (_UNOPTIMIZED_IR, _FAST_CODEGEN, *_OTHER_SPEEDS)
+        if not is_setting and not (level in LEVELS and step in PASSES):
+            return f"has no step {step!r} for a cell {level!r}"
+    return None
+
+
+def holds_pipelines(source: Source) -> bool:
+    return any(flag == COMPLETE or ": " in flag for flag in flags_of(source))
+
+
+def _steps(source: Source, level: str) -> list[str]:
+    if not holds_pipelines(source):
+        return llvm_steps_of_seed(source.seed, level)
+    return [flag.partition(": ")[2] for flag in flags_of(source) if flag.startswith(f"{level}: ")]
+
+
+def pipeline_for(source: Source, level: str) -> Pipeline:
+    mica_level, optimizing_codegen = LEVELS[level]
+    return Pipeline(mica_level, tuple(_steps(source, level)), optimizing_codegen)
+
+
 def default_pipeline_for(source: Source, level: str) -> DefaultPipeline:
-    draw, flags = random.Random(f"{source.seed} {level}").random, flags_of(source)
-    mica_level = "O0" if draw() < 0.5 else "O3"
-    speed = (1, 2, 2, 3, 3, 3)[int(draw() * 6)]
-    codegen_level = 0 if draw() < 0.1 else speed
-    return DefaultPipeline(mica_level, speed, codegen_level, machines_by_level(flags)[level], VERIFY in flags)
+    steps, flags = _steps(source, level), machine_flags(source)
+    speed = next((_OTHER_SPEEDS[step] for step in steps if step in _OTHER_SPEEDS), 2)
+    return DefaultPipeline(
+        mica_level="O0" if _UNOPTIMIZED_IR in steps else "O3",
+        level=speed,
+        codegen_level=0 if _FAST_CODEGEN in steps else speed,
+        machine=machines.machines_by_level(flags)[level],
+        verifies=VERIFY in flags,
+    )

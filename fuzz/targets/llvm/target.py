@@ -10,9 +10,9 @@ from fuzz.processes.sandbox.watchdog import Death
 from fuzz.search import fewest, first_failing
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult
-from fuzz.targets.llvm import default_jobs, jobs, machines, output
+from fuzz.targets.llvm import default_jobs, jobs, machines, output, pipelines
 from fuzz.targets.llvm.default_cells import DefaultCells
-from fuzz.targets.llvm.pipelines import LEVELS, Pipeline, flags_of, pipeline_for
+from fuzz.targets.llvm.pipelines import LEVELS, Pipeline, pipeline_for
 from fuzz.targets.mica.jobs import Request
 from fuzz.targets.mica.server import mica_sandbox
 from fuzz.targets.mica.target import request_for
@@ -32,19 +32,24 @@ class LlvmTarget(SandboxedTarget):
         self._default_cells = DefaultCells(self)
 
     def draw(self, batch: Sequence[Source]) -> list[Source]:
-        def drawn(source: Source) -> list[tuple[str, str]]:
-            return [(self.name, flag) for flag in machines.draw_flags(SeededChoices(f"{source.seed} llvm"))]
+        return [self._drawn(each) for each in batch]
 
-        return [
-            each if flags_of(each) else replace(each, flags=(*each.flags, *drawn(each))) for each in batch
-        ]
+    def _drawn(self, source: Source) -> Source:
+        """A variation keeps the machines and the pipelines that its parent holds."""
+        if pipelines.holds_pipelines(source):
+            return source
+        choices, held = SeededChoices(f"{source.seed} llvm"), pipelines.machine_flags(source)
+        flags = [] if held else machines.draw_flags(choices)
+        flags += pipelines.draw_pipelines(
+            choices, [each for each in held or flags if each in machines.MACHINES]
+        )
+        return replace(source, flags=(*source.flags, *((self.name, flag) for flag in flags)))
 
     def why_no_cells(self, subject: Subject) -> str | None:
-        unknown = set(flags_of(subject.source)) - {*machines.MACHINES, machines.VERIFY}
-        return f"has no machine {min(unknown)!r}" if unknown else None
+        return pipelines.why_unusable(subject.source)
 
     def why_untested(self, subject: Subject) -> str | None:
-        machine = machines.machines_by_level(flags_of(subject.source)).get(machines.HOST_LEVEL)
+        machine = machines.machines_by_level(pipelines.machine_flags(subject.source)).get(machines.HOST_LEVEL)
         if machine and not machine.runs_here:
             return f"this processor cannot run its code for {machine.flags!r}"
         return None
@@ -56,13 +61,13 @@ class LlvmTarget(SandboxedTarget):
     def cells(self, subject: Subject) -> list[Cell]:
         if not subject.conclusive or self.why_no_cells(subject):
             return []
-        levels = (*LEVELS, *machines.machines_by_level(flags_of(subject.source)))
+        levels = (*LEVELS, *machines.machines_by_level(pipelines.machine_flags(subject.source)))
         return [Cell(self.name, self.name, level) for level in levels]
 
     def run_in_sandbox(self, subject: Subject, cells: Sequence[Cell], thorough: bool) -> list[CellResult]:
         request = request_for(subject, thorough=thorough)
         return [
-            self._run(request, cell, pipeline_for(subject.source.seed, cell.level))
+            self._run(request, cell, pipeline_for(subject.source, cell.level))
             if cell.level in LEVELS
             else self._default_cells.run(subject, cell, thorough=thorough)
             for cell in cells
@@ -136,12 +141,12 @@ class LlvmTarget(SandboxedTarget):
         return Attachment("The command", command, "sh")
 
     def _summary(self, subject: Subject, mismatch: Mismatch, needed: Pipeline) -> str:
-        drawn = pipeline_for(subject.source.seed, mismatch.cell.level)
+        drawn = pipeline_for(subject.source, mismatch.cell.level)
         switched = replace(needed, optimizing_codegen=not needed.optimizing_codegen)
         other = "fails too" if self._trial(subject, mismatch)(switched) else "is right"
         return (
             f"{self.version}, given Mica's IR at {needed.mica_level}\n"
-            f"pipeline drawn:  {','.join(drawn.passes)}\n"
+            f"pipeline drawn:  {','.join(drawn.passes) or 'none'}\n"
             f"pipeline needed: {','.join(needed.passes) or 'none'}\n"
             f"code generator:  -O{2 if needed.optimizing_codegen else 0}; the other {other}\n"
         )
@@ -159,7 +164,7 @@ class LlvmTarget(SandboxedTarget):
 
     def _guilty_prefix(self, subject: Subject, mismatch: Mismatch) -> Pipeline:
         """Finds a prefix of the pipeline that fails, and that works without its last pass."""
-        whole, fails = pipeline_for(subject.source.seed, mismatch.cell.level), self._trial(subject, mismatch)
+        whole, fails = pipeline_for(subject.source, mismatch.cell.level), self._trial(subject, mismatch)
 
         def prefix(length: int) -> Pipeline:
             return replace(whole, passes=whole.passes[:length])

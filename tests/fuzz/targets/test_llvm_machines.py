@@ -1,14 +1,11 @@
 """The llvm target's default pipelines: the machines that programs draw, and what a failure there reports."""
 
-from dataclasses import replace
-
 import pytest
 
 from fuzz.failure import Cell, Kind, Mismatch
 from fuzz.judge.judge import Judge
 from fuzz.subject import Source, Subject
 from fuzz.targets.llvm import machines, output
-from fuzz.targets.llvm.pipelines import default_pipeline_for
 
 STORES = """var a, b: array[0..3] of int32;
     begin read(b[0], b[1], b[2], b[3]);
@@ -31,7 +28,7 @@ def program(text, *flags, seed=0):
 def test_a_program_draws_one_machine_that_runs_and_two_that_do_not(target):
     seen = set()
     for source in target.draw([Source(STORES, seed=seed) for seed in range(600)]):
-        drawn = [machines.MACHINES[flag] for _, flag in source.flags if flag != machines.VERIFY]
+        drawn = [machines.MACHINES[flag] for _, flag in source.flags if flag.startswith("-mtriple")]
         assert [each.runs_here for each in drawn] == [True, False, False]
         assert len({each.level for each in drawn}) == 3
         seen.update(drawn)
@@ -52,9 +49,7 @@ def test_a_case_with_an_unknown_machine_is_not_built(target):
 
 
 def test_adjacent_statements_are_vectorized_for_another_architecture(target):
-    subject = program(COPY, "-mtriple=s390x-unknown-linux-gnu -mcpu=z13")
-    sources = (replace(subject.source, seed=seed) for seed in range(99))
-    subject.source = next(each for each in sources if default_pipeline_for(each, "s390x").level > 1)
+    subject = program(COPY, "-mtriple=s390x-unknown-linux-gnu -mcpu=z13", "s390x: opt -O3")
     crash = Mismatch(Kind.COMPILER_CRASH, Cell("llvm", "llvm", "s390x"), "")
     module, command = target.attachments(subject, crash)
     assert module.suffix == ".ll" and "xor <4 x i32>" in module.text and "s390x" in module.text
