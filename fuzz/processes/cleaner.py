@@ -38,7 +38,7 @@ exec 3<&0
 
 
 class Cleaner:
-    """Write `started PID` or `ended PID`, as a line, to its pipe."""
+    """The process that cleans up after this one. Its pipe takes lines `started PID` and `ended PID`."""
 
     def __init__(self, parent_folder: str) -> None:
         self.parent_folder = parent_folder
@@ -97,7 +97,7 @@ os.register_at_fork(after_in_child=_leave_cleaners_to_parent)
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """An `OSError` in the block, such as a full disk, becomes a `SetupError`."""
+    """Makes a folder for a block. An `OSError` there, such as a full disk, becomes a `SetupError`."""
     try:
         cleaner = own_cleaner()
         with tempfile.TemporaryDirectory(

@@ -23,7 +23,7 @@ _CHECK_SECONDS = 0.02
 
 
 class Command(Session):
-    """In a `with` block it is ended on leaving. Ctrl-C does not reach it, and so cannot look like a crash."""
+    """A running command, which a `with` block ends. Ctrl-C does not reach it, lest that look like a crash."""
 
     def __init__(
         self,
@@ -95,7 +95,7 @@ class Command(Session):
         return self._result is not None or super().has_ended()
 
     def end(self) -> tuple[int, float]:
-        """It may be called again, and gives the same result."""
+        """Ends the command and all that it started. Calling this again gives the same result."""
         result = self._kill_and_reap()
         for pipe in filter(None, self._pipes.values()):
             pipe.close()

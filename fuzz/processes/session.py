@@ -48,7 +48,7 @@ class Session:
 
 
 def kill_tree(root: int) -> None:
-    """Reaches the descendants that have left the session too."""
+    """Kills a process and its descendants, including those that have left its session."""
     for member in ProcessTree.of(root).members:
         with suppress(psutil.Error):
             member.kill()

@@ -14,10 +14,10 @@ _AT_WORK = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 @dataclass(frozen=True, slots=True)
 class ProcessTree:
-    """The members are those of one moment. One that has ended since then counts for nothing."""
+    """A process and its descendants at one moment. A member that has ended since then counts for nothing."""
 
     members: tuple[psutil.Process, ...]
-    """The root comes first."""
+    """The processes of the tree, with the root first."""
 
     @staticmethod
     def of(root: int) -> "ProcessTree":
@@ -60,7 +60,7 @@ class ProcessTree:
 
 
 def is_running(pid: int) -> bool:
-    """A zombie has ended, though nobody has waited for it yet."""
+    """Whether the process still runs. A zombie does not, though nobody has waited for it yet."""
     return _statuses([pid]) not in ([], [psutil.STATUS_ZOMBIE], [psutil.STATUS_DEAD])
 
 

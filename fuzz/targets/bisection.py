@@ -28,7 +28,7 @@ class GuiltyPass:
 
 
 def passes_run(log: str) -> list[tuple[str, str]]:
-    """Each pass that LLVM names under a limit of -1, with what it ran on."""
+    """Returns each pass that LLVM's log names under a limit of -1, with the function or loop it ran on."""
     return _PASS_RUN.findall(log)
 
 

@@ -83,7 +83,7 @@ def split_mix(state: int) -> tuple[int, int]:
 
 
 def parse_number(token: str, type: Scalar) -> Number | None:
-    """None if the token is no number of that type."""
+    """Return the number that `read` takes from a token, or None if it is no number of that type."""
     if type is FLOAT64:
         return float(token) if _FLOAT.fullmatch(token) else None
     found = _INTEGER.fullmatch(token)

@@ -26,7 +26,7 @@ class _Leave(Enum):
 
 
 Jump: TypeAlias = _Leave | Label | None
-"""How a statement ended; None is by reaching its end."""
+"""How a statement ended. It is None if control goes on to the next statement."""
 
 
 class OutOf(Exception):
@@ -39,7 +39,7 @@ class OutOf(Exception):
 class Execution:
     outcome: Outcome
     steps: int
-    """Statements begun, and rounds of loops."""
+    """The number of statements that were begun, plus the rounds of loops."""
     executed: set[Statement]
     trap_site: TrapSite | None = None
     values: dict[Expression, list[Number]] = field(default_factory=dict)
@@ -205,7 +205,7 @@ class Interpreter(Evaluator):
         return self._sequence(inner, label)
 
     def _round(self, body: list[Statement], entry: Label | None = None) -> Jump:
-        """One round of a loop; None if the loop may go on."""
+        """Run one round of a loop. Return None if the loop may go on."""
         self.steps += 1
         if self.steps > self._next_check:
             self._check_limits()

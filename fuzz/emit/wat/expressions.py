@@ -30,7 +30,7 @@ _LARGEST_EAGER = 8
 
 
 def value_type(type: Type) -> str:
-    """An array or a record is known by its address."""
+    """Returns the WebAssembly type of a value. That of an array or a record is the type of its address."""
     return "f64" if type is FLOAT64 else "i64" if isinstance(type, Scalar) and type.bits == 64 else "i32"
 
 

@@ -15,7 +15,7 @@ _ESCAPES = [
 
 
 def quoted(data: bytes) -> str:
-    """As one string or, if it is long, several on lines of their own."""
+    """Writes bytes as one string or, if they are many, as several strings on lines of their own."""
     pieces = (data[at : at + _BYTES_IN_A_LINE] for at in range(0, len(data) or 1, _BYTES_IN_A_LINE))
     return "\n    ".join(f'"{"".join([_ESCAPES[byte] for byte in piece])}"' for piece in pieces)
 

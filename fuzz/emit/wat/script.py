@@ -14,7 +14,7 @@ _MESSAGES = {
     TrapKind.OVERFLOW: "integer overflow",
     TrapKind.RANGE: "integer",
 }
-"""What an engine says of its own trap. A truncation has two messages, which share this word."""
+"""The message of each trap that the engine raises itself. Both messages of a truncation have "integer"."""
 _CHECKER = """\
 ;; Gives the position of the first byte that the program printed wrong, or -1.
 (module

@@ -17,7 +17,7 @@ _LONGEST_TABLE = 256
 
 
 class StatementPrinter(ExpressionPrinter):
-    """An inner `$break` or `$continue` hides an outer one, just as the statements need."""
+    """Prints statements. All loops use the labels `$break` and `$continue`; inner ones hide outer ones."""
 
     def __init__(self, names: Mapping[Hashable, str], statics: Statics, frame: Region) -> None:
         super().__init__(names, statics, frame)
@@ -142,7 +142,7 @@ class StatementPrinter(ExpressionPrinter):
         self._around(")", node.otherwise, ")")
 
     def _dispatch(self, node: nodes.Case) -> list[str]:
-        """Each range is tested by its distance from its start, which wraps for a value below it."""
+        """Jumps to a `case`'s arm. One unsigned comparison tests a range, since lower values wrap."""
         type = build.scalar_type(node.selector)
         kind, local = value_type(type), self.scratch_local(type)
         ranges = sorted(

@@ -19,7 +19,7 @@ from fuzz.processes.sandbox.watchdog import Death, Done, Watchdog
 from fuzz.processes.session import signal_when_orphaned
 
 _JOBS_PER_CHILD = 2000
-"""LLVM leaks a little with every module, but a new child starts with the compiler's caches empty."""
+"""A child is replaced after so many jobs, since LLVM leaks. Doing so sooner would waste its caches."""
 _REPLACE_ME = 75
 """The exit status of a child that has done its share of jobs."""
 

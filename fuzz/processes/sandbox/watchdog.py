@@ -61,7 +61,7 @@ class Watchdog:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
 
     def compiling(self, stage: str, seconds: float) -> None:
-        """Python code is interrupted at the limit; code that cannot be is killed a while later."""
+        """Begins a stage. Python code is interrupted at the limit, and native code killed at twice that."""
         self._enter(stage, seconds, 2 * seconds)
 
     def running(self, index: int, seconds: float) -> None:

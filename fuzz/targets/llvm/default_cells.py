@@ -16,7 +16,7 @@ from fuzz.targets.mica.target import request_for
 from fuzz.targets.sandboxed import SandboxedTarget
 
 _SLOWER = 4
-"""A whole default pipeline gets this many times the limit of a few passes."""
+"""A default pipeline gets this many times the time limit of a drawn list of passes."""
 
 
 class DefaultCells:
@@ -44,7 +44,7 @@ class DefaultCells:
         return result
 
     def _traced(self, subject: Subject, cell: Cell, limit: int = -1) -> tuple[CellResult, str]:
-        """A build with only so many optional passes, and all that LLVM prints in it."""
+        """Builds with at most `limit` optional passes. Returns the result, and all that LLVM printed."""
         with scratch_folder() as folder:
             try:
                 self._sandbox.call(default_jobs.trace, folder / "log", limit)
@@ -60,7 +60,7 @@ class DefaultCells:
         return _backend(default_pipeline_for(subject.source, mismatch.cell.level))
 
     def _guilty_pass(self, subject: Subject, mismatch: Mismatch) -> GuiltyPass | None:
-        """The pass that was running if the compiler died or hung, and otherwise the first that does harm."""
+        """Finds the pass that was running if the compiler died or hung, or else the first that does harm."""
 
         def fails(limit: int) -> bool:
             return not is_right(subject, self._traced(subject, mismatch.cell, limit)[0])

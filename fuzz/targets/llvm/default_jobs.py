@@ -62,7 +62,7 @@ def trace(_: Watchdog, log: Path, limit: int) -> Iterator[None]:
 
 
 def _build(watchdog: Watchdog, request: jobs.Request, pipeline: DefaultPipeline) -> Executable | None:
-    """None for a machine whose code cannot run here."""
+    """Compiles the program. Returns None if that succeeds, but the machine's code cannot run here."""
     watchdog.compiling(jobs.OPTIMIZER, request.compile_seconds)
     context = ModuleContext()
     with _parsed(request, pipeline, context) as module:
@@ -102,7 +102,7 @@ def _optimize(module: Any, pipeline: DefaultPipeline) -> None:
 
 @contextmanager
 def _verifying(verifies: bool) -> Iterator[None]:
-    """The option holds for the whole process."""
+    """Sets LLVM's machine verifier for a block. The option holds for the whole process, so it is reset."""
     binding.set_option("", f"{VERIFY}={int(verifies)}")
     try:
         yield

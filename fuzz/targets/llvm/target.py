@@ -55,7 +55,7 @@ class LlvmTarget(SandboxedTarget):
         return None
 
     def sources(self) -> dict[str, Digests]:
-        """LLVM is given the IR that Mica makes."""
+        """Its results depend on Mica's source, since LLVM is given the IR that Mica makes."""
         return {MICA: mica_sources()}
 
     def cells(self, subject: Subject) -> list[Cell]:
@@ -152,7 +152,7 @@ class LlvmTarget(SandboxedTarget):
         )
 
     def _needed_pipeline(self, subject: Subject, mismatch: Mismatch) -> Pipeline:
-        """The guilty prefix, without the earlier passes that its last one does not need in order to fail."""
+        """Returns the guilty pass, after only those earlier passes that it needs in order to fail."""
         pipeline, fails = self._guilty_prefix(subject, mismatch), self._trial(subject, mismatch)
         guilty = pipeline.passes[-1:]
 

@@ -38,7 +38,7 @@ def show_wrong_run(
 
 
 def show_claimed_code(watchdog: Watchdog, request: Request, cell: Cell) -> Iterator[Attachment]:
-    """The code that a broken claim is about."""
+    """Yields the code that a broken claim is about."""
     allow_replays(watchdog, request)
     module = next(optimizers(lower(parse(request.text)), request, cell.backend, [cell.level])).module
     yield listing(f"The IR at {cell.level}, of which that is claimed", print_module(module))
@@ -49,7 +49,7 @@ def show_claimed_code(watchdog: Watchdog, request: Request, cell: Cell) -> Itera
 
 
 def show_pass(watchdog: Watchdog, request: Request, cell: Cell, name: str) -> Iterator[Attachment]:
-    """What a pass did, for a failure that shows only in its counter."""
+    """Shows what a pass did, for a failure that appears only in its counter."""
     allow_replays(watchdog, request)
     passes = _passes(request, cell)
     if name in passes:
@@ -63,7 +63,7 @@ def show_final_ir(watchdog: Watchdog, request: Request, cell: Cell) -> Iterator[
 
 
 def show_backends(watchdog: Watchdog, request: Request, cell: Cell) -> Iterator[Attachment]:
-    """How the optimizer's result for this cell differs from that for the first backend."""
+    """Shows how the optimizer's result for this cell differs from its result for the first backend."""
     allow_replays(watchdog, request)
     both = for_both_backends(lower(parse(request.text)), request, cell)
     first, other = (print_module(optimizer.module, lines=False) for optimizer in both)

@@ -32,7 +32,7 @@ class Expectation:
     input: str
     outcome: Outcome
     max_blocks: int
-    """IR that runs more is taken not to end."""
+    """IR that executes more blocks than this is taken to run for ever."""
 
     @staticmethod
     def of(subject: Subject, index: int) -> Expectation:
@@ -46,7 +46,7 @@ class Expectation:
 
 
 def _detours(statement: nodes.Statement) -> int:
-    """The calls, boolean operators and `case` ranges in a statement. Each may add blocks, but no step."""
+    """Counts a statement's calls, boolean operators and `case` ranges, which add blocks but no steps."""
     ranges = sum(len(arm.ranges) for arm in statement.arms) if isinstance(statement, nodes.Case) else 0
     return ranges + sum(
         isinstance(node, nodes.Call) or (isinstance(node, nodes.Binary) and node.left.type is BOOLEAN)
@@ -55,7 +55,7 @@ def _detours(statement: nodes.Statement) -> int:
 
 
 def allow_replays(watchdog: Watchdog, request: Request, blocks: int = 0) -> None:
-    """Time to optimize pass by pass, and to interpret a run of so many blocks after each."""
+    """Allows the job time to optimize pass by pass, and to interpret so many blocks after each pass."""
     watchdog.compiling(OPTIMIZER, 20 * request.compile_seconds + _SECONDS_PER_BLOCK * blocks)
 
 
@@ -67,7 +67,7 @@ def find_culprit(
 
 
 def bisect(module: Module, request: Request, cell: Cell, expected: Expectation) -> tuple[Culprit, list[str]]:
-    """The culprit, and the passes up to and including it."""
+    """Returns the stage that makes the run wrong, and the passes that have run when that stage ends."""
     finished = next(optimizers(module, replace(request, self_checks=False), cell.backend, [cell.level]))
     history = finished.history
     if expected.is_met(finished.module):
@@ -90,7 +90,7 @@ def bisect(module: Module, request: Request, cell: Cell, expected: Expectation) 
 
 
 def find_parting(watchdog: Watchdog, request: Request, cell: Cell) -> Iterator[Culprit]:
-    """The first pass that runs for only one of the backends, or does something else for each."""
+    """Yields the first pass that runs for only one of the backends, or does something different for each."""
     allow_replays(watchdog, request)
     module = lower(parse(request.text))
     one, other = for_both_backends(module, request, cell)
@@ -108,6 +108,6 @@ def find_parting(watchdog: Watchdog, request: Request, cell: Cell) -> Iterator[C
 
 
 def for_both_backends(module: Module, request: Request, cell: Cell) -> list[Optimizer]:
-    """For the first backend, to which the others are held, and for the cell's."""
+    """Optimizes the module for the first backend, with which the others are compared, and for the cell's."""
     backends = driver.BACKENDS[0], cell.backend
     return [next(optimizers(module, request, backend, [cell.level])) for backend in backends]

@@ -23,7 +23,7 @@ Arguments = TypeVarTuple("Arguments")
 Reply = TypeVar("Reply")
 _LEVELS = ("O1", "O2", "O3")
 _MACHINE_LEVEL = "O2"
-"""Machine code is compared at one level, which is not the one at which programs are screened."""
+"""Machine code is compared at this level only. Screening uses O3, so screened programs do not pay for it."""
 _PROBE = "var a: int32; begin read(a); writeln(a + 1) end."
 _MEASURES_NAMED = 3
 
@@ -72,7 +72,7 @@ class MicaComparison(Comparison):
                 yield Mismatch(kind, cell, _message(changed, totals(new), totals(old)))
 
     def _machine_differences(self, subject: Subject, cell: Cell) -> Iterator[Mismatch]:
-        """Only for the same IR, since any other shifts the register allocator's luck."""
+        """Compares machine code only if both builds have the same IR, since any change moves the spills."""
         for new_ir, new in _ask(self._new, jobs.machine_code, subject, cell.level):
             for old_ir, old in _ask(self._old, jobs.machine_code, subject, cell.level):
                 if new_ir == old_ir and new != old:
@@ -81,7 +81,7 @@ class MicaComparison(Comparison):
                     yield Mismatch(Kind.WORSE_CODE if new > old else Kind.BETTER_CODE, cell, message, name)
 
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
-        """The pass of the better build after which the other never catches up."""
+        """Blames the backend for machine code, and otherwise the pass at which the two builds part."""
         if mismatch.detail == MACHINE_INSTRUCTIONS:
             return Culprit(backend_stage(jobs.BACKEND))
         new, old = (_ask(each, jobs.trace, subject, mismatch.cell.level) for each in (self._new, self._old))
@@ -130,7 +130,7 @@ def _ask(
     subject: Subject,
     *arguments: *Arguments,
 ) -> list[Reply]:
-    """A build that refuses the program, crashes or hangs gives fewer replies than were asked for."""
+    """Runs a job on the subject's text. A build that refuses it, crashes or hangs gives too few replies."""
     return sandbox.call(job, subject.text, compile_seconds(subject.text), *arguments)[0]
 
 
@@ -140,8 +140,9 @@ def _message(changed: list[str], new: Counter[str], old: Counter[str]) -> str:
 
 
 def parting_pass(better: list[tuple[str, Left]], worse: list[tuple[str, Left]]) -> str:
-    """Each trace has what is left after each pass. The nth runs of a pass in the two are set side by side.
+    """Returns the pass of the better build after which the worse one never catches up.
 
+    Each trace has what is left after each pass. The nth runs of a pass in the two are set side by side.
     Work that only moves to a later pass is made up for, and so is not blamed. If the better build has a run
     that the other lacks, the other's latest state stands in.
     """

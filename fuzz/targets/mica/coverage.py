@@ -14,7 +14,7 @@ from fuzz.targets.mica.jobs import Request, run_cells
 def trace_lines(
     watchdog: Watchdog, request: Request, cells: Sequence[Cell], lines: Sequence[str]
 ) -> Iterator[str]:
-    """The lines are given, and yielded, as `mica/opt/gvn.py:12`."""
+    """Yields those of the lines that compiling reaches. Each is written as `mica/opt/gvn.py:12`."""
     wanted: dict[str, dict[int | None, str]] = {}
     for line in lines:
         path, _, number = line.rpartition(":")

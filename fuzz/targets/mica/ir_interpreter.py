@@ -54,7 +54,7 @@ class Monitor:
 
 
 def interpret_ir(module: Module, input_text: str, max_blocks: int) -> Outcome | None:
-    """None if the IR breaks a promise or does not end."""
+    """Runs the IR on one input. Returns None if the IR breaks a promise or does not end."""
     try:
         return Machine(module).run(input_text, max_blocks)
     except (BrokenPromise, Unfinished):
@@ -145,7 +145,7 @@ class Machine:
         raise Unfinished
 
     def _lay_out(self, function: Function) -> tuple[RegisterOf, Registers]:
-        """Gives every value a register, the parameters first. Literals and globals start out in theirs."""
+        """Gives every value a register, the parameters first. Those of literals and globals are filled in."""
         values: list[Value] = [*function.parameters, *function.slots]
         for block in function.blocks:
             for instruction in (*block.phis, *block.instructions):
@@ -205,12 +205,12 @@ class Machine:
         def access(address: tuple[bytearray, int], stored: Any) -> Any:
             slot, is_write = instruction.operands[0], len(instruction.operands) > 1
             assert isinstance(slot, Slot)
-            shape: Any = slot.shape
+            scalar: Any = slot.shape
             if is_write:
-                CODECS[shape].pack_into(address[0], 0, stored)
-            (number,) = CODECS[shape].unpack_from(address[0])
+                CODECS[scalar].pack_into(address[0], 0, stored)
+            (number,) = CODECS[scalar].unpack_from(address[0])
             self._accesses.append(
-                Access(self._output.tell(), is_write, slot.name, arithmetic.show(number, shape))
+                Access(self._output.tell(), is_write, slot.name, arithmetic.show(number, scalar))
             )
             return number
 

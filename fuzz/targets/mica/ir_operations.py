@@ -13,7 +13,7 @@ from mica.tree.nodes import COMPARISONS, Operator
 from mica.tree.types import BOOLEAN, FLOAT64
 
 Operation: TypeAlias = Callable[[Any, Any], Any]
-"""It gets an instruction's first and last operands, which are the same if there is only one."""
+"""Computes a result from an instruction's first and last operands, which are the same if it has only one."""
 
 _SPELLINGS = {
     op.ADD: "+",
@@ -59,7 +59,7 @@ def fail(instruction: Instruction, kind: TrapKind, *operands: Any) -> NoReturn:
 
 
 def operation(instruction: Instruction) -> Operation:
-    """For any instruction but a call, a terminator or an observable one."""
+    """Returns the function that executes an instruction other than a call, a terminator or an observable."""
     detail = instruction.detail
 
     def inside(address: Address, size: int) -> Address:

@@ -38,9 +38,9 @@ OWN_ORDER = "passes"
 FRONT_END, OPTIMIZER = "front end", "optimizer"
 _PACKAGE = Path(mica.__file__).parent
 _OPTIMIZER_SHARE = 0.25
-"""The optimizer gets this share of a stage's time limit. It varies less than LLVM, and hangs are costly."""
+"""The optimizer gets only this share of a stage's time limit, since its time varies less than LLVM's."""
 _CLAIM_SECONDS = 30
-"""Far more than the bounded runs of `check_claims` take, so that they never look like a hang."""
+"""The time limit for `check_claims`. Its bounded runs take far less, so they never look like a hang."""
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+(?=>)")
 
 
@@ -60,11 +60,11 @@ class Request:
     runs: tuple[RunRequest, ...]
     compile_seconds: float
     self_checks: bool
-    """The verifier after every pass, and the allocation checker. Otherwise only finished IR is verified."""
+    """Whether to verify the IR after every pass, and check the allocation. Finished IR is always verified."""
     claims: frozenset[Cell] = frozenset()
     """The cells whose IR is also interpreted, to test the compiler's claims about it."""
     claim_stride: int = 1
-    """Claims are tested on one line in this many of an input. A wrong one is wrong on most inputs."""
+    """Claims are tested on one line in this many of an input, since a wrong claim fails on most lines."""
     takes_inventory: bool = True
     """Whether to follow the operations through the optimizer, for derived minimums."""
     measures: bool = False
@@ -83,7 +83,7 @@ def backend_stage(backend: str) -> str:
 
 
 def run_cells(watchdog: Watchdog, request: Request, cells: Sequence[Cell]) -> Iterator[CellResult]:
-    """One result for each cell, in order. A backend's cells must be adjacent, and its levels rising."""
+    """Yields a result for each cell, in order. A backend's cells must be adjacent, and its levels rising."""
     watchdog.compiling(FRONT_END, request.compile_seconds)
     probes.take_reached()
     module = _front_end(request)
@@ -142,7 +142,7 @@ def optimizers(module: Module, request: Request, backend: str, levels: Sequence[
 
 
 def _front_end(request: Request) -> Module | Abort | None:
-    """None if the text is rightly refused."""
+    """Returns the text's IR, or what the front end did wrong, or None if it rightly refused the text."""
     here = Culprit(FRONT_END)
     try:
         try:
@@ -236,5 +236,5 @@ def abort_for(error: BaseException, stage: str) -> Abort:
 
 
 def _summary(error: BaseException) -> str:
-    """Without the addresses of objects, which differ from run to run."""
+    """Describes an error in one line, without the addresses of objects, which differ from run to run."""
     return _ADDRESS.sub("", f"{type(error).__name__}: {error}".splitlines()[0])[:300]

@@ -113,6 +113,6 @@ def _binary(text: str) -> bytes:
 
 
 def load(_: Watchdog) -> Iterator[None]:
-    """Dies if the library cannot be loaded."""
+    """Loads the library, so that the job dies at once if that is impossible."""
     _engine("none", ())
     yield None

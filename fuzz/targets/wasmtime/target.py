@@ -105,7 +105,7 @@ class WasmtimeTarget(SandboxedTarget):
     def _run(
         self, subject: Subject, request: jobs.Request, cell: Cell, *extra: str
     ) -> tuple[CellResult, str]:
-        """Also returns what the module or the compiler printed."""
+        """Builds and runs one cell. Returns its result, and what the module or the compiler printed."""
         flags = (*self.flags(subject.source), *extra)
         replies, death = self.sandbox.call(jobs.run_module, request, cell.level, flags)
         if death and not replies:
@@ -194,7 +194,7 @@ class WasmtimeTarget(SandboxedTarget):
 
 
 def _refusal(message: str) -> Abort:
-    """The message is a chain of causes, and the verifier's complaint stands in the function's text."""
+    """Finds the reason in wasmtime's refusal: the verifier's complaint, or else the last of its causes."""
     complaint = re.search(r"; error: (.*)", message)
     reason = (complaint[1] if complaint else message.strip().splitlines()[-1]).strip()[:200]
     if complaint:

@@ -17,14 +17,14 @@ Location: TypeAlias = tuple[int, int]
 
 @dataclass(slots=True)
 class Activation:
-    """One call. What its own callees did is part of it."""
+    """Records one call of a routine, including what the routine's own callees did."""
 
     function: Function
     registers: Registers
     register: RegisterOf
     reads: set[Location] = field(default_factory=set)
     writes: set[Location] = field(default_factory=set)
-    """Once it has returned, both sets hold only memory that its caller can see."""
+    """Once the call has returned, `reads` and `writes` hold only memory that its caller can see."""
     observable: bool = False
     barrier: bool = False
 
@@ -34,7 +34,7 @@ class Activation:
 
 
 class Activations(Monitor):
-    """It goes first among the monitors, so that the others find it up to date."""
+    """Tracks the calls in progress. It is the first monitor to run, so that the others find it up to date."""
 
     def __init__(self) -> None:
         self.stack: list[Activation] = []
@@ -79,7 +79,7 @@ class Activations(Monitor):
 
 
 def touched(access: Instruction, address: Address) -> list[Location]:
-    """What a load, a store or a copy touches at one of its addresses."""
+    """Finds the memory that a load, a store or a copy touches at one of its addresses."""
     memory, offset = address
     if access.opcode is not op.COPY:
         return [(id(memory), offset)]

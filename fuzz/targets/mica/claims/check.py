@@ -14,9 +14,9 @@ from mica.analysis.owner import Analyses
 from mica.ir.model import Module
 
 MOST_BLOCKS = 100_000
-"""The blocks that all runs together may execute. What lies beyond that is not checked."""
+"""How many blocks all the runs together may execute. Claims are not checked beyond that point."""
 _LARGEST_MEMORY = 1 << 16
-"""Bytes of variables in a module whose claims are checked, since each scalar that is copied is noted."""
+"""A module with more bytes of variables is not checked, because noting each copied scalar would be slow."""
 
 
 def check_claims(

@@ -6,7 +6,7 @@ from mica.ir.model import Instruction, Parameter, Value
 
 
 class Claim(StrEnum):
-    """The value is the `detail` of a failure's signature."""
+    """A sort of claim. Its value becomes the `detail` of the signature when such a claim is broken."""
 
     RANGE = "range"
     CANNOT_TRAP = "cannot trap"
@@ -27,7 +27,7 @@ CLAIMANTS: dict[str, str] = {
     Claim.LLVM_FLAG: "llvm backend",
     Claim.LLVM_ATTRIBUTE: "llvm backend",
 }
-"""A removed check is missing here, since any pass may have removed it or moved its operation."""
+"""The stage to blame for each broken claim. A removed check has none, since any pass may have removed it."""
 
 
 class BrokenClaim(Exception):
@@ -37,7 +37,7 @@ class BrokenClaim(Exception):
 
 
 def described(value: Value) -> str:
-    """In terms of the source, since the IR's value numbers change as a program shrinks."""
+    """Describes an instruction in terms of the source, since the IR's numbers change as a program shrinks."""
     if isinstance(value, Instruction):
         return f"the {value.opcode} at line {value.line}" if value.line else f"a {value.opcode}"
     return f"the parameter {value.name}" if isinstance(value, Parameter) else "a constant"

@@ -44,7 +44,7 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 class _Translation:
     lines: list[str]
     operands: dict[str, Value]
-    """By their names in those lines."""
+    """The instruction's operands, by the names that they have in those lines."""
 
 
 @dataclass(slots=True)
@@ -118,7 +118,7 @@ class LlvmClaims(Monitor):
 
 
 def _flagged_instructions(module: Module, level: str) -> dict[Instruction, _Translation]:
-    """Translates again, and notes the lines that each rule writes."""
+    """Translates the module to LLVM IR again, and notes the lines that each instruction becomes."""
     flagged = {}
     rules = dict(RULES)
 

@@ -101,21 +101,21 @@ def _holds(call: Activation, place: Place, location: Location) -> bool:
     memory, start = call.address(root)
     if id(memory) != location[0]:
         return False
-    shape, offset = root.shape, location[1] - start
+    held, offset = root.shape, location[1] - start
     for step in steps:
-        if not 0 <= offset < shape.size:
+        if not 0 <= offset < held.size:
             return False
         if type(step) is Field:
-            shape, offset = step.type, offset - step.offset
+            held, offset = step.type, offset - step.offset
         elif step is None:
-            shape, offset = shape.element, offset % shape.element.size
+            held, offset = held.element, offset % held.element.size
         else:
-            shape, offset = shape.element, offset - (step - shape.low) * shape.element.size
-    return bool(0 <= offset < shape.size)
+            held, offset = held.element, offset - (step - held.low) * held.element.size
+    return bool(0 <= offset < held.size)
 
 
 def _named(call: Activation, location: Location) -> str:
-    """By the parameter or the global through which the routine can reach it."""
+    """Names a location by the parameter or the global through which the routine can reach it."""
     roots: list[Any] = [value for value in call.register if getattr(value, "shape", None)]
     for root in roots:
         if _holds(call, (root,), location):

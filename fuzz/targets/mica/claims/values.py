@@ -73,7 +73,7 @@ class ValueClaims(Monitor):
 
 
 def _integers_in(block: Block) -> list[Value]:
-    """Those that the block defines or uses, passes to a phi, or was entered by comparing."""
+    """Finds the integers that a block defines, uses or passes to a phi, or that a branch into it compared."""
     values: list[Value] = [phi for phi in block.phis if not phi.retired]
     for instruction in block.instructions:
         if not instruction.retired:

@@ -34,7 +34,7 @@ def counters(
 
 
 def machine_code(watchdog: Watchdog, text: str, seconds: float, level: str) -> Iterator[tuple[bytes, int]]:
-    """A digest of the final IR, and the number of instructions that are made from it."""
+    """Yields a digest of the final IR, and the number of machine instructions that are made from it."""
     module = _final(watchdog, text, seconds, level)
     digest = blake2b(print_module(module, lines=False).encode(), digest_size=8).digest()
     yield digest, instructions_in(driver.assembly(module, BACKEND, level))
@@ -50,7 +50,7 @@ def _final(watchdog: Watchdog, text: str, seconds: float, level: str) -> Module:
 
 
 def trace(watchdog: Watchdog, text: str, seconds: float, level: str) -> Iterator[list[tuple[str, Left]]]:
-    """What is left before the first pass, under an empty name, and after each pass of the level."""
+    """Yields what is left before the first pass, under an empty name, and after each pass of the level."""
     watchdog.compiling(_STAGE, 10 * seconds)
     optimizer = Optimizer(lower(parse(text)))
     steps = [("", left_in(optimizer.module))]

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 _SORTS = ("checks", "loads", "slow_operations", "operations")
 """Loads and slow operations count as operations too, so that to turn one into a quick one is a pure gain."""
 _WORK = (*_SORTS, *(f"{sort}_in_loops" for sort in _SORTS))
-"""An operation counts once for each loop around it."""
+"""The measures of work. In those ending in `_in_loops`, an operation counts once for each loop around it."""
 _PLACEMENT = ("operations_on_every_path", "phi_inputs")
-"""These decide only between functions with the same work: hoisting and merging raise them on purpose."""
+"""These measures count only if the work is the same, since hoisting and merging raise them on purpose."""
 MACHINE_INSTRUCTIONS = "machine_instructions"
 MEASURES = (*_WORK, *_PLACEMENT, MACHINE_INSTRUCTIONS)
 _FREE = frozenset({"jump", "return"})
@@ -34,11 +34,11 @@ class Work:
 
 
 Left: TypeAlias = dict[str, Work]
-"""By the function's name."""
+"""The work that is left in each function, by the function's name."""
 
 
 def left_in(module: Module, *, with_retired: bool = True) -> Left:
-    """Between passes a retired instruction is as good as gone. In the final IR it is one too many."""
+    """Measures each function. Leave out retired instructions between passes, since `dce` will remove them."""
     return {function.name: _work(function, with_retired) for function in module.functions}
 
 
@@ -75,7 +75,7 @@ def totals(left: Left) -> Counter[str]:
 
 
 def losses(new: Left, old: Left) -> list[str]:
-    """The measures by which some function of the new build is worse, and the whole program with it.
+    """Returns the measures by which some function of the new build is worse, and the whole program too.
 
     A function with fewer operations on some line has only moved work. For example, an unused operation that
     is removed early can no longer stand in for its equals in two branches.
@@ -89,7 +89,7 @@ def losses(new: Left, old: Left) -> list[str]:
 
 
 def gains(new: Left, old: Left) -> list[str]:
-    """The measures by which some function of the new build is better, and the whole program with it."""
+    """Returns the measures by which some function of the new build is better, and the whole program too."""
     return _rises(new, old, new, old)
 
 
@@ -121,5 +121,5 @@ def _pure_rise(lower: Work, higher: Work) -> list[str]:
 
 
 def instructions_in(assembly: str) -> int:
-    """Labels start a line, and directives start with a dot."""
+    """Counts the indented lines of assembly, but for directives, which start with a dot."""
     return sum(line.startswith(" ") and not line.lstrip().startswith(".") for line in assembly.splitlines())

@@ -13,7 +13,7 @@ from fuzz.targets.mica.minimums.required import DEAD, HOISTED, MERGED, Inventory
 def check_minimums(
     subject: Subject, inventories: Mapping[Cell, Inventory], waived: Collection[str] = ()
 ) -> FurtherChecks:
-    """Each line is judged by itself, so that a gain elsewhere cannot make up for a loss."""
+    """Checks each cell's minimums line by line, so that a gain elsewhere cannot make up for a loss."""
     checks = FurtherChecks()
     required = derive_minimums(subject) if inventories else RequiredChanges()
     for cell, inventory in inventories.items():
@@ -65,7 +65,7 @@ def _complaint(group: list[Owed], verb: str, inventory: Inventory) -> tuple[str,
 
 
 def _unmerged(required: RequiredChanges, inventory: Inventory) -> Iterator[tuple[str, str]]:
-    """A later pass may leave equal edges that `phis` never saw, so its counter must have fallen short too."""
+    """Yields each merge that was neither made nor counted. Later passes may leave other equal edges."""
     for merge in required.merges:
         counted = sum(inventory.counted[MERGED, line] for line in merge.lines)
         if (merge.routine, merge.literal) in inventory.mergeable and counted < merge.edges - 1:

@@ -28,11 +28,11 @@ _EXPRESSION_DEPTH = 3
 @dataclass(slots=True)
 class Guards:
     ranges: dict[Hashable, Interval] = field(default_factory=dict)
-    """By subject, for proving indices."""
+    """The range of each value, by its `subject`. These prove that indices are within bounds."""
     tested: dict[Hashable, Interval] = field(default_factory=dict)
-    """By instance, from comparisons with literals alone, for deciding branches."""
+    """The range that comparisons with literals alone give each `instance`. These decide branches."""
     outcomes: dict[tuple[Hashable, Hashable], frozenset[str]] = field(default_factory=dict)
-    """How two instances can still compare."""
+    """For each pair of instances that were compared, which of `<`, `=` and `>` are still possible."""
 
     def copy(self) -> Guards:
         return Guards(self.ranges.copy(), self.tested.copy(), self.outcomes.copy())

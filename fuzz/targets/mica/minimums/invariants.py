@@ -19,7 +19,7 @@ def require_hoisting(
     footprints: Footprints,
     required: RequiredChanges,
 ) -> None:
-    """`evaluated` has the expressions that give a value, and so no place that only gives an address."""
+    """Record what must leave each loop. `evaluated` omits the places of which only the address is used."""
     # With a label, loops may overlap or have several entries, and their depths change as branches go.
     if footprints.of_routine[routine].labels:
         return

@@ -16,7 +16,7 @@ class Content(NamedTuple):
     region: Region
     value: Value
     load: Site | None = None
-    """The load that saw it there, unless a store put it there."""
+    """The load that found the value at this address. It is None if a store put the value there."""
 
 
 @dataclass(slots=True)

@@ -1,4 +1,4 @@
-"""Tells what the reference's runs saw. No correct pass can contradict that."""
+"""Tells which values the reference's runs saw. No correct pass can assume anything that they contradict."""
 
 from collections.abc import Sequence
 

@@ -52,7 +52,7 @@ class RequiredChanges:
     """The operations that the source calls for. The front end may leave some out."""
 
     def add(self, levels: tuple[str, ...], owed: Owed) -> None:
-        """Callers must not ask twice for one instruction to be gone."""
+        """Require a change at these levels. Callers must not ask twice for one instruction to be gone."""
         for level in levels:
             self.by_level[level].append(owed)
 
