@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from fuzz.emit.c.spelling import Spelling
-
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    spellings: frozenset[Spelling]
+    spellings: frozenset[str]
     int_bits: int
     write_character: str
     """In freestanding C, the only function that a program calls and does not define. Otherwise empty."""

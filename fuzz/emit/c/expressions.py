@@ -6,10 +6,10 @@ from typing import assert_never
 from fuzz.edit.build import opposite, scalar_type
 from fuzz.emit.c import library
 from fuzz.emit.c.arithmetic import FLOAT32, INT128, UINT128, Value, conditional, infix
-from fuzz.emit.c.facts import is_single
 from fuzz.emit.c.places import PlacePrinter, address
 from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.code import Binding, Code
+from fuzz.emit.facts import is_single
 from mica.reference.arithmetic import WRAPPING
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Expression, Function, Literal, Place

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from fuzz.emit.c.spelling import ChosenSpellings, Spelling
+from fuzz.emit.c.spelling import Spelling
+from fuzz.emit.choices import ChosenSpellings
 from fuzz.emit.flat import Count
 from mica.tree import nodes, walk
 from mica.tree.nodes import Name, Statement

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from fuzz.emit import usage
-from fuzz.emit.c.aliasing import Aliasing, Holder
+from fuzz.emit.aliasing import Aliasing, Holder
 from fuzz.emit.c.arithmetic import FLOAT32, INT128, UINT128, integer
 from fuzz.emit.c.dialect import Dialect
-from fuzz.emit.c.facts import Facts, is_single
-from fuzz.emit.c.spelling import ChosenSpellings, Spelling
+from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.c.types import Slot, Types, innermost
+from fuzz.emit.choices import ChosenSpellings
+from fuzz.emit.facts import Facts, is_single
 from fuzz.emit.flat import FlatProgram
 from mica.tree import nodes
 from mica.tree.nodes import Routine, Storage, Variable

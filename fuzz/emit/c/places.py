@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from fuzz.edit.build import scalar_type
-from fuzz.emit.c.aliasing import holder_of
+from fuzz.emit.aliasing import holder_of
 from fuzz.emit.c.arithmetic import Value, infix
 from fuzz.emit.c.plan import Plan, Pointer
 from fuzz.emit.c.spelling import Spelling

@@ -6,18 +6,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fuzz.emit import usage
+from fuzz.emit.aliasing import Aliasing, holder_of, path_of
 from fuzz.emit.c import library
-from fuzz.emit.c.aliasing import Aliasing, holder_of, path_of
 from fuzz.emit.c.arithmetic import Arithmetic
 from fuzz.emit.c.dialect import Dialect
-from fuzz.emit.c.facts import Facts
 from fuzz.emit.c.hints import hinted
 from fuzz.emit.c.layout import NEED_STORES, Layout
-from fuzz.emit.c.long_loops import parts_of_long_loops
-from fuzz.emit.c.spelling import ChosenSpellings, Spelling
+from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.c.types import Types
 from fuzz.emit.c.walks import Walk, find_walks
+from fuzz.emit.choices import ChosenSpellings
+from fuzz.emit.facts import Facts
 from fuzz.emit.flat import Count, FlatProgram
+from fuzz.emit.long_loops import parts_of_long_loops
 from fuzz.emit.names import Names
 from mica.tree import walk
 from mica.tree.nodes import Name, Place, Routine, Statement, Storage, Variable

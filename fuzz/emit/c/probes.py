@@ -1,10 +1,8 @@
 """A few lines of C for each spelling that a compiler may lack, to find out before a campaign."""
 
-from collections.abc import Iterable
-
 from fuzz.emit.c.spelling import Spelling
 
-PROBES = {
+PROBES: dict[str, str] = {
     Spelling.CONST: "int constant(const int *p) { const int n = *p; return n; }",
     Spelling.RESTRICT: "void restricted(int *restrict p) { *p = 1; }",
     Spelling.LINKAGE: "static inline int inner(int n) { return n; } int outer(int n) { return inner(n); }",
@@ -20,8 +18,3 @@ PROBES = {
     Spelling.OVERFLOW: "int overflows(int n) { return __builtin_add_overflow(n, n, &n); }",
     Spelling.UNREACHABLE: "void hint(int n) { if (n) __builtin_unreachable(); }",
 }
-
-
-def probe(spellings: Iterable[Spelling]) -> str:
-    """A program that uses these spellings, and no library."""
-    return "\n".join([*(PROBES[each] for each in spellings), "int main(void) { return 0; }", ""])

@@ -1,20 +1,20 @@
 """Prints whole files of C, in the dialect that a target file asks for."""
 
 import re
-from collections.abc import Sequence, Set
-from dataclasses import replace
+from collections.abc import Iterable, Sequence, Set
 from weakref import WeakKeyDictionary
 
 from fuzz.emit import usage
 from fuzz.emit.c import library
 from fuzz.emit.c.dialect import Dialect
-from fuzz.emit.c.spelling import EXTENSIONS, Spelling, draw
+from fuzz.emit.c.probes import PROBES
+from fuzz.emit.c.spelling import EXTENSIONS, PERCENTS, Spelling
 from fuzz.emit.c.unit import Unit
-from fuzz.emit.emitter import Ability, Emitter
+from fuzz.emit.choices import SpellingEmitter
+from fuzz.emit.emitter import Ability
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.page import paragraphs
-from fuzz.files.toml_file import Mistake, Strings, check_names
-from fuzz.generate.core.choices import SeededChoices
+from fuzz.files.toml_file import Mistake, Strings
 
 # gcc warns of this pragma, and fuses nothing in a standard mode.
 _NO_FUSING = ["#if defined __clang__ || !defined __GNUC__", "#pragma STDC FP_CONTRACT OFF", "#endif"]
@@ -23,9 +23,10 @@ _UNITS: WeakKeyDictionary[FlatProgram, dict[tuple[Dialect, str], str]] = WeakKey
 """Printing a program may take a run of it, and targets with the same dialect ask for the same text."""
 
 
-class CEmitter(Emitter):
+class CEmitter(SpellingEmitter):
     name, suffix = "c", ".c"
     abilities = frozenset(Ability)
+    percents, doubtful = PERCENTS, tuple(PROBES)
 
     def __init__(
         self,
@@ -37,7 +38,7 @@ class CEmitter(Emitter):
         int_bits: int = 32,
     ) -> None:
         """The arguments are the keys of [emitter], which docs/c.md describes. Raises `Mistake`."""
-        check_names(omit, "spelling in 'omit' of [emitter]:", list(Spelling))
+        super().__init__(omit)
         if int_bits not in (16, 32):
             raise Mistake(f"'int_bits' in [emitter] must be 16 or 32, not {int_bits}")
         if not freestanding and (int_bits, write_character) != (32, "putchar"):
@@ -46,8 +47,8 @@ class CEmitter(Emitter):
             raise Mistake(
                 f"'write_character' in [emitter] must be a function's name, not {write_character!r}"
             )
-        spellings = (each for each in Spelling if each not in omit and (extensions or each not in EXTENSIONS))
-        self.dialect = Dialect(frozenset(spellings), int_bits, write_character if freestanding else "")
+        self.leave_out(set() if extensions else EXTENSIONS)
+        self._machine = int_bits, write_character if freestanding else ""
         if freestanding:
             # It has no longjmp, and a compiler may turn the assignment of a struct into a call of memcpy.
             self.abilities = self.abilities - {Ability.EXCEPTIONS, Ability.AGGREGATE_COPIES}
@@ -65,11 +66,12 @@ class CEmitter(Emitter):
             lacking.add(Spelling.FLOAT)
         self.leave_out(lacking)
 
-    def leave_out(self, spellings: Set[Spelling]) -> None:
-        self.dialect = replace(self.dialect, spellings=self.dialect.spellings - spellings)
+    @property
+    def dialect(self) -> Dialect:
+        return Dialect(self.spellings, *self._machine)
 
-    def draw_spelling(self, seed: int) -> tuple[str, ...]:
-        return draw(SeededChoices(f"spelling {seed}"), self.dialect.spellings)
+    def probe(self, spellings: Iterable[str]) -> str:
+        return "\n".join([*(PROBES[each] for each in spellings), "int main(void) { return 0; }", ""])
 
     def standalone(self, program: FlatProgram, comment: list[str]) -> str:
         return self._file(comment, [program], self._unit(program, ""))

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from fuzz.emit.c.aliasing import path_of
-from fuzz.emit.c.facts import Facts, Range
+from fuzz.emit.aliasing import path_of
+from fuzz.emit.facts import Facts, Range
 from fuzz.emit.flat import BUILT_INS, Count
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Literal, Name, Operator, Place, Storage, Variable

@@ -7,9 +7,8 @@ import shlex
 from dataclasses import replace
 
 from fuzz.emit import emit_batch
-from fuzz.emit.c.probes import PROBES, probe
 from fuzz.emit.c.program import CEmitter
-from fuzz.emit.c.spelling import Spelling
+from fuzz.emit.choices import SpellingEmitter
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Kind, Mismatch, Signature
 from fuzz.subject import Source, Subject
@@ -142,14 +141,14 @@ def _require_features(target: ExternalTarget) -> None:
 def _drop_refused_spellings(toolchain: Toolchain) -> None:
     """Leaves out the spellings that the compiler refuses, so that one target file serves many compilers."""
     emitter, level = toolchain.description.emitter, next(iter(toolchain.description.levels))
-    if not isinstance(emitter, CEmitter):
+    if not isinstance(emitter, SpellingEmitter):
         return
 
-    def refuses(*spellings: Spelling) -> bool:
-        build = toolchain.attempt(probe(spellings), level).build
+    def refuses(*spellings: str) -> bool:
+        build = toolchain.attempt(emitter.probe(spellings), level).build
         return not build.succeeded and compiler_abort(build).kind is Kind.WRONG_DIAGNOSTIC
 
-    wanted = [each for each in PROBES if each in emitter.dialect.spellings]
+    wanted = [each for each in emitter.doubtful if each in emitter.spellings]
     if refuses(*wanted) and not refuses():
         emitter.leave_out({each for each in wanted if refuses(each)})
 

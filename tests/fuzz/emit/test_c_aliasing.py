@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fuzz.emit import emit_batch, open_emitter
-from fuzz.emit.c.aliasing import Aliasing
+from fuzz.emit.aliasing import Aliasing
 from fuzz.emit.c.plan import Plan
 from tests.fuzz.emit.c_programs import (
     EVERYWHERE,

@@ -43,7 +43,8 @@ class Aliasing:
 
     def __init__(self, program: FlatProgram, is_passed_by_address: Callable[[Variable], bool]) -> None:
         self._passings: list[_Passing] = []
-        self._named: defaultdict[Routine, set[Variable]] = defaultdict(set)
+        self.named: defaultdict[Routine, set[Variable]] = defaultdict(set)
+        """The variables that each routine names."""
         self._assigned: defaultdict[Routine, set[Variable]] = defaultdict(set)
         self.callees: defaultdict[Routine, set[Routine]] = defaultdict(set)
         self.counters: set[Variable] = set()
@@ -61,7 +62,7 @@ class Aliasing:
                     self._pin_arrays(statement.target, statement.value)
                 for part in walk.expressions(walk.own_expressions(statement)):
                     if isinstance(part, nodes.Name):
-                        self._named[routine].add(part.variable)
+                        self.named[routine].add(part.variable)
                     elif isinstance(part, nodes.Call):
                         self.callees[routine].add(part.routine)
                         self._pin_arrays(*part.arguments)
@@ -114,7 +115,7 @@ class Aliasing:
             fresh = self.callees[pending.pop()] - reached
             reached |= fresh
             pending += fresh
-        named = {each for one in reached for each in self._named[one] if each.storage is Storage.GLOBAL}
+        named = {each for one in reached for each in self.named[one] if each.storage is Storage.GLOBAL}
         passed = {each.root for each in self._passings if each.parameter in self._written}
         return named, named & passed.union(*(self._assigned[one] for one in reached))
 
