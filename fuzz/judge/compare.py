@@ -1,23 +1,9 @@
-"""Compares the cells' results with the reference's, and their counters with each other."""
+"""Compares the counters of the cells at one level with each other."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from fuzz.failure import Cell, Kind, Mismatch
-from fuzz.subject import Subject
-from fuzz.targets.base import Abort, CellResult
-from fuzz.targets.difference import difference
-
-
-def wrong_behaviour(subject: Subject, results: Sequence[CellResult]) -> Iterator[Mismatch]:
-    for result in results:
-        if result.abort:
-            yield Mismatch(result.abort.kind, result.cell, result.abort.message, result.abort.detail)
-        for index, actual in result.runs.items():
-            if isinstance(actual, Abort):
-                yield Mismatch(actual.kind, result.cell, actual.message, actual.detail, index)
-            elif actual != (expected := subject.executions[index].outcome):
-                kind, message = difference(expected, actual)
-                yield Mismatch(kind, result.cell, message, run=index)
+from fuzz.targets.base import CellResult
 
 
 def disagreements(results: Sequence[CellResult]) -> Iterator[Mismatch]:

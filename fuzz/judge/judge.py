@@ -16,6 +16,7 @@ from fuzz.judge.against import open_comparison
 from fuzz.judge.shared_builds import unexplained_failures
 from fuzz.subject import Subject
 from fuzz.targets.base import Attachment, CellResult, Comparison, Target
+from fuzz.targets.difference import wrong_behaviour
 from fuzz.targets.registry import check_choice, open_target
 
 
@@ -261,7 +262,7 @@ def _examine(
     With a `wanted` kind, other checks may be left out. `compares` asks for the comparison all the same.
     """
     # Wrong code upsets the further checks too, and is the better report.
-    if found := [*compare.wrong_behaviour(subject, results), *compare.disagreements(results)]:
+    if found := [*wrong_behaviour(subject, results), *compare.disagreements(results)]:
         return Verdict(results, found)
     further = target.further_checks(subject, results, wanted)
     verdict = Verdict(results, further.mismatches, further_checks=further.made)

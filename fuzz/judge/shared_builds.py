@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from fuzz.failure import Kind, Mismatch
-from fuzz.judge.compare import wrong_behaviour
 from fuzz.subject import Subject
 from fuzz.targets.base import CellResult, FailedBuild, Target
+from fuzz.targets.difference import wrong_behaviour
 
 
 def unexplained_failures(

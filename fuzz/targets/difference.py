@@ -1,12 +1,27 @@
 """Says how a run differs from the reference's."""
 
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from fuzz.failure import Kind
+from fuzz.failure import Kind, Mismatch
+from fuzz.subject import Subject
+from fuzz.targets.base import Abort, CellResult
 from mica.outcome import Limit, Outcome
 
 _KIND_OF_LIMIT = {Limit.TIME: Kind.HANG, Limit.STACK: Kind.RUN_CRASH, Limit.OUTPUT: Kind.WRONG_OUTPUT}
 _EXCERPT = 60
+
+
+def wrong_behaviour(subject: Subject, results: Sequence[CellResult]) -> Iterator[Mismatch]:
+    for result in results:
+        if result.abort:
+            yield Mismatch(result.abort.kind, result.cell, result.abort.message, result.abort.detail)
+        for index, actual in result.runs.items():
+            if isinstance(actual, Abort):
+                yield Mismatch(actual.kind, result.cell, actual.message, actual.detail, index)
+            elif actual != (expected := subject.executions[index].outcome):
+                kind, message = difference(expected, actual)
+                yield Mismatch(kind, result.cell, message, run=index)
 
 
 def difference(expected: Outcome, actual: Outcome) -> tuple[Kind, str]:

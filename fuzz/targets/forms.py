@@ -12,10 +12,10 @@ from weakref import WeakKeyDictionary
 
 from fuzz.checkout.version import VERSION
 from fuzz.emit import Emitter, emit
-from fuzz.failure import Kind, Mismatch
+from fuzz.failure import Mismatch
 from fuzz.subject import Subject
-from fuzz.targets.base import Abort, CellResult
-from fuzz.targets.difference import difference
+from fuzz.targets.base import CellResult
+from fuzz.targets.difference import wrong_behaviour
 
 _WITHOUT_GUARDS = " without guards"
 """Follows the target's name where a case stores the source of the second form."""
@@ -66,29 +66,28 @@ def merged(subject: Subject, results: Sequence[CellResult]) -> CellResult:
     return first
 
 
-def failing_form(
+def failing_forms(
     subject: Subject, mismatch: Mismatch, run: Callable[[Subject], CellResult]
-) -> tuple[Subject, Mismatch]:
-    """The form that shows the mismatch, and the mismatch with that form's own number for its input.
+) -> list[tuple[Subject, Mismatch]]:
+    """Each form that fails in the mismatch's cell, with what is wrong with it. There is at least one.
 
-    If both forms show it, this is the one without guards. `run` builds a form in the mismatch's cell.
+    The forms that fail as the mismatch says come first, and of two such the one without guards. `run` builds
+    a form in that cell, and is called only if there are two.
     """
-    first, *others = forms_of(subject)
-    indices = _without_traps(subject)
-    if others and (mismatch.run is None or mismatch.run in indices):
-        own = replace(mismatch, run=None if mismatch.run is None else indices.index(mismatch.run))
-        if _symptom(others[0], run(others[0]), own.run) == (own.kind, own.detail):
-            return others[0], own
-    return first, mismatch
+    forms = forms_of(subject)
+    found = [(form, _wrong(form, run(form), mismatch)) for form in reversed(forms)] if len(forms) > 1 else []
+    failing = [(form, shown[0]) for form, shown in found if shown]
+    failing.sort(key=lambda each: _differs(each[1], mismatch))
+    # A flaky failure may not show again.
+    return failing if failing and not _differs(failing[0][1], mismatch) else [(forms[0], mismatch), *failing]
 
 
-def _symptom(form: Subject, result: CellResult, index: int | None) -> tuple[Kind, str] | None:
-    actual = result.abort if index is None else result.runs.get(index)
-    if isinstance(actual, Abort):
-        return actual.kind, actual.detail
-    if actual is None or index is None or actual == form.outcomes[index]:
-        return None
-    return difference(form.outcomes[index], actual)[0], ""
+def _wrong(form: Subject, result: CellResult, like: Mismatch) -> list[Mismatch]:
+    return sorted(wrong_behaviour(form, [result]), key=lambda each: _differs(each, like))
+
+
+def _differs(one: Mismatch, other: Mismatch) -> bool:
+    return (one.kind, one.detail) != (other.kind, other.detail)
 
 
 def source_of(form: Subject, name: str, emitter: Emitter) -> str:

@@ -24,7 +24,7 @@ from fuzz.targets.external.sanitizers import sanitizer_verdicts
 from fuzz.targets.external.tables import Arguments
 from fuzz.targets.external.toolchain import Attempt, Toolchain, time_scale
 from fuzz.targets.features import features_of
-from fuzz.targets.forms import failing_form, forms_of, merged, source_of, sources_to_store
+from fuzz.targets.forms import failing_forms, forms_of, merged, source_of, sources_to_store
 
 _MARKED_IN_A_BATCH = 3
 """So many programs of a batch are also compiled with markers, to see that no call that runs is removed."""
@@ -292,11 +292,18 @@ class ExternalTarget(Target):
         return found
 
     def _trial(self, subject: Subject, mismatch: Mismatch) -> Trial:
-        """The trial's subject is the form that fails, which may have only some of the subject's inputs."""
-        form, shown = failing_form(
+        """The trial's subject is the form that fails, which may have only some of the subject's inputs.
+
+        If both forms fail, a listed bug in one of them must not hide an unknown bug in the other.
+        """
+        failing = failing_forms(
             subject, mismatch, lambda each: self._run_form(each, self.source(each), mismatch.cell)
         )
-        return Trial(self.toolchain_for(form), form, self.source(form), shown)
+        trials = [Trial(self.toolchain_for(form), form, self.source(form), shown) for form, shown in failing]
+        listed = {Culprit(bug.name) for bug in self._description.bugs}
+        if len(trials) == 1 or not listed:
+            return trials[0]
+        return next((each for each in trials if self._diagnoser.culprit(each) not in listed), trials[0])
 
     def source(self, form: Subject) -> str:
         return source_of(form, self._description.family, self._description.emitter)

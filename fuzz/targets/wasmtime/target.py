@@ -19,7 +19,7 @@ from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult
 from fuzz.targets.external.results import result_of_output
 from fuzz.targets.external.target import excerpt
-from fuzz.targets.forms import failing_form, forms_of, merged, source_of, sources_to_store
+from fuzz.targets.forms import failing_forms, forms_of, merged, source_of, sources_to_store
 from fuzz.targets.sandboxed import SandboxedTarget
 from fuzz.targets.wasmtime import jobs
 from mica.outcome import Limit, Outcome
@@ -88,7 +88,7 @@ class WasmtimeTarget(SandboxedTarget):
         def run(form: Subject) -> CellResult:
             return self._run(form, self._request(form), mismatch.cell)[0]
 
-        return failing_form(subject.programs[0], mismatch, run)[0]
+        return failing_forms(subject.programs[0], mismatch, run)[0][0]
 
     def sources_to_store(self, subject: Subject, mismatches: Sequence[Mismatch]) -> dict[str, str]:
         return {} if subject.source.neighbours else sources_to_store(subject, self.name, self._emitter)

@@ -8,7 +8,7 @@ import pytest
 from fuzz.corpus.check import Status, check_case
 from fuzz.corpus.files import read_case
 from fuzz.corpus.record import record_case
-from fuzz.emit import open_emitter, transcript
+from fuzz.emit import lowered, open_emitter, transcript
 from fuzz.emit.markers import with_markers
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
@@ -56,7 +56,7 @@ def test_the_live_markers_are_those_that_the_compiled_program_calls(compiler):
         sample.source = replace(sample.source, spelling=emitter.draw_spelling(seed))
         with deep_recursion():
             marked = with_markers(sample)
-            source = emitter.standalone(marked.flat, [])
+            source = emitter.standalone(lowered(marked.flat, emitter), [])
         bodies = [f'void {name}(void) {{ fputs("{name} ", stderr); }}' for name in marked.live | marked.dead]
         run = toolchain.attempt("\n".join([source, *bodies]), "fast").run
         assert set(run.errors.split()) == marked.live

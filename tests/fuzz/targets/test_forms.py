@@ -42,6 +42,15 @@ def test_wrong_code_in_either_form_is_found_shown_and_shrunk(script, needed, wra
     assert shrunk.confirmed and len(shrunk.subject.inputs) == len(needed)
 
 
+@pytest.mark.parametrize(
+    ("other", "culprit"), [("", "listed"), (AFTER_A_GUARD.replace("\\/", "*\\/"), "mine")]
+)
+def test_a_listed_bug_in_one_form_does_not_hide_another_bug_in_the_other(other, culprit, wrapped):
+    bug = """[[bug]]\nname = "listed"\nreplace = [['31337 /', '31337/']]"""
+    with Judge([wrapped(f"{WITHOUT_A_GUARD}\n{other}", bug)]) as judge:
+        assert [each.signature.culprit.name for each in judge.check(division("0", "3"))] == [culprit]
+
+
 def test_only_a_program_with_both_sorts_of_input_costs_a_second_build(wrapped, tmp_path):
     log = tmp_path / "builds"
     with Judge([wrapped(f"echo >> {log}")]) as judge:
