@@ -17,7 +17,7 @@ from mica.syntax.errors import CompileError
 from mica.syntax.source import read_source
 
 SUFFIX = ".mica"
-_OTHER_LANGUAGES = (".c", ".h", ".i", ".cc", ".cpp", ".go", ".wat", ".js", ".rs")
+_OTHER_LANGUAGES = (".c", ".h", ".i", ".cc", ".cpp", ".go", ".wat", ".ll", ".js", ".rs")
 
 
 def find_cases(paths: Iterable[Path]) -> list[Path]:

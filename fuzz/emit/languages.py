@@ -15,6 +15,7 @@ import msgspec
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.emitter import Ability, Emitter
 from fuzz.emit.go.program import GoEmitter
+from fuzz.emit.llvm.program import LlvmEmitter
 from fuzz.emit.pascal.program import PascalEmitter
 from fuzz.emit.wat.program import WatEmitter
 from fuzz.files.toml_file import Mistake, check_names
@@ -24,6 +25,7 @@ LANGUAGES: dict[str, Callable[..., Emitter]] = {
     "pascal": PascalEmitter,
     "go": GoEmitter,
     "wat": WatEmitter,
+    "llvm": LlvmEmitter,
 }
 _FACTORY = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 

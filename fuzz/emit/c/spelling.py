@@ -67,7 +67,6 @@ PERCENTS = {
     Spelling.IN_LOOPS: (15, 100),
     Spelling.CHOSEN_POINTERS: (30, 60),
 }
-"""How often a program draws each spelling, and how often it then uses the spelling at every site."""
 
 
 def misspelt_choice(stored: Iterable[str]) -> str | None:

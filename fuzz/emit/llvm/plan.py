@@ -1,0 +1,159 @@
+"""What is decided about a whole program: its types, the widths of its variables, and where they lie."""
+
+from collections import defaultdict
+from collections.abc import Set
+from dataclasses import replace
+from functools import cached_property
+
+from fuzz.emit import usage
+from fuzz.emit.aliasing import Aliasing
+from fuzz.emit.choices import ChosenSpellings
+from fuzz.emit.facts import Facts
+from fuzz.emit.flat import FlatProgram
+from fuzz.emit.llvm.flags import bits_needed
+from fuzz.emit.llvm.spelling import Spelling
+from fuzz.emit.long_loops import parts_of_long_loops
+from fuzz.emit.names import name_parts
+from mica.tree import nodes, walk
+from mica.tree.nodes import Ordering, Routine, Storage, Variable
+from mica.tree.types import BOOLEAN, FLOAT64, VOID, Array, Field, Record, Scalar, Type
+
+_ODD_WIDTHS = (3, 7, 9, 12, 17, 24, 31, 33, 48, 63)
+_LARGEST_ALLOCA = 4096
+_ORDERINGS = {Ordering.VOLATILE: "volatile", Ordering.ATOMIC: "seq_cst"}
+
+
+def width(type: Type) -> int:
+    """The bits of a scalar outside memory."""
+    assert isinstance(type, Scalar)
+    return 1 if type is BOOLEAN else type.bits
+
+
+def value_type(type: Type) -> str:
+    return "double" if type is FLOAT64 else "void" if type is VOID else f"i{width(type)}"
+
+
+def is_passed_by_address(parameter: Variable) -> bool:
+    return parameter.storage is Storage.VAR_PARAMETER or not isinstance(parameter.type, Scalar)
+
+
+class Plan:
+    def __init__(self, program: FlatProgram, allowed: Set[str], prefix: str) -> None:
+        """Each global name begins with the prefix."""
+        self.program, self._prefix = program, prefix
+        self.names = name_parts(program, {"entry"}, prefix)
+        self.choices = choices = ChosenSpellings(program.spelling, allowed)
+        if program.spelling and Spelling.IN_LOOPS not in choices:
+            choices.spared = parts_of_long_loops(program)
+        self._own = [each for each in program.routines if each.heading not in program.support]
+        self.main = self._own[-1].heading
+        own = replace(program, routines=self._own)
+        self.facts = Facts(own, {}, stores=Spelling.ODD_WIDTHS in choices, values=True)
+        self.aliasing = Aliasing(own, is_passed_by_address)
+        shared = set[Variable]().union(*(self.aliasing.named[each.heading] for each in self._own[:-1]))
+        self.localized = [each for each in program.globals if each not in shared and self._is_local(each)]
+        """The globals that become variables of the main program, since no routine names them."""
+        self.field_numbers: dict[Field, int] = {}
+        self.records = [self._record(each) for each in usage.records(program)]
+        self.texts: dict[bytes, str] = {}
+        self.intrinsics: dict[str, str] = {}
+        """The declaration of each intrinsic that the printed routines call."""
+        self._bits: dict[Variable, int] = {}
+
+    @cached_property
+    def calls(self) -> defaultdict[Routine, list[nodes.Call]]:
+        found = defaultdict(list)
+        for part in (part for routine in self._own for part in walk.expressions_in(routine.body)):
+            if isinstance(part, nodes.Call):
+                found[part.routine].append(part)
+        return found
+
+    def text(self, content: str) -> str:
+        """The name of a constant string."""
+        return self.texts.setdefault(content.encode() + b"\0", f"@{self._prefix}Text{len(self.texts)}")
+
+    def memory_type(self, type: Type) -> str:
+        if isinstance(type, Array):
+            return f"[{type.length} x {self.memory_type(type.element)}]"
+        if isinstance(type, Record):
+            return f"%{self.names[type]}"
+        return "i8" if type is BOOLEAN else value_type(type)
+
+    def _record(self, record: Record) -> str:
+        """The padding is spelled out, so that every data layout gives the same offsets."""
+        members: list[str] = []
+        end = 0
+        for field in record.fields:
+            members += [f"[{field.offset - end} x i8]"] * (field.offset > end)
+            self.field_numbers[field] = len(members)
+            members.append(self.memory_type(field.type))
+            end = field.offset + field.type.size
+        members += [f"[{record.size - end} x i8]"] * (record.size > end)
+        return f"{self.memory_type(record)} = type {{ {', '.join(members)} }}"
+
+    def is_unaliased(self, variable: Variable) -> bool:
+        """Whether it is a scalar of the program's own that is reached only by its name."""
+        return not (
+            is_passed_by_address(variable)
+            or variable in self.aliasing.passed
+            or variable in self.program.support
+            or self.ordering(variable)
+        )
+
+    def fits_register(self, variable: Variable) -> bool:
+        wants_memory = self.choices.picks(Spelling.MEMORY, variable.name, site=variable)
+        return variable in self.program.support or (self.is_unaliased(variable) and not wants_memory)
+
+    def _is_local(self, variable: Variable) -> bool:
+        if variable in self.program.support or self.ordering(variable):
+            return False
+        is_small = variable.type.size <= _LARGEST_ALLOCA
+        return self.fits_register(variable) or (
+            is_small and self.choices.picks(Spelling.ALLOCAS, variable.name)
+        )
+
+    def ordering(self, variable: Variable) -> str:
+        """How its accesses are ordered: `volatile`, one of LLVM's atomic orderings, or nothing."""
+        if variable.ordering:
+            return _ORDERINGS[variable.ordering]
+        if variable in self.program.tables:
+            return "volatile"
+        if (
+            Spelling.ORDERED in self.choices
+            and variable.storage is Storage.GLOBAL
+            and isinstance(variable.type, Scalar)
+            and self.choices.picks(Spelling.ORDERED, variable.name, site=variable)
+        ):
+            return ("volatile", "unordered", "seq_cst")[
+                self.choices.style(Spelling.ORDERED, 3, variable.name)
+            ]
+        return ""
+
+    def odd_width(self, needed: int, type: Scalar) -> int:
+        """A width of at least the needed bits. Most come from a short list, so that neighbours share one."""
+        if self.choices.style(Spelling.ODD_WIDTHS, 4, type) == 0:
+            return needed
+        least = max(needed, type.bits // 2 * self.choices.style(Spelling.ODD_WIDTHS, 2, type, "half"))
+        return next((each for each in _ODD_WIDTHS if each >= least), needed)
+
+    def bits(self, variable: Variable) -> int:
+        """The width in which a scalar variable is kept."""
+        if variable not in self._bits:
+            type = variable.type
+            assert isinstance(type, Scalar)
+            is_register = variable.storage is not Storage.GLOBAL or variable in self.localized
+            self._bits[variable] = width(type) if is_register and self.fits_register(variable) else type.bits
+            if (
+                type.is_integer
+                and variable.storage is not Storage.VALUE_PARAMETER
+                and self.choices.picks(Spelling.ODD_WIDTHS, variable.name, site=variable)
+                and self.is_unaliased(variable)
+                and (held := self.facts.held(variable))
+            ):
+                self._bits[variable] = self.odd_width(bits_needed(held, type.signed), type)
+        return self._bits[variable]
+
+    def variable_type(self, variable: Variable) -> str:
+        if isinstance(variable.type, Scalar) and variable.type is not FLOAT64:
+            return f"i{self.bits(variable)}"
+        return self.memory_type(variable.type)
