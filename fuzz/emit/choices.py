@@ -35,7 +35,7 @@ class SpellingEmitter(Emitter):
         self.spellings -= spellings
 
     def draw_spelling(self, seed: int) -> tuple[str, ...]:
-        """The dice are thrown for every spelling, so that targets agree on those that they both allow."""
+        """Draws for every spelling, allowed or not, so that two targets agree on those that both allow."""
         choices, drawn = SeededChoices(f"spelling {seed}"), []
         for spelling, (percent, everywhere) in self.percents.items():
             wanted, whole, sites = choices.chance(percent), choices.chance(everywhere), choices.below(1000)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Binding(IntEnum):
-    """Levels of precedence. They are few, so that parentheses appear wherever `-Wall` or a reader wants."""
+    """Levels of precedence. There are fewer than in C, which adds the parentheses that `-Wall` asks for."""
 
     LOOSE = 0
     COMPARISON = 1

@@ -13,7 +13,7 @@ _LOOPS = (Count, nodes.While, nodes.Repeat)
 
 
 def parts_of_long_loops(program: FlatProgram) -> set[object]:
-    """Their routines, statements and expressions, and the variables and fields that they use."""
+    """The statements and expressions of such loops, their routines, and the variables and fields they use."""
     parts: set[object] = set()
     for routine in program.routines:
         for loop in filter(_is_long, _innermost_loops(routine.body)):

@@ -54,7 +54,7 @@ class Value:
     high: int = 0
     is_literal: bool = False
     operation: tuple[Code, str, Code] | None = None
-    """The two operands and the sign between them, if it is no more than that."""
+    """If the value is one binary operation: its two operands, and the sign between them."""
 
     def fits(self, type: Scalar) -> bool:
         return type.low <= self.low and self.high <= type.high
@@ -75,7 +75,7 @@ class Arithmetic:
         return Value(code, self.promoted(type), type.low, type.high)
 
     def literal(self, number: Number, type: Scalar, *, typed: bool = False) -> Value:
-        """Unless it is `typed`, a number that fits an `int` is one."""
+        """A number that fits an `int` is printed as one, unless `typed` asks for its own type."""
         if type is BOOLEAN:
             return Value(Code("true" if number else "false"), self.int, int(number), int(number))
         if type is FLOAT64:
@@ -140,14 +140,14 @@ class Arithmetic:
         return conditional(test, then.code, otherwise.code)
 
     def negated(self, value: Value, type: Scalar) -> Value:
-        """The result is known to lie in the type."""
+        """Prints `-value`. The caller knows that the result lies in the type."""
         low, high = sorted(max(type.low, min(type.high, -edge)) for edge in (value.low, value.high))
         if not value.type.low <= low <= high <= value.type.high:
             value = self.cast(value, self.promoted(type))
         return Value(Code(f"-{value.code.at(Binding.ATOM)}", Binding.PREFIX), value.type, low, high)
 
     def complement(self, value: Value, type: Scalar) -> Value:
-        """It is right modulo the size of the type."""
+        """Prints `~value`, which is right only modulo the size of the type."""
         if not value.type.signed and value.type.bits < type.bits:
             value = self.cast(value, type)
         ones = value.type.low + value.type.high

@@ -79,13 +79,13 @@ class ExpressionPrinter(PlacePrinter):
         return self.place(node)
 
     def _narrowed(self, node: Expression) -> Value:
-        """As `_modular`, but a narrowing is not put off, so that what follows is not done wider."""
+        """Like `_modular`, but makes a narrowing cast at once, so that C goes on in the narrow type."""
         value, type = self._modular(node), scalar_type(node)
         narrows = isinstance(node, nodes.Convert) and value.type.bits > self.arithmetic.promoted(type).bits
         return self.arithmetic.cast(value, type) if narrows else value
 
     def _modular(self, node: Expression) -> Value:
-        """An integer is right only modulo the size of its type, which may save a cast."""
+        """Prints an integer that is right only modulo the size of its type. That may save a cast."""
         match node:
             case Literal():
                 return self.arithmetic.literal(node.value, node.type)
@@ -210,7 +210,7 @@ class ExpressionPrinter(PlacePrinter):
 
 
 def _opposite(condition: Expression) -> Expression | None:
-    """The condition's negation, if that needs no `!`. Of floats it does, for NaN's sake."""
+    """The condition's negation, if that needs no `!`. A comparison of floats needs one, because of NaN."""
     match condition:
         case Literal():
             return Literal(BOOLEAN, 1 - condition.value)

@@ -79,7 +79,7 @@ class PlacePrinter(ABC):
         return Code(f"{base.at(Binding.ATOM)}[{self._sum(index, shift)}]")
 
     def load(self, node: Place) -> Value:
-        """It is right modulo the size of the place's type."""
+        """Reads a place. The value is right only modulo the size of the place's type."""
         code, type, slot = self.place(node), scalar_type(node), self.slot(node)
         if slot is None or slot.in_union or not slot.type.is_integer:
             return self.arithmetic.of(
@@ -110,7 +110,7 @@ class PlacePrinter(ABC):
         return Code(name) if depth == 1 else _pointee(name)
 
     def _sum(self, index: Expression, shift: int) -> str:
-        """The sum is a small index, so it is right in whatever type C adds."""
+        """Prints `index + shift`. That is a small number, so it is right in whatever type C adds the two."""
         index, offset = split_index(index)
         shift += offset
         if isinstance(index, Literal):

@@ -80,7 +80,7 @@ class Plan:
                 each: depth for each in self.layout.declared(scope) if (depth := self._depth(each))
             }
         self.used: set[Pointer | Cursor] = set()
-        """Those that the printed routines turn out to need."""
+        """The pointers and cursors that the printed routines turn out to need, and that must be declared."""
         self.names = Names(_RESERVED | library.reserved(dialect), prefix, support=_HELPERS)
         self._name_globals()
 
@@ -107,7 +107,7 @@ class Plan:
             names.declare(Pointer(variable, depth), f"{variable.name[:30]}_{'p' * depth}")
 
     def _probes(self) -> dict[Statement, list[Name]]:
-        """Chooses the hints and the walks, and returns what must be known for them to be true."""
+        """Chooses the hints and the walking pointers. Returns the variables whose values they need."""
         probes: defaultdict[Statement, list[Name]] = defaultdict(list)
         for routine in self.own_routines:
             # Before a long loop, a hint may bound its count so tightly that it is unrolled instead.

@@ -1,4 +1,4 @@
-"""Prints statements in the other forms that a case's spelling asks for."""
+"""Prints statements with the spellings that were drawn for the program."""
 
 from collections.abc import Iterable
 
@@ -154,7 +154,7 @@ class SpelledPrinter(StatementPrinter):
         )
 
     def _built_in(self, node: nodes.Binary, result: str) -> str:
-        """The operands keep their own types, save where clang would need a routine that libgcc lacks."""
+        """The operands keep their own types, unless clang would then call a routine that libgcc lacks."""
 
         def operand(value: Value) -> str:
             is_widest = value.type.bits > 64 or (node.operator[0] == "*" and node.type.bits == 64)
@@ -183,7 +183,7 @@ class SpelledPrinter(StatementPrinter):
         return super()._may_declare(node) or (isinstance(node, Count) and bool(self.plan.walks(node)))
 
     def _count(self, node: Count) -> None:
-        """With walking pointers, the first of them ends the loop, and the counter only keeps step."""
+        """With walking pointers, the loop tests the first pointer, and steps the counter along with it."""
         walks = self.plan.walks(node)
         if not walks:
             super()._count(node)

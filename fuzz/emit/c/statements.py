@@ -1,4 +1,4 @@
-"""Prints the statements of one routine, in their plain forms."""
+"""Prints the statements of one routine as plain C."""
 
 from dataclasses import dataclass
 from typing import assert_never

@@ -51,7 +51,7 @@ class Types:
         self.wrapped: set[Type] = set()
         self.slots: dict[Variable | Field, Slot] = {}
         self.attributes: dict[Type, list[str]] = {}
-        """Those of each record. Fill in this and `slots` before anything is declared."""
+        """The attributes of each record. Fill in these and `slots` before anything is declared."""
         self._fields: dict[Record, Names] = {}
         self._tags = tags
         self._structs: dict[Type, str] = {}

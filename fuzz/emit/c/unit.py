@@ -54,14 +54,18 @@ class Unit:
         return isinstance(variable.type, Scalar) and not (slot and slot.in_union)
 
     def _zero(self, variable: Variable) -> str:
-        """sdcc wants each level of braces, though C does not."""
+        """A variable's initializer. In freestanding C it has every level of braces, which sdcc demands."""
         if not self._plan.dialect.is_freestanding:
             return "0" if self._is_scalar(variable) else "{0}"
         depth = self._types.depth(variable)
         return "{" * depth + "0" + "}" * depth
 
     def _pointers(self, variable: Variable, names: Names) -> list[str]:
-        """The compiler can see where a static pointer points, and must assume that another may move."""
+        """Declares the pointers to a variable.
+
+        Some global ones are static, so that the compiler can see where they point. It must assume that the
+        others may move.
+        """
         type, value = variable.type, f"&{names[variable]}"
         if isinstance(type, Array) and self._types.is_bare_array(type):
             type, value = type.element, names[variable]

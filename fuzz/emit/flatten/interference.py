@@ -15,7 +15,7 @@ WRITES = 2
 READS = 4
 """It reads what a call may store to."""
 MAY_BE_UNDEFINED = 8
-"""It may be undefined where the reference did not get as far as evaluating it."""
+"""It may be undefined in a run that traps before it, so it must not be evaluated early."""
 
 _SHARED = (Storage.GLOBAL, Storage.VAR_PARAMETER)
 

@@ -20,7 +20,7 @@ class Observations:
                     kinds.append(run.outcome.trap.kind)
 
     def may_give(self, node: Expression, value: int) -> bool:
-        """Whether the node took this value in a run. A long run keeps no values, so it may have."""
+        """Whether the node may have taken this value. A long run keeps no values, and so rules out none."""
         if isinstance(node, Literal):
             return node.value == value
         return any(not run.values or value in run.values.get(node, ()) for run in self._runs)

@@ -33,7 +33,7 @@ class ExpressionPrinter:
         return Code(f"{function}({argument})")
 
     def number(self, value: Number, type: Scalar) -> Code:
-        """An untyped constant, unless Go has none for the value."""
+        """Prints an untyped constant, or an expression for a value that no constant has, such as NaN."""
         if type is BOOLEAN:
             return Code("true" if value else "false")
         text = repr(float(value) if type is FLOAT64 else int(value))
@@ -46,7 +46,7 @@ class ExpressionPrinter:
         return Code(text, Binding.PREFIX if value < 0 else Binding.ATOM)
 
     def typed(self, node: Expression) -> Code:
-        """For a place that does not give a constant its type."""
+        """Prints the node with its type, for a place where Go would give a constant another."""
         code = self.code(node)
         return code if self._constants.value(node) is None else Code(f"{self.type(node.type)}({code.text})")
 
@@ -76,7 +76,7 @@ class ExpressionPrinter:
         return self._binary(node)
 
     def _base(self, place: nodes.Place) -> str:
-        """Go follows a pointer to an array or a record by itself."""
+        """An array or a record needs no `*`, since Go follows such a pointer by itself."""
         return self.code(place).text.removeprefix("*")
 
     def _argument(self, parameter: Variable, argument: Expression) -> str:

@@ -17,7 +17,7 @@ from mica.tree.nodes import Expression
 from mica.tree.types import Array, Scalar
 
 _PACKAGES = ("math", "os", "strconv", "strings")
-"""The target file lists them too."""
+"""The packages that a program may import. go.toml must list the same ones."""
 RESERVED = frozenset(
     """break case chan const continue default defer else fallthrough for func go goto if import interface map
     package range return select struct switch type var

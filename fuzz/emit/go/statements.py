@@ -17,7 +17,11 @@ _WIDEST_RANGE = 8
 
 
 def quoted(text: str) -> str:
-    """JSON's escapes are Go's too. Go refuses a byte-order mark, and a bracket would count as an index."""
+    """Quotes a string with JSON's escapes, which Go shares.
+
+    A byte-order mark is escaped because Go refuses it, and a bracket because the counter of bounds checks
+    would take it for an index.
+    """
     return json.dumps(text, ensure_ascii=False).replace("\ufeff", "\\ufeff").replace("[", "\\x5b")
 
 
@@ -27,7 +31,7 @@ class StatementPrinter(ExpressionPrinter):
         super().__init__({**names, self._selector: "selector"}, needs)
         self.page = Page("\t")
         self._switches = 0
-        """How many are open in the innermost loop. In one, a plain `break` would not leave the loop."""
+        """The `switch` statements open in the innermost loop. In one, `break` would not leave the loop."""
         self._loop_label = ""
         self._loops = 0
 
@@ -83,7 +87,7 @@ class StatementPrinter(ExpressionPrinter):
                 add(f"{self.names[node.label]}:")
 
     def _target(self, place: nodes.Place) -> str:
-        """To Go, storing to a variable is no use of it."""
+        """A store is not noted as a read, since Go refuses a variable that is only stored to."""
         if isinstance(place, nodes.Name) and place.variable.storage is not Storage.VAR_PARAMETER:
             return self.names[place.variable]
         return self.code(place).text

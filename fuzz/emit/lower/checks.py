@@ -1,4 +1,4 @@
-"""Leaves to the language the checks that it makes itself, and drops the marks that it cannot earn."""
+"""Drops the guards that a language's own checks replace, and the marks of accesses that it cannot order."""
 
 from collections.abc import Callable, Sequence
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""The steps before and after `structure`: no jump into a statement, and no jump out of two loops at once."""
+"""Removes jumps into statements, before `structure` runs, and jumps out of several loops, after it."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -104,7 +104,7 @@ class _Flag(Rewriter):
         return [replace(node, body=body), *onward]
 
     def _onward(self, goals: Sequence[Label]) -> list[Statement]:
-        """What follows a loop that these jumps have left."""
+        """The statements after a loop that carry each of these jumps on towards its goal."""
         if not goals:
             return []
         assert self._goal

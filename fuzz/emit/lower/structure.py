@@ -206,7 +206,7 @@ class _Detours(Rewriter):
 
 
 class _Jumps(Rewriter):
-    """Says of each jump whether it leaves a block or begins a loop again."""
+    """Turns each `Goto` into a `Leave` of a block or an `Again` of a loop."""
 
     def __init__(self) -> None:
         super().__init__()

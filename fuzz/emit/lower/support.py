@@ -88,7 +88,7 @@ begin end.
 
 @cache
 def _library() -> dict[str, FlatRoutine]:
-    """By name. A built-in's routine has the very heading that flat programs call."""
+    """The support routines by name. Each built-in one gets the heading that flat programs already call."""
     routines = flatten_routines(parse(_TEXT).routines)
     built_ins, linker = {each.name: each for each in (*BUILT_INS, WRITE_BYTE, FLOAT_BITS)}, Redeclarer()
     for heading in (each.heading for each in routines):
@@ -152,7 +152,7 @@ def _entry(program: FlatProgram, own: list[Variable]) -> FlatRoutine:
 
 
 def numbers_to_digits(program: FlatProgram) -> FlatProgram:
-    """Leaves one string in each `write`, with no line end to add. Anything else goes to a support routine."""
+    """Splits each `write` into writes of one string, and calls of support routines that print the values."""
     digits = _Digits()
     program = digits.program(program)
     needed = digits.called | ({"write_unsigned"} if "write_signed" in digits.called else set())

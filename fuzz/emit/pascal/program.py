@@ -88,7 +88,7 @@ class _Unit:
         return [own, declarations, *routines], support.runs(self._names[program.entry])
 
     def _table(self, table: Variable, numbers: Sequence[Number]) -> str:
-        """It is a variable, whose contents Free Pascal does not assume."""
+        """A table is a variable and not a constant, so that Free Pascal cannot fold the inputs."""
         assert isinstance(table.type, Array) and isinstance(table.type.element, Scalar)
         element = table.type.element
         heading = f"var {self._names[table]}: array[0..{table.type.high}] of {self._types.name(element)}"

@@ -5,7 +5,7 @@ from fuzz.emit.flat import FlatProgram
 from fuzz.emit.transcript import NAN_BITS
 
 NAMES = frozenset({"bits", "main", "opaque", "runs", "stop", "trap"})
-"""The global names that it adds, after the program's prefix."""
+"""The global names that this module adds to a program, after the program's prefix."""
 
 _BITS = f"""\
 function @bits(x: double): uint64;

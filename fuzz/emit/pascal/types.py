@@ -17,7 +17,7 @@ def first_index(array: Array) -> int:
 
 
 class Types:
-    """Pascal matches arrays by name and Mica by shape, so each shape gets one name."""
+    """Pascal matches arrays by name, so all arrays with the same bounds and elements get one name."""
 
     def __init__(self, names: Names) -> None:
         self.definitions: list[str] = []

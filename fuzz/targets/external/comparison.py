@@ -84,7 +84,10 @@ class ExternalComparison(Comparison):
         ]
 
     def _measure(self, target: ExternalTarget, group: Sequence[Subject], level: str) -> list[_Counts]:
-        """A counter that the compiler prints is the whole group's. A failed or wrong build counts nothing."""
+        """The counts of each program, or none if its build fails or is wrong.
+
+        A counter that the compiler prints covers the whole file, so each program gets the group's total.
+        """
         totals = target.total_counters(group, level) if self._counters else None
         printed = {} if totals is None else {name: totals.get(name, 0) for name in self._counters}
         if level not in self._marked_levels:

@@ -35,7 +35,7 @@ class RemovedCalls:
 
     @property
     def is_sound(self) -> bool:
-        """Only then does the count mean anything."""
+        """Whether the build succeeded and kept every live call. Otherwise the count means nothing."""
         return not self.live and not self.abort
 
     def mismatches(self, cell: Cell) -> list[Mismatch]:
@@ -47,7 +47,7 @@ class RemovedCalls:
 
 
 def is_about_markers(mismatch: Mismatch) -> bool:
-    """Whether only the marked program shows it."""
+    """Whether the mismatch shows only in the program with markers."""
     return mismatch.detail in (COUNTER, LIVE_CALL) or mismatch.detail.startswith(_WITH_MARKERS)
 
 
@@ -71,7 +71,7 @@ class DeadCallCounter:
         return known[level]
 
     def together(self, group: Sequence[Subject], level: str) -> list[RemovedCalls]:
-        """For each program, from one build. A neighbour can change a count, so it is only a hint."""
+        """Counts for all the programs in one build. Neighbours can change a count, so it is only a hint."""
         found = self._compile(group, level) if len(group) > 1 else [self.alone(group[0], level)]
         self._suspects.update(
             {each: level for each, its in zip(group, found, strict=True) if not its.is_sound}

@@ -61,7 +61,7 @@ def _named_files(command: Sequence[str]) -> Iterator[str]:
 
 
 def _called_files(script: str) -> Iterator[str]:
-    """Any word may be a command, or the end of a path such as `$(dirname "$0")/cc`."""
+    """Every word of a script is tried as a command, and as the end of a path like `$(dirname "$0")/cc`."""
     try:
         with open(script, "rb") as stream:
             content = stream.read(_LARGEST_SCRIPT)

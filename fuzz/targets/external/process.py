@@ -12,7 +12,7 @@ from fuzz.processes.status import cause_of
 from fuzz.processes.tree import ProcessTree
 
 _WALL_SECONDS_PER_CPU_SECOND = 10
-"""Load does not change CPU time, so that has the main limit. The limit on the clock is a last resort."""
+"""The main limit is on CPU time, which a busy machine does not change. The wall clock is a last resort."""
 _LARGEST_STACK = 1 << 30
 _SAMPLE_SECONDS = 0.25
 _PROGRESS_CPU_SECONDS = 0.05

@@ -25,7 +25,7 @@ def result_of(subject: Subject, cell: Cell, attempt: Attempt) -> CellResult:
 
 
 def result_of_output(subject: Subject, cell: Cell, output: str, abort: Abort | None) -> CellResult:
-    """In a build of several programs, whatever goes wrong in a run counts against the first run."""
+    """If the subject has neighbours, a wrong run of any program is reported as the subject's first run."""
     outcomes, rest = transcript.parse(output)
     indices = subject.conclusive
     total = sum(len(program.conclusive) for program in subject.programs)

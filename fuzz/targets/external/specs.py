@@ -48,7 +48,7 @@ class TargetSpec:
         return built_in_descriptions().get(self.file) or Path(self.file)
 
     def absolute(self, folder: Path = Path()) -> "TargetSpec":
-        """With paths that hold in any folder. A binary without a slash is looked for on PATH, and stays."""
+        """The same spec with absolute paths. A binary without a slash is found on PATH, and is kept."""
         spec = self if self.is_built_in else replace(self, file=os.path.abspath(folder / self.file))
         if self.binary and "/" in self.binary:
             return replace(spec, binary=os.path.abspath(folder / os.path.expanduser(self.binary)))

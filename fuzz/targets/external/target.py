@@ -67,7 +67,7 @@ class ExternalTarget(Target):
         return tuple(flag for family, flag in source.flags if family == self._description.family)
 
     def toolchain_for(self, subject: Subject) -> Toolchain:
-        """The commands with the flags that were drawn for it."""
+        """The target's commands, with the flags that were drawn for the subject."""
         return self.toolchain.with_flags(self._flags(subject.source))
 
     def why_no_cells(self, subject: Subject) -> str | None:
@@ -99,7 +99,10 @@ class ExternalTarget(Target):
         return [Cell(self.name, self.name, level) for level in self._description.levels]
 
     def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
-        """Counters are read here and not in a batch, where a program's neighbours could change them."""
+        """Builds each form of the subject in each cell.
+
+        Counters are read here and not in a batch, where a program's neighbours could change them.
+        """
         if not cells:
             return []
         if thorough and len(cells) == 1 and (hang := self._confirmed_hangs.pop((subject, cells[0]), None)):
@@ -128,7 +131,7 @@ class ExternalTarget(Target):
         )
 
     def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
-        """Hangs take seconds each, so they cut a batch short: `_run_after_hang` says what is left out."""
+        """Each hang takes seconds, so some programs may get no result. `_run_after_hang` says which."""
         results: dict[Subject, list[CellResult]] = {subject: [] for subject in subjects}
         self._confirmed_hangs.clear()
         self._failed_builds = []
@@ -153,7 +156,7 @@ class ExternalTarget(Target):
                 yield tuple(alike[start : start + self.batch_size])
 
     def _sample_markers(self, group: _Group) -> None:
-        """A comparison compiles every program with markers, and so leaves nothing to do here."""
+        """Compiles a few programs with markers. Under `--against`, the comparison does so for them all."""
         if (levels := self.dead_calls.levels) and not self.comparison and len(group) > 1:
             level = levels[(group[0].source.seed or 0) % len(levels)]
             self.dead_calls.together(group[:_MARKED_IN_A_BATCH], level)
@@ -207,7 +210,7 @@ class ExternalTarget(Target):
         return attempt
 
     def _run_together(self, group: _Group, cell: Cell, text_of: _Emitter) -> dict[Subject, CellResult]:
-        """A crash spoils the whole group's results, so then each half is tried."""
+        """Builds the group in one file. If a crash spoils all its results, each half is built in turn."""
         if len(group) <= 1:
             return {subject: self.run(subject, [cell])[0] for subject in group}
         attempt = self._attempt_together(group, cell, text_of)
