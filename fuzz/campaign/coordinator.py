@@ -1,4 +1,4 @@
-"""The loop that keeps the workers busy: first the corpus, then shrinking, and otherwise new programs."""
+"""The loop that keeps the workers busy: with shrinking, the corpus, and otherwise new programs."""
 
 import threading
 import time
@@ -6,11 +6,11 @@ from collections import Counter, deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fuzz.campaign.focus.examples import Focus
 from fuzz.campaign.progress import Progress, Snapshot
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.state import Hit, Step, in_order
 from fuzz.campaign.store.recorder import Recorder
+from fuzz.campaign.surveying import Surveying
 from fuzz.campaign.tasks import (
     Batch,
     CheckCase,
@@ -22,6 +22,7 @@ from fuzz.campaign.tasks import (
     Lost,
     Pool,
     Shrink,
+    Survey,
     Task,
 )
 from fuzz.campaign.time_limits import Deadline
@@ -36,6 +37,8 @@ from mica.limits import SOURCE_BYTES
 ATTEMPTS = 3
 """A task that has cost this many workers is reported instead of tried again."""
 _TICK_SECONDS = 0.2
+_HEAD_START_SECONDS = 60.0
+"""So long a guided search may go on before the corpus is checked, which takes far longer than a survey."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +63,7 @@ class Coordinator:
         """Whether programs are left unjudged because the deadline is near."""
         self._queue: deque[Task] = deque()
         self._unchecked = deque(recorder.contents.unchecked)
+        self._surveying = Surveying(recorder.contents)
         self._enqueue_shrinks([hit for hit in in_order(recorder.contents.hits) if hit.step is Step.CHOSEN])
 
     def run(self, stop: threading.Event, progress: Progress) -> bool:
@@ -105,20 +109,32 @@ class Coordinator:
 
     def _next_task(self) -> Task | None:
         if self._queue:
-            task = self._queue.popleft()
-            return self._with_causes(task) if isinstance(task, Shrink) else task
-        if self._unchecked:
+            queued = self._queue.popleft()
+            return self._with_causes(queued) if isinstance(queued, Shrink) else queued
+        task = None if self._unchecked and self._must_check_now() else self._search()
+        # The survey is short, so a worker that waits for its end does not start on the corpus.
+        if task is None and self._unchecked and (self._must_check_now() or self._schedule.exhausted):
             path = self._unchecked.popleft()
             return CheckCase(path, _content(path) if self._pool.remote else None)
+        return task
+
+    def _must_check_now(self) -> bool:
+        """A failure waits for the whole corpus, since only that tells which failures are known."""
+        totals = self._totals
+        has_head_start = "mica" in totals.identity.target_versions and self._options.deadline is None
+        is_over = totals.generating_seconds >= _HEAD_START_SECONDS or self._failing_fast()
+        return not has_head_start or is_over or bool(self._recorder.contents.hits)
+
+    def _search(self) -> Task | None:
+        if self._schedule.exhausted:
+            return None
         if self._options.deadline and self._options.deadline.is_near:
-            self._held_back = not self._schedule.exhausted and not self._failing_fast()
+            self._held_back = not self._failing_fast()
             return None
+        if (guide := self._surveying.guide) is None:
+            return self._surveying.take()
         positions = self._schedule.take(self._pool.slots, fresh=not self._failing_fast())
-        if not positions:
-            return None
-        totals, lines = self._totals, self._totals.identity.focus
-        focus = Focus.at(positions.start, lines, totals.examples) if lines else None
-        return JudgeBatch(totals.shards[0], positions, self._options.keep, focus)
+        return JudgeBatch(self._totals.shards[0], positions, self._options.keep, guide) if positions else None
 
     def _with_causes(self, task: Shrink) -> Shrink:
         """They are added only now, since earlier failures have been examined while the task waited."""
@@ -150,6 +166,8 @@ class Coordinator:
             case Done(_, Batch() as batch, cpu_seconds):
                 self._schedule.learn(len(batch.positions), cpu_seconds)
                 self._enqueue_shrinks(self._recorder.record_batch(batch))
+            case Done(Survey() as task, list() as reaches):
+                self._surveying.record(task, reaches)
             case Done(_, CheckedCase() as checked):
                 self._enqueue_shrinks(self._recorder.record_case(checked))
             case Done(Shrink(name), Evidence() as evidence, cpu_seconds):
@@ -178,13 +196,15 @@ class Coordinator:
         failure = harness_failure(message, "hung workers" if loss.hung else "lost workers")
         match task:
             case JudgeBatch(shard, positions):
-                self._queue.append(Describe(shard, positions[0], failure, task.focus))
+                self._queue.append(Describe(shard, positions[0], failure, task.guide))
             case Describe():
                 batch = judging.describe(task, self._totals.identity.faults, None)
                 self._enqueue_shrinks(self._recorder.record_batch(batch))
             case Shrink(name):
                 note = f"Shrinking was given up: {message}."
                 self._enqueue_shrinks(self._recorder.give_up_shrinking(name, note))
+            case Survey():
+                self._surveying.give_up(task, message)
             case CheckCase(path):
                 evidence = bare_evidence(Source(""), failure, Stage.CORPUS)
                 checked = CheckedCase(path, Status.FAILED, (message,), evidence)

@@ -8,6 +8,7 @@ from fuzz.checkout import build
 from fuzz.checkout.version import VERSION
 from fuzz.errors import SetupError
 from fuzz.generate.core.profile import Profile
+from fuzz.guide.parents import Parent
 from fuzz.judge.judge import Judge
 from fuzz.results.identity import GENERATOR, Identity
 from fuzz.targets.base import Target
@@ -42,6 +43,7 @@ class WorkerConfig:
         focus: tuple[str, ...] = (),
         against: str | None = None,
         waived: Sequence[str] = (),
+        chosen: Sequence[Parent] = (),
     ) -> "WorkerConfig":
         """Opens the targets, so a wrong name or a missing compiler raises `SetupError` before any work."""
         targets = sorted(set(map(_lasting_name, targets)))
@@ -49,6 +51,9 @@ class WorkerConfig:
             opened = judge.targets.values()
             profile = profile.without(frozenset().union(*(target.omitted_features for target in opened)))
             identity = replace(identity_of(judge, targets, against), profile=profile.as_table(), focus=focus)
+            if chosen:
+                sources = {repr(parent.source): "" for parent in chosen}
+                identity = replace(identity, chosen=build.fingerprint(sources))
             return WorkerConfig(identity, profile, max(target.batch_size for target in opened))
 
 

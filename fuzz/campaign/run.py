@@ -11,7 +11,6 @@ from datetime import datetime
 from pathlib import Path
 
 from fuzz.campaign.coordinator import Coordinator, RunOptions
-from fuzz.campaign.focus.changes import changed_lines
 from fuzz.campaign.plan import DEFAULT_SECONDS, DEFAULT_SHRINK_SECONDS, Bounds, WorkerConfig
 from fuzz.campaign.progress import progress_display
 from fuzz.campaign.schedule import Schedule
@@ -28,6 +27,8 @@ from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.corpus.files import find_cases, require_writable_corpus
 from fuzz.errors import SetupError, machine_errors
 from fuzz.generate.core.profile import Profile
+from fuzz.guide.changes import changed_lines
+from fuzz.guide.parents import Parent, chosen_parents, corpus_parents
 from fuzz.results.finding import CheckedCase
 from fuzz.results.identity import Identity
 from fuzz.results.overview import Overview
@@ -56,6 +57,8 @@ class Request:
     keep: bool = False
     shrink_seconds: float = DEFAULT_SHRINK_SECONDS
     deadline: Deadline | None = None
+    chosen: tuple[Path, ...] = ()
+    """The cases and folders of `--from`."""
     focus: str | None = None
     """A git revision."""
     against: str | None = None
@@ -72,14 +75,17 @@ def run_campaign(request: Request) -> Overview:
             _check(request)
             baseline = read_baseline(request.baseline)
             before = _children_cpu_seconds()
-            config, pool = _start_up(request)
+            chosen = chosen_parents(request.chosen)
+            config, pool = _start_up(request, chosen)
             opened.callback(pool.close)
             self_check_seconds = _children_cpu_seconds() - before
             folder = request.out.absolute() if request.out else new_dated_folder()
             journal = opened.enter_context(hold(folder))
         with machine_errors(_DISK_ADVICE):
             corpus = _corpus_folder(request, folder)
-            contents = _resume(journal, request, config) or _begin(journal, request, config.identity, corpus)
+            contents = _resume(journal, request, config) or _begin(
+                journal, request, config.identity, corpus, chosen
+            )
             baseline = lasting_baseline(folder, baseline)
             totals, resumed = contents.totals, contents.totals.tally.programs
             totals.usage.cpu_seconds += self_check_seconds
@@ -121,13 +127,19 @@ def _check(request: Request) -> None:
         require_writable_corpus(corpus)
 
 
-def _start_up(request: Request) -> tuple[WorkerConfig, Pool]:
+def _start_up(request: Request, chosen: list[Parent]) -> tuple[WorkerConfig, Pool]:
     """Checks the targets and reaches the cluster, either of which can hang."""
     focus = () if request.focus is None else changed_lines(request.focus)
     try:
         with time_limit(request.deadline.work_seconds_left if request.deadline else None):
             config = WorkerConfig.of(
-                request.targets, request.faults, request.profile, focus, request.against, request.waived
+                request.targets,
+                request.faults,
+                request.profile,
+                focus,
+                request.against,
+                request.waived,
+                chosen,
             )
             return config, _open_pool(request, config)
     except TimeUp:
@@ -160,13 +172,19 @@ def _bounds(request: Request) -> Bounds:
     return replace(bounds, seconds=DEFAULT_SECONDS) if unbounded else bounds
 
 
-def _begin(journal: Journal, request: Request, identity: Identity, corpus: Path) -> Contents:
+def _begin(
+    journal: Journal, request: Request, identity: Identity, corpus: Path, chosen: list[Parent]
+) -> Contents:
     """The list of cases is fixed here, so that a resumed campaign does not find its own findings again."""
     shard = Shard(secrets.randbits(48) if request.seed is None else request.seed, *request.shard)
     started = datetime.now().astimezone().isoformat(" ", "seconds")
-    paths = find_cases([corpus]) if corpus.is_dir() else []
-    cases = [CheckedCase(path) for path in sorted(map(os.fspath, paths))]
-    contents = Contents(Totals(identity, (shard,), started, _bounds(request)), [], cases, [])
+    stored = sorted(find_cases([corpus]) if corpus.is_dir() else [], key=os.fspath)
+    # A case that `--from` names is checked too, but only once if the corpus holds it.
+    seen = set(map(os.path.realpath, stored))
+    given = [path.absolute() for path in find_cases(request.chosen) if os.path.realpath(path) not in seen]
+    cases = [CheckedCase(path) for path in sorted(map(os.fspath, [*stored, *given]))]
+    parents = chosen or corpus_parents(stored if request.profile.variations else [], identity.target_versions)
+    contents = Contents(Totals(identity, (shard,), started, _bounds(request)), [], cases, [], parents)
     journal.create(contents)
     return contents
 

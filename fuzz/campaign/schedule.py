@@ -3,7 +3,6 @@
 from collections import deque
 from math import ceil
 
-from fuzz.campaign.focus.examples import needed_before, stretch_of
 from fuzz.campaign.state import Totals
 from fuzz.results.shard import programs_in
 
@@ -30,13 +29,12 @@ class Schedule:
         """Gaps that an interruption left are filled whatever the bounds, so that no program is skipped."""
         if self._gaps:
             gap = self._gaps.popleft()
-            size = self._allowed(gap.start, self._size)
-            if rest := gap[size:]:
+            if rest := gap[self._size :]:
                 self._gaps.appendleft(rest)
-            return gap[:size] or None
+            return gap[: self._size]
         if not fresh or self._bound_reached():
             return None
-        size = self._allowed(self._next, self._size)
+        size = self._size
         if self.total is not None:
             size = min(size, ceil((self.total - self._next) / slots))
         self._next += size
@@ -49,13 +47,6 @@ class Schedule:
         else:
             fitting = min(_BATCH_SECONDS * programs / max(cpu_seconds, 0.001), 4 * self._size)
             self._size = max(1, int(fitting // self._unit)) * self._unit
-
-    def _allowed(self, start: int, size: int) -> int:
-        """With `--focus` a batch stays within one stretch, and waits for the programs that it learns from."""
-        if not self._totals.identity.focus:
-            return size
-        is_ready = self._totals.done.frontier >= needed_before(start)
-        return min(size, stretch_of(start).stop - start) if is_ready else 0
 
     def _bound_reached(self) -> bool:
         seconds = self._totals.bounds.seconds

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from fuzz.campaign.focus.examples import Example
 from fuzz.campaign.plan import Bounds
 from fuzz.corpus.check import Status
 from fuzz.failure import Kind, Signature
+from fuzz.guide.parents import Parent
 from fuzz.results.cause import Cause
 from fuzz.results.finding import CheckedCase, Evidence
 from fuzz.results.identity import Identity
@@ -69,8 +69,6 @@ class Totals:
     """The time spent on new programs, which `--time` bounds."""
     group_sizes: dict[str, int] = field(default_factory=dict)
     """The number of ranked hits with each signature, whether they were examined or not."""
-    examples: list[Example] = field(default_factory=list)
-    """With `--focus`, the programs to vary. They stop growing once each line has a few."""
     merged: bool = False
     finished: bool = False
     deadline_reached: bool = False
@@ -115,6 +113,8 @@ class Hit:
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     shrink_cpu_seconds: float = 0.0
+    ancestor: str | None = None
+    """If the program is a variation, what it descends from."""
 
     @property
     def signature(self) -> Signature:
@@ -162,6 +162,8 @@ class Contents:
     hits: list[Hit]
     cases: list[CheckedCase]
     timeline: list[Moment]
+    parents: list[Parent] = field(default_factory=list)
+    """The programs to vary. They are fixed at the start, so that later edits of the corpus change nothing."""
 
     @property
     def unchecked(self) -> list[str]:

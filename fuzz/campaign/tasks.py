@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias
 
-from fuzz.campaign.focus.examples import Example, Focus
 from fuzz.campaign.state import Hit
 from fuzz.corpus.case import Case
 from fuzz.failure import Failure
+from fuzz.guide.choice import Guide
+from fuzz.guide.survey import Reach
 from fuzz.results.cause import Cause
 from fuzz.results.finding import CheckedCase, Evidence
 from fuzz.results.shard import Shard
@@ -22,11 +23,20 @@ class CheckCase:
 
 
 @dataclass(frozen=True, slots=True)
+class Survey:
+    """Asks which of the compiler's branches some of the parents reach."""
+
+    first: int
+    """The index of the first of them among the campaign's parents."""
+    sources: tuple[Source, ...] = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
 class JudgeBatch:
     shard: Shard
     positions: range
     keep: bool = False
-    focus: Focus | None = field(default=None, compare=False)
+    guide: Guide = field(default=Guide(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +46,7 @@ class Describe:
     shard: Shard
     position: int
     failure: Failure
-    focus: Focus | None = field(default=None, compare=False)
+    guide: Guide = field(default=Guide(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +62,7 @@ class Shrink:
     """The causes of the new failures before it. A failure that joins one of them needs no report."""
 
 
-Task: TypeAlias = CheckCase | JudgeBatch | Describe | Shrink
+Task: TypeAlias = CheckCase | Survey | JudgeBatch | Describe | Shrink
 
 
 @dataclass(slots=True)
@@ -61,10 +71,9 @@ class Batch:
     tally: Tally = field(default_factory=Tally)
     hits: list[Hit] = field(default_factory=list)
     kept: list[Case] = field(default_factory=list)
-    examples: list[Example] = field(default_factory=list)
 
 
-Result: TypeAlias = CheckedCase | Batch | Evidence
+Result: TypeAlias = CheckedCase | list[Reach] | Batch | Evidence
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """`mica-fuzz run`."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,7 +10,6 @@ from fuzz.campaign.run import Request, run_campaign
 from fuzz.campaign.time_limits import Deadline
 from fuzz.cli import options
 from fuzz.cli.results import print_summary
-from fuzz.corpus.files import read_programs
 from fuzz.generate.profile_file import load_profile
 
 
@@ -30,7 +28,10 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
     help="How long to generate, such as 90s or 8h. Shrinking comes on top.  [default: 1m, without --count]",
 )
 @click.option(
-    "--count", type=options.Whole(1, 10**15), metavar="N", help="How many programs, over all shards."
+    "--count",
+    type=options.Whole(1, 10**15),
+    metavar="N",
+    help="How many programs for the whole matrix, over all shards. Screened ones come on top.",
 )
 @click.option(
     "--seed", type=int, metavar="N", help="The same seed gives the same programs.  [default: a fresh one]"
@@ -46,7 +47,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
     "--corpus",
     type=options.FOLDER,
     metavar="DIR",
-    help="The cases to check first; shrunk findings join them."
+    help="The cases to check and to vary; shrunk findings join them."
     "  [default: ./corpus; with --fault, under --out]",
 )
 @click.option(
@@ -60,13 +61,13 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @options.profile_options
 @click.option(
     "--from",
-    "bases",
+    "chosen",
     multiple=True,
     type=click.Path(path_type=Path),
     metavar="CASE...",
-    help="Test variations of these programs, or of those in these folders, in place of new ones.",
+    help="Check these cases, or those in these folders, and test only variations of them.",
 )
-@click.argument("more_bases", nargs=-1, type=click.Path(path_type=Path), metavar="")
+@click.argument("more_chosen", nargs=-1, type=click.Path(path_type=Path), metavar="")
 @click.option("--focus", metavar="REV", help="Aim at the lines of mica/ that differ from this git revision.")
 @options.against_option
 @options.waive_option
@@ -97,8 +98,8 @@ def command(
     faults: tuple[str, ...],
     profile: str | None,
     size: int | None,
-    bases: tuple[Path, ...],
-    more_bases: tuple[Path, ...],
+    chosen: tuple[Path, ...],
+    more_chosen: tuple[Path, ...],
     focus: str | None,
     against: str | None,
     waived: tuple[str, ...],
@@ -109,7 +110,7 @@ def command(
     baseline: Path | None,
     as_json: bool,
 ) -> None:
-    """Check the corpus, then generate, judge and shrink programs.
+    """Check and vary the corpus, generate programs, and shrink what fails.
 
     The campaign's folder gets a bug report for each finding, and a page, index.html. Ctrl-C stops in good
     order; to go on from there, give the same options and that folder as --out.
@@ -125,10 +126,13 @@ def command(
       mica-fuzz run --against HEAD
       mica-fuzz run --fault subtraction-commutes --fail-fast
     """
-    if more_bases and not bases:
-        raise click.UsageError(f"Got unexpected extra argument ({more_bases[0]}); to vary a case, use --from")
+    if more_chosen and not chosen:
+        raise click.UsageError(
+            f"Got unexpected extra argument ({more_chosen[0]}); to vary a case, use --from"
+        )
     request = Request(
-        profile=replace(load_profile(profile).sized(size), bases=read_programs([*bases, *more_bases])),
+        profile=load_profile(profile).sized(size),
+        chosen=(*chosen, *more_chosen),
         focus=focus,
         against=against,
         waived=waived,

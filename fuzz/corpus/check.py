@@ -83,7 +83,7 @@ def check_subject(path: Path, case: Case, subject: Subject, judge: Judge) -> Cas
     doubts = {name: why for name in sorted(built) if (why := judge.targets[name].why_untested(subject))}
     tested = built - doubts.keys() | {each.signature.target for each in result.failures}
     result.notes = [
-        *(_why_not_built(subject, target) for name, target in judge.targets.items() if name not in built),
+        *(why_not_built(subject, target) for name, target in judge.targets.items() if name not in built),
         *(f"not fully tested with {name}: {why}" for name, why in doubts.items()),
         *inconclusive_runs(subject),
         *(_describe(gain, subject) for gain in gains),
@@ -104,7 +104,7 @@ def is_marked(case: Case, signature: Signature, target: Target) -> bool:
     return any(mark.holds_for(target.name, target.version) and mark.covers(signature) for mark in case.known)
 
 
-def _why_not_built(subject: Subject, target: Target) -> str:
+def why_not_built(subject: Subject, target: Target) -> str:
     if subject.program is None:
         return f"not built by {target.name}, which is given only valid programs"
     if omitted := sorted(target.omitted_features & features_of(subject)):

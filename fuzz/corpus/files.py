@@ -2,8 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -11,7 +10,7 @@ from fuzz.corpus.case import Case
 from fuzz.corpus.record_text import DamagedRecord, format_case, parse_case, rewrite_case
 from fuzz.errors import BadCase, SetupError
 from fuzz.files.atomic import write_atomically
-from fuzz.subject import CORPUS_STEPS, Source, Subject
+from fuzz.subject import CORPUS_STEPS, Subject
 from mica.opt.pipeline import PASSES
 from mica.syntax.errors import CompileError
 from mica.syntax.source import read_source
@@ -127,13 +126,3 @@ def add_case(folder: Path, case: Case, prefix: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         write_case(path, case)
     return path
-
-
-def read_programs(paths: Sequence[Path]) -> tuple[Source, ...]:
-    """The valid programs among these cases, each once, in an order that does not depend on their names."""
-    cases = {path: read_case(path) for path in find_cases(paths)}
-    subjects = [subject_of(path, case) for path, case in cases.items() if case.valid]
-    found = {replace(each.source.afresh(), seed=None) for subject in subjects for each in subject.programs}
-    if paths and not found:
-        raise SetupError(f"there is no valid {SUFFIX} program in {', '.join(map(str, paths))}")
-    return tuple(sorted(found, key=repr))

@@ -42,6 +42,7 @@ class _File(msgspec.Struct):
     never: Strings = ()
     integer_types: Strings = TYPE_NAMES
     screened: Annotated[int, between(0, 100)] = _DEFAULT.screened
+    variations: Annotated[int, between(0, 2000)] = _DEFAULT.variations
     idioms: Strings = ()
     weights: Table = msgspec.field(default_factory=dict)
 
@@ -86,6 +87,7 @@ def _from_table(name: str, table: dict[str, Any]) -> Profile:
         tuple((key, weights[key]) for key in productions),
         file.screened,
         tuple(idiom for path in file.idioms for idiom in _own_idioms(Path(name).parent / path)),
+        file.variations,
     )
     if not profile.integer_types:
         raise Mistake("integer_types must name at least one type")

@@ -17,7 +17,7 @@ from fuzz.generate.kernels.packing import pack, runs_of
 from fuzz.generate.kernels.program import choose_kernels, kernel_weights
 from fuzz.generate.nests.program import build_nests
 from fuzz.generate.pass_orders import draw_pass_order
-from fuzz.generate.seeds import PERIOD, gives_nests, kernel_number, screening_seeds
+from fuzz.generate.seeds import gives_nests, kernel_number, screening_seeds
 from fuzz.generate.variations import vary
 from fuzz.subject import Source, Subject
 from mica.reference.interpreter import Execution
@@ -57,8 +57,6 @@ _INPUTS_OF_DAMAGED = 8
 def generate(seed: int, profile: Profile | None = None) -> Sample:
     """The same seed, profile and build give the same program and inputs."""
     profile = profile or Profile()
-    if profile.bases:
-        return variation_of(profile.bases[seed % PERIOD % len(profile.bases)], seed)
     if gives_nests(seed, profile):
         return sample_of_nests(SeededChoices(seed), profile, seed)
     return build_sample(SeededChoices(seed), profile, kernel_number(seed, profile), seed)
@@ -82,7 +80,7 @@ def variation_of(base: Source, seed: int) -> Sample:
 
 def screened_samples(seed: int, profile: Profile) -> list[Sample]:
     """The extra programs of kernels that go with a campaign's program. The reference is not run again."""
-    if profile.bases or "nests" in profile.always or not kernel_weights(profile):
+    if "nests" in profile.always or not kernel_weights(profile):
         return []
     samples = [generate(each, profile) for each in screening_seeds(seed, profile)]
     for sample in samples:

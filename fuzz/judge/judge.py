@@ -16,6 +16,7 @@ from fuzz.judge.against import open_comparison
 from fuzz.judge.shared_builds import unexplained_failures
 from fuzz.subject import Subject
 from fuzz.targets.base import Attachment, CellResult, Comparison, Target
+from fuzz.targets.branch import Branch
 from fuzz.targets.difference import wrong_behaviour
 from fuzz.targets.registry import check_choice, open_target
 
@@ -32,6 +33,11 @@ class Verdict:
     """In a batch: the failing builds of several programs that begin with this one, each with its verdict."""
     cut_short: bool = False
     """In a batch: whether some target left out cells of this program, because other programs hang."""
+
+    @property
+    def reached(self) -> frozenset[int]:
+        """The compiler's branches that any of the builds took."""
+        return frozenset().union(*(result.reached for result in self.results))
 
 
 class Judge:
@@ -115,11 +121,14 @@ class Judge:
                 _add_failures(subject, target, found, verdict, confirmed=False)
         return verdicts
 
-    def screen(self, subject: Subject) -> Verdict:
-        """The results of the targets' cheap cells, and their mismatches. It names no failure."""
+    def screen(self, subject: Subject, near: Branch | None = None) -> Verdict:
+        """The results of the targets' cheap cells, and their mismatches. It names no failure.
+
+        With `near`, the cells are those that can reach that branch.
+        """
         verdict = Verdict()
         for target in self.targets.values():
-            if results := target.screen(subject):
+            if results := target.screen_near(subject, near) if near else target.screen(subject):
                 # Minimums are derived from the values of a full run of the reference, which is not made here.
                 found = _examine(subject, target, results, Kind.BROKEN_CLAIM, compares=True)
                 verdict.results += results

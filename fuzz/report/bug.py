@@ -3,6 +3,7 @@
 import platform
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from fuzz.failure import COMPARED, Kind
 from fuzz.generate.core.profile import Profile
@@ -46,7 +47,9 @@ def provenance(finding: Finding) -> str:
     parts = [f"{counted(evidence.tokens, 'token')}, {evidence.stage}"]
     if neighbours := evidence.case.neighbours:
         parts.insert(0, f"{len(neighbours) + 1} programs in one build")
-    if evidence.stage is not Stage.CORPUS:
+    if finding.ancestor:
+        parts.append(f"a variation of {Path(finding.ancestor).name}")
+    elif evidence.stage is not Stage.CORPUS:
         parts.append(f"from seed {evidence.case.seed}")
     if finding.count > 1:
         alike = f" ({finding.unshrunk:,} not examined)" if finding.unshrunk else ""

@@ -45,7 +45,8 @@ def facts(overview: Overview) -> dict[str, str]:
         **_trap_rows(tally),
         **(_mica_rows(tally) if "mica" in identity.target_versions else {}),
         **_kernel_rows(tally),
-        "Variations": _of_programs(tally.variations, tally) if tally.variations else "",
+        "Variations": _variations(tally),
+        "Branches": _branches(overview),
         "Changed lines": _changed_lines(overview),
         "Grammar": f"{used} of {len(PRODUCTION_NAMES)} productions" if used else "",
         "Features left out": ", ".join(identity.profile.get("never", ())),
@@ -76,6 +77,23 @@ def _kernel_rows(tally: Tally) -> dict[str, str]:
     if tally.claims:
         rows["Claims"] = f"{tally.claims:,} of the analyses' claims held to runs"
     return rows
+
+
+def _variations(tally: Tally) -> str:
+    shares = tally.variation_shares
+    return (
+        f"{tally.variations:,}, of which {tally.screened_variations:,} on cheap cells only;"
+        f" {shares['valid']:.0%} of the tries valid, {shares['new']:.0%} new,"
+        f" {shares['trapping']:.0%} of their runs trap"
+        if tally.variations
+        else ""
+    )
+
+
+def _branches(overview: Overview) -> str:
+    total, missed = overview.tally.branches.total, len(overview.tally.branches.unreached)
+    where = "on the changed lines" if overview.identity.focus else "in the optimizer"
+    return f"{total - missed:,} of {total:,} {where} reached" if total else ""
 
 
 def _changed_lines(overview: Overview) -> str:

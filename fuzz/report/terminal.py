@@ -26,6 +26,10 @@ def _lines(overview: Overview) -> Iterator[str]:
         yield from (
             f"gone: {each.finding.title} [{each.finding.name}]: {each.fate}" for each in overview.gone
         )
+    if overview.identity.focus and (unreached := overview.tally.branches.unreached):
+        yield ""
+        yield "Branches on the changed lines that nothing reached"
+        yield from (f"  {branch}" for branch in unreached)
     for finding in (*overview.known_findings, *overview.gains, *overview.seen_before, *overview.first_seen):
         witness = finding.evidence.failure.witness
         yield ""

@@ -118,6 +118,8 @@ class Finding:
     """The reason, if it is a known failure."""
     program: int | None = None
     """The index of the first generated program that showed it."""
+    ancestor: str | None = None
+    """If that program is a variation: the path of the case that it descends from, or a generated program."""
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     """The CPU time that the campaign had spent, apart from shrinking, when it first saw the failure."""

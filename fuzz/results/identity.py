@@ -36,6 +36,8 @@ class Identity:
     """The old build, as `--against` takes it."""
     against_version: str = ""
     waived: tuple[str, ...] = ()
+    chosen: str = ""
+    """The fingerprint of the programs that `--from` gave."""
 
     @property
     def generator(self) -> str:
@@ -73,6 +75,7 @@ class Identity:
         yield from _differing("fault", list(self.faults), list(other.faults))
         yield from _differing("--against", self.against_version or "none", other.against_version or "none")
         yield from _differing("--waive", list(self.waived), list(other.waived))
+        yield from _differing("variations of", self.chosen or "the corpus", other.chosen or "the corpus")
         if self.focus != other.focus:
             yield f"another --focus, on {len(self.focus)} lines where this has {len(other.focus)}"
         ours, others = _settings(self.profile), _settings(other.profile)

@@ -16,6 +16,21 @@ def cell_key(cell: Cell) -> str:
 
 
 @dataclass(slots=True)
+class Branches:
+    """The optimizer's branches, or with `--focus` those on the changed lines."""
+
+    total: int = 0
+    """Zero until a target has reported any."""
+    unreached: list[str] = field(default_factory=list)
+    """A description of each that no case, program or variation has reached."""
+
+    def add(self, other: Branches) -> None:
+        if other.total:
+            mine = set(self.unreached if self.total else other.unreached)
+            self.total, self.unreached = other.total, [each for each in other.unreached if each in mine]
+
+
+@dataclass(slots=True)
 class Tally:
     programs: int = 0
     statements: int = 0
@@ -69,9 +84,18 @@ class Tally:
     screened_runs: int = 0
     screened_shapes: str = "0"
     variations: int = 0
-    """Programs that were made by changing another."""
+    """The variations that were built, whether in the whole matrix or only screened."""
+    variations_tried: int = 0
+    """Those, and the tries that gave no valid program which a target could build."""
+    screened_variations: int = 0
+    new_variations: int = 0
+    """Those whose text differs from their parent's, and from every earlier one of their walk."""
+    variation_runs: int = 0
+    variation_traps: int = 0
+    """How many of the variations' runs end in a trap."""
+    branches: Branches = field(default_factory=Branches)
     lines_reached: Counter[str] = field(default_factory=Counter)
-    """With `--focus`, the number of programs that reached each changed line."""
+    """With `--focus`, the number of programs and variations that reached each changed line."""
     uncompared: int = 0
     """With `--against`, the programs that the old build refused, or crashed or hung on."""
     silent_counters: Counter[str] = field(default_factory=Counter)
@@ -82,6 +106,8 @@ class Tally:
             mine, theirs = getattr(self, each.name), getattr(other, each.name)
             if isinstance(mine, Counter):
                 mine.update(theirs)
+            elif isinstance(mine, Branches):
+                mine.add(theirs)
             elif isinstance(mine, str):
                 setattr(self, each.name, f"{int(mine, 16) | int(theirs, 16):x}")
             else:
@@ -94,6 +120,14 @@ class Tally:
     def share_of_shapes(self, *, screened: bool) -> float:
         """The share of two-operator expressions that ran in the whole matrix; or with the screened ones."""
         return (int(self.shapes, 16) | int(self.screened_shapes, 16) * screened).bit_count() / shape_count()
+
+    @property
+    def variation_shares(self) -> dict[str, float]:
+        return {
+            "valid": ratio(self.variations, self.variations_tried),
+            "new": ratio(self.new_variations, self.variations),
+            "trapping": ratio(self.variation_traps, self.variation_runs),
+        }
 
     @property
     def executed_share(self) -> float:

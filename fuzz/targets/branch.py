@@ -13,6 +13,8 @@ class Branch(NamedTuple):
     outcome: str
     """A condition is `TRUE` or `FALSE`, a body is `ENTERED`, and a line of `--focus` is `CHANGED`."""
     in_optimizer: bool
+    is_changed: bool
+    """Whether it stands on a changed line of `--focus`."""
 
     @property
     def place(self) -> str:

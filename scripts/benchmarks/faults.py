@@ -47,6 +47,7 @@ SETS = ("broad", "narrow", "blind")
 MEANS = {
     "authors": (),
     "corpus": (),
+    "variations": (),
     "claims": (),
     "screening": (),
     "kernels": (),
@@ -112,6 +113,7 @@ def profile_without(means: Sequence[str]) -> Profile:
         never=("kernels",) if "kernels" in means else (),
         weights=tuple((name, 0) for each in means for name in MEANS[each]),
         screened=0 if "screening" in means else Profile().screened,
+        variations=0 if "variations" in means else Profile().variations,
     )
 
 

@@ -54,7 +54,6 @@ class Recorder:
             keep_case(self._folder, case)
         totals.done.add(batch.positions)
         totals.tally.add(batch.tally)
-        totals.examples += batch.examples
         for hit in batch.hits:
             hit.seconds, hit.cpu_seconds = usage.seconds, usage.cpu_seconds - usage.shrink_cpu_seconds
         self.contents.hits += batch.hits

@@ -124,7 +124,7 @@ class _Collector:
 
     def _start_with(self, hit: Hit) -> Finding:
         finding = self._start(hit.finding_name, hit.evidence, hit.corpus_case)
-        finding.program, finding.seconds = hit.program, hit.seconds
+        finding.program, finding.seconds, finding.ancestor = hit.program, hit.seconds, hit.ancestor
         finding.cpu_seconds, finding.shrink_cpu_seconds = hit.cpu_seconds, hit.shrink_cpu_seconds
         return finding
 

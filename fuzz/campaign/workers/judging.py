@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from fuzz.campaign.focus.examples import Focus
 from fuzz.campaign.state import Hit
 from fuzz.campaign.tasks import Batch, Describe, JudgeBatch
 from fuzz.campaign.workers.causes import named_cause
@@ -21,12 +20,13 @@ from fuzz.generate import Sample, generate
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.sample import screened_samples
 from fuzz.generate.seeds import with_few_nests
+from fuzz.guide.reach import count_branches
+from fuzz.guide.walks import Walker, whole_variation
 from fuzz.judge.judge import Judge, Verdict
 from fuzz.results.finding import Evidence, Stage
 from fuzz.results.shard import Shard, program_index, program_seed
 from fuzz.results.tally import Tally, cell_key
 from fuzz.subject import Source, Subject
-from fuzz.targets.mica.target import MicaTarget
 from mica.syntax.lexer import count_tokens
 from mica.tree import walk
 
@@ -41,13 +41,19 @@ def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
     while pending:
         positions = pending.pop(0)
         samples: list[Sample] = []
+        ancestors: dict[Subject, str] = {}
+        tried = Tally()
         try:
             with machine_errors(IN_A_WORKER):
                 for position in positions:
-                    samples.append(_sample(program_seed(task.shard, position), judge, profile, task.focus))
+                    seed = program_seed(task.shard, position)
+                    if variation := whole_variation(task.guide, seed, judge, profile, tried):
+                        ancestors[variation.sample] = variation.ancestor
+                    samples.append(variation.sample if variation else _generated(seed, judge, profile))
                 judge.draw(samples)
                 judged = zip(positions, samples, judge.judge_batch(samples), strict=True)
-                parts = [_conclude(task, judge, profile, *each) for each in judged]
+                parts = [_conclude(task, judge, profile, *each, ancestors) for each in judged]
+                batch.tally.add(tried)
         except SetupError:
             raise
         except Exception as error:
@@ -61,12 +67,13 @@ def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
             batch.tally.add(part.tally)
             batch.hits += part.hits
             batch.kept += part.kept
-            batch.examples += part.examples
     return batch
 
 
 def program_of(task: Describe, judge: Judge, profile: Profile) -> Source:
-    return _sample(program_seed(task.shard, task.position), judge, profile, task.focus).source
+    seed = program_seed(task.shard, task.position)
+    variation = whole_variation(task.guide, seed, judge, profile, Tally())
+    return (variation.sample if variation else _generated(seed, judge, profile)).source
 
 
 def describe(task: Describe, faults: tuple[str, ...], source: Source | None) -> Batch:
@@ -77,9 +84,7 @@ def describe(task: Describe, faults: tuple[str, ...], source: Source | None) -> 
     )
 
 
-def _sample(seed: int, judge: Judge, profile: Profile, focus: Focus | None) -> Sample:
-    if variation := focus and focus.variation(seed):
-        return variation
+def _generated(seed: int, judge: Judge, profile: Profile) -> Sample:
     wants_nests = any(target.transforms_loops for target in judge.targets.values())
     return generate(seed if wants_nests else with_few_nests(seed, profile), profile)
 
@@ -91,8 +96,15 @@ def _unjudged(shard: Shard, position: int, source: Source, evidence: Evidence) -
 
 
 def _conclude(
-    task: JudgeBatch, judge: Judge, profile: Profile, position: int, sample: Sample, verdict: Verdict
+    task: JudgeBatch,
+    judge: Judge,
+    profile: Profile,
+    position: int,
+    sample: Sample,
+    verdict: Verdict,
+    ancestors: dict[Subject, str],
 ) -> Batch:
+    """Tests what goes with one program, and makes hits of the failures. It adds to `ancestors`."""
     if verdict.cut_short and not verdict.results:
         return Batch(range(position, position + 1), Tally(cut_short=1))
     batch = Batch(range(position, position + 1), measure(sample, verdict))
@@ -104,17 +116,22 @@ def _conclude(
         judged.append((subject, judge.judge(subject)))
     can_screen = any(target.can_screen for target in judge.targets.values())
     passed = _kinds(verdict) <= {Kind.BETTER_CODE}
-    extras = screened_samples(seed, profile) if can_screen and passed and not sample.is_variation else []
-    for extra in extras:
-        kinds = _screen(extra, judge, batch.tally)
+    tested: list[tuple[Subject, Verdict]] = [(sample, verdict)]
+    for extra in screened_samples(seed, profile) if can_screen and passed and sample not in ancestors else ():
+        tested.append((extra, _screen(extra, judge, batch.tally)))
+        kinds = _kinds(tested[-1][1])
         # A change may gain in most programs, and one example is enough to pay the whole matrix for.
         if any(Kind.BETTER_CODE in _kinds(outcome) for _, outcome in judged):
             kinds.discard(Kind.BETTER_CODE)
         if kinds:
             subject = Subject(extra.source, extra.program)
             judged.append((subject, judge.judge(subject)))
-    if task.focus:
-        _note_lines(task.focus, judge, position, [sample, *extras], batch)
+    walker = Walker(task.guide, seed, judge, profile, batch.tally)
+    for variation in walker.failing_variations(tested) if passed else ():
+        subject = Subject(variation.sample.source, variation.sample.program)
+        judged.append((subject, judge.judge(subject)))
+        ancestors[subject] = variation.ancestor
+    count_branches(task.guide, judge, [*(each.reached for _, each in tested), *walker.reached], batch.tally)
     for subject, outcome in judged:
         own_seed = seed if subject.source.seed is None else subject.source.seed
         # A program has one hit for each family, so that a finding's count is a number of programs.
@@ -124,7 +141,8 @@ def _conclude(
         for failure in families.values():
             evidence = quick_evidence(subject, failure, Stage.UNSHRUNK, judge.faults, outcome)
             evidence = replace(evidence, cause=named_cause(judge, failure))
-            batch.hits.append(Hit(index, position, own_seed, len(batch.hits), subject.source, evidence))
+            hit = Hit(index, position, own_seed, len(batch.hits), subject.source, evidence)
+            batch.hits.append(replace(hit, ancestor=ancestors.get(subject)))
     batch.tally.failing = int(any(not hit.is_gain for hit in batch.hits))
     if task.keep and passed and not verdict.cut_short:
         batch.kept.append(Case.of(sample, "campaign: passed"))
@@ -135,7 +153,7 @@ def _kinds(verdict: Verdict) -> set[Kind]:
     return {mismatch.kind for mismatch in verdict.mismatches}
 
 
-def _screen(sample: Sample, judge: Judge, tally: Tally) -> set[Kind]:
+def _screen(sample: Sample, judge: Judge, tally: Tally) -> Verdict:
     verdict = judge.screen(sample)
     runs = sum(len(result.runs) for result in verdict.results)
     tally.add(
@@ -148,21 +166,7 @@ def _screen(sample: Sample, judge: Judge, tally: Tally) -> set[Kind]:
             claims=verdict.further_checks["claims"],
         )
     )
-    return _kinds(verdict)
-
-
-def _note_lines(focus: Focus, judge: Judge, position: int, samples: list[Sample], batch: Batch) -> None:
-    """Counts the changed lines that the programs reach, and makes one an example if a line needs it."""
-    target = judge.targets["mica"]
-    assert isinstance(target, MicaTarget)
-    for sample in samples:
-        reached = target.lines_reached(sample, focus.lines)
-        batch.tally.lines_reached.update(reached)
-        subject = Subject(sample.source, sample.program)
-        if not batch.examples and (
-            example := focus.new_example(position, subject, reached, target.lines_reached)
-        ):
-            batch.examples.append(example)
+    return verdict
 
 
 def _as_bits(numbers: Iterable[int]) -> str:
@@ -189,7 +193,6 @@ def measure(sample: Sample, verdict: Verdict) -> Tally:
         shapes=_as_bits(sample.shapes),
         claims=verdict.further_checks["claims"],
         uncompared=verdict.further_checks["uncompared"],
-        variations=int(sample.is_variation),
         cell_runs=Counter({cell_key(result.cell): len(result.runs) for result in verdict.results}),
         cell_compilations=Counter(
             cell_key(result.cell)

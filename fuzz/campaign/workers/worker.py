@@ -11,11 +11,12 @@ from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from fuzz.campaign.plan import WorkerConfig
-from fuzz.campaign.tasks import CheckCase, Describe, Improved, JudgeBatch, Result, Shrink, Task
+from fuzz.campaign.tasks import CheckCase, Describe, Improved, JudgeBatch, Result, Shrink, Survey, Task
 from fuzz.campaign.workers import judging
 from fuzz.campaign.workers.corpus_check import check_corpus_case
 from fuzz.campaign.workers.shrinking import investigate
 from fuzz.errors import SetupError
+from fuzz.guide.survey import survey
 from fuzz.judge.judge import Judge
 from fuzz.processes.session import kill_session, signal_when_orphaned
 
@@ -79,6 +80,8 @@ def _serve(connection: Connection) -> None:
             identity.targets, identity.faults, against=identity.against, waived=identity.waived
         ) as judge:
             config.require_same_build(judge)
+            for target in judge.targets.values() if identity.focus else ():
+                target.watch(identity.focus)
             while True:
                 result = perform(connection.recv(), judge, config, connection.send)
                 connection.send(Reply(result, judge.cpu_seconds))
@@ -93,6 +96,8 @@ def perform(task: Task, judge: Judge, config: WorkerConfig, send: Callable[[Impr
     match task:
         case CheckCase():
             return check_corpus_case(task, judge)
+        case Survey(_, sources):
+            return [survey(source, judge, bool(config.identity.focus)) for source in sources]
         case JudgeBatch():
             return judging.judge_batch(task, judge, config.profile)
         case Describe():

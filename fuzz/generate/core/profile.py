@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fuzz.checkout.build import fingerprint
 from fuzz.errors import SetupError
-from fuzz.subject import Source
 from mica.tree.types import INTEGERS
 
 MAX_SIZE = 5_000
@@ -39,8 +37,8 @@ class Profile:
     """How many extra programs of kernels a campaign screens with each program, on a target's cheap cells."""
     idioms: tuple[Idiom, ...] = ()
     """The user's own, besides the built-in ones."""
-    bases: tuple[Source, ...] = ()
-    """If there are any, every program is a variation of one of these."""
+    variations: int = 200
+    """How many small variations of the corpus a campaign screens with each program. With 0 it makes none."""
 
     def as_table(self) -> dict[str, Any]:
         """All that decides its programs, under the keys of a profile's file."""
@@ -52,9 +50,7 @@ class Profile:
             **lists,
             "screened": self.screened,
             "idioms": [[each.name, each.types, each.text] for each in self.idioms],
-            "variations of": fingerprint(dict.fromkeys(map(repr, self.bases), ""))
-            if self.bases
-            else "nothing",
+            "variations": self.variations,
             "weights": dict(self.weights),
         }
 

@@ -110,7 +110,8 @@ def run_cells(watchdog: Watchdog, request: Request, cells: Sequence[Cell]) -> It
                     del pending[0]
                     watchdog.compiling(OPTIMIZER, request.compile_seconds * _OPTIMIZER_SHARE)
             except Exception as error:
-                yield CellResult(pending.pop(0), abort=abort_for(error, OPTIMIZER))
+                abort = abort_for(error, OPTIMIZER)
+                yield CellResult(pending.pop(0), abort=abort, reached=probes.take_reached())
 
 
 def list_branches(_: Watchdog) -> Iterator[dict[int, Branch]]:
@@ -182,7 +183,7 @@ def _run_cell(watchdog: Watchdog, request: Request, result: MicaResult, optimize
             optimizer.module, cell.backend, cell.level, check_allocation=request.self_checks
         )
     except Exception as error:
-        result.abort = abort_for(error, stage)
+        result.abort, result.reached = abort_for(error, stage), probes.take_reached()
         return result
     result.runs = run_inputs(watchdog, request, executable)
     result.reached = probes.take_reached()

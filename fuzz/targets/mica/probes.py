@@ -3,7 +3,6 @@
 Modules get their probes as they are imported, from `probing.py`. No source file changes.
 """
 
-import ast
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import wraps
@@ -88,12 +87,12 @@ class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         vars(module).update(_reach=_reached.add, _either=_either, _unwatched=_unwatched)
         super().exec_module(module)
-        for number, *description in vars(module)[probing.TABLE]:
-            line, text, outcome = description
-            branches[number] = Branch(self._file, line, text, outcome, self._file.startswith(_OPTIMIZER))
+        in_optimizer = self._file.startswith(_OPTIMIZER)
+        for number, line, text, outcome in vars(module)[probing.TABLE]:
+            branches[number] = Branch(self._file, line, text, outcome, in_optimizer, line in self._lines)
 
     def _compiled(self, source: str) -> CodeType:
-        tree: ast.Module = probing.with_probes(source, self._file, self._lines)
+        tree = probing.with_probes(source, self._file, self._lines)
         return compile(tree, self.path, "exec", dont_inherit=True)
 
 

@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 from fuzz.campaign.plan import Bounds, WorkerConfig
 from fuzz.campaign.run import Request, run_campaign
-from fuzz.campaign.tasks import Batch, Done, Event, Result, Task
+from fuzz.campaign.state import Hit
+from fuzz.campaign.tasks import Batch, Done, Event, JudgeBatch, Result, Task
 from fuzz.campaign.workers.worker import perform
 from fuzz.corpus.check import Status
 from fuzz.failure import Failure, Kind
@@ -96,7 +97,7 @@ class _Worker:
         search.seconds += time.process_time() - self._left_at
         while True:
             start = self._judge.cpu_seconds
-            result = perform(task, self._judge, self._config, lambda _: None)
+            result = perform(self._up_to_date(task), self._judge, self._config, lambda _: None)
             cost = self._judge.cpu_seconds - start
             if search.seconds + cost > search.limit:
                 raise _Over
@@ -113,6 +114,16 @@ class _Worker:
 
     def close(self) -> None:
         self._judge.close()
+
+    def _up_to_date(self, task: Task) -> Task:
+        """Takes the branches of the faults that are gone out of the task's guide."""
+        if not (isinstance(task, JudgeBatch) and self._search.finds):
+            return task
+        branches, candidates = self._judge.targets["mica"].branches(), []
+        for each in task.guide.candidates:
+            aims = {aim: weight for aim, weight in each.aims.items() if aim in branches}
+            candidates.append(replace(each, aims=aims))
+        return replace(task, guide=replace(task.guide, candidates=tuple(candidates)))
 
     def _open_judge(self) -> Judge:
         names = tuple(fault.name for fault in self._search.planted)
@@ -143,9 +154,15 @@ def _failures(result: Result) -> Iterator[tuple[Source, Failure, str]]:
     """Each comes with the sort of program that shows it."""
     match result:
         case Batch(hits=hits):
-            yield from ((hit.source, hit.first.failure, "program") for hit in hits)
+            yield from ((hit.source, hit.first.failure, _sort_of(hit)) for hit in hits)
         case CheckedCase(status=Status.FAILED, evidence=evidence) if evidence:
             yield evidence.case.source(), evidence.failure, "case"
+
+
+def _sort_of(hit: Hit) -> str:
+    if hit.ancestor is None:
+        return "program"
+    return f"varied-{Path(hit.ancestor).parent.name or 'program'}"
 
 
 def _without_failures(result: Result) -> Result:

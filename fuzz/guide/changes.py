@@ -2,20 +2,18 @@
 
 import ast
 import difflib
-import inspect
-from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType
 
 from fuzz.checkout.build import ROOT
 from fuzz.checkout.revisions import commit_of, git
 from fuzz.errors import SetupError
+from fuzz.targets.mica.probing import runnable_lines
 
 MOST_LINES = 5000
 
 
 def changed_lines(revision: str) -> tuple[str, ...]:
-    """As `mica/opt/gvn.py:12`, with uncommitted edits and new files. Raises `SetupError`."""
+    """Returns places such as `mica/opt/gvn.py:12`. Uncommitted edits count too. Raises `SetupError`."""
     commit = commit_of(revision, "--focus")
     edited = _text_from_git("diff", "--name-only", "--no-renames", "-z", commit, "--", "mica")
     new = _text_from_git("ls-files", "--others", "--exclude-standard", "-z", "--", "mica")
@@ -40,17 +38,15 @@ def _changes_in(file: Path, old: str) -> list[int]:
     """A deleted line counts as the next one, and a changed table or constant as the lines that name it."""
     text = file.read_text(encoding="utf-8")
     try:
-        module = compile(text, file, "exec", dont_inherit=True)
+        tree = ast.parse(text, file)
     except SyntaxError as error:
         raise SetupError(f"{file}:{error.lineno}: {error.msg}") from None
-    runnable = set(_lines_of_functions(module))
     changed: set[int] = set()
     for tag, _, _, start, stop in difflib.SequenceMatcher(
         None, old.splitlines(), text.splitlines(), False
     ).get_opcodes():
         if tag != "equal":
             changed.update(range(start + 1, max(stop, start + 1) + 1))
-    tree = ast.parse(text)
     names = {
         node.id
         for statement in tree.body
@@ -60,20 +56,7 @@ def _changes_in(file: Path, old: str) -> list[int]:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
     }
     changed |= {node.lineno for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in names}
-    return sorted(changed & runnable)
-
-
-def _lines_of_functions(code: CodeType) -> Iterator[int]:
-    """The other lines run when the module is imported, whatever the program."""
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            is_function = inner.co_flags & inspect.CO_OPTIMIZED
-            if is_function and (
-                code.co_flags & inspect.CO_OPTIMIZED or not inner.co_name.endswith(("comp>", "expr>"))
-            ):
-                first = 0 if inner.co_name.startswith("<") else inner.co_firstlineno
-                yield from (line for _, _, line in inner.co_lines() if line and line != first)
-            yield from _lines_of_functions(inner)
+    return sorted(changed & runnable_lines(text))
 
 
 def _text_from_git(*arguments: str) -> str:

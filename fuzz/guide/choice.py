@@ -1,0 +1,83 @@
+"""Chooses which parent to vary, and which of its branches to stay near.
+
+The choice depends only on the survey and a seed. A campaign's programs therefore do not depend on each other,
+and stay the same however the work is divided or interrupted.
+"""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from fuzz.errors import SetupError
+from fuzz.generate.core.choices import Choices
+from fuzz.guide.parents import Parent
+from fuzz.guide.survey import Reach
+
+_AIMS_PER_PARENT = 40
+_FOUND_WEIGHT = 8.0
+_MARKED_PERCENT = 2
+"""The share of choices that go to marked cases.
+
+Most variations of such a case meet its bug again, and each must then be shrunk to show that it is known.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    parent: Parent
+    aims: dict[int, float]
+    """The rarest branches that it reaches, each with its weight."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guide:
+    candidates: tuple[Candidate, ...] = ()
+    known: frozenset[int] = frozenset()
+    """The branches that some parent reaches."""
+    is_chosen: bool = False
+    """Whether the parents come from `--from`, so that no new programs are generated."""
+    is_focused: bool = False
+
+    @staticmethod
+    def of(parents: Sequence[Parent], reaches: Sequence[Reach], is_chosen: bool, is_focused: bool) -> "Guide":
+        """Raises `SetupError` if `--from` names a file, or only folders, that no target can build."""
+        counts = Counter(branch for reach in reaches for branch in reach.branches)
+        candidates = []
+        for parent, reach in zip(parents, reaches, strict=True):
+            if not reach.obstacle:
+                aims = sorted(reach.branches, key=lambda branch: (counts[branch], branch))[:_AIMS_PER_PARENT]
+                candidates.append(Candidate(parent, {aim: counts[aim] ** -2 for aim in aims}))
+            elif parent.is_required or (is_chosen and all(each.obstacle for each in reaches)):
+                raise SetupError(f"--from cannot vary {parent.name}: {reach.obstacle}")
+        return Guide(tuple(candidates), frozenset(counts), is_chosen, is_focused)
+
+    def pick_parent(self, choices: Choices) -> Parent | None:
+        """Picks a parent without a signal from the compiler. Cases of real bugs are favoured."""
+        parents = [each.parent for each in self._eligible(choices)]
+        weights = [_FOUND_WEIGHT if parent.is_found else 1.0 for parent in parents]
+        return parents[_weighted(choices, weights)] if parents else None
+
+    def pick_aim(self, choices: Choices) -> tuple[Parent, int] | None:
+        """Picks a parent and one of its branches. The fewer parents reach a branch, the more it weighs.
+
+        A parent's weight is the square of its branches' sum. One that alone reaches many branches is the
+        only test of a whole rule, and a new optimization looks just so.
+        """
+        candidates = [each for each in self._eligible(choices) if each.aims]
+        if not candidates:
+            return None
+        chosen = candidates[_weighted(choices, [sum(each.aims.values()) ** 2 for each in candidates])]
+        return chosen.parent, list(chosen.aims)[_weighted(choices, chosen.aims.values())]
+
+    def _eligible(self, choices: Choices) -> list[Candidate]:
+        marked = [each for each in self.candidates if each.parent.is_marked]
+        if choices.chance(_MARKED_PERCENT) and marked:
+            return marked
+        return [each for each in self.candidates if not each.parent.is_marked]
+
+
+def _weighted(choices: Choices, weights: Iterable[float]) -> int:
+    ends = list(accumulate(weights))
+    return bisect_right(ends, ends[-1] * choices.below(1 << 32) / (1 << 32))

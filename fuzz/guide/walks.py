@@ -1,0 +1,159 @@
+"""Varies a parent again and again, and screens each variation, while staying near one branch of the compiler.
+
+The hole in an optimization is a check that is missing, so no branch shows it. It is found by many different
+programs in which the optimization still fires. So a variation that still reaches the branch may be varied in
+its turn, and one that has lost it is dropped.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+from fuzz.failure import Kind
+from fuzz.generate import Sample
+from fuzz.generate.core.choices import Choices, SeededChoices
+from fuzz.generate.core.profile import Profile
+from fuzz.guide.choice import Guide
+from fuzz.guide.parents import Parent
+from fuzz.guide.survey import guiding_target, signal_of
+from fuzz.guide.trimming import trimmed
+from fuzz.judge.judge import Judge, Verdict
+from fuzz.mutate import vary
+from fuzz.results.tally import Tally
+from fuzz.subject import Source, Subject
+from fuzz.targets.base import Target
+
+_WALKS = 4
+_PARENTS_PER_WALK = 5
+"""A corpus of a few cases gets fewer walks, since they would soon repeat themselves."""
+_VARIED_PERCENT = 25
+"""The share of a campaign's programs that are variations, if a target cannot screen them."""
+_TRIES = 8
+_USUAL_COST = 200
+"""What a small variation costs by `_cost`. A walk's length is counted in these, and never in seconds."""
+_LONGEST_TO_TRIM = 12_000
+_NOVEL_SHARE = 0.2
+"""If more of a program's branches are new, the corpus is too small for a new branch to mean anything."""
+
+
+@dataclass(frozen=True, slots=True)
+class Variation:
+    sample: Sample
+    ancestor: str
+    """The path of the case that it descends from, or words that name a generated program."""
+
+
+def whole_variation(
+    guide: Guide, seed: int, judge: Judge, profile: Profile, tally: Tally
+) -> Variation | None:
+    """Returns the variation that takes the place of a campaign's generated program, if one does."""
+    choices, targets = SeededChoices(f"variation {seed}"), judge.targets.values()
+    is_wanted = profile.variations and not all(target.can_screen for target in targets)
+    if not (guide.is_chosen or (is_wanted and choices.chance(_VARIED_PERCENT))):
+        return None
+    if not (parent := guide.pick_parent(choices)):
+        return None
+    donors = [each.parent.source for each in guide.candidates]
+    for _ in range(_TRIES):
+        sample = vary(parent.source, choices.below(1 << 48), profile, donors)
+        tally.variations_tried += 1
+        if sample and any(target.cells(sample) for target in targets):
+            _count(sample, sample.text != parent.source.text, tally)
+            return Variation(sample, parent.name)
+    # `--from` allows no generated program, so the case stands in for its variation.
+    itself = Subject.parse(parent.source)
+    return Variation(Sample(itself.source, itself.program), parent.name) if guide.is_chosen else None
+
+
+class Walker:
+    """Makes the walks that go with one program of a campaign."""
+
+    def __init__(self, guide: Guide, seed: int, judge: Judge, profile: Profile, tally: Tally) -> None:
+        self._guide, self._judge, self._profile, self._tally = guide, judge, profile, tally
+        self._choices = SeededChoices(f"walks {seed}")
+        self._donors = [each.parent.source for each in guide.candidates]
+        self.reached: list[frozenset[int]] = []
+        """The branches that each variation reached."""
+
+    def failing_variations(self, tested: Sequence[tuple[Subject, Verdict]]) -> Iterator[Variation]:
+        """`tested` holds the campaign's program and those that were screened with it."""
+        guide, target = self._guide, guiding_target(self._judge)
+        if not target or not self._profile.variations:
+            return
+        is_aimed = guide.is_chosen or guide.is_focused
+        walks = _WALKS if is_aimed else min(_WALKS, ceil(len(guide.candidates) / _PARENTS_PER_WALK))
+        novel = self._novel_aim(target, tested) if walks and not guide.is_chosen else None
+        for number in range(walks):
+            aim = novel if novel and number == 0 else guide.pick_aim(self._choices)
+            if aim and (sample := self._walk(target, aim[0].source, aim[1])):
+                yield Variation(sample, aim[0].name)
+
+    def _novel_aim(
+        self, target: Target, tested: Sequence[tuple[Subject, Verdict]]
+    ) -> tuple[Parent, int] | None:
+        """Makes a parent of a generated program that reaches a branch which no case does."""
+        signal = signal_of(target, self._guide.is_focused)
+        novel = {
+            subject: sorted(branch for branch in verdict.reached - self._guide.known if branch in signal)
+            for subject, verdict in tested
+            if len(subject.text) <= _LONGEST_TO_TRIM
+            and (
+                self._guide.is_focused
+                or len(verdict.reached - self._guide.known) < _NOVEL_SHARE * len(verdict.reached)
+            )
+        }
+        counts = Counter(branch for branches in novel.values() for branch in branches)
+        if not counts:
+            return None
+        least = min(counts.values())
+        aim = self._choices.pick([branch for branch, count in counts.items() if count == least])
+        # The screened programs come last, and their kernels are the easiest to cut out.
+        subject = next(each for each in reversed(novel) if aim in novel[each])
+        if aim not in target.reach(subject.source):
+            return None
+        source = trimmed(subject, lambda candidate: aim in target.reach(candidate))
+        return Parent(f"the generated program with the seed {subject.source.seed}", source), aim
+
+    def _walk(self, target: Target, start: Source, aim: int) -> Sample | None:
+        """Returns the first variation that fails."""
+        branch, tally = target.branches()[aim], self._tally
+        parents, texts = [(0, start)], {start.text}
+        budget, most_tokens = self._profile.variations * _USUAL_COST // _WALKS, 2 * start.tokens + 40
+        while budget > 0:
+            parent = _pick(self._choices, parents)
+            sample = vary(parent, self._choices.below(1 << 48), self._profile, self._donors)
+            tally.variations_tried += 1
+            if sample is None or not target.cells(sample):
+                budget -= _USUAL_COST + parent.tokens
+                continue
+            is_new, tokens = sample.text not in texts, sample.source.tokens
+            texts.add(sample.text)
+            _count(sample, is_new, tally)
+            budget -= (cost := _cost(sample, tokens))
+            verdict = self._judge.screen(sample, branch)
+            tally.screened_variations += 1
+            tally.claims += verdict.further_checks["claims"]
+            self.reached.append(verdict.reached)
+            if any(each.kind is not Kind.BETTER_CODE for each in verdict.mismatches):
+                return sample
+            if is_new and aim in verdict.reached and tokens <= most_tokens:
+                parents.append((cost, sample.source))
+        return None
+
+
+def _pick(choices: Choices, parents: Sequence[tuple[int, Source]]) -> Source:
+    """Takes the cheaper of two, which keeps the walk from drifting towards large and slow programs."""
+    return min(choices.pick(parents), choices.pick(parents), key=lambda parent: parent[0])[1]
+
+
+def _cost(sample: Sample, tokens: int) -> int:
+    """Estimates the time that a variation takes, as a number of tokens to compile."""
+    return 60 + tokens + sum(run.steps for run in sample.executions) // 8
+
+
+def _count(sample: Sample, is_new: bool, tally: Tally) -> None:
+    tally.variations += 1
+    tally.new_variations += is_new
+    tally.variation_runs += len(sample.conclusive)
+    tally.variation_traps += sum(run.outcome.trap is not None for run in sample.executions)
