@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 MICA, EMITTERS = "Mica", "the emitters"
 """What a campaign's journal calls these parts of the build."""
 _GENERATOR = (
-    *("fuzz/generate", "fuzz/edit", "fuzz/subject.py"),
+    *("fuzz/generate", "fuzz/mutate", "fuzz/guide", "fuzz/edit", "fuzz/subject.py"),
     # The generator builds, runs and prints programs with these, and takes the passes' names from the last.
     *(
         "mica/tree",

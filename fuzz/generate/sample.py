@@ -18,7 +18,6 @@ from fuzz.generate.kernels.program import choose_kernels, kernel_weights
 from fuzz.generate.nests.program import build_nests
 from fuzz.generate.pass_orders import draw_pass_order
 from fuzz.generate.seeds import gives_nests, kernel_number, screening_seeds
-from fuzz.generate.variations import vary
 from fuzz.subject import Source, Subject
 from mica.reference.interpreter import Execution
 from mica.syntax.printer import Style, print_program
@@ -71,11 +70,6 @@ def sample_of_nests(choices: Choices, profile: Profile, seed: int | None = None)
     )
     sample.executions = built.executions
     return sample
-
-
-def variation_of(base: Source, seed: int) -> Sample:
-    program, inputs = vary(base, SeededChoices(seed))
-    return Sample(Source(print_program(program), inputs, base.passes, seed), program, is_variation=True)
 
 
 def screened_samples(seed: int, profile: Profile) -> list[Sample]:

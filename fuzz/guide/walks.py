@@ -122,7 +122,7 @@ class Walker:
         budget, most_tokens = self._profile.variations * _USUAL_COST // _WALKS, 2 * start.tokens + 40
         while budget > 0:
             parent = _pick(self._choices, parents)
-            sample = vary(parent, self._choices.below(1 << 48), self._profile, self._donors)
+            sample = vary(parent, self._choices.below(1 << 48), self._profile, self._donors, observe=False)
             tally.variations_tried += 1
             if sample is None or not target.cells(sample):
                 budget -= _USUAL_COST + parent.tokens

@@ -8,7 +8,7 @@ from fuzz.judge.judge import Judge
 from fuzz.subject import Subject
 
 _ABOUT_COUNTERS = (Kind.BELOW_MINIMUM, Kind.COUNTERS_DISAGREE, *COMPARED)
-_MOST_OPEN = 40
+_MOST_OPEN = 100
 """A judge takes most of a second to start and some 50 MB to keep, so the latest ones stay open."""
 
 
