@@ -20,11 +20,10 @@ def bench(name, *arguments, **environment):
 def test_coverage_lists_what_no_valid_program_reaches():
     done = bench("coverage", "--count=1", "--seed=1")
     assert done.returncode == 0, done.stderr
-    assert re.search(r"^mica/opt/pipeline.py:\d+: never run: raise PassFailed", done.stdout, re.MULTILINE)
-    taken, branches = map(
-        int, re.search(r"^all +(\d+) of +(\d+) branches", done.stdout, re.MULTILINE).groups()
-    )
-    assert branches / 4 < taken < branches
+    assert re.search(r"^mica/opt/pipeline.py:\d+: never true: name not in PASSES", done.stdout, re.MULTILINE)
+    counts = re.search(r"Of ([\d,]+) branches, the corpus reaches ([\d,]+)", done.stdout).groups()
+    branches, reached = (int(each.replace(",", "")) for each in counts)
+    assert branches / 2 < reached < branches
 
 
 def test_faults_tells_which_of_the_planted_faults_each_failure_needs():

@@ -34,7 +34,7 @@ def small(tmp_path):
     return "run", "--profile=small.toml", "--seed=1", "--json"
 
 
-def tested(summary):
+def work_of(summary):
     keys = ("programs", "tokens", "runs", "claims", "variations", "variation_shares", "unreached_branches")
     return {key: summary[key] for key in (*keys, "changed_lines")}
 
@@ -57,10 +57,10 @@ def test_jobs_resuming_and_shards_test_the_same_variations(mica_fuzz, small, tmp
     assert whole["unreached_branches"][0].partition(": ")[0] in (tmp_path / "whole/index.html").read_text()
     for shard in "12":
         mica_fuzz(*small, "--count=4", "-j1", f"--shard={shard}/2", f"--out={shard}")
-    assert tested(summary(mica_fuzz("merge", "1", "2", "--out=merged", "--json"), 0)) == tested(whole)
+    assert work_of(summary(mica_fuzz("merge", "1", "2", "--out=merged", "--json"), 0)) == work_of(whole)
     mica_fuzz(*small, "--count=1", "-j1", "--out=resumed")
     (tmp_path / "corpus/a.mica").unlink()
-    assert tested(summary(mica_fuzz(*small, "--count=4", "-j1", "--out=resumed"), 0)) == tested(whole)
+    assert work_of(summary(mica_fuzz(*small, "--count=4", "-j1", "--out=resumed"), 0)) == work_of(whole)
 
 
 def test_from_finds_a_bug_beside_a_case_that_passes(mica_fuzz, tmp_path):
