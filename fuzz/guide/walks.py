@@ -30,7 +30,9 @@ _PARENTS_PER_WALK = 5
 _VARIED_PERCENT = 25
 """The share of a campaign's programs that are variations, if a target cannot screen them."""
 _TRIES = 8
-_USUAL_COST = 200
+_BROOD = 10
+"""So many variations are made and then screened in a row, which keeps the processor's caches warm."""
+_USUAL_COST = 120
 """What a small variation costs by `_cost`. A walk's length is counted in these, and never in seconds."""
 _LONGEST_TO_TRIM = 12_000
 _NOVEL_SHARE = 0.2
@@ -121,24 +123,30 @@ class Walker:
         parents, texts = [(0, start)], {start.text}
         budget, most_tokens = self._profile.variations * _USUAL_COST // _WALKS, 2 * start.tokens + 40
         while budget > 0:
-            parent = _pick(self._choices, parents)
-            sample = vary(parent, self._choices.below(1 << 48), self._profile, self._donors, observe=False)
-            tally.variations_tried += 1
-            if sample is None or not target.cells(sample):
-                budget -= _USUAL_COST + parent.tokens
-                continue
-            is_new, tokens = sample.text not in texts, sample.source.tokens
-            texts.add(sample.text)
-            _count(sample, is_new, tally)
-            budget -= (cost := _cost(sample, tokens))
-            verdict = self._judge.screen(sample, branch)
-            tally.screened_variations += 1
-            tally.claims += verdict.further_checks["claims"]
-            self.reached.append(verdict.reached)
-            if any(each.kind is not Kind.BETTER_CODE for each in verdict.mismatches):
-                return sample
-            if is_new and aim in verdict.reached and tokens <= most_tokens:
-                parents.append((cost, sample.source))
+            brood = []
+            while budget > 0 and len(brood) < _BROOD:
+                parent = _pick(self._choices, parents)
+                sample = vary(
+                    parent, self._choices.below(1 << 48), self._profile, self._donors, observe=False
+                )
+                tokens = (sample.source if sample else parent).tokens
+                budget -= (cost := _cost(sample, tokens))
+                brood.append((sample, tokens, cost))
+            for sample, tokens, cost in brood:
+                tally.variations_tried += 1
+                if sample is None or not target.cells(sample):
+                    continue
+                is_new = sample.text not in texts
+                texts.add(sample.text)
+                _count(sample, is_new, tally)
+                verdict = self._judge.screen(sample, branch)
+                tally.screened_variations += 1
+                tally.claims += verdict.further_checks["claims"]
+                self.reached.append(reached := verdict.reached)
+                if any(each.kind is not Kind.BETTER_CODE for each in verdict.mismatches):
+                    return sample
+                if is_new and aim in reached and tokens <= most_tokens:
+                    parents.append((cost, sample.source))
         return None
 
 
@@ -147,9 +155,10 @@ def _pick(choices: Choices, parents: Sequence[tuple[int, Source]]) -> Source:
     return min(choices.pick(parents), choices.pick(parents), key=lambda parent: parent[0])[1]
 
 
-def _cost(sample: Sample, tokens: int) -> int:
+def _cost(sample: Sample | None, tokens: int) -> int:
     """Estimates the time that a variation takes, as a number of tokens to compile."""
-    return 60 + tokens + sum(run.steps for run in sample.executions) // 8
+    steps = sum(run.steps for run in sample.executions) if sample else 0
+    return 40 + tokens + steps // 4
 
 
 def _count(sample: Sample, is_new: bool, tally: Tally) -> None:
