@@ -32,6 +32,11 @@ def _is_logical(node: Expression) -> bool:
     return isinstance(node, nodes.Binary) and node.type is BOOLEAN and node.operator in ("and", "or")
 
 
+def _keeps_value(node: nodes.Convert) -> bool:
+    source = scalar_type(node.operand)
+    return source is node.type or (node.type.is_integer and node.type.holds(source))
+
+
 def _is_poison_without_flags(node: Expression) -> bool:
     if isinstance(node, nodes.Binary):
         return node.operator in SHIFTS and not isinstance(node.right, Literal)
@@ -77,12 +82,12 @@ class ExpressionPrinter(PlacePrinter):
                 if isinstance(node.left, Name):
                     self.assume(left, node)
                 return self.binary(node, left, self.value(node.right))
+            case nodes.Convert() if _keeps_value(node):
+                return self.value(node.operand)
             case nodes.Convert() if node.type is FLOAT64:
                 source = scalar_type(node.operand)
                 whole = Value(self.exact(node.operand), source.bits, source.signed, node.operand)
                 text = self.cast(whole, "double", 64, ("uitofp", "sitofp"))
-            case nodes.Convert() if node.type.holds(scalar_type(node.operand)):
-                return self.value(node.operand)
             case nodes.Convert():
                 text = self.resized(self.value(node.operand), node.type.bits)
             case nodes.Unary(function=Function.ORD):
