@@ -51,7 +51,7 @@ def overview_of(contents: Contents, folder: Path, baseline: Earlier | None) -> O
         merged=totals.merged,
         deadline_reached=totals.deadline_reached,
     )
-    overview.baseline = baseline and since(baseline, overview)
+    overview.baseline = since(baseline, overview) if baseline else None
     return overview
 
 

@@ -10,10 +10,10 @@ function contents(page) {
     order: all("h1, section")
       .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top).map(each => each.id),
     backends: texts("#backends"),
-    programs: texts("#new .program"),
-    matrices: all("#new .matrix").map(table => [...table.rows].map(row => [...row.cells].map(c => c.textContent))),
-    culprits: texts("#new .culprit"),
-    added: texts("#new .diff .added"),
+    programs: texts(".finding.new .program"),
+    matrices: all(".finding.new .matrix").map(table => [...table.rows].map(row => [...row.cells].map(c => c.textContent))),
+    culprits: texts(".finding.new .culprit"),
+    added: texts(".finding.new .diff .added"),
     reports: texts(".paste pre"),
     likely: all(".finding .likely a").map(link => [link.closest(".finding").id, page.getElementById(link.hash.slice(1)).id]),
     plots: all("figure").filter(figure => [...figure.querySelectorAll(".bar, .curve")]
