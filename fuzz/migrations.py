@@ -32,6 +32,8 @@ _RENAMED_PRODUCTIONS = {
     "float_tower": "deep_float",
     "pure_call_twins": "pure_call_duplicates",
     "tangle": "random_jumps",
+    "loop_of_runs": "loop_of_groups",
+    "straight_runs": "straight_groups",
 }
 _RENAMED_FEATURES = {"twins": "duplicates"}
 _HEXAGON = "--target=hexagon -mv68 -mhvx -fvectorize"
@@ -58,6 +60,34 @@ _FOLDED_PRODUCTIONS = {
     "snared_operation": ("larger_expression", 30),
     "snared_counter": ("free_loop", 14),
     "snared_variable": ("branching_values", 8),
+    "accumulation": ("assignment", 10),
+    "literal_assignment": ("branching_values", 8),
+    "selection": ("selection_of_values", 6),
+    "lookup": ("case_table", 6),
+    "comparison_at_an_end": ("tested_index", 6),
+    "near_identity": ("one_operator", 9),
+    "constant_operation": ("constant_expression", 8),
+    "near_float_identity": ("one_operator", 16),
+    "remainder": ("tested_index", 10),
+    "sum_of_ranges": ("tested_index", 6),
+    "top_bits": ("tested_index", 3),
+    "quotient": ("tested_index", 2),
+    "truth_value": ("tested_index", 3),
+    "reshaped_range": ("tested_index", 4),
+    "deep_integer": ("many_values", 3),
+    "deep_float": ("many_values", 5),
+    "two_traps": ("larger_expression", 8),
+    "averted_trap": ("edge_operation", 5),
+    "duplicates_on_arms": ("tested_value", 5),
+    "repeated_test": ("branching_values", 6),
+    "reload": ("read_around_a_store", 8),
+    "repeated_call": ("read_around_a_store", 5),
+    "array_loop": ("array_recurrence", 5),
+    "edge_of_sum": ("edge_of_operation", 18),
+    "edge_of_product": ("edge_of_operation", 22),
+    "edge_of_negation": ("edge_of_operation", 8),
+    "division_by_about_zero": ("edge_of_operation", 28),
+    "edge_of_shift": ("edge_of_operation", 10),
 }
 """For each production that is gone: the one that does its work now, and its own default weight."""
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import fuzz.generate.all_productions  # noqa: F401
 from fuzz.generate.core.builder import Builder
@@ -13,14 +13,16 @@ from fuzz.generate.core.swarm import draw_swarm, has_feature
 from fuzz.generate.damage.copies import damaged_copies
 from fuzz.generate.grammar.inputs import choose_inputs
 from fuzz.generate.grammar.structure.program import build_program
+from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.packing import pack, runs_of
 from fuzz.generate.kernels.program import choose_kernels, kernel_weights
-from fuzz.generate.nests.program import build_nests
+from fuzz.generate.nests.program import build_nests, nest_count
 from fuzz.generate.pass_orders import draw_pass_order
 from fuzz.generate.seeds import gives_nests, kernel_number, screening_seeds
 from fuzz.subject import Source, Subject
 from mica.reference.interpreter import Execution
 from mica.syntax.printer import Style, print_program
+from mica.tree import nodes
 
 
 @dataclass(eq=False, repr=False)
@@ -62,13 +64,8 @@ def generate(seed: int, profile: Profile | None = None) -> Sample:
 
 
 def sample_of_nests(choices: Choices, profile: Profile, seed: int | None = None) -> Sample:
-    built = build_nests(choices, profile)
-    style, passes, damage_seed = _draw_extras(choices, profile)
-    source = Source(print_program(built.program, style), built.inputs, passes, seed)
-    sample = Sample(
-        source, built.program, productions=built.productions, damage_seed=damage_seed, nests=built.nests
-    )
-    sample.executions = built.executions
+    sample = _printed(*build_nests(choices, profile), seed)
+    sample.nests = nest_count(profile)
     return sample
 
 
@@ -84,43 +81,33 @@ def screened_samples(seed: int, profile: Profile) -> list[Sample]:
 
 
 def build_sample(choices: Choices, profile: Profile, number: int | None, seed: int | None = None) -> Sample:
-    """With a `number`, the program of kernels that has it, if the profile allows one."""
+    """The program of kernels with this number. Without a number or any kernel, one from the grammar."""
     if number is not None and kernel_weights(profile):
-        packed = choose_kernels(choices, profile, number)
-        if packed.kernels:
-            program = pack(packed.kernels)
-            style, passes, damage_seed = _draw_extras(choices, profile)
-            text = print_program(program, style)
-            runs = runs_of(packed.calls)
-            return Sample(
-                Source(text, tuple(runs), passes, seed),
-                program,
-                productions=packed.productions,
-                damage_seed=damage_seed,
-                invalid_texts=packed.invalid_texts,
-                kernels=len(packed.kernels),
-                shapes=tuple(
-                    each.shape for kernel in packed.kernels for each in kernel.parts if each.shape is not None
-                ),
-                expected=tuple(runs.values()),
-            )
+        maker = Maker(choices, profile)
+        if kernels := choose_kernels(maker, number):
+            sample = _printed(maker, pack([*kernels]), runs_of([*kernels.values()]), seed)
+            sample.kernels, sample.invalid_texts = len(kernels), maker.invalid_texts
+            parts = (part for kernel in kernels for part in kernel.parts)
+            sample.shapes = tuple(part.shape for part in parts if part.shape is not None)
+            # These runs lack the values that a full judgement needs, so only screening may use them.
+            sample.expected = sample.executions
+            del sample.executions
+            return sample
     b = Builder(choices, draw_swarm(choices, profile))
     program, ending = build_program(b, profile)
-    runs = choose_inputs(b, program, profile.inputs, ending)
-    style, passes, damage_seed = _draw_extras(choices, profile)
-    source = Source(print_program(program, style), tuple(runs), passes, seed)
-    sample = Sample(source, program, productions=b.used, damage_seed=damage_seed)
-    sample.executions = with_lines(runs.values())
-    return sample
+    return _printed(b, program, choose_inputs(b, program, profile.inputs, ending), seed)
 
 
-def _draw_extras(choices: Choices, profile: Profile) -> tuple[Style | None, tuple[str, ...], int | None]:
-    """The layout, the order of passes and the seed of the damage."""
-
-    def has(feature: str) -> bool:
-        return has_feature(choices, profile, feature)
-
+def _printed(b: Builder, program: nodes.Program, runs: dict[str, Execution], seed: int | None) -> Sample:
+    """Prints the program, and draws the kinds of test that it gets besides the levels."""
+    choices = b.choices
+    has = partial(has_feature, choices, b.swarm.profile)
     # Layout and damage are many small draws of no interest to Hypothesis, so each takes just a seed.
     style = Style(SeededChoices(choices.below(1 << 32))) if has("layout") else None
     passes = draw_pass_order(choices) if has("pass_orders") else ()
-    return style, passes, choices.below(1 << 32) if has("damage") else None
+    sample = Sample(
+        Source(print_program(program, style), tuple(runs), passes, seed), program, productions=b.used
+    )
+    sample.damage_seed = choices.below(1 << 32) if has("damage") else None
+    sample.executions = with_lines(runs.values())
+    return sample

@@ -1,7 +1,7 @@
-"""What a seed decides besides the random choices: whether it gives nests, or kernels and which.
+"""Decides from a seed whether its program is from the grammar, of nests or of kernels, and of which kernels.
 
 A seed's remainder by `PERIOD` is its serial number. A campaign's programs have consecutive serial numbers,
-as consecutive seeds do, so the walks over expressions and idioms go on from one program to the next.
+as consecutive seeds do. Productions that take their cases in turn use it to go on from program to program.
 """
 
 from hashlib import blake2b
@@ -10,14 +10,14 @@ from itertools import count
 from fuzz.generate.core.profile import Profile
 
 _BLOCK = 3
-"""Of this many consecutive serial numbers, one gives a program of kernels."""
+"""In each block of this many consecutive serial numbers, one gives a program of kernels."""
 PERIOD = _BLOCK << 22
 _SEEDS = 1 << 48
-"""Any JSON reader keeps such numbers exact."""
+"""Seeds stay below this, so that any JSON reader keeps them exact."""
 _NESTS_PERCENT = 66
-"""Of the seeds that give no kernels."""
+"""The share of the seeds without kernels that give nests."""
 _FEW_NESTS_PERCENT = 7
-"""Of the seeds that give nests, those that `with_few_nests` keeps."""
+"""The share of the seeds with nests that `with_few_nests` keeps."""
 
 
 def campaign_seed(first: int, index: int) -> int:
@@ -38,7 +38,7 @@ def allows_nests(profile: Profile) -> bool:
 
 
 def gives_nests(seed: int, profile: Profile) -> bool:
-    """A profile that always wants both nests and kernels gets some of each."""
+    """Whether the seed's program is one of nests. If a profile always wants kernels too, it gets both."""
     if not allows_nests(profile):
         return False
     if "nests" in profile.always and "kernels" not in profile.always:
@@ -48,7 +48,7 @@ def gives_nests(seed: int, profile: Profile) -> bool:
 
 
 def with_few_nests(seed: int, profile: Profile) -> int:
-    """For a compiler that does little to loops: in place of most seeds that give nests, one that does not.
+    """Replaces most seeds that give nests by one that does not, for a compiler that does little to loops.
 
     The seed is changed, and not its program, so that a seed means the same for every target and language.
     """
@@ -59,7 +59,7 @@ def with_few_nests(seed: int, profile: Profile) -> int:
 
 
 def screening_seeds(seed: int, profile: Profile) -> list[int]:
-    """The seeds of the programs that are screened with this one. They make a walk of their own."""
+    """The seeds of the programs that are screened with this one. Their kernel numbers are consecutive too."""
     seeds = []
     for each in range(profile.screened):
         number = seed % PERIOD * profile.screened + each
@@ -71,7 +71,7 @@ def screening_seeds(seed: int, profile: Profile) -> list[int]:
 
 
 def _place_of_kernels(block: int) -> int:
-    """It varies, or else one of three shards would get them all."""
+    """Which seed of the block gives kernels. It varies, or else one of three shards would get them all."""
     return _hashed(f"block {block}") % _BLOCK
 
 

@@ -32,7 +32,7 @@ from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, Array, Scalar, Type
 _TRIES = 7
 _MAX_NESTING = 3
 _LAST_NESTING = 5
-"""Some leaf productions have small bodies of their own. Below this depth, only fallbacks are used."""
+"""Even leaf productions may have small bodies. Deeper than this only fallbacks are used, which have none."""
 _RECENT = 12
 
 
@@ -63,8 +63,6 @@ class Builder:
         """The variables that some statement writes, after their first values."""
         self.ordered: list[Variable] = []
         """The volatile and atomic variables."""
-        self.pressure_constructs = 0
-        """How many constructs for register pressure the program has. They are large, so it gets few."""
         self.budget = 0
         """How many statements the current routine still needs."""
         self.room = choices.pick((1, 2, 2, 2))
@@ -102,7 +100,7 @@ class Builder:
         return built
 
     def integer(self, type: Scalar | None = None) -> Expression:
-        """An expression of the type, or of one that it holds."""
+        """An expression of this integer type, or of a narrower one whose values all fit."""
         type = type or self.integer_type()
         built = self._expression(Symbol.INTEGER, type)
         return built if fits(built, type) else to(type, built)
@@ -220,7 +218,7 @@ class Builder:
 
     @contextmanager
     def counter(self, type: Scalar, prefix: str = "i") -> Iterator[Variable]:
-        """A counter that only the loop being built writes. Later loops with this prefix reuse it."""
+        """Lends a variable that only the loop being built may write. Later loops may borrow it again."""
         idle = self.scope.idle_counters.setdefault(prefix, [])
         counter = next((variable for variable in idle if variable.type is type), None)
         if counter:
@@ -241,7 +239,7 @@ class Builder:
     # Statements
 
     def statement(self) -> list[Statement]:
-        """One production's statements, which are taken off the budget. Nested ones have been already."""
+        """Builds one production's statements, and takes the outermost of them off the budget."""
         leaf = self._nesting >= _MAX_NESTING or self.budget < 2
         built: list[Statement] = self.expand(Symbol.STATEMENT, leaf)
         self.budget -= len(built)

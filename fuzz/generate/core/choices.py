@@ -16,7 +16,7 @@ class Choices(ABC):
         """A number from 0 to `limit - 1`."""
 
     def randrange(self, stop: int, /) -> int:
-        """`below`, by the name that the printer's styles ask for."""
+        """The same as `below`, under the name by which the printer's styles call it."""
         return self.below(stop)
 
     def between(self, low: int, high: int) -> int:
@@ -29,7 +29,7 @@ class Choices(ABC):
         return items[self.below(len(items))]
 
     def sample(self, items: Sequence[Item], count: int) -> list[Item]:
-        """Distinct items in a random order; all of them if there are too few."""
+        """Returns `count` distinct items in a random order, or all the items if there are fewer."""
         rest = list(items)
         return [rest.pop(self.below(len(rest))) for _ in range(min(count, len(rest)))]
 

@@ -13,7 +13,7 @@ class Notes:
     meant_to_trap: set[Expression | Statement] = field(default_factory=set)
     """If one of these traps in the program's ending, the dry run leaves it as it is."""
     loop_control: set[Statement] = field(default_factory=set)
-    """Loops and their steps. No label or jump may go just before one, or the loop might never end."""
+    """Loops and the statements that step their counters. A jump just before one could make a loop endless."""
     sealed: set[Statement] = field(default_factory=set)
     """No label may go inside these, and the dry run may not negate their conditions."""
     skipping: set[Statement] = field(default_factory=set)

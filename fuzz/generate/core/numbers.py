@@ -159,7 +159,7 @@ def any_magnitude(choices: Choices, type: Scalar) -> int:
 
 
 def telling_values(choices: Choices, type: Scalar, literals: Sequence[Number]) -> list[Number]:
-    """Inputs for any program that has these literals."""
+    """Values of the type that are worth reading into a program that has these literals."""
     return [*edges(type), *edges(type), *critical_values(choices, type, literals)]
 
 

@@ -12,7 +12,7 @@ Part: TypeAlias = tuple[Variable, Path]
 
 
 class Purity(IntEnum):
-    """The most that a routine may do. The optimizer treats each class of call differently."""
+    """The strongest effect that a routine may have. The optimizer treats each class of call differently."""
 
     PURE = 0
     READS = 1
@@ -46,14 +46,14 @@ class Scope:
     recent: list[tuple[Expression, int]] = field(default_factory=list)
     """The latest expressions, to be duplicated, each with an estimate of its steps."""
     ranges: list[tuple[Variable, int, int]] = field(default_factory=list)
-    """The range that each enclosing loop gives its counter, unless the body has assigned to it."""
+    """The counter of each enclosing loop, with the least and the greatest value that it takes."""
     idle_counters: dict[str, list[Variable]] = field(default_factory=dict)
     cycle: list[Callee] = field(default_factory=list)
     """The routines that a recursive call may go to."""
     recursive_calls: int = 0
     loop_depth: int = 0
     rounds: int = 1
-    """How often the current point may run in one call."""
+    """How many times the current point may be reached in one call of the routine."""
     cost: int = 0
 
     def add(self, variable: Variable, *, writable: bool = True, weight: int = 1) -> None:

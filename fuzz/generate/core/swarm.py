@@ -1,4 +1,4 @@
-"""Swarm testing: each program gets its own features, weights, types and favourite numbers.
+"""Swarm testing: each program gets its own features, weights and integer types.
 
 A bug usually needs a few constructs used often, and other constructs can hide it. So programs that each
 favour a few constructs find more than programs that all have the average mix.

@@ -23,7 +23,7 @@ _SIBLINGS = (
 _GROUP_OF: dict[str, Sequence[str]] = {word: group for group in _SIBLINGS for word in group}
 _GROUP_OF |= {each: siblings(each) for each in Operator}
 _VARIABLE = re.compile(r"(?!to|do|if|of|or|as)[a-z]{1,2}\d*(?:_\w+)?")
-"""Short names are mostly those of variables."""
+"""A short name that is no keyword is taken for a variable."""
 
 
 def change_one_token(code: str, choices: Choices) -> str:

@@ -17,7 +17,7 @@ from mica.syntax.lexer import tokens
 
 _COPIES = 3
 _FOREIGN_PERCENT = 1
-"""Hypothesmith takes seconds to start, so few programs ask it, and each of those gets many pieces."""
+"""The share of programs that get Python text too. It is small, as hypothesmith takes seconds to start."""
 _WORDS = "begin end var type const label procedure function forward array record of else until goto exit"
 _SIGNS = "; : := , . .. ( ) [ ] = - +% % { } (* *) // ' '' result volatile as not true int8 real"
 _NUMBERS = ("$", "$G", "1.", "1e", "1e999", "0", "-1", "256", str(2**64), "9" * 5000, "$" + "F" * 17)
@@ -68,7 +68,7 @@ def _spans(text: str) -> list[tuple[int, int]]:
 
 
 def foreign_pieces(seed: int) -> list[str]:
-    """In a process of its own, because what Hypothesis draws depends on the modules that are loaded."""
+    """Runs hypothesmith in its own process, because what it draws depends on the modules that are loaded."""
     script = Path(__file__).with_name("foreign_text.py")
     # Hypothesis keeps tables of Unicode there. Making them takes longer than all the rest.
     cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "mica-fuzz")

@@ -1,12 +1,12 @@
 """Resumes the builder at a point of an existing program, so that a mutation can generate code there."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from fuzz.edit.naming import everything_named
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.numbers import Numbers, literals_in
+from fuzz.generate.core.points import Point as Point
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.core.scope import Callee, Purity, Scope, parts
 from fuzz.generate.core.swarm import draw_swarm
@@ -20,37 +20,6 @@ _LOOPS = (nodes.For, nodes.While, nodes.Repeat)
 _STATEMENTS = 4
 """The budget for the statements that are nested in a new one."""
 _RECENT = 12
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Point:
-    """The gap before the statement `body[index]`, or at the end of the list."""
-
-    routine: nodes.Routine | None
-    """None in the main program."""
-    body: list[Statement]
-    index: int
-    around: tuple[Statement, ...] = ()
-    """The statements that enclose it, the outermost first."""
-
-
-def points(program: nodes.Program) -> list[Point]:
-    """Every gap between the program's statements, in source order."""
-    return [
-        each
-        for routine in (*program.routines, None)
-        for each in points_in(routine, (routine or program).body)
-    ]
-
-
-def points_in(
-    routine: nodes.Routine | None, body: list[Statement], around: tuple[Statement, ...] = ()
-) -> Iterator[Point]:
-    for index, statement in enumerate(body):
-        yield Point(routine, body, index, around)
-        for inner in walk.bodies(statement):
-            yield from points_in(routine, inner, (*around, statement))
-    yield Point(routine, body, len(body), around)
 
 
 class Resumed(Builder):

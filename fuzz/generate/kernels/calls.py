@@ -21,10 +21,10 @@ _STEPS_PER_CALL = 100
 _STEPS_TO_WRAP_A_BYTE = 1500
 """A kernel's first call that needs more than the usual steps is given this many, if its type is a byte."""
 _STEPS_PER_KERNEL = 500
-"""After these, which count the calls that were left out too, a kernel with loops gets no more inputs."""
+"""A kernel with loops gets no more inputs after this many steps, those of dropped calls included."""
 _TRAPS_PER_SITE = 3
 _TRAPS_PER_KERNEL = 8
-"""A trap ends the run, and a new run costs far more than a call."""
+"""Few trapping inputs are kept, because a trap ends the run, and a new run costs far more than a call."""
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ _CALLS_OF_A_NEST = 12
 
 @production("case_table", Symbol.KERNEL, 4, "case")
 def case_table(maker: Maker) -> Kernel | None:
-    """The arms print, or set a result: to a constant, to their own label, or not at all."""
+    """A `case` whose arms print, set a result to a constant or to their own label, or do nothing."""
     holes = maker.holes()
     codes = []
     for _ in range(2):

@@ -20,7 +20,7 @@ from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Scalar, wit
 _OUTER_PER_KERNEL = 6
 _CORNERS_PER_KERNEL = 12
 _ON_MEMORY = (*(*WRAPPING, *BITWISE) * 2, *CHECKED)
-"""Few can trap, since a trap hides the operations after it."""
+"""The operators for operands in memory. Few of them can trap, since a trap hides the operations after it."""
 _LEFT_OUT = (Function.PLUS, Function.RANDOM)
 """A plus sign computes nothing, and a kernel's result must depend on its inputs alone."""
 _CONVERSIONS = ("Narrow(@)", "Wide(@)", "Opposite(@)", "@ as U", "float64(@)")
@@ -59,7 +59,7 @@ def _operations(operators: tuple[str, ...], left: str, others: tuple[str, ...]) 
 
 @cache
 def _groups() -> list[_Group]:
-    """The whole space. Its operands are two variables and constants, and each shape takes any type."""
+    """Lists every expression of two operators over two variables and constants. Types are drawn later."""
     groups: list[_Group] = []
     for is_float in False, True:
         operators, unary = (ON_FLOATS, _FLOAT_UNARY) if is_float else (ON_INTEGERS, _INTEGER_UNARY)
@@ -95,7 +95,7 @@ def scattered(number: int, total: int) -> int:
 
 @production("two_operators", Symbol.KERNEL, 15)
 def two_operators(maker: Maker) -> Kernel | None:
-    """The next few expressions of the walk."""
+    """The next few expressions of two operators, which share their inner operation."""
     group = _groups()[scattered(maker.number, len(_groups()))]
     holes = _holes_for(maker, group)
     # A backend fuses two operations only if nothing else uses the inner one, so its constant may vary.
@@ -113,7 +113,7 @@ def two_operators(maker: Maker) -> Kernel | None:
 
 @cache
 def _pairings() -> list[tuple[bool, str, list[str]]]:
-    """Triples: whether it is on floats, an inner operation on `@`, and operators to join two copies of it."""
+    """Each entry says whether it is on floats, an operation on `@`, and the operators to join two copies."""
     pairings: list[tuple[bool, str, list[str]]] = []
     for is_float in False, True:
         operators = ON_FLOATS if is_float else ON_INTEGERS
@@ -138,7 +138,7 @@ def paired_operands(maker: Maker) -> Kernel | None:
 
 @production("operands_in_memory", Symbol.KERNEL, 3, "arrays", "records")
 def operands_in_memory(maker: Maker) -> Kernel | None:
-    """A backend folds loads and stores into operations, and joins those of neighbouring places."""
+    """Operations on neighbouring places in memory, whose loads and stores a backend may fold or join."""
     holes = number_holes(maker)
     first, second = maker.pick((("t[LO]", "t[LO + 1]"), ("pair.a", "pair.b"), ("m", "n"), ("t[HI]", "m")))
     forms = ["writeln(@ OP #)", "@ := @ OP {#|C1|v}", "@ := {#|C1|v} OP @", "writeln(@ CMP {#|C1|v})"]
@@ -195,7 +195,7 @@ def one_operator(maker: Maker) -> Kernel | None:
 
 
 def parts_for(type: Scalar, usual: int) -> int:
-    """A byte often gets all its 256 values, and so fewer parts."""
+    """How many parts a kernel gets. One on bytes gets fewer, since it is often run on all 256 values."""
     return -(-usual // 2) if type.size == 1 else usual
 
 
@@ -216,7 +216,7 @@ def _holes_for(maker: Maker, group: _Group) -> Holes:
 
 
 def observed(maker: Maker, expression: str, outer: str) -> str:
-    """A comparison is compiled in one way as a value and in another as a condition."""
+    """Prints the expression. A comparison may decide an `if` instead, since it is then compiled otherwise."""
     if any(f" {each} " in outer for each in COMPARISONS) and maker.chance(40):
         return f"if {expression} then writeln(1) else writeln(0)"
     return f"writeln({expression})"
@@ -265,7 +265,7 @@ class Expressions:
         return self._maker.pick([leaf for leaf in self.leaves if leaf != value] or self.leaves)
 
     def condition(self, depth: int = 0) -> str:
-        """Often on the operands of an earlier one, which may or may not decide it."""
+        """A comparison. It often has the operands of an earlier one, which may or may not decide it."""
         maker = self._maker
         if maker.chance(15):
             joined = f"({self.condition(depth)}) {maker.pick(('and', 'or'))} ({self.condition()})"

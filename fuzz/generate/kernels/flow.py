@@ -285,7 +285,7 @@ class _Code:
         )
 
     def _operation(self) -> str:
-        """One that the kernel will use several times. Most can trap, and some are calls."""
+        """An operation that the kernel will use several times. Most can trap, and some are calls."""
         maker, leaf = self._maker, self._expressions.value
         if maker.chance(35 if self._cells else 12):
             return self._call()

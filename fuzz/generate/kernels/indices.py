@@ -22,7 +22,7 @@ _LIMITS = "{LO|HI|HI|(HI + 1)|(LO + 1)|0|y}"
 
 @production("tested_index", Symbol.KERNEL, 4, "arrays", "division", "shifts")
 def tested_index(maker: Maker) -> Kernel | None:
-    """Two or three accesses, of which an earlier one is a test too. `s` is a constant near a bound."""
+    """A few accesses to an array, in which one bounds check may imply the next. `s` is near a bound."""
     holes = maker.holes()
     holes.values["LO"] = maker.pick((0, 0, 1, 1, 2, -2 * holes.type.signed))
     indices = [holes.fill(each) for each in maker.choices.sample(_INDICES, 2)]

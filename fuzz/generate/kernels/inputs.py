@@ -52,5 +52,5 @@ def input_tuples(
 
 
 def corners(types: Sequence[Scalar]) -> list[tuple[Number, ...]]:
-    """Every combination of the types' most telling values."""
+    """Every combination of the first few `edges` of the types."""
     return list(product(*(edges(type)[: 3 if type is FLOAT64 else 5] for type in types)))

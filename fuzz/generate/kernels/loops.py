@@ -1,6 +1,6 @@
 """Kernels that are one loop, or a nest of two, with any start, step, test, limit, entry and back edges.
 
-Nothing makes such a loop end. The inputs on which it does not are left out later.
+Unlike a `CountedLoop`, such a loop need not end. The dry run drops the inputs on which it does not.
 """
 
 from fuzz.generate.core.grammar import Symbol, production
@@ -14,7 +14,7 @@ from mica.tree.operators import COMPARISONS
 from mica.tree.types import INT64
 
 _ENDING_TESTS = {True: ("<", "<", "<=", "<>"), False: (">", ">", ">=", "<>")}
-"""By whether the counter rises: the tests under which a loop usually goes on."""
+"""The tests under which a loop usually goes on, for a counter that rises and for one that falls."""
 
 
 @production("free_loop", Symbol.KERNEL, 14)
@@ -103,7 +103,7 @@ class _Loops:
         return [*before, f"while true do {_block(body)}"]
 
     def use(self, counter: str) -> str:
-        """Something that needs the counter's range, or that is the same in every round."""
+        """A statement for the body. It depends on the counter's range, or is the same in every round."""
         maker = self._maker
         uses = ["writeln(@)", "r := r +? @", "writeln(@ {+|-|*} {1|N1})", "writeln(@ CMP {y|C1})"]
         uses += "r := r +% (x {+|*|-|*%} {y|C1})", "writeln(@ as Narrow)", "s := s +? N1; writeln(s)"

@@ -13,9 +13,9 @@ from fuzz.generate.kernels.text import InvalidText, parse_kernel
 from mica.tree.types import INTEGERS, Scalar
 
 _TYPE_WEIGHTS = {"int32": 4, "int64": 4, "uint32": 2, "uint64": 3, "int8": 2, "uint8": 2}
-"""The others have 1."""
+"""How often each type is drawn. A type that is not listed has the weight 1."""
 _TYPES_PER_PROGRAM = 3
-"""Kernels whose parameters have the same types share their `read`."""
+"""A program's kernels have few types, because those with the same parameters can share their `read`."""
 
 
 class Maker(Builder):

@@ -15,11 +15,11 @@ from mica.tree.nodes import Statement, Storage, Variable
 from mica.tree.types import INT32, Array, Record, Type
 
 _STEPS_TO_DISPATCH = 20
-"""At least as many as reading one line and finding its kernel take."""
+"""An upper bound on the steps that it takes to read one line of input and to find its kernel."""
 
 
 def give_own_names(kernel: Kernel, number: int) -> None:
-    """Every kernel is written with the same few names."""
+    """Adds the number to the kernel's global names, since every kernel is written with the same few."""
     for declared in (*kernel.declarations, kernel.routine):
         if not isinstance(declared, nodes.Forward):
             if isinstance(declared, nodes.TypeName) and isinstance(declared.type, Array | Record):
@@ -28,7 +28,7 @@ def give_own_names(kernel: Kernel, number: int) -> None:
 
 
 def signature(kernel: Kernel) -> list[tuple[str, str]]:
-    """Kernels in this order share the most `read`s."""
+    """The key by which kernels are sorted, so that neighbours have the same parameters and share a `read`."""
     return [(str(parameter.type.name), parameter.name) for parameter in kernel.routine.parameters]
 
 
@@ -69,7 +69,7 @@ class _Dispatcher:
         return [nodes.If(test, lower, self.choose(kernels[middle:], first + middle, has_read))]
 
     def _invocation(self, kernel: Kernel) -> list[Statement]:
-        """Parts go in place, since a routine costs much to compile."""
+        """Calls the kernel. One that has parts is written in place, as a routine is slow to compile."""
         routine = kernel.routine
         if kernel.parts:
             for node in walk.expressions_in(routine.body):
@@ -85,7 +85,7 @@ class _Dispatcher:
 
 
 def runs_of(calls: Sequence[Sequence[Call]]) -> dict[str, Execution]:
-    """The inputs that make each kernel's calls, with their outcomes. The program must have been printed."""
+    """The inputs that make each kernel's calls, with their outcomes."""
     runs = {}
     for run in _split(calls):
         output, accesses = "", list[Access]()
@@ -93,9 +93,10 @@ def runs_of(calls: Sequence[Sequence[Call]]) -> dict[str, Execution]:
             accesses += [replace(each, position=len(output) + each.position) for each in call.accesses]
             output += call.output
         last = run[-1][1].trap
-        outcome = Outcome(output, tuple(accesses), Trap(last[0], last[1].line) if last else None)
+        outcome = Outcome(output, tuple(accesses), Trap(last[0], 0) if last else None)
         text = "\n".join(" ".join(map(repr, (number, *call.arguments))) for number, call in run)
-        runs[text] = Execution(outcome, sum(call.steps + _STEPS_TO_DISPATCH for _, call in run), set())
+        steps = sum(call.steps + _STEPS_TO_DISPATCH for _, call in run)
+        runs[text] = Execution(outcome, steps, set(), last[1] if last else None)
     return runs
 
 

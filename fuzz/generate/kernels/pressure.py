@@ -12,7 +12,7 @@ from mica.tree.types import FLOAT64
 
 @production("many_values", Symbol.KERNEL, 1, "pressure")
 def many_values(maker: Maker) -> Kernel | None:
-    """The values cross a call, pass round a loop, or both, and are then combined in pairs."""
+    """Many values stay alive across a call, a loop or both, and are then combined in pairs."""
     holes = number_holes(maker)
     is_float = holes.type is FLOAT64
     names = [f"v{number}" for number in range(maker.between(7, 18))]

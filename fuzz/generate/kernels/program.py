@@ -1,9 +1,6 @@
 """A whole program of kernels: which ones it gets, and the inputs that run them."""
 
-from collections import Counter
-from dataclasses import dataclass
-
-from fuzz.generate.core.choices import Choices, SeededChoices
+from fuzz.generate.core.choices import SeededChoices
 from fuzz.generate.core.grammar import PRODUCTIONS, Symbol
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.kernels.calls import Call, with_calls
@@ -11,15 +8,6 @@ from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.packing import give_own_names, signature
 from mica.limits import deep_recursion
-
-
-@dataclass(slots=True)
-class Packed:
-    kernels: list[Kernel]
-    calls: list[list[Call]]
-    """For each kernel."""
-    productions: Counter[str]
-    invalid_texts: int
 
 
 def kernel_weights(profile: Profile) -> dict[str, int]:
@@ -32,19 +20,20 @@ def kernel_weights(profile: Profile) -> dict[str, int]:
 
 
 def _draws(size: int) -> float:
-    """A draw gives about twelve statements. Small programs get extra, to share LLVM's fixed cost."""
+    """How many kernels to draw, at about twelve statements each. Small programs get extra ones."""
     return max(2.0, min(0.26 * size, 9 + 0.08 * size))
 
 
-def choose_kernels(choices: Choices, profile: Profile, number: int) -> Packed:
-    """Each production gets its share by weight. `number` counts a campaign's programs of kernels.
+def choose_kernels(maker: Maker, number: int) -> dict[Kernel, list[Call]]:
+    """Returns the kernels of one program, with their calls. Each production gets its share by weight.
 
-    Consecutive numbers give each production consecutive numbers of its own, so that its walk has no gaps.
+    `number` counts a campaign's programs of kernels. From one program to the next, each production's own
+    count goes on where it stopped, so a production that takes its cases in turn leaves none out.
     """
-    maker, weights = Maker(choices, profile), kernel_weights(profile)
-    per_weight = _draws(profile.size) / sum(weights.values())
+    weights = kernel_weights(maker.profile)
+    per_weight = _draws(maker.profile.size) / sum(weights.values())
     # The inputs are many small draws of no interest to Hypothesis, so they take just a seed.
-    for_inputs = SeededChoices(choices.below(1 << 32))
+    for_inputs = SeededChoices(maker.choices.below(1 << 32))
     chosen: list[tuple[Kernel, list[Call]]] = []
     with deep_recursion():
         for name, weight in weights.items():
@@ -55,7 +44,4 @@ def choose_kernels(choices: Choices, profile: Profile, number: int) -> Packed:
                     found = with_calls(kernel, for_inputs, may_trap=maker.allows("traps"))
                     chosen += found
                     maker.used.update([name] * len(found))
-    chosen.sort(key=lambda entry: signature(entry[0]))
-    return Packed(
-        [kernel for kernel, _ in chosen], [calls for _, calls in chosen], maker.used, maker.invalid_texts
-    )
+    return dict(sorted(chosen, key=lambda entry: signature(entry[0])))

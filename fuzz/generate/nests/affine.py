@@ -23,7 +23,7 @@ from mica.tree.nodes import Statement, Variable
 from mica.tree.types import UINT32, UINT64
 
 _MOST_STEPS = 400
-"""For one run. They must be few, since every step of growth runs the procedure again."""
+"""The reference's budget for one run. It is small, since each addition runs the procedure again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class _Block:
     counted_by: nodes.For | None = None
     """The innermost `for` around it. No jump may enter one."""
     ends: tuple[Statement, Statement] | None = None
-    """For a loop of `goto`, which is only a stretch of the list: its label and its jump."""
+    """The label and the jump of a loop of `goto`, whose body is only the stretch of the list between them."""
 
 
 class Affine:
@@ -52,17 +52,17 @@ class Affine:
         self.arrays: list[DataArray] = []
         self._blocks = [_Block([])]
         self.block = self._blocks[0]
-        """The one that is growing."""
+        """The block in which the growing point lies, where statements are now being added."""
         self._labels: list[tuple[nodes.Label, _Block]] = []
         self._states: list[list[State]] = []
-        """For each run, at the growing point."""
+        """For each run, the values of the variables each time that it reaches the growing point."""
         values = [
             self._add_parameter(spread) for spread in (6, self.nest.pick((3, 100, self.type.high // 4)))
         ]
         self._arguments = [*dict.fromkeys(zip(*values, strict=True))]
 
     def _add_parameter(self, spread: int) -> list[int]:
-        """A small count, or numbers anywhere in the type. At times a constant, for a compiler to pass in."""
+        """Adds a parameter, and returns its value in each run. At times it is a constant."""
         type, data = self.type, self.nest.data
         low = self.nest.pick((1, 1, -spread // 2, type.high - spread, type.low))
         values = [low + data.choices.below(spread) for _ in range(data.runs)]
@@ -78,11 +78,11 @@ class Affine:
 
     @property
     def most_visits(self) -> int:
-        """To the growing point, in one run."""
+        """The most times that one run reaches the growing point."""
         return max(map(len, self._states))
 
     def by_run(self, values: Sequence[int]) -> list[list[int]]:
-        """Splits the values of a term at the growing point."""
+        """Splits a term's values at the growing point into a list for each run."""
         rest = iter(values)
         return [[*islice(rest, len(run))] for run in self._states]
 
@@ -96,7 +96,7 @@ class Affine:
         return mark
 
     def jumps(self) -> list[Statement]:
-        """Those that are valid at the growing point."""
+        """The `goto`s and the `break` that would be valid at the growing point."""
         here = self.block
         labels = [label for label, block in self._labels if block.counted_by in (None, here.counted_by)]
         return [*map(nodes.Goto, labels), *([nodes.Break()] if here.can_break else [])]
@@ -113,7 +113,7 @@ class Affine:
     # Growth
 
     def grow(self, step: Callable[[Nest, Affine, Terms], list[Statement] | None] | None = None) -> None:
-        """By the given step, or by one that is drawn."""
+        """Adds statements at a random point, by the given production or a drawn one, if no run fails."""
         block = self.block = self.nest.pick(
             [each for each in self._blocks for _ in range(1 + 3 * each.depth)]
         )

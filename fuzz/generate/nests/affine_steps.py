@@ -70,7 +70,7 @@ def affine_induction(n: Nest, a: Affine, terms: Terms) -> list[Statement] | None
 
 @production("affine_branch", Symbol.AFFINE_STEP, 12)
 def affine_branch(n: Nest, a: Affine, terms: Terms) -> list[Statement]:
-    """What grows inside is fitted to the states that get there, and may overflow in the others."""
+    """An `if`. Code that is later added inside fits the states that get there, and may overflow in others."""
     branch = when(terms.condition(a.type), [mixed_in(a.checksum, n.between(1, 9))])
     a.add_block(branch.then, branch)
     if n.chance(40):
@@ -80,7 +80,7 @@ def affine_branch(n: Nest, a: Affine, terms: Terms) -> list[Statement]:
 
 @production("affine_loop", Symbol.AFFINE_STEP, 7)
 def affine_loop(n: Nest, a: Affine, terms: Terms) -> list[Statement] | None:
-    """Its counter takes a few steps of any size, and mostly stops just short of an end of its type."""
+    """A loop whose counter takes a few steps of any size, and mostly stops just short of its type's end."""
     if len(terms.states) > _MOST_STATES:
         return None
     type, rounds, rises = a.type, n.between(2, 9 if a.block.depth == 0 else 4), n.chance(65)
@@ -120,7 +120,7 @@ def affine_label(n: Nest, a: Affine, terms: Terms) -> list[Statement]:
 
 @production("affine_jump", Symbol.AFFINE_STEP, 14)
 def affine_jump(n: Nest, a: Affine, terms: Terms) -> list[Statement] | None:
-    """Forwards or back, out of a loop or into one. One that goes back may count how often it does."""
+    """A jump forwards or back, out of a loop or into one. A counter may limit how often it is taken."""
     if not (jumps := a.jumps()):
         return None
     jump = n.pick(jumps)

@@ -17,11 +17,11 @@ from mica.tree.types import INT32, UINT8, UINT16, UINT32, UINT64, Scalar, with_s
 
 _WORDS = (UINT16, UINT32, UINT64)
 _MOST_ELEMENTS = 6
-"""For loops over bits, which take many steps for each."""
+"""A loop over bits gets at most this many elements, because each takes many steps."""
 
 
 def _shifted(value: Expression, bits: int) -> Expression:
-    """To the left, or by a negative amount to the right."""
+    """Shifts to the left, or to the right if the amount is negative."""
     return binary(value, "shl" if bits > 0 else "shr", abs(bits)) if bits else value
 
 
@@ -51,7 +51,7 @@ def joined_pieces(n: Nest, type: Scalar) -> Expression | None:
 
 @production("reordered_bytes", Symbol.ELEMENT, 2, "shifts")
 def reordered_bytes(n: Nest, type: Scalar) -> Expression:
-    """Mostly reversed. They may also be rotated after that, or two may change places, or one be lost."""
+    """Mostly reverses a word's bytes. They may be rotated too, or two may change places, or one be lost."""
     word = with_sign(type if type.size > 1 else n.pick(_WORDS), n.chance(12))
     value, order = n.saved(n.element(word)), [*range(word.size)][:: n.pick((-1, -1, -1, 1))]
     match n.choices.below(8):
@@ -82,7 +82,7 @@ def split_word(n: Nest) -> list[Statement]:
 
 @production("byte_order", Symbol.NEST, 5, "shifts")
 def byte_order(n: Nest) -> list[Statement]:
-    """Outside any loop, where a vectorizer does not get to them first."""
+    """Joins, splits and reorders bytes outside any loop, where a vectorizer does not get to them first."""
     built: list[Statement] = []
     n.room = 0
     for word in n.choices.sample(_WORDS, n.between(2, 3)):

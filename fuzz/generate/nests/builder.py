@@ -21,11 +21,11 @@ from mica.tree.types import FLOAT64, Scalar, Type
 
 @dataclass(slots=True, eq=False)
 class Loop:
-    """One whose body is being written."""
+    """A loop whose body is being written."""
 
     counter: Bounded
     rounds: int
-    """The most that it makes."""
+    """The greatest number of rounds that it makes on any input."""
     stride: int
     """The factor that its counter has in many subscripts."""
     form: Form
@@ -46,7 +46,7 @@ class Nest(Builder):
         self.results: list[Variable] = []
         """The variables that it prints at its end."""
         self.type = self.scalar_type()
-        """That of most of its values."""
+        """The type of most of the nest's values."""
         self.loops: list[Loop] = []
         self.start: list[Statement] = []
         """Statements that give its variables their first values."""
@@ -55,7 +55,7 @@ class Nest(Builder):
         self.values: list[Variable] = []
         """Locals that hold something that the current round may use."""
         self.lanes = 1
-        """How many times the current statement will stand in a run of similar ones."""
+        """How many times the current statement will stand in a group of similar ones."""
         self.branches = 0
         """How many conditions the current statement stands under."""
         self.room = self.pick((1, 1, 1, 2, 2, 2, 3))
@@ -116,7 +116,7 @@ class Nest(Builder):
         return self.invariant(type) if self.chance(40) else expression(self.constant(type))
 
     def constant(self, type: Scalar) -> Number:
-        """Seldom a zero or a huge float, since either would hide the other operand."""
+        """A constant that is seldom zero and never a huge float, which would hide the other operand."""
         numbers = self.numbers
         return (
             numbers.plain_float()
@@ -143,7 +143,7 @@ class Nest(Builder):
         return Bounded(rules.name(self.input(type, values)), min(values), max(values))
 
     def arithmetic(self, left: Expression, sign: str, right: Expression) -> Expression:
-        """A checked operation is C's signed one. The dry run makes it wrap if it overflows."""
+        """Mostly a checked operation, which is signed arithmetic in C. The dry run mends overflows."""
         wrapping = self._wraps and left.type is not FLOAT64 and Operator(sign).wrapping
         return binary(left, wrapping or sign, right)
 
@@ -154,7 +154,7 @@ class Nest(Builder):
         return variable
 
     def condition(self) -> Expression:
-        """Mostly a test of elements; or one that is the same in every round, or that splits the rounds."""
+        """Mostly tests elements. It may also be the same in every round, or test the counter."""
         kind = self.choices.below(20)
         if kind < 2:
             return binary(self.condition(), self.pick(ON_BOOLEANS), self.condition())
@@ -180,7 +180,7 @@ class Nest(Builder):
     # Statements
 
     def statement(self, *, leaf: bool = False) -> list[Statement]:
-        """A leaf has no jump and nothing that depends on how often it runs, so it can stand in a run."""
+        """Builds a statement. A leaf has no jump and counts no rounds, so it can be copied into a group."""
         outer, self.pending = self.pending, []
         built = self.expand(Symbol.NEST_STATEMENT, leaf or self.lanes > 1 or self.branches > 1)
         built, self.pending = [*self.pending, *built], outer

@@ -13,25 +13,14 @@ from fuzz.generate.core.swarm import Swarm
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Number, Place, Statement, Storage, Variable
-from mica.tree.types import (
-    FLOAT64,
-    INT32,
-    INT64,
-    UINT64,
-    Array,
-    Field,
-    Record,
-    Scalar,
-    Type,
-    with_sign,
-)
+from mica.tree.types import FLOAT64, INT32, INT64, UINT64, Array, Field, Record, Scalar, Type, with_sign
 
 _LENGTHS = (40, 47, 48, 56, 63, 64, 64, 65, 67, 71, 72, 80, 80, 96, 100, 127, 128, 130, 160, 200, 257, 300)
-"""Most are at or next to a multiple of a vector's length."""
+"""The lengths of arrays. Most are at or next to a multiple of a machine vector's length."""
 _SHORT_LENGTHS = (8, 9, 12, 16, 16, 17, 20, 24)
 _MATRIX_ELEMENTS = 200
 _MULTIPLIER = 6364136223846793005
-"""That of Knuth's 64-bit linear congruential generator."""
+"""The multiplier of the 64-bit linear congruential generator that fills the arrays."""
 
 
 @dataclass(eq=False)
@@ -42,11 +31,11 @@ class DataArray:
     lengths: tuple[int, ...]
     element: Scalar | Record
     is_filled: bool
-    """If not, it starts as zeros."""
+    """Whether it gets pseudo-random values at the start. If not, it starts as zeros."""
 
     @cached_property
     def types(self) -> list[Scalar]:
-        """That of its elements, or of each of their fields."""
+        """The type of its elements, or the types of their fields."""
         if isinstance(self.element, Scalar):
             return [self.element]
         return [each.type for each in self.element.fields if isinstance(each.type, Scalar)]
@@ -76,18 +65,18 @@ class Data(Builder):
         super().__init__(choices, swarm)
         self.runs = runs
         self.length = choices.pick(_LENGTHS if "large_arrays" in swarm.features else _SHORT_LENGTHS)
-        """That of most vectors."""
+        """The length of most vectors."""
         self.rows = choices.between(2, isqrt(self.length) // 2 + 2)
         self.columns = min(2 * self.length, _MATRIX_ELEMENTS) // self.rows
         """The rounds of the short loop and the long loop of a nest."""
         self.side = choices.between(12, 18) if "large_arrays" in swarm.features else 5
         """The rounds of each loop over a square matrix."""
         self.arrays: list[DataArray] = []
-        """Those of the current part of the program."""
+        """The arrays of the current section of the program."""
         self.unchecked: dict[DataArray, None] = {}
-        """Those that have been written since their last checksum."""
+        """The arrays that have been written since their last checksum."""
         self.steps = 0
-        """At least as many as the current part takes in the reference."""
+        """An upper bound on the steps that the current section takes in the reference."""
 
     def input(self, type: Scalar, values: Sequence[Number]) -> Variable:
         """A global that has one of the values in each run. Nothing but the program's `read` writes it."""
@@ -97,14 +86,14 @@ class Data(Builder):
         return self.from_input(type, values).variable
 
     def length_for(self, span: int) -> int:
-        """Mostly one of a few, since each shape of array needs its own loops to fill and check it."""
+        """A length of at least `span`. Few lengths are used, as each needs loops to fill and check it."""
         length = self.length
         usual = (self.rows + 1, self.columns + 2, self.side + 1, length, length + length // 4, 2 * length + 4)
         fitting = [each for each in usual if span <= each <= 2 * span + 2]
         return min(fitting) if fitting and self.choices.chance(93) else span
 
     def new_array(self, lengths: tuple[int, ...], types: Sequence[Scalar], *, filled: bool) -> DataArray:
-        """With several types, its elements are records."""
+        """Declares an array. If several types are given, its elements are records with such fields."""
         element: Scalar | Record = types[0]
         if len(types) > 1:
             name = self.fresh_name("Item")
@@ -123,7 +112,7 @@ class Data(Builder):
         self.unchecked[array] = None
 
     def fill(self) -> list[Statement]:
-        """Gives the current part's arrays pseudo-random values, from a seed in the input."""
+        """Gives the current section's arrays pseudo-random values, from a seed in the input."""
         arrays = [each for each in self.arrays if each.is_filled]
         if not arrays:
             return []
@@ -140,7 +129,7 @@ class Data(Builder):
         return [invoke(routine)]
 
     def _random_value(self, type: Scalar, state: Variable) -> Expression:
-        """Each array has its own range: a few values, those whose products or sums fit, all, or an end."""
+        """An element's first value. An array has small values, large ones, or ones near an end."""
         choices = self.choices
         width = 20 if type is FLOAT64 else type.bits
         bits = choices.pick((width // 2 - 1, width // 2 - 1, width - 2, width, width, 2, 3, 5))
@@ -187,7 +176,7 @@ class Data(Builder):
 def _over_elements(
     routine: nodes.Routine, arrays: Sequence[DataArray], visit: Callable[[list[Place]], list[Statement]]
 ) -> list[Statement]:
-    """One nest for each shape of array. Its counters are declared in the routine."""
+    """Loops over every element. Arrays of the same lengths share loops, whose counters are declared here."""
     counters = [Variable(name, INT32, Storage.LOCAL) for name in "ij"]
     routine.declarations += counters[: max(len(each.lengths) for each in arrays)]
     nests: list[Statement] = []

@@ -15,7 +15,7 @@ from mica.tree.types import FLOAT64, INT32, INTEGERS, Scalar, with_sign
 
 
 def wider(n: Nest, type: Scalar) -> Scalar | None:
-    """Mostly twice as wide."""
+    """A type that holds this one and is wider, mostly twice as wide."""
     types = [each for each in INTEGERS if each.size > type.size and each.holds(type)]
     return n.pick([*types, *[each for each in types if each.size == 2 * type.size] * 2]) if types else None
 
@@ -27,7 +27,7 @@ def narrower(n: Nest, type: Scalar) -> Scalar | None:
 
 
 def masked_subscript(n: Nest) -> Subscript:
-    """One that the data decide."""
+    """A subscript that is loaded from an array, and masked to stay in range."""
     mask = (1 << n.between(2, n.data.length.bit_length() - 1)) - 1
     with n.shallow():
         value = n.saved(binary(to(INT32, n.element(n.usual_integer())), "and", mask))
@@ -47,7 +47,7 @@ def loaded_element(n: Nest, type: Scalar) -> Expression:
 
 
 def earlier_value(n: Nest, type: Scalar) -> Expression | None:
-    """What a statement before has computed, or a `var` parameter that a store may change."""
+    """A value that an earlier statement has computed, or a `var` parameter that a store may change."""
     known = [each for each in n.values if scalar_type(each).is_integer or not type.is_integer]
     variable = n.pick(known) if known else n.memory.cell(type, writes=False) if n.chance(20) else None
     return rules.name(variable) if variable else None
@@ -82,7 +82,7 @@ def selection(n: Nest, type: Scalar) -> Expression:
 
 
 def minimum_or_maximum(n: Nest, type: Scalar) -> Expression:
-    """Or both, which is a clamp."""
+    """The minimum or the maximum of two values. At times it takes both in turn, which is a clamp."""
     value = n.saved(n.element(type))
     for test in n.choices.sample((n.pick(("<", "<=")), n.pick((">", ">="))), n.pick((1, 1, 2))):
         with n.shallow():
@@ -121,7 +121,7 @@ def element_sign(n: Nest, type: Scalar) -> Expression:
 
 @production("element_shift", Symbol.ELEMENT, 9, "shifts")
 def element_shift(n: Nest, type: Scalar) -> Expression:
-    """By a constant, an invariant or another element; or a rotation."""
+    """A shift by a constant, an invariant or another element, or a rotation."""
     value, bits = n.element(type), type.bits
     if n.chance(20):
         saved, by = (
@@ -151,7 +151,7 @@ def element_division(n: Nest, type: Scalar) -> Expression:
 
 @production("element_conversion", Symbol.ELEMENT, 8)
 def element_conversion(n: Nest, type: Scalar) -> Expression:
-    """From another width or sign, at times by way of a third."""
+    """A conversion from another width or sign, at times through a third type."""
     value = n.element(n.pick((n.integer_type(), with_sign(type, not type.signed))))
     return to(n.pick(INTEGERS), value) if n.chance(30) else value
 
@@ -192,7 +192,7 @@ def absolute_difference(n: Nest, type: Scalar) -> Expression:
 
 @production("saturating_operation", Symbol.ELEMENT, 6)
 def saturating_operation(n: Nest, type: Scalar) -> Expression:
-    """Clamped in a wider type, or mended after it has wrapped. A limit may be one off."""
+    """A sum or difference that stops at the ends of its type, by a clamp or by a test for wrapping."""
     sign, wide = n.pick("+-"), wider(n, type)
     if wide and n.chance(60 if type.signed else 30):
         wide = with_sign(wide, True)
@@ -221,7 +221,7 @@ def saturating_operation(n: Nest, type: Scalar) -> Expression:
 
 @production("comparison_as_element", Symbol.ELEMENT, 5)
 def comparison_as_element(n: Nest, type: Scalar) -> Expression:
-    """As 0 or 1, as a mask, or as a factor."""
+    """The result of a comparison, used as 0 or 1, as a mask, or as a factor."""
     truth = unary("ord", n.condition())
     match n.choices.below(4):
         case 0:
@@ -235,7 +235,7 @@ def comparison_as_element(n: Nest, type: Scalar) -> Expression:
 
 @production("three_way_comparison", Symbol.ELEMENT, 2)
 def three_way_comparison(n: Nest, type: Scalar) -> Expression:
-    """-1, 0 or 1, by two tests in any order. The result may be tested in its turn."""
+    """Computes -1, 0 or 1 by two tests in any order. The result may be tested in its turn."""
     own = n.any_type()
     first, second = map(n.saved, _pair(n, own, own))
     result = n.local(INT32, "t")
@@ -287,7 +287,7 @@ def counter_near_overflow(n: Nest, type: Scalar) -> Expression | None:
 
 @production("truncated_element", Symbol.ELEMENT, 2, "floats")
 def truncated_element(n: Nest, type: Scalar) -> Expression:
-    """The float is made from an integer of at most 32 bits, so that it always has an integer part."""
+    """Truncates a float. That is made from an integer of at most 32 bits, so that `trunc` cannot trap."""
     source = n.element(type if type.bits <= 32 else INT32)
     return unary("trunc", binary(source, "*", n.pick((0.5, 0.1, -0.75, 1.0))))
 

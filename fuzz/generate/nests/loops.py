@@ -1,4 +1,4 @@
-"""The shapes of nests, and the ways to write a loop that counts."""
+"""The kinds of nest, and the choice of their loops' ranges."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,8 +8,8 @@ from fuzz.edit.copying import copy
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.loops import CountedLoop, Form
 from fuzz.generate.nests.builder import Loop, Nest
+from fuzz.generate.nests.groups import group_of_statements
 from fuzz.generate.nests.memory import Access
-from fuzz.generate.nests.runs import run_of_statements
 from fuzz.generate.nests.subscripts import Bounded, Subscript
 from mica.semantics import rules
 from mica.tree import nodes
@@ -33,27 +33,27 @@ def strided_loop(n: Nest) -> list[Statement]:
     return _strided(n, n.pick(_STRIDES), lambda: n.statements(n.pick((1, 1, 2, 3))))
 
 
-@production("loop_of_runs", Symbol.NEST, 14)
-def loop_of_runs(n: Nest) -> list[Statement]:
-    """Each round has a run of similar statements, as if it had been unrolled. Some leave a gap."""
+@production("loop_of_groups", Symbol.NEST, 14)
+def loop_of_groups(n: Nest) -> list[Statement]:
+    """Each round has a group of similar statements, as if it had been unrolled. Some leave a gap."""
     lanes = n.pick(_STRIDES)
 
     def body() -> list[Statement]:
-        return [*run_of_statements(n, lanes), *n.statements(n.pick((0, 0, 0, 1)))]
+        return [*group_of_statements(n, lanes), *n.statements(n.pick((0, 0, 0, 1)))]
 
     return _strided(n, lanes + n.pick((0, 0, 0, 0, 1, 2)), body)
 
 
-@production("straight_runs", Symbol.NEST, 4)
-def straight_runs(n: Nest) -> list[Statement]:
-    """Runs of similar statements outside any loop."""
+@production("straight_groups", Symbol.NEST, 4)
+def straight_groups(n: Nest) -> list[Statement]:
+    """Groups of similar statements outside any loop."""
     lanes = n.pick((2, 3, 4, 4, 4, 6, 8, 8, 16))
-    return [each for _ in range(n.pick((1, 2)) if lanes < 8 else 1) for each in run_of_statements(n, lanes)]
+    return [each for _ in range(n.pick((1, 2)) if lanes < 8 else 1) for each in group_of_statements(n, lanes)]
 
 
 @production("loop_sequence", Symbol.NEST, 16)
 def loop_sequence(n: Nest) -> list[Statement]:
-    """Loops of as many rounds, of which the later may use what the earlier wrote."""
+    """Several loops with equally many rounds, where a later one may use what an earlier one wrote."""
     rounds, built = _rounds(n), []
     for _ in range(n.pick((2, 2, 3))):
         built += counted_loop(n, rounds, lambda: n.statements(1))
@@ -63,7 +63,7 @@ def loop_sequence(n: Nest) -> list[Statement]:
 
 @production("loop_in_loop", Symbol.NEST, 12)
 def loop_in_loop(n: Nest) -> list[Statement]:
-    """Two or three deep. The short loop is mostly the outer, and statements may stand between the loops."""
+    """Loops two or three deep. The short one is mostly outermost, and statements may stand between them."""
     rows, columns = n.data.rows, n.data.columns - n.between(0, 2)
     counts = [rows, columns] if n.chance(75) else [columns, rows]
     if n.chance(15):
@@ -72,7 +72,7 @@ def loop_in_loop(n: Nest) -> list[Statement]:
 
     def level(at: int) -> list[Statement]:
         if at == len(counts):
-            return run_of_statements(n, 2) if stride == 2 else n.statements(n.pick((1, 1, 2)))
+            return group_of_statements(n, 2) if stride == 2 else n.statements(n.pick((1, 1, 2)))
         before = n.statements(1) if at and n.chance(20) else []
         own = stride if at == len(counts) - 1 else 1
         loop = counted_loop(n, max(counts[at] // own, 2), lambda: level(at + 1), stride=own)
@@ -151,7 +151,7 @@ def search_for_sentinel(n: Nest) -> list[Statement]:
 
 
 def _rounds(n: Nest) -> int:
-    """They mostly leave a little room in the usual vector, for offsets."""
+    """Draws a number of rounds. It is mostly a little below the usual length, to leave room for offsets."""
     length = n.data.length
     if n.chance(10):
         return n.between(3, length)
@@ -159,7 +159,7 @@ def _rounds(n: Nest) -> int:
 
 
 def _strided(n: Nest, stride: int, body: Body) -> list[Statement]:
-    """Either the counter takes long steps, or the subscripts multiply it."""
+    """A loop over every few elements. Either its counter takes long steps, or the subscripts multiply it."""
     longest = 2 if "large_arrays" in n.features and n.data.length < 100 else 1
     rounds = max(_rounds(n) * n.between(1, longest) // stride, 2)
     if n.chance(35):
@@ -248,7 +248,7 @@ class _Header:
         return rules.name(top)
 
     def _fewer(self, fewest: int) -> int:
-        """Counts that a vector loop skips, fills exactly, or leaves a remainder of."""
+        """Draws fewer rounds, so that a vectorized loop is skipped, filled, or has a remainder."""
         n, rounds = self._n, self._loop.rounds
         near_a_vector = (1 << n.between(1, 6)) + n.pick((0, 1, -1))
         wanted = n.pick((n.between(0, rounds), n.between(0, rounds), near_a_vector, n.between(0, 2)))

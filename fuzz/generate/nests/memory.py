@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fuzz.generate.nests.builder import Nest
 
 _FULL_LENGTHS = 8
-"""Each element must be filled and checked. With as many as this many vectors have, a part reuses them."""
+"""When a section's arrays are as large as this many vectors, it reuses them: filling more takes too long."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Access:
     subscripts: tuple[Subscript, ...]
     field: int = 0
     lanes: Sequence[int] = (0,)
-    """How far each statement of a run is from this access: in elements, or in a record's fields."""
+    """How far each statement of a group is from this access: in elements, or in a record's fields."""
 
     @property
     def type(self) -> Scalar:
@@ -55,23 +55,23 @@ class Memory:
         self._nest, self._data = nest, nest.data
         self.read: dict[DataArray, None] = {}
         self.written: dict[DataArray, None] = {}
-        """By the current loop."""
+        """The arrays that the current loop writes, as `read` has those that it reads."""
         self.changed: dict[DataArray, None] = {}
         """The arrays that any of the nest's loops writes."""
         self.accesses: dict[nodes.Expression, Access] = {}
-        """What each place was made from."""
+        """The access from which each place was made, so that a group can make it again for another lane."""
         self.by_reference = "var_parameters" in nest.features and nest.chance(40)
         self._odd_percent = nest.pick((0, 0, 0, 12, 30))
         """How often a subscript is of a kind that is hard to vectorize. One is often enough to prevent it."""
         self._transposes_percent = nest.pick((0, 0, 10, 25, 100))
-        """A nest that goes down the columns of all its matrices is one to interchange."""
+        """How often an access goes down a column. If all do, a compiler may interchange the loops."""
         self._has_copies = not self.by_reference and nest.chance(15)
         self._copies: dict[DataArray, Variable] = {}
         """The locals and value parameters that stand in for arrays."""
         self._parameters: dict[DataArray, list[Variable]] = {}
 
     def begin_loop(self) -> None:
-        """The next loop may use any array, without a dependence between its own rounds."""
+        """Forgets the last loop's accesses, since the next may use its arrays without a dependence."""
         self.read, self.written = {}, {}
 
     def load(self, type: Scalar) -> Place:
@@ -96,9 +96,9 @@ class Memory:
         width: int = 0,
         subscripts: Sequence[Subscript] = (),
     ) -> Access:
-        """It may be shifted by up to `reach` in each dimension. One that does not write reads.
+        """Plans a load or a store, with room to shift it by `reach` in each dimension.
 
-        It has a lane for each statement of the current run, or else `width` lanes that are mostly in order.
+        It has a lane for each statement of the current group, or else `width` lanes that are mostly in order.
         """
         nest, reads = self._nest, reads or not writes
         lanes = [0] if subscripts else self._lanes(width or nest.lanes, mostly_in_order=writes or width > 0)
@@ -125,7 +125,7 @@ class Memory:
         return nest.loops[0].rounds * 2 <= self._data.length and nest.chance(30)
 
     def _lanes(self, count: int, *, mostly_in_order: bool) -> list[int]:
-        """Unless they should be mostly in order, they may also repeat an element or leave one out."""
+        """Draws each lane's offset. Unless they are mostly in order, some may be repeated or left out."""
         nest, lanes = self._nest, range(count)
         if len(lanes) == 1 or nest.chance(88 if mostly_in_order else 60):
             return [*lanes]
@@ -168,8 +168,8 @@ class Memory:
         diagonal = Subscript(((nest.pick((1, 1, 2, -1)), other), *terms), offset)
         if nest.chance(self._transposes_percent):
             return [inner, row]
-        shapes = [[row, inner]] * 5 + [[flat], [flat], [diagonal], [inner]]
-        return nest.pick(shapes if writes else [*shapes, [inner], [inner], [row], [row]])
+        layouts = [[row, inner]] * 5 + [[flat], [flat], [diagonal], [inner]]
+        return nest.pick(layouts if writes else [*layouts, [inner], [inner], [row], [row]])
 
     def _irregular(self, counter: Bounded, stride: int) -> Bounded:
         """A subscript that is not affine, or whose stride only the input tells."""
@@ -190,7 +190,7 @@ class Memory:
     def _existing(
         self, type: Scalar, spans: tuple[int, ...], fields: int, writes: bool, reads: bool
     ) -> DataArray | None:
-        """Few accesses meet a store by chance, since an unplanned dependence mostly stops a vectorizer."""
+        """Picks an array to reuse. It is seldom one that the loop writes, which would stop a vectorizer."""
         nest, data = self._nest, self._data
         crowded = sum(each.scalars for each in data.arrays) > _FULL_LENGTHS * max(data.length, 40)
         if not crowded and nest.chance(15 if reads else 50):
@@ -226,7 +226,7 @@ class Memory:
         return data.new_array(lengths, types, filled=reads or nest.chance(30))
 
     def _name(self, array: DataArray, *, is_row: bool) -> Variable:
-        """A row is chosen by the input, so that no compiler can tell which parameters overlap."""
+        """The variable by which the nest reaches the array. The input picks rows, to hide overlaps."""
         nest = self._nest
         if self._has_copies:
             return self._copy(array)

@@ -48,7 +48,7 @@ class _Moves:
         return rules.member(record or self._record(), self._n.pick(self._item.fields).name)
 
     def steps(self) -> list[Statement]:
-        """They begin by loading records and end by storing one."""
+        """Builds statements that load records, move them about, and store one."""
         n = self._n
         loads = [assign(copy_place(each), self._element()) for each in n.choices.sample(self._items, 2)]
         built = [*loads, *(self._step() for _ in range(n.between(3, 7)))]
@@ -77,13 +77,13 @@ class _Moves:
         return self._converted(target, value)
 
     def _converted(self, target: Place, value: Place) -> Statement:
-        """A float is not made an integer, since it may be too large."""
+        """Assigns the value as the target's type. An invariant replaces a float, which might not fit."""
         type = scalar_type(target)
         is_possible = scalar_type(value).is_integer or not type.is_integer
         return assign(target, to(type, value) if is_possible else self._n.invariant(type))
 
     def shown(self) -> Statement:
-        """Some of the fields. The copies of the others may be dropped."""
+        """Prints only some of the fields, so that a compiler may drop the copies of the others."""
         return write_spaced(
             [self._field(copy_place(each)) for each in self._n.choices.sample(self._items, 4)]
         )

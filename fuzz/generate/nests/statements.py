@@ -1,4 +1,4 @@
-"""The statements in a nest. The leaves among them may also stand in a run, and outside any loop."""
+"""The statements in a nest. The leaves among them may also stand in a group, and outside any loop."""
 
 from fuzz.edit.build import assign, binary, expression, plus, scalar_type, to, when
 from fuzz.generate.core.grammar import Symbol, production
@@ -12,7 +12,7 @@ from mica.tree.operators import BITWISE, CHECKED, SHIFTS
 from mica.tree.types import FLOAT64, INT32, INT64, UINT32, Scalar
 
 _DISTANCES = (1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 8, 9, 15, 16, 17, 32)
-"""Between the rounds of a dependence. Each vector's length is there, with its neighbours."""
+"""How many rounds a dependence may span. The lengths of machine vectors are there, with their neighbours."""
 
 
 def _store(n: Nest, target: Place) -> Statement:
@@ -24,7 +24,7 @@ def _operator(n: Nest, type: Scalar) -> str:
 
 
 def _combined(n: Nest, old: Expression, value: Expression | None = None) -> Expression:
-    """The old value with an element. Products are of odd numbers, or they would soon be zero."""
+    """Combines the old value with an element. Factors are made odd, or a product would soon be zero."""
     type = scalar_type(old)
     sign, value = _operator(n, type), to(type, value or n.element(type))
     return n.arithmetic(old, sign, binary(value, "or", 1) if sign == "*" and type.is_integer else value)
@@ -39,7 +39,7 @@ def _sometimes_guarded(n: Nest, statement: Statement, percent: int) -> list[Stat
 
 @production("element_map", Symbol.NEST_STATEMENT, 30, leaf=True)
 def element_map(n: Nest) -> list[Statement]:
-    """With a plain load or an invariant, it is a loop that copies or sets memory."""
+    """Stores a value in each element. With a plain load or an invariant, the loop copies or sets memory."""
     target = n.memory.target(n.any_type())
     return [assign(target, n.operand(scalar_type(target))) if n.chance(10) else _store(n, target)]
 
@@ -52,7 +52,7 @@ def element_update(n: Nest) -> list[Statement]:
 
 @production("conditional_store", Symbol.NEST_STATEMENT, 9, leaf=True)
 def conditional_store(n: Nest) -> list[Statement]:
-    """The other arm stores nothing, or to the same element."""
+    """A store under a condition. The other arm stores nothing, or stores to the same element."""
     access = n.memory.access(n.any_type(), writes=True)
     condition, then = n.condition(), _store(n, n.memory.place(access))
     otherwise = [assign(n.memory.place(access), n.operand(access.type))] if n.chance(40) else []
@@ -101,7 +101,7 @@ def element_exchange(n: Nest) -> list[Statement]:
 
 @production("scatter", Symbol.NEST_STATEMENT, 1, leaf=True)
 def scatter(n: Nest) -> list[Statement]:
-    """Or a histogram."""
+    """A store whose subscript is loaded from an array. If it also reads the element, it is a histogram."""
     access = n.memory.access(n.any_type(), writes=True, reads=True, subscripts=[masked_subscript(n)])
     target = n.memory.place(access)
     return [assign(target, _combined(n, n.memory.place(access))) if n.chance(50) else _store(n, target)]
@@ -127,7 +127,7 @@ def moving_cursor(n: Nest) -> list[Statement] | None:
 
 @production("reduction", Symbol.NEST_STATEMENT, 14, leaf=True)
 def reduction(n: Nest) -> list[Statement]:
-    """An inner loop's result may be stored by the outer loop, as in a product of matrices."""
+    """Combines elements into a total. An outer loop may store that, as in a product of matrices."""
     type = n.any_type()
     total = n.carried(type, n.invariant(type) if n.chance(20) else n.constant(type) if n.chance(50) else 0)
     value = _combined(n, rules.name(total))
@@ -169,7 +169,7 @@ def extreme_reduction(n: Nest) -> list[Statement]:
 
 @production("conditional_reduction", Symbol.NEST_STATEMENT, 6, leaf=True)
 def conditional_reduction(n: Nest) -> list[Statement]:
-    """How many elements pass a test; whether any does; the last that does, or its place."""
+    """Counts the elements that pass a test, notes whether any does, or keeps the last one or its place."""
     type = n.usual_integer()
     result = n.carried(type, n.pick((0, n.constant(type), type.low, type.high)))
     match n.choices.below(5):
@@ -186,7 +186,7 @@ def conditional_reduction(n: Nest) -> list[Statement]:
 
 @production("reduction_in_memory", Symbol.NEST_STATEMENT, 3, leaf=True)
 def reduction_in_memory(n: Nest) -> list[Statement]:
-    """Into one element, which may be among those that the loop reads."""
+    """A reduction whose total is an element, which may be among those that the loop reads."""
     type = n.any_type()
     value = n.element(type)
     if cell := n.memory.cell(type, writes=True):
@@ -198,7 +198,7 @@ def reduction_in_memory(n: Nest) -> list[Statement]:
 
 @production("previous_element", Symbol.NEST_STATEMENT, 4, leaf=True)
 def previous_element(n: Nest) -> list[Statement]:
-    """Uses what the round before computed, or the one before that; or a running total."""
+    """Uses a value that was computed one or two rounds before, or a running total."""
     target = n.memory.target(n.any_type())
     type = scalar_type(target)
     chain = [n.carried(type, n.constant(type)) for _ in range(n.pick((1, 1, 1, 2)))]
@@ -258,7 +258,7 @@ def case_in_nest(n: Nest) -> list[Statement]:
 
 @production("early_exit_from_nest", Symbol.NEST_STATEMENT, 7)
 def early_exit_from_nest(n: Nest) -> list[Statement] | None:
-    """A search. Its condition seldom holds, so that some rounds come before it."""
+    """Leaves the loop as a search does. The condition seldom holds, so that some rounds run first."""
     if not n.loops:
         return None
     loop = n.pick(n.loops) if "goto" in n.features and n.chance(30) else n.loops[-1]

@@ -27,10 +27,10 @@ class Bounded:
 @dataclass(frozen=True, slots=True)
 class Subscript:
     terms: tuple[tuple[int, Bounded], ...] = ()
-    """Each with its factor."""
+    """The terms of the sum, each after its factor."""
     offset: int = 0
     extra: int = 0
-    """Room after its highest value, for the neighbours of a stencil or the further lanes of a run."""
+    """Room after its highest value, for the neighbours of a stencil or the further lanes of a group."""
 
     @property
     def low(self) -> int:
@@ -38,18 +38,18 @@ class Subscript:
 
     @property
     def span(self) -> int:
-        """How many elements it needs."""
+        """How many elements an array must have for this subscript to fit."""
         return 1 + self.extra + sum(abs(factor) * (term.high - term.low) for factor, term in self.terms)
 
     def shifted(self, amount: int) -> Subscript:
         return replace(self, offset=self.offset + amount)
 
     def within(self, length: int) -> Subscript:
-        """Shifted as little as keeps it in an array that is long enough."""
+        """Shifts the subscript as little as is needed to keep it inside an array of this length."""
         return self.shifted(min(max(self.low, 0), length - self.span) - self.low)
 
     def build(self) -> Expression:
-        """In checked arithmetic, of the first term's type if no part overflows that."""
+        """Writes the sum in checked arithmetic. It has the first term's type, unless that would overflow."""
         if not self.terms:
             return rules.integer(self.offset)
         own = scalar_type(self.terms[0][1].model)

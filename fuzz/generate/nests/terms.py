@@ -21,7 +21,7 @@ State = dict[Variable, int]
 class Term:
     node: Expression
     values: Sequence[int]
-    """One for each state."""
+    """The node's value in each state."""
 
     @property
     def type(self) -> Scalar:
@@ -45,7 +45,7 @@ class Terms:
         return Term(rules.name(variable), [state[variable] for state in self.states])
 
     def variable(self, type: Scalar) -> Term:
-        """One of the type, or of another if its values fit."""
+        """Picks a variable of the type, or converts one of another type if its values fit."""
         for _ in range(4):
             term = self.of(self._choices.pick(self._variables))
             if (converted := Term(to(type, term.node), term.values)).fits:
@@ -75,7 +75,7 @@ class Terms:
         return self._choices.pick((0, 0, 0, 1, 1, 2, self._choices.below(100)))
 
     def scaled(self, term: Term) -> Term:
-        """Mostly by the largest factor that fits. A term that is large already is first moved to zero."""
+        """Multiplies, mostly by the largest factor that fits. A large term is first moved towards zero."""
         choices, high = self._choices, term.type.high
         if max(map(abs, term.values)) > high // 2:
             term = self._moved(term, -choices.pick((min(term.values), max(term.values))))
@@ -89,7 +89,7 @@ class Terms:
         return Term(binary(term.node, "*", factor), [each * factor for each in term.values])
 
     def shifted(self, term: Term) -> Term:
-        """So that its highest value is at the top of the type, or its lowest at the bottom."""
+        """Adds a constant that puts its highest value at the top of the type, or its lowest at the bottom."""
         choices, type = self._choices, term.type
         if choices.chance(20):
             start = choices.pick((type.high + min(term.values), type.low + max(term.values)))
@@ -128,7 +128,7 @@ class Terms:
         )
 
     def condition(self, type: Scalar) -> Expression:
-        """It compares with a value that occurs, or with a neighbour, so it is decided by a hair."""
+        """Compares a term with a value that it takes or with a neighbour, so that an error of one shows."""
         choices = self._choices
         left, test = self.affine(type, choices.pick((0, 1, 1, 2))), choices.pick((*COMPARISONS, "<", ">"))
         if choices.chance(30):
@@ -140,5 +140,5 @@ class Terms:
 
 
 def signed_type(choices: Choices, among: Sequence[Scalar]) -> Scalar:
-    """C computes with narrower types in `int`, where they are far from overflow, so those are rare."""
+    """Mostly picks 32 or 64 bits, since C computes narrower types in `int`, far from overflow."""
     return choices.pick((INT32, INT32, INT32, INT32, INT64, INT64, *(each for each in among if each.signed)))

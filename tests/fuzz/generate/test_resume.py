@@ -4,8 +4,9 @@ import pytest
 
 from fuzz.generate.core.choices import SeededChoices
 from fuzz.generate.core.dry_run import OnTrap, dry_run, with_lines
+from fuzz.generate.core.points import points_in
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.grammar.resume import Resumed, points
+from fuzz.generate.grammar.resume import Resumed
 from fuzz.subject import Source, Subject
 from mica.syntax.parser import parse
 from mica.syntax.printer import print_program
@@ -28,7 +29,9 @@ def test_code_that_is_generated_at_any_point_is_valid_and_uses_what_is_in_scope(
     used = set()
     for seed in range(120):
         program, choices = parse(PARENT), SeededChoices(seed)
-        point = points(program)[seed % len(points(program))]
+        (routine,) = program.routines
+        points = [*points_in(routine, routine.body), *points_in(None, program.body)]
+        point = points[seed % len(points)]
         b = Resumed(choices, Profile(), program, point)
         point.body[point.index : point.index] = new = b.statement()
         runs = dry_run(program, b.finish(["5 6 7"]), OnTrap.REWRITE)

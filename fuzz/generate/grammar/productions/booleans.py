@@ -35,16 +35,6 @@ def float_comparison(b: Builder) -> Expression:
     return binary(b.place(types.FLOAT64) or b.real(), b.pick(COMPARISONS), b.real())
 
 
-@production("comparison_at_an_end", BOOLEAN, 6)
-def comparison_at_an_end(b: Builder) -> Expression:
-    """Compares a value with an end of its range. An analysis that is off by one decides it wrongly."""
-    low = b.between(-4, 4)
-    high = low + b.pick((1, 2, 3, 7))
-    value = b.ranged(low, high)
-    end = b.pick((low, high))
-    return binary(value, b.pick(COMPARISONS), abs(end) if value.type is types.UINT64 else end)
-
-
 @production("logical_operation", BOOLEAN, 16)
 def logical_operation(b: Builder) -> Expression:
     operator = b.pick(COMPARISONS) if b.chance(12) else b.pick(("and", "or", *ON_BOOLEANS))

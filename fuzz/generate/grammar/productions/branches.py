@@ -1,12 +1,12 @@
 """Statements that choose: `if`, `case` and early exits."""
 
-from fuzz.edit.build import assign, when
-from fuzz.edit.copying import copy, copy_place
+from fuzz.edit.build import when
+from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.grammar.productions.integers import operand
 from mica.semantics import rules
-from mica.tree import nodes, walk
+from mica.tree import nodes
 from mica.tree.nodes import Statement
 from mica.tree.types import FLOAT64, Scalar
 
@@ -17,20 +17,6 @@ STATEMENT = Symbol.STATEMENT
 def branch(b: Builder) -> list[Statement]:
     condition = b.condition()
     return [nodes.If(condition, b.body(), b.body(2) if b.chance(45) else [])]
-
-
-@production("selection", STATEMENT, 6)
-def selection(b: Builder) -> list[Statement]:
-    """A chain of `if`s assigns one variable, so that its phi has several inputs, some of them equal."""
-    target = b.target()
-    with b.shallow(1):
-        values = [b.value(target.type) for _ in range(2)]
-        chain: list[Statement] = [assign(target, values[0])]
-        for _ in range(b.between(1, 3)):
-            arm: list[Statement] = [assign(copy(target), copy(b.pick(values)))]
-            chain = [nodes.If(b.condition(), arm, chain)]
-    b.budget -= sum(1 for _ in walk.statements(chain)) - 1
-    return [*chain, b.use(copy(target))]
 
 
 @production("case_statement", STATEMENT, 14, "case")
@@ -74,19 +60,3 @@ def early_exit(b: Builder) -> list[Statement] | None:
     b.notes.skipping.update(exits)
     b.budget -= count
     return list(exits)
-
-
-@production("lookup", STATEMENT, 6, "routines", "case")
-def lookup(b: Builder) -> list[Statement] | None:
-    """A `case` gives a routine's variable one literal on several arms, which so share a phi input."""
-    if b.scope.callee is None:
-        return None
-    target = rules.name(b.declare(type := b.integer_type(), hidden=True))
-    usual = rules.integer(b.numbers.integer(type))
-    with b.shallow(1):
-        other = b.value(type)
-    values = b.choices.sample([usual, usual, other, b.pick((usual, other))], 4)
-    *bodies, otherwise = ([assign(copy_place(target), copy(value))] for value in values)
-    arms = [nodes.Arm([(label, label)], list(body)) for label, body in enumerate(bodies)]
-    b.budget -= len(values)
-    return [nodes.Case(b.ranged(0, 3), arms, list(otherwise)), b.use(target)]

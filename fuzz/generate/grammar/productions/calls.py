@@ -17,7 +17,7 @@ _AFFORDABLE = 250
 
 
 def call(b: Builder, callee: Callee, through: Place | None = None) -> nodes.Call:
-    """`through` is a place that the `var` arguments should overlap, if they can."""
+    """Builds a call. If they can, its `var` arguments overlap each other and the place `through`."""
     scope = b.scope
     arguments: list[Expression] = []
     passed = [through] if through else []
@@ -49,12 +49,12 @@ def _reference(b: Builder, callee: Callee, parameter: Variable, passed: list[Pla
     writes = callee.effects >= Purity.WRITES
     place = _overlap(b, b.pick(passed), parameter) if passed and b.chance(65) else None
     if place is None:
-        pool = (b.scope.writable if writes else b.scope.readable).get(parameter.type, ())
-        pool = [part for part in pool if not part[0].ordering]
-        shared = [part for part in pool if part[0].storage is not Storage.LOCAL]
+        candidates = (b.scope.writable if writes else b.scope.readable).get(parameter.type, ())
+        candidates = [part for part in candidates if not part[0].ordering]
+        shared = [part for part in candidates if part[0].storage is not Storage.LOCAL]
         if shared and b.chance(50):
-            pool = shared
-        place = b.reach(b.pick(pool)) if pool else rules.name(b.declare(parameter.type))
+            candidates = shared
+        place = b.reach(b.pick(candidates)) if candidates else rules.name(b.declare(parameter.type))
     return b.written(place) if writes else place
 
 

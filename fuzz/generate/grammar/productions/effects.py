@@ -17,7 +17,7 @@ STATEMENT = Symbol.STATEMENT
 
 def _stored_place(b: Builder, *, part_only: bool = False) -> Place | None:
     """A scalar that this scope may write, and that lives in memory."""
-    pool = [
+    candidates = [
         (variable, path)
         for type, found in b.scope.writable.items()
         if isinstance(type, Scalar)
@@ -26,11 +26,11 @@ def _stored_place(b: Builder, *, part_only: bool = False) -> Place | None:
         if path or (not part_only and variable.storage in IN_MEMORY)
     ]
     with b.shallow(-1):
-        return b.reach(b.pick(pool)) if pool else None
+        return b.reach(b.pick(candidates)) if candidates else None
 
 
 def _change(b: Builder, place: Place) -> nodes.Assign:
-    """A store that is sure to change the place's value."""
+    """Builds a store that is sure to change the place's value."""
     changed: Expression
     if place.type is BOOLEAN:
         changed = unary("not", copy(place))
@@ -57,7 +57,7 @@ def _changing_call(b: Builder, place: Place) -> nodes.Call | None:
 
 @production("read_around_a_store", STATEMENT, 26, "duplicates", leaf=True)
 def read_around_a_store(b: Builder) -> list[Statement] | None:
-    """The place is read twice: directly, or by a call that is given the whole of its variable."""
+    """Reads a place before and after a store, directly or by a call that is given its whole variable."""
     place = _stored_place(b, part_only=b.chance(60))
     if place is None:
         return None

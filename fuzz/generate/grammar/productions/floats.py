@@ -1,7 +1,6 @@
 """Float expressions."""
 
 from fuzz.edit.build import binary, to, unary
-from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from mica.semantics import rules
@@ -36,14 +35,6 @@ def non_finite(b: Builder) -> Expression:
 @production("float_arithmetic", FLOAT, 45)
 def float_arithmetic(b: Builder) -> Expression:
     return binary(b.real(), b.pick(ON_FLOATS), b.integer() if b.chance(12) else b.real())
-
-
-@production("near_float_identity", FLOAT, 16)
-def near_float_identity(b: Builder) -> Expression:
-    value = b.place(FLOAT64) or b.real()
-    other = copy(value) if b.chance(20) else Literal(FLOAT64, b.pick((0.0, -0.0, 0.0, 1.0, -1.0, 2.0)))
-    left, right = (other, value) if b.chance(25) else (value, other)
-    return binary(left, b.pick(ON_FLOATS), right)
 
 
 @production("float_function", FLOAT, 14)

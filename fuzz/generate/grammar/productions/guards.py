@@ -28,7 +28,7 @@ def guarded_operation(b: Builder) -> list[Statement] | None:
 
 
 def _guarded(b: Builder, slack: int) -> list[Statement] | None:
-    """An operation that is safe only under its guard, often in a loop. Slack makes the guard too wide."""
+    """An operation that is safe only under its guard, often in a loop. `slack` makes the guard too wide."""
     type = b.integer_type()
     operation: Expression
     variable = b.declare(type, "k", hidden=True)

@@ -1,12 +1,11 @@
 """Integer expressions."""
 
 from fuzz.edit.build import binary, to, unary
-from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.scope import Purity
 from mica.semantics import rules
-from mica.tree.nodes import Conversion, Expression, Literal, Operator
+from mica.tree.nodes import Conversion, Expression, Literal
 from mica.tree.operators import BITWISE, CHECKED, DIVISIONS, SHIFTS, WRAPPING, Sort
 from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, Scalar
 
@@ -19,16 +18,9 @@ def operand(b: Builder, type: Scalar) -> Expression:
     return (b.place(type) or to(type, built)) if isinstance(built, Literal) else built
 
 
-def either_way(
-    b: Builder, operator: str, left: Expression, right: Expression, swapped_percent: int = 25
-) -> Expression:
-    if b.chance(swapped_percent):
-        left, right = right, left
-    return binary(left, operator, right)
-
-
 def _operation(b: Builder, operator: str, type: Scalar) -> Expression:
-    return either_way(b, operator, operand(b, type), b.integer(type), swapped_percent=20)
+    left, right = operand(b, type), b.integer(type)
+    return binary(right, operator, left) if b.chance(20) else binary(left, operator, right)
 
 
 @production("integer_literal", INTEGER, 20, leaf=True)
@@ -95,7 +87,7 @@ def integer_function(b: Builder, type: Scalar) -> Expression:
 
 @production("conversion", INTEGER, 12)
 def conversion(b: Builder, type: Scalar) -> Expression:
-    """Often by way of any other type, which changes the width or the sign twice."""
+    """A cast or an `as`. It often goes through a third type, so that the width or the sign changes twice."""
     value = operand(b, b.integer_type())
     if b.chance(50):
         value = to(b.pick(INTEGERS), value)
@@ -119,28 +111,6 @@ def random_number(b: Builder, type: Scalar) -> Expression | None:
     return unary("random", b.ranged(1, 100) if b.chance(70) else b.integer())
 
 
-@production("constant_operation", INTEGER, 8)
-def constant_operation(b: Builder, type: Scalar) -> Expression:
-    """For the folder: any operation on boundary values, at the type's own width."""
-    left, right = (rules.integer(b.numbers.integer(type, 70)) for _ in range(2))
-    if b.chance(20):
-        return unary(b.pick(b.functions(type)), to(type, left))
-    operator = b.pick((Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, *b.operators(type)))
-    if operator in SHIFTS:
-        right = rules.integer(b.choices.below(type.bits))
-    return binary(to(type, left), operator, right)
-
-
-@production("near_identity", INTEGER, 9)
-def near_identity(b: Builder, type: Scalar) -> Expression:
-    """Any operator with 0, 1, -1, a power of two or the same operand, whether or not that is an identity."""
-    value, operator = operand(b, type), b.pick(b.operators(type))
-    assert isinstance(value.type, Scalar)
-    ones = -1 if value.type.signed else value.type.high
-    other = copy(value) if b.chance(20) else rules.integer(b.pick((0, 0, 1, 1, ones, 2, 8)))
-    return either_way(b, operator, value, other)
-
-
-@production("edge_operation", INTEGER, 3)
+@production("edge_operation", INTEGER, 5)
 def edge_operation(b: Builder, type: Scalar) -> Expression:
     return b.trap_expression()

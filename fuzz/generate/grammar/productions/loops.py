@@ -1,23 +1,15 @@
-"""Loops, and the shapes that only a loop can have."""
+"""Loops, and the statements that make sense only in a loop."""
 
-from fuzz.edit.build import assign, binary, for_loop, when
+from fuzz.edit.build import assign, binary, when
 from fuzz.edit.copying import copy
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.grammar.productions.integers import operand
-from fuzz.generate.grammar.productions.loop_forms import (
-    conditional_form,
-    counted,
-    for_form,
-    inside_loop,
-    may_loop,
-)
-from fuzz.generate.grammar.productions.places import integer_within, some_array
+from fuzz.generate.grammar.productions.loop_forms import conditional_form, counted, for_form, may_loop
 from fuzz.generate.grammar.productions.redundancy import interference
 from mica.semantics import rules
-from mica.tree import nodes, walk
+from mica.tree import nodes
 from mica.tree.nodes import Expression, Operator, Statement
-from mica.tree.types import INTEGERS, Array
 
 STATEMENT = Symbol.STATEMENT
 
@@ -45,32 +37,6 @@ def loop_jump(b: Builder) -> list[Statement] | None:
     b.notes.skipping.add(jump)
     b.budget -= 1
     return [jump]
-
-
-def over_array(b: Builder, base: nodes.Place, low: int, high: int) -> list[Statement]:
-    """A loop that takes the elements from `low` to `high`."""
-    type = next(type for type in (b.integer_type(), *INTEGERS) if type.low <= low and high <= type.high)
-    with b.counter(type) as counter, inside_loop(b, counter, low, high):
-        element = rules.index(base, rules.name(counter))
-        b.notes.meant_to_trap.add(element)
-        writable = any(part[0] is walk.root_variable(base) for part in b.scope.writable.get(base.type, ()))
-        if writable and b.chance(50):
-            body: list[Statement] = [assign(b.written(element), b.value(element.type))]
-        else:
-            body = [b.use(integer_within(b, element))]
-        b.budget -= 1
-        if b.chance(30):
-            body += b.body(1)
-    return [for_loop(counter, low, high, body, downward=b.chance(25))]
-
-
-@production("array_loop", STATEMENT, 5, "loops", "arrays")
-def array_loop(b: Builder) -> list[Statement] | None:
-    base = some_array(b) if may_loop(b) else None
-    if base is None:
-        return None
-    assert isinstance(base.type, Array)
-    return over_array(b, base, base.type.low, base.type.high)
 
 
 @production("invariant_loop", STATEMENT, 9, "loops")

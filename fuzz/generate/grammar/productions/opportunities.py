@@ -72,7 +72,7 @@ def chain_of_duplicates(b: Builder) -> list[Statement]:
 
 @production("pure_call_duplicates", OPPORTUNITY, 10, "routines")
 def pure_call_duplicates(b: Builder) -> list[Statement]:
-    """The function has no effect, though it may be able to trap."""
+    """Calls a function twice alike. It has no effect, though it may be able to trap."""
     type = b.integer_type()
     parameter = Variable(b.fresh_name("p"), type, Storage.VALUE_PARAMETER)
     value = binary(parameter, b.pick(_ALWAYS_REUSED), b.between(2, 9))
@@ -83,7 +83,7 @@ def pure_call_duplicates(b: Builder) -> list[Statement]:
 
 @production("reload_past_a_store", OPPORTUNITY, 14)
 def reload_past_a_store(b: Builder) -> list[Statement] | None:
-    """The store goes to another field, to another constant index, or to another variable."""
+    """Loads a place twice. The store between them goes to another field, element or variable."""
     types = [type for type in b.scope.writable if not isinstance(type, Scalar)]
     whole = b.place(b.pick(types), writable=True) if types else None
     if whole is None:
@@ -157,7 +157,7 @@ def duplicate_returns(b: Builder) -> list[Statement]:
 
 
 def closing_duplicate(b: Builder, size: int) -> list[Statement]:
-    """Perhaps a cheap duplicate at the very end of a long routine, where few of its values are still live."""
+    """At times ends a long routine with a cheap duplicate. Few values are live there, so it must merge."""
     if "duplicates" not in b.features or b.scope.effects is not Purity.ANY or not b.chance(min(size, 40)):
         return []
     value = binary(_unknown(b, b.integer_type()), b.pick(_CHEAP), b.between(2, 9))

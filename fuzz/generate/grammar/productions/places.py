@@ -7,7 +7,7 @@ from mica.tree.nodes import Expression, Place, Storage
 from mica.tree.types import BOOLEAN, FLOAT64, Array, Scalar
 
 IN_MEMORY = (Storage.GLOBAL, Storage.VAR_PARAMETER)
-"""Even a scalar with such a storage lives in memory."""
+"""Variables with these storages live in memory even if they are scalars, and so have loads and stores."""
 
 
 def input_target(b: Builder) -> Place:

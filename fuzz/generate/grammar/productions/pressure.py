@@ -15,9 +15,6 @@ from mica.tree.nodes import Expression, Literal, Operator, Statement, Storage, V
 from mica.tree.operators import WRAPPING
 from mica.tree.types import FLOAT64, Array, Scalar
 
-_LOSSLESS = (Operator.WRAPPING_ADD, Operator.WRAPPING_SUBTRACT, Operator.XOR)
-"""These operators cannot trap, and a change in either operand shows in the result."""
-
 
 def _distinct(b: Builder, type: Scalar, number: int) -> Expression:
     """A cheap value that is unlike the others, and that no optimizer can know."""
@@ -28,34 +25,12 @@ def _distinct(b: Builder, type: Scalar, number: int) -> Expression:
         return binary(to(type, operand(b, type)), operator, 2 * number + 3)
 
 
-def _deep_expression(b: Builder, type: Scalar) -> Expression | None:
-    """A deep nest to the right, in which every left operand stays alive until the innermost is done."""
-    if b.pressure_constructs >= 2:
-        return None
-    b.pressure_constructs += 1
-    waiting = [_distinct(b, type, number) for number in range(b.between(4, 17))]
-    total = b.real() if type is FLOAT64 else b.integer(type)
-    for value in reversed(waiting):
-        operator = Operator.SUBTRACT if type is FLOAT64 else b.pick(_LOSSLESS)
-        total = binary(value, operator, total)
-    return total
-
-
-@production("deep_integer", Symbol.INTEGER, 3, "pressure")
-def deep_integer(b: Builder, type: Scalar) -> Expression | None:
-    return _deep_expression(b, type)
-
-
-@production("deep_float", Symbol.FLOAT, 5, "pressure")
-def deep_float(b: Builder) -> Expression | None:
-    return _deep_expression(b, FLOAT64)
-
-
 @production("long_lived_values", Symbol.STATEMENT, 50, "pressure", leaf=True)
 def long_lived_values(b: Builder) -> list[Statement] | None:
-    if b.pressure_constructs >= 2 or b.scope.callee is None:
+    if b.used["long_lived_values"] or b.scope.callee is None:
         return None
-    b.pressure_constructs += 2
+    # It is large, so a program gets only one. Counting it now keeps a second out of its own body.
+    b.used["long_lived_values"] += 1
     type = FLOAT64 if "floats" in b.features and b.chance(30) else b.integer_type()
     count = b.between(12, 17) if type is FLOAT64 else b.between(6, 15)
     held = [rules.name(b.declare(type, "h", hidden=True)) for _ in range(count)]

@@ -4,13 +4,12 @@ from fuzz.edit.build import assign, binary, unary, when
 from fuzz.edit.copying import copy, copy_place
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
-from fuzz.generate.core.scope import Purity, parts
+from fuzz.generate.core.scope import Purity
 from fuzz.generate.grammar.productions import calls
 from fuzz.generate.grammar.productions.integers import operand
 from fuzz.generate.grammar.productions.places import IN_MEMORY
 from fuzz.generate.grammar.productions.statements import ordered_access, whole_copy
 from fuzz.generate.grammar.transforms.duplicates import duplicate
-from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Place, Statement, Storage
 from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, Scalar
@@ -69,8 +68,8 @@ def interference(b: Builder, value: Expression) -> list[Statement]:
     if built is None:
         # Another name, field or index of the same type: the store may or may not hit the place.
         root = walk.root_variable(place)
-        pool = b.scope.writable.get(place.type, [])
-        near = [part for part in pool if part[0] is root or _may_alias(part[0], root)]
+        candidates = b.scope.writable.get(place.type, [])
+        near = [part for part in candidates if part[0] is root or _may_alias(part[0], root)]
         target = b.written(b.reach(b.pick(near))) if near else b.target(place.type)
         with b.shallow(1):
             built = [assign(target, b.value(place.type))]
@@ -85,9 +84,9 @@ def _may_alias(first: nodes.Variable, second: nodes.Variable) -> bool:
     return Storage.VAR_PARAMETER in storages and storages.issubset(IN_MEMORY)
 
 
-def _around(
-    b: Builder, first: Statement, value: Expression, second: Expression, percent: int
-) -> list[Statement]:
+def _around(b: Builder, value: Expression, second: Expression, percent: int) -> list[Statement]:
+    """Uses the value and then its duplicate, and with this chance puts interference between them."""
+    first = b.use(value)
     middle = interference(b, value) if b.chance(percent) else []
     b.budget += len(middle)
     last = b.use(second)
@@ -105,31 +104,7 @@ def duplicate_pair(b: Builder) -> list[Statement]:
             value: Expression = binary(operand(b, type), b.pick(b.operators(type)), b.integer(type))
         else:
             value = b.value(type)
-    return _around(b, b.use(value), value, duplicate(b, value), 40)
-
-
-@production("repeated_call", STATEMENT, 5, "duplicates", "routines")
-def repeated_call(b: Builder) -> list[Statement] | None:
-    """Two equal calls, often with a store between them to something that the callee reads."""
-    callee = calls.choose_callee(b, (*b.integer_types, FLOAT64, BOOLEAN))
-    if callee is None or callee in b.scope.cycle:
-        return None
-    with b.shallow():
-        value = calls.call(b, callee)
-    inside = [
-        node for statement in walk.statements(callee.routine.body) for node in walk.own_expressions(statement)
-    ]
-    seen = [
-        rules.name(node.variable)
-        for node in walk.expressions(inside)
-        if isinstance(node, nodes.Name) and node.variable.storage is Storage.GLOBAL
-        if b.scope.can_write(node.variable)
-    ]
-    read: Expression = value
-    if seen and b.chance(70):
-        whole = b.pick(seen)
-        read = b.follow(whole, b.pick([path for type, path in parts(whole.type) if isinstance(type, Scalar)]))
-    return _around(b, b.use(value), read, duplicate(b, value), 65)
+    return _around(b, value, duplicate(b, value), 40)
 
 
 @production("repeated_random", STATEMENT, 14, "duplicates", "random", leaf=True)
@@ -139,44 +114,4 @@ def repeated_random(b: Builder) -> list[Statement] | None:
         return None
     with b.shallow():
         value = unary("random", b.ranged(50, 100))
-    return (
-        b.use_all([value, copy(value)]) if b.chance(60) else _around(b, b.use(value), value, copy(value), 20)
-    )
-
-
-@production("reload", STATEMENT, 8, "duplicates")
-def reload(b: Builder) -> list[Statement] | None:
-    """A load or a store, something in between, and a load of the same place."""
-    type = b.scalar_type()
-    pool = [part for part in b.scope.readable.get(type, ()) if part[1] or part[0].storage in IN_MEMORY]
-    if not pool:
-        return None
-    with b.shallow():
-        place = b.reach(b.pick(pool))
-    if b.scope.can_write(walk.root_variable(place)) and b.chance(50):
-        first: Statement = assign(b.written(place), b.value(type))
-    else:
-        first = b.use(place)
-    return _around(b, first, place, copy(place), 90)
-
-
-@production("duplicates_on_arms", STATEMENT, 5, "duplicates")
-def duplicates_on_arms(b: Builder) -> list[Statement]:
-    """The same expression on both arms and after them. None dominates another, so none may be reused."""
-    with b.shallow(1):
-        value = b.value(b.scalar_type())
-    otherwise = [b.use(duplicate(b, value))] if b.chance(50) else []
-    b.budget -= 1 + len(otherwise)
-    return [nodes.If(b.condition(), [b.use(value)], otherwise), b.use(duplicate(b, value))]
-
-
-@production("repeated_test", STATEMENT, 6, "duplicates")
-def repeated_test(b: Builder) -> list[Statement]:
-    """A test that an earlier one decides, or nearly: inside either of its arms, or after them."""
-    with b.shallow(1):
-        condition = b.condition()
-    outer = when(condition, b.body(1))
-    inner = nodes.If(duplicate(b, condition), b.body(1), b.body(1) if b.chance(40) else [])
-    built: list[Statement] = [outer]
-    b.pick((outer.then, outer.then, outer.otherwise, built)).append(inner)
-    return built
+    return b.use_all([value, copy(value)]) if b.chance(60) else _around(b, value, copy(value), 20)

@@ -17,25 +17,10 @@ STATEMENT = Symbol.STATEMENT
 _TEXTS = ("x = ", "it's", "", "é ", "{ (* // ", '"%d\\n"')
 
 
-@production("assignment", STATEMENT, 28, leaf=True)
+@production("assignment", STATEMENT, 36, leaf=True)
 def assignment(b: Builder) -> list[Statement]:
     target = b.target()
     return [assign(target, b.value(target.type))]
-
-
-@production("accumulation", STATEMENT, 10, leaf=True)
-def accumulation(b: Builder) -> list[Statement]:
-    target = b.target()
-    assert isinstance(target.type, Scalar)
-    value = b.integer(target.type) if target.type.is_integer else b.value(target.type)
-    return [assign(target, mix(copy(target), value))]
-
-
-@production("literal_assignment", STATEMENT, 8, leaf=True)
-def literal_assignment(b: Builder) -> list[Statement]:
-    """A constant that reaches its uses through a variable."""
-    target = b.target(type := b.integer_type())
-    return [assign(target, b.numbers.integer(type, 50))]
 
 
 @production("increment", STATEMENT, 8, leaf=True)

@@ -5,19 +5,21 @@ import math
 from fuzz.edit.build import binary, to, unary
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
+from fuzz.generate.core.numbers import edges
 from fuzz.generate.core.ranges import confined
 from fuzz.generate.core.scope import Purity
 from fuzz.generate.grammar.productions.floats import non_finite
-from fuzz.generate.grammar.productions.integers import either_way, operand
 from fuzz.generate.grammar.productions.places import integer_within, some_array
 from fuzz.generate.grammar.productions.ranges import types_for
 from fuzz.generate.grammar.transforms.outline import outlined
+from mica.reference.evaluator import Evaluator, Trapped
 from mica.semantics import rules
-from mica.tree.nodes import Conversion, Expression, Literal, Operator
-from mica.tree.operators import DIVISIONS, SHIFTS
-from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Array, Scalar, with_sign
+from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator
+from mica.tree.operators import CHECKED, Sort
+from mica.tree.types import FLOAT64, INT64, INTEGERS, UINT64, Array, Scalar, with_sign
 
 TRAP_EXPRESSION = Symbol.TRAP_EXPRESSION
+_TRIES = 6
 _JUST_INT64 = (2.0**63 - 1024, -(2.0**63))
 _PAST_INT64 = (2.0**63, 2.0**63, -(2.0**63) - 2048, math.nan, math.nan, math.inf, -math.inf)
 
@@ -30,60 +32,56 @@ def exactly(b: Builder, type: Scalar, number: int) -> Expression:
 
 
 def near(b: Builder, type: Scalar, fatal: int, safe: int) -> Expression:
-    """One of two neighbouring numbers: mostly `fatal` if the builder wants traps, and otherwise `safe`."""
+    """One of two neighbouring numbers. It is mostly `fatal` if the builder wants traps, and else `safe`."""
     if b.chance(15):
         return to(type, b.ranged(min(fatal, safe), max(fatal, safe)))
     return exactly(b, type, fatal if b.chance(90 if b.wants_traps else 10) else safe)
 
 
 def edge_type(b: Builder) -> Scalar:
-    """A trap expression makes its own operands, so it may have any type. 64-bit checks are the hardest."""
+    """Picks a type for a trap expression. It favours 64 bits, where a check has no wider type to use."""
     return b.pick((*INTEGERS, INT64, INT64, UINT64)) if b.chance(60) else b.integer_type()
 
 
-@production("edge_of_sum", TRAP_EXPRESSION, 18, leaf=True)
-def edge_of_sum(b: Builder) -> Expression:
+@production("edge_of_operation", TRAP_EXPRESSION, 86, leaf=True)
+def edge_of_operation(b: Builder) -> Expression:
+    """Any operator or function that can trap. The reference finds where it begins to."""
     type = edge_type(b)
-    upward, negated = b.chance(50), type.signed and b.chance(30)
-    amount = b.pick((1, 1, 2, 100, type.high // 2 + 1))
-    safe = type.high - amount if upward else type.low + amount
-    left = near(b, type, safe + (1 if upward else -1), safe)
-    right = exactly(b, type, -amount if negated else amount)
-    if upward != negated:
-        return either_way(b, "+", left, right)
-    return binary(left, "-", right)
+    sign = b.pick([each for each in (*CHECKED, *b.operators(type), *b.functions(type)) if each.traps])
+    for _ in range(_TRIES):
+        other, varies_right = (
+            b.numbers.power(type) if b.chance(35) else int(b.numbers.any(type)),
+            b.chance(40),
+        )
+        probe = Literal(type, 0)
+        if limit := _limit(b, _applied(sign, to(type, probe), to(type, other), varies_right), probe):
+            return _applied(sign, near(b, type, *limit), exactly(b, type, other), varies_right)
+    return binary(near(b, type, type.high, type.high - 1), "+", exactly(b, type, 1))
 
 
-@production("edge_of_product", TRAP_EXPRESSION, 22, leaf=True)
-def edge_of_product(b: Builder) -> Expression:
-    type = edge_type(b)
-    if b.chance(15):
-        root = math.isqrt(type.high)
-        return unary("sqr", near(b, type, root + 1, root))
-    power = 1 << b.between(1, type.bits - 2)
-    factor = b.pick((2, 4, power, power, 3, 10, *((-2, -3) if type.signed else ())))
-    end = type.low if type.signed and b.chance(50) else type.high
-    sign = -1 if (end < 0) != (factor < 0) else 1
-    safe = abs(end) // abs(factor)
-    left = near(b, type, sign * (safe + 1), sign * safe)
-    return either_way(b, "*", left, exactly(b, type, factor))
+def _applied(sign: Operator | Function, value: Expression, other: Expression, swapped: bool) -> Expression:
+    if isinstance(sign, Function):
+        return unary(sign, value)
+    return binary(other, sign, value) if swapped else binary(value, sign, other)
 
 
-@production("edge_of_negation", TRAP_EXPRESSION, 8, leaf=True)
-def edge_of_negation(b: Builder) -> Expression:
-    type = edge_type(b)
-    if not type.signed:
-        return unary("-", near(b, type, 1, 0))
-    value = near(b, type, type.low, type.low + 1)
-    if b.chance(25):
-        return either_way(b, "*", value, exactly(b, type, -1))
-    return unary(b.pick(("-", "abs")), value)
+def _limit(b: Builder, operation: Expression, probe: Literal) -> tuple[int, int] | None:
+    """Two neighbouring values of the probe, of which only the first makes the constant operation trap."""
+    evaluate = Evaluator().evaluate
 
+    def traps(value: int) -> bool:
+        probe.value = value
+        try:
+            evaluate(operation)
+        except Trapped:
+            return True
+        return False
 
-@production("division_by_about_zero", TRAP_EXPRESSION, 28, "division", leaf=True)
-def division_by_about_zero(b: Builder) -> Expression:
-    type = b.integer_type()
-    return binary(b.integer(type), b.pick(DIVISIONS), near(b, type, 0, 1))
+    found = {traps(int(each)): int(each) for each in b.choices.sample(edges(probe.type), 8)}
+    while len(found) == 2 and abs(found[True] - found[False]) > 1:
+        middle = (found[True] + found[False]) // 2
+        found[traps(middle)] = middle
+    return (found[True], found[False]) if len(found) == 2 else None
 
 
 @production("edge_of_quotient", TRAP_EXPRESSION, 28, "division", leaf=True)
@@ -94,22 +92,12 @@ def edge_of_quotient(b: Builder) -> Expression:
     return binary(near(b, type, type.low, type.low + 1), "div", exactly(b, type, -1))
 
 
-@production("edge_of_shift", TRAP_EXPRESSION, 10, "shifts", leaf=True)
-def edge_of_shift(b: Builder) -> Expression:
-    type = b.integer_type()
-    if b.chance(60):
-        count = near(b, edge_type(b), type.bits, type.bits - 1)
-    else:
-        count = exactly(b, INT64, b.pick((-1, 256, 2**32))) if b.wants_traps else near(b, INT32, -1, 0)
-    return binary(to(type, operand(b, type)), b.pick(SHIFTS), count)
-
-
 @production("edge_of_narrowing", TRAP_EXPRESSION, 14, leaf=True)
 def edge_of_narrowing(b: Builder) -> Expression | None:
     source, target = edge_type(b), b.pick(INTEGERS)
-    edges = [(target.low - 1, target.low), (target.high + 1, target.high)]
-    edges = [edge for edge in edges if source.low <= edge[0] <= source.high]
-    return rules.convert(Conversion.AS, near(b, source, *b.pick(edges)), target) if edges else None
+    limits = [(target.low - 1, target.low), (target.high + 1, target.high)]
+    limits = [each for each in limits if source.low <= each[0] <= source.high]
+    return rules.convert(Conversion.AS, near(b, source, *b.pick(limits)), target) if limits else None
 
 
 def _wrapped(b: Builder, type: Scalar, high: int) -> Expression:
@@ -153,7 +141,7 @@ def edge_of_rounding(b: Builder) -> Expression:
         value = b.from_input(FLOAT64, (number,))
     else:
         value = Literal(FLOAT64, number) if math.isfinite(number) else non_finite(b)
-    return unary(b.pick(("trunc", "round")), value)
+    return unary(b.pick(b.functions(FLOAT64, Sort.INTEGERS)), value)
 
 
 @production("trap_in_callee", TRAP_EXPRESSION, 26, "routines")

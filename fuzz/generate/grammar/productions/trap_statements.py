@@ -13,7 +13,7 @@ from fuzz.generate.grammar.transforms.duplicates import duplicate
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Operator, Statement
-from mica.tree.types import INT32, Scalar
+from mica.tree.types import INT32
 
 TRAP_STATEMENT, STATEMENT = Symbol.TRAP_STATEMENT, Symbol.STATEMENT
 
@@ -38,20 +38,9 @@ def unused_trap(b: Builder) -> list[Statement]:
     return discard(b, b.trap_expression())
 
 
-@production("two_traps", TRAP_STATEMENT, 8)
-def two_traps(b: Builder) -> list[Statement]:
-    """Two operations that both trap. The optimizer must keep their order."""
-    first, second = b.trap_expression(), b.trap_expression()
-    assert isinstance(first.type, Scalar)
-    if b.chance(50):
-        return [b.use(binary(to(first.type, first), "xor", to(first.type, second)))]
-    held = rules.name(b.declare(first.type, "w", hidden=True))
-    return [assign(held, first), b.use(second), b.use(copy(held))]
-
-
 @production("trap_after_duplicate", TRAP_STATEMENT, 14)
 def trap_after_duplicate(b: Builder) -> list[Statement]:
-    """A near duplicate comes first, which cannot trap or need not run, and so cannot replace it."""
+    """A trap expression after a near duplicate that cannot trap or need not run, and so cannot replace it."""
     trap_expression = b.trap_expression()
     earlier = copy(trap_expression)
     if isinstance(earlier, nodes.Binary) and earlier.operator.wrapping:
@@ -96,11 +85,7 @@ def edge_of_increment(b: Builder) -> list[Statement]:
     amount = to(type if type.size == 8 or b.chance(60) else INT32, exactly(b, type, 1))
     step = rules.increment(copy(variable), Operator.ADD if upward else Operator.SUBTRACT, amount)
     b.notes.meant_to_trap.add(step)
-    return [
-        assign(variable, near(b, type, end, end - 1 if upward else end + 1)),
-        step,
-        b.use(copy(variable)),
-    ]
+    return [assign(variable, near(b, type, end, end - 1 if upward else end + 1)), step, b.use(copy(variable))]
 
 
 @production("bad_input", TRAP_STATEMENT, 3)
@@ -138,10 +123,3 @@ def unreached_trap(b: Builder) -> list[Statement] | None:
                 built = counted(b, lambda: [guarded])
     b.notes.sealed.update(walk.statements(built))
     return b.pay_for(built, budget)
-
-
-@production("averted_trap", STATEMENT, 5)
-def averted_trap(b: Builder) -> list[Statement]:
-    """A trap statement before the ending. If it does trap there, the dry run rewrites it."""
-    budget = b.budget
-    return b.pay_for(trap_statement(b), budget)

@@ -1,9 +1,8 @@
 """The constants, types and global variables of a program, and the statements that give them values."""
 
-from fuzz.edit.build import assign, for_loop
+from fuzz.edit.build import assign, binary, for_loop, to
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.scope import parts
-from fuzz.generate.grammar.productions.integers import constant_operation
 from fuzz.generate.grammar.productions.loop_forms import inside_loop
 from mica.reference.evaluator import Trapped, evaluate_constant
 from mica.semantics import rules
@@ -16,7 +15,7 @@ _PER_READ = 16
 _FIRST_INDICES = (0, 0, 0, 0, 0, 1, 1, -2, -2, 126, 253, -130, 1000, 32766)
 """Some arrays straddle an end of a narrow type."""
 _LONG = (16, 33, 40, 72)
-"""Too long to unroll a loop, a copy or a clearing, and long enough to vectorize."""
+"""Arrays of these lengths are too long for a loop or a copy to be unrolled, and long enough to vectorize."""
 
 
 def declare_constant(b: Builder) -> None:
@@ -25,7 +24,7 @@ def declare_constant(b: Builder) -> None:
     if "floats" in b.features and b.chance(25):
         definition = Literal(FLOAT64, b.numbers.any(FLOAT64))
     elif b.chance(40):
-        definition = constant_operation(b, type)
+        definition = binary(to(type, definition), b.pick(b.operators(type)), b.numbers.integer(type))
     try:
         constant = nodes.Constant(b.fresh_name("C"), definition, evaluate_constant(definition))
     except Trapped:
@@ -85,7 +84,7 @@ def declare_globals(b: Builder, size: int) -> list[Variable]:
 
 
 def initialize(b: Builder, variables: list[Variable]) -> list[Statement]:
-    """Scalars are read, so that they cannot be folded. Most aggregates are filled, as zeros hide errors."""
+    """Reads the scalars, so that they cannot be folded, and fills most aggregates, as zeros hide errors."""
     numbers = [
         variable
         for variable in variables

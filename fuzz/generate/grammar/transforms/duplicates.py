@@ -11,7 +11,7 @@ from mica.tree.types import FLOAT64, INTEGERS, Array, Scalar
 
 
 def duplicate(b: Builder, original: Expression) -> Expression:
-    """An integer's duplicate may have another integer type. Any other keeps its type."""
+    """Returns an exact, commuted or near duplicate. That of an integer may have another integer type."""
     match b.choices.below(5):
         case 0 | 1:
             return copy(original)

@@ -1,37 +1,27 @@
 """Adds `goto`s between random points of a finished body, into and out of loops and branches."""
 
-from dataclasses import dataclass
+from types import UnionType
 
 from fuzz.edit.build import binary, when
 from fuzz.generate.core.builder import Builder
+from fuzz.generate.core.points import Point, points_in
 from mica.semantics import rules
-from mica.tree import nodes, walk
+from mica.tree import nodes
 from mica.tree.nodes import Operator, Statement
 from mica.tree.types import UINT8
 
 _BACKWARD_JUMPS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class _Point:
-    body: list[Statement]
-    index: int
-    fors: tuple[nodes.For, ...]
-    """The `for` loops around it, which no jump may enter."""
-    in_loop: bool
-
-
 def add_jumps(b: Builder, body: list[Statement]) -> None:
     for _ in range(b.pick((1, 1, 2))):
-        points = _points(b, body, (), False)
-        in_loops = [at for at, point in enumerate(points) if point.in_loop]
+        points = [each for each in points_in(None, body) if _is_open(b, each)]
+        in_loops = [at for at, point in enumerate(points) if _loops(point, nodes.While | nodes.Repeat)]
         to = b.pick(in_loops) if in_loops and b.chance(50) else b.choices.below(len(points))
         label = nodes.Label(b.fresh_name("l") if b.chance(70) else b.fresh_name(""))
-        allowed = [
-            at
-            for at in range(max(0, to - 8), min(len(points), to + 9))
-            if points[at].fors[: len(points[to].fors)] == points[to].fors
-        ]
+        # No jump may enter a `for`.
+        fors, nearby = set(_loops(points[to], nodes.For)), range(max(0, to - 8), min(len(points), to + 9))
+        allowed = [at for at in nearby if fors.issubset(points[at].around)]
         # Jumps to one label from both sides make a cycle with two entries.
         sources = b.choices.sample(allowed, b.pick((1, 2)))
         added = [(to, 0, [nodes.Mark(label)])] + [(at, 1, [jump_to(b, label, at >= to)]) for at in sources]
@@ -55,16 +45,11 @@ def jump_to(b: Builder, label: nodes.Label, backward: bool) -> Statement:
     return jump
 
 
-def _points(b: Builder, body: list[Statement], fors: tuple[nodes.For, ...], in_loop: bool) -> list[_Point]:
-    """The gaps between statements, in source order."""
-    points = []
-    for index, statement in enumerate(body):
-        if statement not in b.notes.loop_control:
-            points.append(_Point(body, index, fors, in_loop))
-        if statement not in b.notes.sealed:
-            inner_fors = (*fors, statement) if isinstance(statement, nodes.For) else fors
-            looping = in_loop or isinstance(statement, nodes.While | nodes.Repeat)
-            for inner in walk.bodies(statement):
-                if inner:
-                    points += _points(b, inner, inner_fors, looping)
-    return [*points, _Point(body, len(body), fors, in_loop)]
+def _is_open(b: Builder, point: Point) -> bool:
+    """Whether a label or a jump may go there without making some loop endless."""
+    follows = point.body[point.index : point.index + 1]
+    return b.notes.sealed.isdisjoint(point.around) and b.notes.loop_control.isdisjoint(follows)
+
+
+def _loops(point: Point, kinds: type | UnionType) -> list[Statement]:
+    return [each for each in point.around if isinstance(each, kinds)]

@@ -51,7 +51,7 @@ def _inside(place: Place) -> list[Place]:
 
 
 def fold_into(b: Builder, target: Place, variables: Iterable[Variable]) -> list[Statement]:
-    """For a routine that may not print: its variables go into one place that its caller can see."""
+    """Mixes the variables into one place that the caller can see. It is for routines that may not print."""
     assert isinstance(target.type, Scalar)
     total: Expression = copy_place(target)
     for variable in variables:

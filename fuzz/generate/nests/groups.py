@@ -1,4 +1,4 @@
-"""Runs of similar adjacent statements, which compilers pack into vectors. Each statement is one lane."""
+"""Groups of similar adjacent statements, which compilers pack into vectors. Each statement is one lane."""
 
 from dataclasses import replace
 
@@ -11,27 +11,27 @@ from mica.tree.nodes import Expression, Literal, Operator, Statement, Variable
 from mica.tree.operators import CHECKED, SHIFTS, WRAPPING
 
 _ALTERNATIVES = {"+": "-", "-": "+", "+%": "-%", "-%": "+%", "or": "xor", "xor": "and"}
-"""An `and` stays as it is, since it may be what keeps a subscript in range."""
+"""What every other lane may have instead. An `and` stays, as it may keep a subscript in range."""
 
 
-def run_of_statements(n: Nest, lanes: int) -> list[Statement]:
+def group_of_statements(n: Nest, lanes: int) -> list[Statement]:
     earlier = len(n.results)
     n.lanes = lanes
     with n.shallow(1 if lanes > 4 else 2):
         model = n.statement()
     n.lanes = 1
-    run = _Run(n, model, n.results[earlier:])
+    group = _Group(n, model, n.results[earlier:])
     order = n.choices.sample(range(lanes), lanes) if n.chance(12) else range(lanes)
-    return [each for lane in order for each in run.lane(lane)]
+    return [each for lane in order for each in group.lane(lane)]
 
 
-class _Run:
+class _Group:
     """Copies a statement for each lane. The copies differ in their elements, and in a few other ways."""
 
     def __init__(self, n: Nest, model: list[Statement], carried: list[Variable]) -> None:
         self._n, self._model = n, model
         self._carried = carried if n.chance(40) else []
-        """The reductions of which each lane has its own."""
+        """The totals of reductions, if each lane is to have a total of its own."""
         operations = [each for each in walk.expressions_in(model) if isinstance(each, nodes.Binary)]
         self._alternating = {each for each in operations if each.operator in _ALTERNATIVES and n.chance(15)}
         self._varying = {each for each in operations if isinstance(each.right, Literal) and n.chance(50)}
