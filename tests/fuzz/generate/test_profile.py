@@ -41,7 +41,7 @@ def test_a_byte_order_mark_and_other_line_ends_give_the_same_profile(tmp_path, l
         ("[weights]\nbranche = 1", "did you mean 'branch'?"),
         ("[weights]\nbranch = -1", "'branch' in [weights] must be a whole number from 0"),
         ("[weights]\nswarm = false", "'swarm' stands below [weights]"),
-        ("format = 2", "this version reads format 1"),
+        ("format = 2", "reads format 1"),
         ("size 50", "line 1"),
     ],
 )

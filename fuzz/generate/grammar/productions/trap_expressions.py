@@ -47,7 +47,8 @@ def edge_type(b: Builder) -> Scalar:
 def edge_of_operation(b: Builder) -> Expression:
     """Any operator or function that can trap. The reference finds where it begins to."""
     type = edge_type(b)
-    sign = b.pick([each for each in (*CHECKED, *b.operators(type), *b.functions(type)) if each.traps])
+    signs: list[Operator | Function] = [*CHECKED, *b.operators(type), *b.functions(type)]
+    sign = b.pick([each for each in signs if each.traps])
     for _ in range(_TRIES):
         other, varies_right = (
             b.numbers.power(type) if b.chance(35) else int(b.numbers.any(type)),
