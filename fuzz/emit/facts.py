@@ -1,6 +1,7 @@
-"""Runs a flat program on its inputs, to learn what is true of the code that is printed from it.
+"""What is true in the runs of a flat program, and so of the code that is printed from it.
 
-The reference's own runs are of the source, whose nodes flattening has replaced, and they note no stores.
+The reference has already seen the values of the source's expressions, so `values` and `operands` cost little.
+Every other question takes one more run of the flat program, which also shows its stores.
 """
 
 import math
@@ -8,11 +9,12 @@ import struct
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, TypeAlias
 
 from fuzz.edit.build import scalar_type
 from fuzz.emit.aliasing import Holder, holder_of
-from fuzz.emit.flat import Count, FlatProgram, Trap
+from fuzz.emit.flat import Count, Define, FlatProgram, Trap
 from fuzz.emit.flat_run import flat_run
 from fuzz.subject import FUZZING_STEPS
 from mica.reference.arithmetic import EXACT, WRAPPING, wrap
@@ -20,12 +22,14 @@ from mica.reference.hooks import Proceed
 from mica.reference.interpreter import Execution
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Literal, Name, Number, Operator, Statement, Variable
-from mica.tree.types import BOOLEAN, FLOAT64
+from mica.tree.operators import DIVISIONS, SHIFTS
+from mica.tree.types import FLOAT64
 
 Range: TypeAlias = tuple[int, int]
 Probes: TypeAlias = Mapping[Statement, Sequence[Name]]
 """The integer variables whose values are wanted as each statement begins."""
 
+_MOST_GUESSED_PAIRS = 1000
 _SINGLE = struct.Struct("f")
 _LARGEST_SINGLE = (2 - 2**-23) * 2**127
 
@@ -37,21 +41,12 @@ def is_single(value: float) -> bool:
     return abs(value) <= _LARGEST_SINGLE and _SINGLE.unpack(_SINGLE.pack(value))[0] == value
 
 
-def _is_exact(node: nodes.Binary, left: Any, right: Any) -> bool:
-    value = EXACT[node.operator](left, right)
-    if node.type is FLOAT64:
-        return is_single(value) and is_single(left) and is_single(right)
-    # C does not define the left shift of a negative number.
-    return bool(node.type.low <= value <= node.type.high) and not (left < 0 and node.operator is Operator.SHL)
-
-
 @dataclass(slots=True)
 class _Seen:
     """Each table is a set of values, so that noting one again is cheap."""
 
-    operands: dict[nodes.Binary, set[tuple[Any, Any]]]
-    """It has an entry for each operation that is watched."""
-    values: dict[Expression, set[Any]] = field(default_factory=dict)
+    exact: set[nodes.Binary]
+    """The watched operations that have not yet wrapped, or left the values of `float`."""
     executed: set[Statement] = field(default_factory=set)
     stored: dict[Holder, set[Any]] = field(default_factory=dict)
     before: dict[tuple[Statement, Variable], set[int]] = field(default_factory=dict)
@@ -61,23 +56,61 @@ class _Seen:
 class Facts:
     """The runs are made at the first question. If they are too long to repeat, nothing is known."""
 
-    def __init__(self, program: FlatProgram, probes: Probes, *, stores: bool, values: bool = False) -> None:
-        """Each option slows the runs. `stores` allows `held`, and `values` allows `values` and `operands`."""
-        self._program, self._probes, self._stores, self._values = program, probes, stores, values
+    def __init__(self, program: FlatProgram, probes: Probes, *, stores: bool) -> None:
+        """Only with `stores` can it be asked what variables hold."""
+        self._program, self._probes, self._stores = program, probes, stores
+        self._values: dict[Expression, Set[Any]] = {}
+        self._observed = [run.values for run in program.executions]
 
     def values(self, node: Expression) -> Set[Any] | None:
-        """Every value of a scalar expression. There is none if no run evaluates it."""
-        assert self._values
-        return self._seen.values.get(node, frozenset()) if self._seen else None
+        """Every value that a scalar expression takes, and perhaps more. None if they are not known."""
+        if isinstance(node, Literal):
+            return {node.value}
+        origin = self._origin(node)
+        if origin is None:
+            definition = self._definitions.get(node.variable) if isinstance(node, Name) else None
+            return definition and self.values(definition)
+        if origin not in self._values:
+            self._values[origin] = set[Any]().union(*(run.get(origin, ()) for run in self._observed))
+        return self._values[origin]
 
     def operands(self, node: nodes.Binary) -> Set[tuple[Any, Any]] | None:
-        """Every pair of operands of an operation on numbers."""
-        return self._seen.operands.get(node) if self._seen else None
+        """Every pair of operands, and perhaps more, for an operation that always evaluates both."""
+        origin = self._origin(node)
+        # A recursive call on the right would put the two lists of values out of step.
+        if isinstance(origin, nodes.Binary) and not any(
+            isinstance(part, nodes.Call) for part in walk.expressions([origin.right])
+        ):
+            pairs: set[tuple[Any, Any]] = set()
+            for run in self._observed:
+                # An operation that traps has no value, and the flat program does not reach it.
+                if count := len(run.get(origin, ())):
+                    pairs.update(zip(run[origin.left][:count], run[origin.right], strict=False))
+            return pairs
+        left, right = self.values(node.left), self.values(node.right)
+        if left is None or right is None or node.operator in (*DIVISIONS, *SHIFTS):
+            return None
+        return set(product(left, right)) if len(left) * len(right) <= _MOST_GUESSED_PAIRS else None
+
+    def _origin(self, node: Expression) -> Expression | None:
+        """A long run keeps no values."""
+        return self._program.origins.get(node) if self._has_values else None
+
+    @cached_property
+    def _has_values(self) -> bool:
+        return all(self._observed)
+
+    @cached_property
+    def _definitions(self) -> dict[Variable, Expression]:
+        """The value of each temporary that is assigned only once."""
+        assignments = [each for each in self._statements if isinstance(each, nodes.Assign)]
+        changed = {walk.root_variable(each.target) for each in assignments if not isinstance(each, Define)}
+        pairs = ((walk.root_variable(each.target), each.value) for each in assignments)
+        return {variable: value for variable, value in pairs if variable not in changed}
 
     def is_exact(self, node: nodes.Binary) -> bool:
         """Whether a wrapping operation never wraps, or one on floats has only values of `float`."""
-        rows = self.operands(node)
-        return rows is not None and all(_is_exact(node, *row) for row in rows)
+        return self._seen is not None and node in self._seen.exact
 
     def never_runs(self, statement: Statement) -> bool:
         return (
@@ -111,20 +144,15 @@ class Facts:
             return None
         parts = (part for routine in program.routines for part in walk.expressions_in(routine.body))
         operations = (part for part in parts if isinstance(part, nodes.Binary))
-        seen = _Seen({each: set() for each in operations if self._watches(each)})
+        seen = _Seen({each for each in operations if each.operator in WRAPPING or each.type is FLOAT64})
         for number in range(program.inputs.runs):
             watcher = _Watcher(program, number, seen, stores=self._stores)
-            execution = watcher.run(self._probes, values=self._values)
+            execution = watcher.run(self._probes)
             assert execution.trap_site is None or isinstance(execution.trap_site, Trap)
             if execution.outcome.limit:
                 return None
             seen.executed |= execution.executed
         return seen
-
-    def _watches(self, node: nodes.Binary) -> bool:
-        if self._values:
-            return node.left.type is not BOOLEAN
-        return node.operator in WRAPPING or node.type is FLOAT64
 
 
 class _Watcher:
@@ -134,7 +162,7 @@ class _Watcher:
         self._run = flat_run(program, number, on_store=self._store if stores else None)
         self._seen = seen
 
-    def run(self, probes: Probes, *, values: bool) -> Execution:
+    def run(self, probes: Probes) -> Execution:
         def probe(node: Statement, proceed: Proceed) -> Any:
             for name in probes.get(node, ()):
                 self._seen.before.setdefault((node, name.variable), set()).add(run.evaluate(name))
@@ -143,11 +171,7 @@ class _Watcher:
         run = self._run
         run.around({nodes.Binary: self._binary, Count: self._count})
         run.around(dict.fromkeys(map(type, probes), probe))
-        observed = run.observe() if values else {}
-        execution = run.run()
-        for node, numbers in observed.items():
-            self._seen.values.setdefault(node, set()).update(numbers)
-        return execution
+        return run.run()
 
     def _store(self, place: nodes.Place, value: Number) -> Number:
         self._seen.stored.setdefault(holder_of(place), set()).add(value)
@@ -160,9 +184,15 @@ class _Watcher:
         return proceed(replace(node, first=Literal(type, first), last=Literal(type, last)))
 
     def _binary(self, node: nodes.Binary, proceed: Proceed) -> Any:
-        rows = self._seen.operands.get(node)
-        if rows is None:
+        if node not in self._seen.exact:
             return proceed(node)
-        rows.add(row := (self._run.evaluate(node.left), self._run.evaluate(node.right)))
-        value = EXACT[node.operator](*row)
-        return wrap(value, node.type) if node.operator in WRAPPING else value
+        left, right, type = self._run.evaluate(node.left), self._run.evaluate(node.right), node.type
+        value = EXACT[node.operator](left, right)
+        if type is FLOAT64:
+            if not (is_single(value) and is_single(left) and is_single(right)):
+                self._seen.exact.discard(node)
+        # C does not define the left shift of a negative number.
+        elif not type.low <= value <= type.high or (left < 0 and node.operator is Operator.SHL):
+            self._seen.exact.discard(node)
+            return wrap(value, type)
+        return value

@@ -164,6 +164,8 @@ class FlatProgram:
     executions: list[Execution]
     """The reference's runs of the source program."""
     spelling: tuple[str, ...]
+    origins: dict[Expression, Expression]
+    """Maps an expression to the one of the source whose value it has. Those that are new have no entry."""
     undefined: list[Routine] = field(default_factory=list)
     """Procedures that are called and defined nowhere. Only a program with `markers` has them."""
     tables: dict[Variable, Sequence[Number]] = field(default_factory=dict)

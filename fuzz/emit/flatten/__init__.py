@@ -36,6 +36,7 @@ def _flatten(program: nodes.Program, runs: list[Execution], spelling: tuple[str,
     flat: dict[Routine, FlatRoutine] = {}
     callees: dict[Routine, list[Routine]] = {}
     used: set[Variable] = set()
+    origins: dict[nodes.Expression, nodes.Expression] = {}
     traps = False
     pending = [main]
     while pending:
@@ -44,6 +45,7 @@ def _flatten(program: nodes.Program, runs: list[Execution], spelling: tuple[str,
             continue
         flattener = StatementFlattener(routine, observations, interference)
         body = flattener.routine_body()
+        origins |= flattener.origins
         parts = list(walk.expressions_in(body))
         used.update(part.variable for part in parts if isinstance(part, nodes.Name))
         traps = traps or any(isinstance(each, Trap) for each in walk.statements(body))
@@ -64,6 +66,7 @@ def _flatten(program: nodes.Program, runs: list[Execution], spelling: tuple[str,
         _inputs(runs),
         runs,
         spelling,
+        origins,
     )
 
 

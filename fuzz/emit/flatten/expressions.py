@@ -32,6 +32,7 @@ class ExpressionFlattener:
         self.constants = Constants()
         self.temporaries: list[Variable] = []
         self.out: list[Statement] = []
+        self.origins: dict[Expression, Expression] = {}
         self._depths: dict[Expression, int] = {}
 
     @contextmanager
@@ -70,9 +71,9 @@ class ExpressionFlattener:
             case Literal():
                 return node
             case Name() | nodes.Index() | nodes.Member():
-                return self.load(self.place(node))
+                flat = self.load(self.place(node))
             case nodes.Call():
-                return self.call(node)
+                flat = self.call(node)
             case nodes.Binary():
                 flat = self._binary(node)
             case nodes.Unary():
@@ -82,6 +83,11 @@ class ExpressionFlattener:
                 flat = self.checked(conversion, self.observations.traps.get(node, ()))
             case _:
                 assert_never(node)
+        # The variable for the result of an `and` or an `or` holds the left operand first.
+        if not (isinstance(node, nodes.Binary) and isinstance(flat, Name)):
+            self.origins.setdefault(flat, node)
+        if isinstance(node, Place | nodes.Call):
+            return flat
         self._depths[flat] = 1 + max([0, *[self._depths.get(part, 0) for part in walk.operands(flat)]])
         return self.save(flat) if self._depths[flat] > _DEEPEST else flat
 

@@ -133,13 +133,16 @@ class ExpressionPrinter(PlacePrinter):
         if node.type is FLOAT64:
             return self.function.define(f"fneg double {operand}")
         seen = self.seen(node.operand)
-        rows = None if seen is None else [(0, number) for number in seen]
+        rows = None if seen is None else [(0, number) for number in seen if -number <= node.type.high]
         return self.flagged("sub", f"{type} 0, {operand}", type, node.type.bits, rows, node)
 
     def _on_floats(self, node: nodes.Binary) -> str:
         operands, flags = f"double {self.exact(node.left)}, {self.exact(node.right)}", []
-        if self.picks(Spelling.FINITE, node) and (results := self.seen(node)) is not None:
-            numbers = [*results, *(number for row in self.plan.facts.operands(node) or () for number in row)]
+        known = [
+            self.seen(each) for each in (node, node.left, node.right) if self.picks(Spelling.FINITE, node)
+        ]
+        if known and None not in known:
+            numbers = [number for each in known for number in each or ()]
             flags += ["nnan"] * (not any(map(math.isnan, numbers)))
             flags += ["ninf"] * (not any(map(math.isinf, numbers)))
         if node.operator in _PREDICATES:

@@ -16,7 +16,7 @@ from fuzz.emit.llvm.spelling import Spelling
 from mica.reference.arithmetic import WRAPPING
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Expression, Literal, Operator
-from mica.tree.operators import DIVISIONS, SHIFTS
+from mica.tree.operators import CHECKED, DIVISIONS, SHIFTS
 
 Rows: TypeAlias = Collection[tuple[Any, Any]] | None
 """The operands that an instruction has in the runs. None if they are not known."""
@@ -46,10 +46,10 @@ class IntegerPrinter:
     def __init__(self, plan: Plan, *, is_plain: bool) -> None:
         self.plan, self.function = plan, Function()
         self.is_plain = is_plain
-        """Whether spellings are off, as they must be for code that the facts do not cover."""
+        """Whether spellings are off, so that no flag can make poison."""
         self.is_speculating = False
         """Whether the code may run when Mica's would not. It may then make poison, and must not act on it."""
-        self._checked: dict[tuple[Block, str, str], str] = {}
+        self._pairs: dict[tuple[Block, str, str], str] = {}
         self._comparisons: dict[str, tuple[str, str, str, int]] = {}
 
     @contextmanager
@@ -119,7 +119,7 @@ class IntegerPrinter:
     def cast(self, value: Value, type: str, bits: int, opcodes: tuple[str, str]) -> str:
         """The opcodes are those for an unsigned and for a signed operand."""
         node, is_signed = value.node, value.is_signed
-        seen = self.seen(node) if self.plan.program.spelling else None
+        seen = self.seen(node)
         rows = None if seen is None else [(number, bits) for number in seen]
         if rows and opcodes[0] != opcodes[1] and all(is_not_negative(*row, value.bits) for row in rows):
             is_signed ^= self.picks(Spelling.OTHER_SIGN, node)
@@ -130,8 +130,7 @@ class IntegerPrinter:
     def binary(self, node: nodes.Binary, left: Value, right: Value) -> Value:
         """An operation on two integers, or a comparison or `xor` of two booleans."""
         operator, type = node.operator, scalar_type(node.left)
-        needs_rows = self.plan.program.spelling or _may_overflow_remainder(node)
-        rows = self.plan.facts.operands(node) if needs_rows and not self.is_plain else None
+        rows = None if self.is_plain else self.plan.facts.operands(node)
         bits, is_signed = self._operation_width(node, rows), type.signed
         if rows and operator in _BY_SIGN and self.picks(Spelling.OTHER_SIGN, node):
             is_signed ^= all(0 <= number < 1 << bits - 1 for row in rows for number in row)
@@ -152,13 +151,14 @@ class IntegerPrinter:
         # A wide division would call a library.
         if type.is_integer and node.operator not in DIVISIONS and self.picks(Spelling.WIDE_INTEGERS, node):
             return _WIDE[self.plan.choices.style(Spelling.WIDE_INTEGERS, len(_WIDE))]
-        if rows and self.picks(Spelling.ODD_WIDTHS, node):
-            numbers = {number for row in rows for number in row} | (self.seen(node) or set())
+        results = {0} if node.operator in COMPARISONS else self.seen(node)
+        if rows and results and self.picks(Spelling.ODD_WIDTHS, node):
+            numbers = {*results, *(number for row in rows for number in row)}
             if node.operator is Operator.MOD and type.signed:
                 numbers |= {-left for left, _ in rows}
             counts = [count + 1 for _, count in rows if node.operator in SHIFTS]
             if (needed := max([bits_needed(numbers, type.signed), *counts])) <= type.bits:
-                return self.plan.odd_width(needed, type)
+                return self.plan.odd_width(Spelling.ODD_WIDTHS, needed, type)
         if _may_overflow_remainder(node) and (rows is None or (type.low, -1) in rows):
             return 32
         return width(type)
@@ -167,7 +167,7 @@ class IntegerPrinter:
         self, node: nodes.Binary, opcode: str, left: str, right: str, bits: int, rows: Rows
     ) -> str:
         type, operands = f"i{bits}", f"i{bits} {left}, {right}"
-        if pair := self._checked.get((self.function.current, opcode, operands)):
+        if pair := self._pairs.get((self.function.current, opcode, operands)):
             return self.function.define(f"extractvalue {pair}, 0", opcode)
         if (
             opcode in ("add", "sub", "mul")
@@ -183,7 +183,15 @@ class IntegerPrinter:
                 return self.intrinsic(type, f"{sign}{opcode}.sat.{type}", f"{type} {left}", f"{type} {right}")
         if opcode in ("add", "xor") and rows and self.picks(Spelling.DISJOINT, node, "disjoint"):
             opcode = opcode if any(first & second for first, second in rows) else "or"
+        if rows is None and node.operator in CHECKED:
+            return self.checked(opcode, operands, node.type.signed, node)
         return self.flagged(opcode, operands, type, bits, rows, node)
+
+    def checked(self, opcode: str, operands: str, is_signed: bool, node: Expression) -> str:
+        """Adds an instruction of which it is known only that it does not overflow its Mica type."""
+        flag = FLAGS[opcode][is_signed]
+        word = f" {flag.word}" * self.picks(flag.spelling, node, flag.word)
+        return self.function.define(f"{opcode}{word} {operands}")
 
     def with_overflow(self, name: str, type: str, left: str, right: str) -> str:
         """Returns the pair of the wrapped result and the overflow bit, after its type."""
@@ -193,7 +201,7 @@ class IntegerPrinter:
 
     def reuse(self, pair: str, opcode: str, operands: str) -> None:
         """Lets this operation take its result from the pair, if it follows in the current block."""
-        self._checked[self.function.current, opcode, operands] = pair
+        self._pairs[self.function.current, opcode, operands] = pair
 
     def assume(self, value: Value, node: nodes.Binary) -> None:
         """States one thing that is true of the operation's left operand."""

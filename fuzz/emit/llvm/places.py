@@ -9,8 +9,8 @@ from fuzz.emit.llvm.integers import IntegerPrinter, Value
 from fuzz.emit.llvm.plan import Plan, width
 from fuzz.emit.llvm.spelling import Spelling
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Name, Place, Storage, Variable
-from mica.tree.types import FLOAT64, Scalar
+from mica.tree.nodes import Expression, Literal, Name, Place, Storage, Variable
+from mica.tree.types import FLOAT64, Array, Scalar
 
 
 class PlacePrinter(IntegerPrinter, ABC):
@@ -49,20 +49,30 @@ class PlacePrinter(IntegerPrinter, ABC):
         base, whole = self.address(node.base), self.plan.memory_type(node.base.type)
         in_bytes = self.picks(Spelling.BYTE_OFFSETS, node)
         if isinstance(node, nodes.Index):
-            index = self.resized(self.value(node.index), 64)
+            index = self._offset(node)
             whole, steps = (self.plan.memory_type(node.type), "") if in_bytes else (whole, "i64 0, ")
             steps += f"i64 {index}"
         elif in_bytes:
             whole, steps = "i8", f"i64 {node.field.offset}"
         else:
             steps = f"i32 0, i32 {self.plan.field_numbers[node.field]}"
-        # Every index is within its array when the address is used, and arrays start at zero.
+        # Every index is within its array when the address is used, so no offset is negative.
         flags = ["inbounds"] if self.picks(Spelling.INBOUNDS, node) else []
         if self.picks(Spelling.OFFSET_FLAGS, node):
             flags += ["nuw"] if flags else [("nuw", "nusw")[self.style(Spelling.OFFSET_FLAGS, 2, node)]]
         return self.function.define(
             " ".join(["getelementptr", *flags, f"{whole}, ptr {base}, {steps}"]), "at"
         )
+
+    def _offset(self, node: nodes.Index) -> str:
+        """The index, counted from zero."""
+        array = node.base.type
+        assert isinstance(array, Array)
+        if isinstance(node.index, Literal):
+            return str(node.index.value - array.low)
+        index = self.resized(self.value(node.index), 64)
+        rows = [(array.low, array.low), (array.high, array.low)]
+        return self.flagged("sub", f"i64 {index}, {array.low}", "i64", 64, rows, node) if array.low else index
 
     def fill(self, target: Place, source: Place | str | None) -> None:
         """Copies an array or a record from a place or an address. With neither, it clears the target."""

@@ -5,11 +5,12 @@ from collections.abc import Set
 from dataclasses import replace
 from functools import cached_property
 
+from fuzz.edit.build import scalar_type
 from fuzz.emit import usage
 from fuzz.emit.aliasing import Aliasing
 from fuzz.emit.choices import ChosenSpellings
 from fuzz.emit.facts import Facts
-from fuzz.emit.flat import FlatProgram
+from fuzz.emit.flat import Count, FlatProgram
 from fuzz.emit.llvm.flags import bits_needed
 from fuzz.emit.llvm.spelling import Spelling
 from fuzz.emit.long_loops import parts_of_long_loops
@@ -48,8 +49,10 @@ class Plan:
         self._own = [each for each in program.routines if each.heading not in program.support]
         self.main = self._own[-1].heading
         own = replace(program, routines=self._own)
-        self.facts = Facts(own, {}, stores=Spelling.ODD_WIDTHS in choices, values=True)
+        self.facts = Facts(own, {}, stores=True)
         self.aliasing = Aliasing(own, is_passed_by_address)
+        statements = (each for routine in self._own for each in walk.statements(routine.body))
+        self._loops = {each.target.variable: each for each in statements if isinstance(each, Count)}
         shared = set[Variable]().union(*(self.aliasing.named[each.heading] for each in self._own[:-1]))
         self.localized = [each for each in program.globals if each not in shared and self._is_local(each)]
         """The globals that become variables of the main program, since no routine names them."""
@@ -101,8 +104,11 @@ class Plan:
         )
 
     def fits_register(self, variable: Variable) -> bool:
-        wants_memory = self.choices.picks(Spelling.MEMORY, variable.name, site=variable)
-        return variable in self.program.support or (self.is_unaliased(variable) and not wants_memory)
+        if variable in self.program.support or variable in self._loops:
+            return True
+        return self.is_unaliased(variable) and not self.choices.picks(
+            Spelling.MEMORY, variable.name, site=variable
+        )
 
     def _is_local(self, variable: Variable) -> bool:
         if variable in self.program.support or self.ordering(variable):
@@ -129,29 +135,37 @@ class Plan:
             ]
         return ""
 
-    def odd_width(self, needed: int, type: Scalar) -> int:
+    def odd_width(self, spelling: Spelling, needed: int, type: Scalar) -> int:
         """A width of at least the needed bits. Most come from a short list, so that neighbours share one."""
-        if self.choices.style(Spelling.ODD_WIDTHS, 4, type) == 0:
-            return needed
-        least = max(needed, type.bits // 2 * self.choices.style(Spelling.ODD_WIDTHS, 2, type, "half"))
-        return next((each for each in _ODD_WIDTHS if each >= least), needed)
+        style = self.choices.style(spelling, 4, type)
+        least = max(needed, type.bits // 2 * (style == 1))
+        return next((each for each in _ODD_WIDTHS if style and each >= least), needed)
 
     def bits(self, variable: Variable) -> int:
         """The width in which a scalar variable is kept."""
         if variable not in self._bits:
-            type = variable.type
-            assert isinstance(type, Scalar)
+            type = scalar_type(variable)
             is_register = variable.storage is not Storage.GLOBAL or variable in self.localized
             self._bits[variable] = width(type) if is_register and self.fits_register(variable) else type.bits
-            if (
-                type.is_integer
-                and variable.storage is not Storage.VALUE_PARAMETER
-                and self.choices.picks(Spelling.ODD_WIDTHS, variable.name, site=variable)
-                and self.is_unaliased(variable)
-                and (held := self.facts.held(variable))
-            ):
-                self._bits[variable] = self.odd_width(bits_needed(held, type.signed), type)
+            wanted = self.choices.picks(Spelling.ODD_VARIABLES, variable.name, site=variable)
+            if wanted and type.is_integer and (held := self._held(variable)):
+                needed = max(2, bits_needed(held, type.signed))
+                self._bits[variable] = self.odd_width(Spelling.ODD_VARIABLES, needed, type)
         return self._bits[variable]
+
+    def _held(self, variable: Variable) -> Set[int] | None:
+        if variable in self._loops:
+            return self.counted(self._loops[variable])
+        is_tracked = self.is_unaliased(variable) and variable.storage is not Storage.VALUE_PARAMETER
+        return self.facts.held(variable) if is_tracked else None
+
+    def counted(self, loop: Count) -> Set[int] | None:
+        """Numbers between which the loop's bounds and counter lie, even after a step past the last value."""
+        first, last = self.facts.values(loop.first), self.facts.values(loop.last)
+        if first is None or last is None:
+            return None
+        step = 0 if loop.may_end_at_type_limit else -1 if loop.downward else 1
+        return {*first, *last, *(number + step for number in last)}
 
     def variable_type(self, variable: Variable) -> str:
         if isinstance(variable.type, Scalar) and variable.type is not FLOAT64:

@@ -73,7 +73,7 @@ _UNITS: WeakKeyDictionary[FlatProgram, dict[object, tuple[str, str, dict[str, st
 
 class LlvmEmitter(SpellingEmitter):
     name, suffix, comment = "llvm", ".ll", ";"
-    abilities = frozenset(Ability) - {Ability.FOR, Ability.REPEAT, Ability.INDEX_RANGES}
+    abilities = frozenset(Ability) - {Ability.REPEAT}
     omitted_features = frozenset({"volatile", "atomic"})
     percents, doubtful = PERCENTS, tuple(NEWER)
 

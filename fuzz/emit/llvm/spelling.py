@@ -24,6 +24,7 @@ class Spelling(StrEnum):
     ASSUME = "assume"
     UNREACHABLE = "unreachable"
     ODD_WIDTHS = "odd-widths"
+    ODD_VARIABLES = "odd-variables"
     WIDE_INTEGERS = "wide-integers"
     OTHER_SIGN = "other-sign"
     INTRINSICS = "intrinsics"
@@ -31,6 +32,7 @@ class Spelling(StrEnum):
     BRANCHES = "branches"
     BITWISE_LOGIC = "bitwise-logic"
     ROTATED = "rotated"
+    EQUAL_EXITS = "equal-exits"
     BYTE_OFFSETS = "byte-offsets"
     MEMORY = "memory"
     ALLOCAS = "allocas"
@@ -61,6 +63,7 @@ PERCENTS = {
     Spelling.ASSUME: (25, 20),
     Spelling.UNREACHABLE: (25, 70),
     Spelling.ODD_WIDTHS: (25, 50),
+    Spelling.ODD_VARIABLES: (12, 60),
     Spelling.WIDE_INTEGERS: (10, 20),
     Spelling.OTHER_SIGN: (30, 20),
     Spelling.INTRINSICS: (35, 20),
@@ -68,6 +71,7 @@ PERCENTS = {
     Spelling.BRANCHES: (35, 40),
     Spelling.BITWISE_LOGIC: (45, 50),
     Spelling.ROTATED: (70, 80),
+    Spelling.EQUAL_EXITS: (30, 60),
     Spelling.BYTE_OFFSETS: (50, 80),
     Spelling.MEMORY: (35, 15),
     Spelling.ALLOCAS: (40, 50),

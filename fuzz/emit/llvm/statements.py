@@ -1,10 +1,11 @@
 """Prints statements, as blocks and jumps or as `select`."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import islice
 
+from fuzz.edit.build import scalar_type
 from fuzz.emit.aliasing import path_of
-from fuzz.emit.flat import Clear, Define, Guard, Trap
+from fuzz.emit.flat import Clear, Count, Define, Guard, Trap
 from fuzz.emit.llvm.expressions import ExpressionPrinter
 from fuzz.emit.llvm.flags import constant
 from fuzz.emit.llvm.function import Block
@@ -62,6 +63,8 @@ class StatementPrinter(ExpressionPrinter):
                 self._if(node)
             case nodes.While():
                 self._while(node)
+            case Count():
+                self._count(node)
             case nodes.Case():
                 self._case(node)
             case Trap():
@@ -121,9 +124,7 @@ class StatementPrinter(ExpressionPrinter):
                 self._early[node] = address, self.value(node.value) if self.is_safe(node.value) else None
 
     def _overflow_check(self, node: Guard, operation: nodes.Binary) -> None:
-        """The runs evaluate a guard's condition and not its operation, so the facts do not cover that."""
-        with self.mode(plain=True):
-            left, right = self.exact(operation.left), self.exact(operation.right)
+        left, right = self.exact(operation.left), self.exact(operation.right)
         opcode, type = OPCODES[operation.operator], value_type(operation.type)
         pair = self.with_overflow("us"[operation.type.signed] + opcode, type, left, right)
         trap, end = self.function.block("overflow"), self.function.block("end")
@@ -158,6 +159,53 @@ class StatementPrinter(ExpressionPrinter):
                     yes if yes == no else self.select(condition, self.plan.variable_type(variable), yes, no),
                 )
 
+    def _round(self, body: Sequence[Statement], again: Block, end: Block) -> None:
+        self._loops.append({nodes.Break: end, nodes.Continue: again})
+        self.body(body)
+        self._loops.pop()
+
+    def _count(self, node: Count) -> None:
+        """A loop that ends on reaching the last value still makes a step, which may be poison."""
+        function, counter, bits = self.function, node.target, self.plan.bits(node.target.variable)
+        first, last = (self.resized(self.value(each), bits) for each in (node.first, node.last))
+        test, body, latch, end = map(function.block, ("test", "loop", "next", "done"))
+        numbers = self.plan.counted(node)
+        extremes = [(min(numbers), max(numbers))] if numbers else None
+        within = "us"[scalar_type(counter).signed] + ("ge" if node.downward else "le")
+
+        def compare(predicate: str, value: str) -> str:
+            return self.flagged(
+                "icmp", f"{predicate} i{bits} {value}, {last}", "i1", bits, extremes, node.last
+            )
+
+        ends_at_last = node.may_end_at_type_limit or self.picks(Spelling.EQUAL_EXITS, node.last)
+        is_rotated = ends_at_last or self.picks(Spelling.ROTATED, node.last)
+        self.put(counter, first)
+        if not is_rotated:
+            function.enter(test, is_sealed=False)
+        function.branch(compare(within, self.fetch(counter)), body, end)
+        function.enter(body, is_sealed=not is_rotated)
+        self._round(node.body, latch, end)
+        if latch.predecessors:
+            function.enter(latch)
+        current = self.fetch(counter)
+        self.put(counter, following := self._step(node, current, bits, numbers))
+        if is_rotated:
+            function.branch(compare("ne", current) if ends_at_last else compare(within, following), body, end)
+        else:
+            function.jump(test)
+        function.enter(end)
+
+    def _step(self, node: Count, counter: str, bits: int, numbers: Set[int] | None) -> str:
+        opcode, operands = "sub" if node.downward else "add", f"i{bits} {counter}, 1"
+        if not numbers:
+            return self.checked(opcode, operands, scalar_type(node.target).signed, node.last)
+        # Each step whose result is used stays between the numbers, and can wrap only at one of these edges.
+        low, high = min(numbers) + node.downward, max(numbers) - (not node.downward)
+        edges = (-1, 0, (1 << bits - 1) - 1, 1 << bits - 1)
+        rows = [(each, 1) for each in edges if low <= each <= high]
+        return self.flagged(opcode, operands, f"i{bits}", bits, rows, node.last)
+
     def _while(self, node: nodes.While) -> None:
         """A rotated loop tests its condition once before it begins, and then at the end of each round."""
         function = self.function
@@ -168,9 +216,7 @@ class StatementPrinter(ExpressionPrinter):
             function.enter(test, is_sealed=False)
         self.branch(node.condition, body, end)
         function.enter(body, is_sealed=not is_endless and not is_rotated)
-        self._loops.append({nodes.Break: end, nodes.Continue: body if is_endless else test})
-        self.body(node.body)
-        self._loops.pop()
+        self._round(node.body, body if is_endless else test, end)
         if not is_rotated:
             function.jump(body if is_endless else test)
         else:
