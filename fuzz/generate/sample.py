@@ -31,7 +31,6 @@ class Sample(Subject):
 
     productions: Counter[str] = field(default_factory=Counter)
     damage_seed: int | None = None
-    is_variation: bool = False
     mutations: tuple[str, ...] = ()
     """For a variation: the names of the mutations that made it from its parent, in order."""
     kernels: int = 0

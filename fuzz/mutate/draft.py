@@ -6,8 +6,10 @@ conversions right, since the finished tree is copied once more through the typin
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import TypeVar
 
@@ -21,6 +23,7 @@ from fuzz.generate.core.numbers import Numbers
 from fuzz.generate.core.profile import Profile
 from fuzz.mutate.parents import Parent, var_arguments
 from fuzz.subject import Source
+from mica.reference.arithmetic import wrap
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import (
@@ -35,7 +38,7 @@ from mica.tree.nodes import (
     Variable,
 )
 from mica.tree.operators import COMPARISONS
-from mica.tree.types import BOOLEAN, INT32, INT64, INTEGERS, Record, Scalar, Type, contained_types
+from mica.tree.types import BOOLEAN, FLOAT64, INT32, INT64, INTEGERS, Record, Scalar, Type, contained_types
 
 Item = TypeVar("Item")
 LOOPS = (nodes.For, nodes.While, nodes.Repeat)
@@ -55,6 +58,8 @@ class Point:
     outer: Point | None
     number: int
     """Its position among all the statements of the program."""
+    is_driver: bool = False
+    """Whether it only reads, prints a message, or calls from the main program what the test is about."""
 
     @property
     def loop(self) -> Point | None:
@@ -116,6 +121,8 @@ class Draft:
         self.omitted = set(profile.never) - parent.features
         self.integer_types = [type for type in INTEGERS if type.name in profile.integer_types]
         self.usual = dict(parent.usual)
+        self.shown: set[str] = set()
+        """The names of the variables that must be printed at the end, even if something reads them."""
         self.program = parent.program
         self._spare = frozenset() if edit.bodies else parent.unused
         self._focus: int | None = None
@@ -150,7 +157,7 @@ class Draft:
     def _add_points(self, body: list[Statement], scope: Scope, outer: Point | None, to: list[Point]) -> None:
         for statement in body:
             if type(statement) is not nodes.Mark:
-                to.append(point := Point(statement, body, scope, outer, len(to)))
+                to.append(point := Point(statement, body, scope, outer, len(to), _drives(statement, scope)))
                 for inner in walk.bodies(statement):
                     self._add_points(inner, scope, point, to)
 
@@ -182,9 +189,11 @@ class Draft:
     def _favourite(self, items: list[Item], points: list[Point]) -> Item:
         """A hole often takes two changes to one construct, and a test's constructs are in its routines."""
         indices: Sequence[int] = range(len(items))
+        if self.chance(90):
+            indices = [at for at in indices if not points[at].is_driver] or indices
         if self._focus is not None and self.chance(50):
             indices = [at for at in indices if abs(points[at].number - self._focus) <= 1] or indices
-        if self.chance(85):
+        if self.chance(60):
             indices = [at for at in indices if points[at].scope] or indices
         at = self.pick(indices)
         self._focus = points[at].number
@@ -207,7 +216,9 @@ class Draft:
 
     def number(self, type: Scalar) -> Number:
         """An extreme or otherwise special number, or one that is related to the program's."""
-        return self.choices.below(2) if type is BOOLEAN else self.numbers().any(type)
+        if type is BOOLEAN:
+            return self.choices.below(2)
+        return self.pick(_extremes(type)) if self.chance(50) else self.numbers().any(type)
 
     def constant(self, type: Scalar) -> Expression:
         return build.literal(
@@ -290,6 +301,25 @@ class Draft:
         name = next(name for number in count(1) if (name := f"{prefix}{number}") not in self.names)
         self.names.add(name)
         return name
+
+
+def _drives(statement: Statement, scope: Scope) -> bool:
+    if type(statement) is nodes.Write:
+        return all(
+            type(each) in (str, Literal) or (not scope and type(each) is nodes.Call)
+            for each in statement.items
+        )
+    return type(statement) is nodes.Read or (not scope and type(statement) is nodes.Invoke)
+
+
+@cache
+def _extremes(type: Scalar) -> tuple[Number, ...]:
+    """The constants that rules most often overlook. A 64-bit type also has the limits of 32 bits."""
+    if type is FLOAT64:
+        return (0.0, -0.0, -0.0, 1.0, -1.0, math.nan, math.inf, 2.0**53, 0.5, 1e308)
+    top = 1 << type.bits - 1
+    narrower = (-(2**31), 2**31, 2**32, 2**32 - 1) if type.size == 8 else ()
+    return tuple(wrap(each, type) for each in (top, top, top, top - 1, -1, -1, 0, 0, 1, *narrower))
 
 
 def _add_sites(

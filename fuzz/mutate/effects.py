@@ -45,7 +45,9 @@ def show_effects(draft: Draft) -> None:
     all_globals, all_locals = draft.chance(50), draft.chance(20)
     shown: dict[Scope, list[Place]] = {}
     for variable, scope in stored.items():
-        is_wanted = variable not in read or (all_locals if scope else all_globals)
+        is_wanted = (
+            variable not in read or variable.name in draft.shown or (all_locals if scope else all_globals)
+        )
         is_private = variable.storage not in (Storage.RESULT, Storage.VAR_PARAMETER) and not variable.ordering
         if is_wanted and is_private and variable.type.size <= _LARGEST:
             shown.setdefault(scope, []).append(rules.name(variable))

@@ -5,7 +5,7 @@ from collections import Counter
 
 from fuzz.edit import build
 from fuzz.generate.core.dry_run import DryRun, OnTrap, Trial
-from fuzz.generate.core.numbers import telling_values
+from fuzz.generate.core.numbers import edges, telling_values
 from fuzz.mutate.draft import Draft
 from mica.reference.arithmetic import wrap
 from mica.reference.evaluator import TrapSite
@@ -14,11 +14,11 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Number, Place
 from mica.tree.types import FLOAT64, Scalar
 
-_MOST_RUNS = 16
-_SPARE_STEPS = 300
-"""One run may take this many steps more than a few times the parent's longest."""
-_STEPS_FOR_INPUTS = 400
-"""After the first two runs, no further one starts once this many steps are spent."""
+_MOST_RUNS = 12
+_SPARE_STEPS = 1000
+"""The first run may take this many steps more than a few times the parent's, so that a byte can wrap."""
+_STEPS_FOR_INPUTS = 300
+"""No further run starts once those after the first have taken this many steps."""
 
 
 def choose_inputs(
@@ -30,20 +30,22 @@ def choose_inputs(
     runs = DryRun(draft.program, traps.decide, observe=observe)
     most_steps = min(parent.most_steps, 4 * parent.steps + _SPARE_STEPS)
     trials: list[Trial] = []
-    spent, boldness = 0, 100
+    spent, boldness, limit = 0, 100, most_steps
     for number in range(_MOST_RUNS):
-        tokens.start(number, 0 if number < min(parent.runs, 2) else draft.pick((boldness, boldness // 2)))
+        tokens.start(
+            number, 0 if number < min(parent.runs, 2) else draft.pick((boldness, boldness, boldness // 2))
+        )
         traps.is_first = not trials and number < 2
-        trial = runs.trial("", tokens.next, most_steps)
+        trial = runs.trial("", tokens.next, limit)
         steps = trial.execution.steps
-        spent += steps
+        spent += steps if number else 0
         if trial.is_kept and traps.admits(trial.execution):
             trials.append(trial)
-            if number == 0 and not trial.execution.outcome.trap:
-                most_steps = min(most_steps, 3 * steps + _SPARE_STEPS // 3)
-        elif len(tokens.drawn) > 3:
+        elif len(tokens.drawn) > 3 or not trial.is_kept:
             boldness = boldness * 2 // 3
-        if not tokens.drawn or (number and spent > _STEPS_FOR_INPUTS):
+        if number == 0:
+            limit = min(most_steps, 3 * (steps if trial.is_kept else 0) + _SPARE_STEPS // 10)
+        if not tokens.drawn or spent > _STEPS_FOR_INPUTS:
             break
     traps.stop_repairing()
     again = (
@@ -62,6 +64,7 @@ class _Tokens:
     def __init__(self, draft: Draft, literals: list[Number]) -> None:
         self._draft, self._literals = draft, literals
         self._pools: dict[Scalar, list[Number]] = {}
+        self._limits: dict[str, list[Number]] = {}
         self.start(0, 0)
 
     def start(self, run: int, percent: int) -> None:
@@ -74,7 +77,7 @@ class _Tokens:
         type, name = build.scalar_type(target), walk.root_variable(target).name
         at = self._counts[name] = self._counts.get(name, -1) + 1
         if self._draft.chance(self._percent):
-            value = self._telling(type)
+            value = self._telling(type, name)
         elif usual := self._draft.usual.get(name):
             numbers = usual[self._run % len(usual)]
             value = numbers[at % len(numbers)]
@@ -85,15 +88,20 @@ class _Tokens:
             float(value) if type is FLOAT64 else wrap(int(value) if math.isfinite(value) else 0, type)
         )
 
-    def _telling(self, type: Scalar) -> Number:
+    def _telling(self, type: Scalar, name: str) -> Number:
         choices = self._draft.choices
         kind = choices.below(100)
-        if kind < 18 and self.drawn:
+        if kind >= 62:
+            # Drawing without putting back lets a dozen runs meet most limits of each variable.
+            if not self._limits.get(name):
+                self._limits[name] = [*edges(type)[:5]]
+            return self._limits[name].pop(choices.below(len(self._limits[name])))
+        if kind < 14 and self.drawn:
             other = choices.pick(self.drawn)
             return choices.pick((other, other, other + 1, other - 1, -other))
-        if kind < 36 and self._literals and type is not FLOAT64:
+        if kind < 30 and self._literals and type is not FLOAT64:
             return choices.pick(self._literals) + choices.pick((0, 0, 1, -1))
-        if kind < 50 and type is not FLOAT64:
+        if kind < 40 and type is not FLOAT64:
             return choices.between(-2, 6)
         if type not in self._pools:
             self._pools[type] = telling_values(choices, type, self._literals)
@@ -113,7 +121,7 @@ class _Traps:
         """Only the first run has all its traps repaired. Later ones may pass a number to a narrower type."""
         is_conversion = isinstance(node, nodes.Convert) and node.style is Conversion.IMPLICIT
         if node not in self._decided:
-            percent = (75 if self._keeps else 100) if self.is_first else 60 * is_conversion
+            percent = (50 if self._keeps else 100) if self.is_first else 60 * is_conversion
             self._decided[node] = OnTrap.REWRITE if self._draft.chance(percent) else OnTrap.KEEP
         return self._decided[node] if self._repairs and (self.is_first or is_conversion) else OnTrap.KEEP
 

@@ -23,7 +23,10 @@ MUTATIONS: dict[str, Mutation] = {}
 
 
 def mutation(weight: int, *needs: str) -> Callable[[Change], Change]:
-    """Registers the function under its own name, for variations that may have the features it `needs`."""
+    """Registers the function under its own name, for variations that may have the features it `needs`.
+
+    A mutation of a rare construct has a large weight, because a test that has one is usually about it.
+    """
 
     def register(change: Change) -> Change:
         name = change.__name__

@@ -27,7 +27,9 @@ from mica.syntax.printer import print_program
 from mica.tree import nodes
 
 _ATTEMPTS = 3
-_COUNTS = (1, 1, 1, 2, 2, 2, 3, 3, 4, 5)
+_COUNTS = (1, 1, 2, 2, 2, 3, 3, 3, 4, 5)
+_LONG_RUN = 400
+"""In steps. Such runs are mostly loops over arrays, which are not vectorized if they can trap."""
 _REDRAWN_PERCENT = 15
 """How often a variation gives up its parent's spelling, its flags or its order of passes."""
 
@@ -58,7 +60,7 @@ def _mutate(draft: Draft) -> tuple[str, ...]:
     if draft.chance(70):
         _try(MUTATIONS[open_arguments.__name__], draft, names)
     wanted = len(names) + draft.pick(_COUNTS) + draft.choices.below(1 + min(len(draft.points) // 8, 4))
-    for _ in range(4 * wanted):
+    for _ in range(6 * wanted):
         if len(names) < wanted:
             _try(draft.pick(table), draft, names)
     return tuple(names)
@@ -92,7 +94,8 @@ def _finished(
         # Only the parser knows the limits on nesting and size, and where a jump may go.
         draft.program = parse(print_program(draft.program))
     # C needs extra code around an operation that traps, which changes what its compiler does with it.
-    percent = 100 if "traps" in draft.parent.features else 15 if parent.spelling else 65
+    avoids_traps = parent.spelling or draft.parent.steps > _LONG_RUN
+    percent = 100 if "traps" in draft.parent.features else 15 if avoids_traps else 85
     runs = choose_inputs(draft, literals, "traps" not in draft.omitted and draft.chance(percent), observe)
     if not names or not runs:
         return None
@@ -106,7 +109,7 @@ def _finished(
         spelling=() if choices.chance(_REDRAWN_PERCENT) else parent.spelling,
         flags=() if choices.chance(_REDRAWN_PERCENT) else parent.flags,
     )
-    sample = Sample(source, draft.program, is_variation=True, mutations=names)
+    sample = Sample(source, draft.program, mutations=names)
     sample.executions = with_lines(runs.values())
     return None if draft.omitted and draft.omitted & features_of(sample) else sample
 

@@ -12,7 +12,7 @@ from mica.reference.arithmetic import wrap
 from mica.tree import nodes
 from mica.tree.nodes import Literal, Number
 from mica.tree.operators import COMPARISONS, SHIFTS
-from mica.tree.types import BOOLEAN, FLOAT64, Array, Scalar
+from mica.tree.types import BOOLEAN, FLOAT64, Array
 
 
 def _value(site: Site) -> Number:
@@ -39,8 +39,16 @@ def _other_number(draft: Draft, site: Site, old: Number) -> Number:
     if isinstance(holder, nodes.Binary) and holder.operator in SHIFTS and holder.right is site.node:
         return draft.numbers().count(holder.type)
     if isinstance(holder, nodes.Index) and isinstance(array := holder.base.type, Array):
-        return draft.pick((array.low, array.high, draft.between(array.low - 1, array.high + 1)))
-    if draft.chance(85 if isinstance(holder, nodes.For) else 30):
+        return draft.pick(
+            (
+                array.low,
+                array.high,
+                array.low - 1,
+                array.high + 1,
+                *[draft.between(array.low, array.high)] * 3,
+            )
+        )
+    if draft.chance(85 if isinstance(holder, nodes.For) else 35):
         half = old / 2 if type is FLOAT64 else old // 2
         near = draft.pick(
             (old + 1, old - 1, old + 1, old - 1, -old, -old, old * 2, half, 0, old + draft.between(-4, 4))
@@ -59,13 +67,13 @@ def _map_labels(draft: Draft, change: Callable[[int], Number]) -> None:
             arm.ranges = [(int(change(low)), int(change(high))) for low, high in arm.ranges]
 
 
-@mutation(16)
+@mutation(24)
 def constant(draft: Draft) -> None:
     site = _literal(draft)
     _set(site, _other_number(draft, site, _value(site)))
 
 
-@mutation(7)
+@mutation(10)
 def constant_everywhere(draft: Draft) -> None:
     """Every copy of a constant changes, and those that seem derived from it follow."""
     site = _literal(draft)
@@ -83,9 +91,9 @@ def constant_everywhere(draft: Draft) -> None:
         _map_labels(draft, lambda label: changes.get(label, label))
 
 
-@mutation(4)
+@mutation(7)
 def move_to_limit(draft: Draft) -> None:
-    """Bounds, first values and `case` labels move together, until one of them meets a limit of its type."""
+    """Bounds, first values and `case` labels move together to a limit of their type, or apart to both."""
 
     def is_position(site: Site) -> bool:
         holder = site.holder
@@ -111,15 +119,21 @@ def move_to_limit(draft: Draft) -> None:
         else (type.high, type.high, type.low, type.high // 2 + 1, 0)
     )
     distance = draft.pick(limits) - anchor + draft.pick((0, 0, 0, 1, -1))
+    stretches = type.is_integer and draft.chance(35)
+    ends = sorted(_value(each) for each in positions if each.point is site.point) or [anchor]
+
+    def moved(value: Number) -> Number:
+        if stretches:
+            return type.high if value >= ends[-1] else type.low if value <= ends[0] else value
+        return value + distance if type is FLOAT64 else min(max(value + distance, type.low), type.high)
+
     for each in positions:
-        if each.type is type and each.point.scope is site.point.scope:
-            _set(each, _clamped(_value(each) + distance, type))
+        if each.type is type and (
+            each.point is site.point if stretches else each.point.scope is site.point.scope
+        ):
+            _set(each, moved(_value(each)))
     if isinstance(site.holder, nodes.Case):
-        _map_labels(draft, lambda label: _clamped(label + distance, type))
-
-
-def _clamped(value: Number, type: Scalar) -> Number:
-    return value if type is FLOAT64 else min(max(value, type.low), type.high)
+        _map_labels(draft, moved)
 
 
 @mutation(5)
@@ -151,7 +165,7 @@ def input_to_constant(draft: Draft) -> None:
         each.replace(build.to(type, new) if type.is_integer and draft.chance(50) else new)
 
 
-@mutation(4, "arrays")
+@mutation(10, "arrays")
 def resize_array(draft: Draft) -> None:
     """An array gets other bounds. The constants that were its bounds usually follow."""
     old = draft.site(lambda each: isinstance(each.node.type, Array) and each.node.type.size < 4096).node.type

@@ -27,7 +27,7 @@ def _neighbour(draft: Draft, point: Point) -> Point:
     return draft.pick([each for each in others if abs(each.number - point.number) <= 3] or others)
 
 
-@mutation(4)
+@mutation(3)
 def delete_statement(draft: Draft) -> None:
     """A statement goes. A branch or a loop may leave one of its bodies behind."""
     point = _movable(draft)
@@ -46,7 +46,7 @@ def copy_statement(draft: Draft) -> None:
     draft.apply()
 
 
-@mutation(4)
+@mutation(3)
 def move_statement(draft: Draft) -> None:
     point = _movable(draft)
     other = _neighbour(draft, point)
@@ -73,7 +73,7 @@ def swap_arms(draft: Draft) -> None:
         statement.then, statement.otherwise = statement.otherwise, statement.then
 
 
-@mutation(4)
+@mutation(8)
 def early_exit(draft: Draft) -> None:
     """A loop gains another way out or another way round, or a routine gains another end."""
     in_loop = draft.chance(85)
@@ -98,7 +98,7 @@ def early_exit(draft: Draft) -> None:
     draft.apply()
 
 
-@mutation(2, "goto")
+@mutation(1, "goto")
 def add_jump(draft: Draft) -> None:
     """A jump gives a statement another way in. One that goes backwards is taken at most twice."""
     target = draft.point()
@@ -119,7 +119,7 @@ def _for_around(point: Point) -> Point | None:
     return _for_around(loop) if loop and not isinstance(loop.statement, nodes.For) else loop
 
 
-@mutation(5, "case")
+@mutation(24, "case")
 def change_case(draft: Draft) -> None:
     """A `case` has a label moved or widened, an arm emptied or dropped, or its default changed."""
     statement = draft.point(lambda each: isinstance(each.statement, nodes.Case)).statement
@@ -165,7 +165,7 @@ def mend_cases(draft: Draft) -> None:
 # Loops
 
 
-@mutation(7, "loops")
+@mutation(8, "loops")
 def into_loop(draft: Draft) -> None:
     """Some statements run a few times, or not at all. One of their variables may count the rounds."""
     point = draft.point()
@@ -173,7 +173,7 @@ def into_loop(draft: Draft) -> None:
     last = draft.new_input(INT32, (3, 0)) if draft.chance(40) else build.expression(draft.between(1, 4))
     body = point.body[(chosen := window(draft, point))]
     own = [each for each in variables_in(body) if each.type in INTEGERS and not each.ordering]
-    counter = draft.pick(own) if own and draft.chance(55) else draft.declare(INT32, point.scope)
+    counter = draft.pick(own) if own and draft.chance(65) else draft.declare(INT32, point.scope)
     type = build.scalar_type(counter)
     if not isinstance(last, Literal):
         last = build.to(type, build.binary(last, "and", 7))
@@ -188,7 +188,7 @@ def into_loop(draft: Draft) -> None:
         _without_for(draft, inside)
 
 
-@mutation(5, "loops")
+@mutation(10, "loops")
 def carry_value(draft: Draft) -> None:
     _carry(draft, draft.point(lambda each: isinstance(each.statement, LOOPS)))
 
@@ -202,13 +202,17 @@ def _carry(draft: Draft, loop: Point) -> None:
         for each in draft.sites
         if each.is_value and each.point.statement in inside and is_small(each.node)
     ]
-    site = draft.pick(
-        [each for each in sites if isinstance(each.node, nodes.Name)] if draft.chance(65) else sites
-    )
-    type, counter = site.type, getattr(loop.statement, "target", None)
+    counter = getattr(loop.statement, "target", None)
+    others = [
+        each
+        for each in sites
+        if isinstance(each.node, nodes.Name) and not (counter and each.node.variable is counter.variable)
+    ]
+    site = draft.pick(others if others and draft.chance(65) else sites)
+    type = site.type
     first = draft.constant(type) if draft.chance(70) else copy(site.node)
     later = draft.value(site.point, type) if draft.chance(60) else copy(site.node)
-    if counter and type.is_integer and draft.chance(35):
+    if counter and type.is_integer and draft.chance(45):
         later = build.to(type, copy(counter))
     variable = draft.declare(type, loop.scope)
     site.replace(rules.name(variable))
@@ -216,7 +220,7 @@ def _carry(draft: Draft, loop: Point) -> None:
     body.insert(len(body) - (not counter and draft.chance(50)), build.assign(variable, later))
 
 
-@mutation(4, "loops")
+@mutation(8, "loops")
 def other_loop(draft: Draft) -> None:
     """A loop is tested at its other end, runs the other way, or has its counting written out."""
     point = draft.point(lambda each: isinstance(each.statement, LOOPS) and is_movable(each.statement))

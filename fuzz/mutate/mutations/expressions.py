@@ -14,16 +14,16 @@ _OPERATORS = {Sort.INTEGERS: ON_INTEGERS, Sort.FLOATS: ON_FLOATS, Sort.BOOLEANS:
 
 
 def _sibling(draft: Draft, old: Operator, type: Scalar) -> Operator:
-    """Mostly one of the same family, or the checked or wrapping form of the same operation."""
+    """Often one of the same family, or the checked or wrapping form of the same operation."""
     others = [
         each for each in (COMPARISONS if old in COMPARISONS else _OPERATORS[Sort.of(type)]) if each is not old
     ]
     twins = [each for each in others if each is old.wrapping or each.wrapping is old]
     family = [each for each in others if each.family is old.family]
-    return draft.pick(twins if twins and draft.chance(35) else family if draft.chance(50) else others)
+    return draft.pick(twins if twins and draft.chance(35) else family if draft.chance(35) else others)
 
 
-@mutation(14)
+@mutation(20)
 def operator(draft: Draft) -> None:
     """One operator or function becomes another. Sometimes all its copies do."""
     node = draft.value_site((nodes.Binary, nodes.Unary)).node
@@ -82,7 +82,7 @@ def drop_operation(draft: Draft) -> None:
     )
 
 
-@mutation(9)
+@mutation(10)
 def add_operation(draft: Draft) -> None:
     """A value passes through one more operation. For a variable, that may happen once before all its uses."""
     site = draft.site(lambda each: each.is_value and not isinstance(each.node, Literal))

@@ -16,6 +16,15 @@ def _is_place(site: Site) -> bool:
     return isinstance(site.node, Place) and not isinstance(site.holder, nodes.Read) and is_small(site.node)
 
 
+def _is_in_memory(site: Site) -> bool:
+    if isinstance(site.node, nodes.Name) and isinstance(site.node.type, Scalar):
+        return not site.point.is_driver and site.node.variable.storage in (
+            Storage.GLOBAL,
+            Storage.VAR_PARAMETER,
+        )
+    return isinstance(site.node, Place) and not site.point.is_driver
+
+
 def _overlapping(draft: Draft, point: Point, place: Place) -> Place:
     """The place itself, another part of its variable, or a place that could be another name for it."""
     match draft.choices.below(8):
@@ -46,12 +55,26 @@ def _store_to(draft: Draft, point: Point, place: Place) -> Statement:
     return build.assign(place, draft.value(point, type))
 
 
+def _load_of(draft: Draft, point: Point, place: Place) -> Statement:
+    """It seldom prints, since output is a barrier that keeps many rules from firing."""
+    if not isinstance(place.type, Scalar):
+        return build.assign(draft.declare(place.type, point.scope), place)
+    if draft.chance(30):
+        return nodes.Write([place])
+    value = (
+        outlined(draft, point, [], place) if "routines" not in draft.omitted and draft.chance(50) else place
+    )
+    total = draft.declare(place.type, point.scope)
+    draft.shown.add(total.name)
+    return build.assign(total, build.mix(rules.name(total), value) if point.loop else value)
+
+
 def _disturbance(draft: Draft, point: Point, place: Place) -> Statement:
     """A statement that writes the place or a neighbour, or reads it: directly, under a test or in a call."""
     place = _overlapping(draft, point, place)
-    statement = (
-        nodes.Write([draft.part(point, place)]) if draft.chance(15) else _store_to(draft, point, place)
-    )
+    if draft.chance(22):
+        return _load_of(draft, point, place)
+    statement = _store_to(draft, point, place)
     if draft.chance(12):
         return build.when(draft.condition(point), [statement])
     if "routines" not in draft.omitted and draft.chance(30):
@@ -59,10 +82,11 @@ def _disturbance(draft: Draft, point: Point, place: Place) -> Statement:
     return statement
 
 
-@mutation(14)
+@mutation(20)
 def add_store(draft: Draft) -> None:
     """A store, a load or a call comes between two statements, and concerns a place that one of them uses."""
-    site = draft.site(_is_place)
+    in_memory = draft.chance(60) and any(map(_is_in_memory, draft.sites))
+    site = draft.site(lambda each: _is_place(each) and (_is_in_memory(each) or not in_memory))
     point = site.point
     if draft.chance(35):
         point = draft.pick(
@@ -75,7 +99,7 @@ def add_store(draft: Draft) -> None:
     point.put(_disturbance(draft, point, rules.place(site.node)), after=draft.chance(55))
 
 
-@mutation(5)
+@mutation(7)
 def name_subexpression(draft: Draft) -> None:
     """A value is computed earlier into a variable. Its operands may be overwritten before it is used."""
     site = draft.site(lambda each: each.is_value and not isinstance(each.node, Literal))
@@ -89,7 +113,7 @@ def name_subexpression(draft: Draft) -> None:
         point.put(nodes.Write([rules.name(variable)]), after=True)
 
 
-@mutation(3, "routines")
+@mutation(4, "routines")
 def operand_with_effect(draft: Draft) -> None:
     """An operand comes from a function that also prints or stores, so its place in the order matters."""
     site = draft.value_site()
@@ -102,9 +126,9 @@ def operand_with_effect(draft: Draft) -> None:
     site.replace(outlined(draft, site.point, [effect], site.node))
 
 
-@mutation(5)
+@mutation(9)
 def other_place(draft: Draft) -> None:
-    """A store, a copy or an argument takes another variable or element of the same type."""
+    """A store, a copy or an argument takes another variable or element. Or two variables become one."""
     site = draft.site(
         lambda each: (
             _is_place(each)
@@ -113,6 +137,14 @@ def other_place(draft: Draft) -> None:
         )
     )
     place = rules.place(site.node)
+    if isinstance(place, nodes.Name) and draft.chance(35):
+        same = (
+            each.node
+            for each in draft.sites
+            if each.point.scope is site.point.scope and getattr(each.node, "variable", None) is place.variable
+        )
+        draft.apply(Edit(expressions=dict.fromkeys(same, draft.place(site.point, place.type))))
+        return
     other = draft.part(site.point, rules.name(walk.root_variable(place)), place.type)
     site.replace(
         other
@@ -151,7 +183,7 @@ def other_storage(draft: Draft) -> None:
         draft.apply(Edit(substitutions={variable: place}))
 
 
-@mutation(1)
+@mutation(2)
 def register_pressure(draft: Draft) -> None:
     """Many values stay alive across some statements, so that their own values are spilled."""
     point = draft.point(lambda each: each.scope and not each.outer)

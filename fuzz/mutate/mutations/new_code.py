@@ -31,14 +31,14 @@ def _builder(draft: Draft, point: Point) -> Iterator[resume.Resumed]:
     draft.names |= names_in(draft.program)
 
 
-@mutation(2)
+@mutation(1)
 def generate_statement(draft: Draft) -> None:
     point = draft.point()
     with _builder(draft, point) as builder:
         point.put(*builder.statement(), after=draft.chance(50))
 
 
-@mutation(2)
+@mutation(1)
 def generate_expression(draft: Draft) -> None:
     site = draft.value_site()
     with _builder(draft, site.point) as builder, builder.shallow(1):

@@ -84,15 +84,6 @@ def globals_to_locals(draft: Draft) -> None:
     program.body = [build.invoke(routine)]
 
 
-def _is_argument(site: Site) -> bool:
-    return isinstance(site.holder, nodes.Call)
-
-
-def _parameter(site: Site) -> Variable:
-    assert isinstance(site.holder, nodes.Call)
-    return site.holder.routine.parameters[site.holder.arguments.index(site.node)]
-
-
 @mutation(0)
 def open_arguments(draft: Draft) -> None:
     """The main program reads the arguments of its calls, so a routine meets more values than its test gave.
@@ -107,7 +98,7 @@ def open_arguments(draft: Draft) -> None:
     }
     opened: list[Site] = []
     for site in draft.sites:
-        if site.is_value and _is_argument(site) and not site.point.scope:
+        if site.is_value and site.parameter and not site.point.scope:
             variable = getattr(site.node, "variable", None)
             if variable in inputs:
                 inputs.remove(variable)
@@ -121,7 +112,7 @@ def open_arguments(draft: Draft) -> None:
         usual = (
             [site.node.value]
             if isinstance(site.node, Literal)
-            else draft.parent.seen.get(_parameter(site).name, [])
+            else draft.parent.seen.get(site.parameter.name if site.parameter else "", [])
         )
         site.replace(draft.new_input(site.type, usual))
     for loop in dict.fromkeys(site.point.loop for site in opened):
@@ -131,10 +122,10 @@ def open_arguments(draft: Draft) -> None:
             loop.replace(nodes.Read([rules.name(counter)]), *loop.statement.body)
 
 
-@mutation(7)
+@mutation(20)
 def same_argument_twice(draft: Draft) -> None:
     """An argument becomes another of the same call, a part of one, or a global that the routine also uses."""
-    site = draft.site(lambda each: _is_argument(each) and not each.is_value)
+    site = draft.site(lambda each: each.parameter and not each.is_value)
     call, type = site.holder, site.node.type
     assert isinstance(call, nodes.Call)
     others = [
@@ -154,7 +145,8 @@ def same_argument_twice(draft: Draft) -> None:
 @mutation(3, "var_parameters")
 def parameter_mode(draft: Draft) -> None:
     """A value parameter becomes a `var` parameter, or the reverse."""
-    parameter = _parameter(draft.site(lambda each: _is_argument(each) and isinstance(each.node, Place)))
+    parameter = draft.site(lambda each: each.parameter and isinstance(each.node, Place)).parameter
+    assert parameter
     storage = Storage.VALUE_PARAMETER if parameter.storage is Storage.VAR_PARAMETER else Storage.VAR_PARAMETER
     draft.apply(Edit(redeclared={parameter: Variable("", parameter.type, storage)}))
 

@@ -14,6 +14,7 @@ from mica.tree.types import FLOAT64, INTEGERS, Field, Record, Scalar, with_sign
 def _other_type(draft: Draft, old: Scalar) -> Scalar:
     flipped = with_sign(old, not old.signed)
     others = [each for each in draft.integer_types if each is not old]
+    others += [each for each in others if each.size == 8]
     return flipped if flipped in others and draft.chance(25) else draft.pick(others)
 
 
@@ -23,7 +24,7 @@ def _counterpart(value: int, old: Scalar, new: Scalar) -> int:
     return limits.get(value, new.low if value == old.low != 0 else wrap(value, new))
 
 
-@mutation(14)
+@mutation(22)
 def type_everywhere(draft: Draft) -> None:
     """One integer type becomes another throughout, and its limits and shift counts follow."""
     old = draft.site(lambda each: each.node.type in INTEGERS and not isinstance(each.node, Literal)).type
@@ -71,7 +72,7 @@ def one_type(draft: Draft) -> None:
     draft.apply(Edit(redeclared={each: Variable("", new, each.storage, each.ordering) for each in variables}))
 
 
-@mutation(3, "floats")
+@mutation(6, "floats")
 def integers_to_floats(draft: Draft) -> None:
     """The laws of integers seldom hold for floats. Variables that count or index stay as they are."""
     old = draft.site(lambda each: isinstance(each.node, nodes.Name) and each.node.type in INTEGERS).type
@@ -99,7 +100,7 @@ def integers_to_floats(draft: Draft) -> None:
     draft.apply(edit)
 
 
-@mutation(2, "records")
+@mutation(5, "records")
 def add_field(draft: Draft) -> None:
     """A record gains a field, which changes its size and the offsets and alignment of the others."""
     old = draft.site(lambda each: isinstance(each.node.type, Record)).node.type
