@@ -126,7 +126,10 @@ def test_cases_pass_or_fail_as_they_are_marked(release, targets, known, stored, 
 @pytest.mark.parametrize("place", places("*/cases/*.mica"))
 def test_a_case_is_written_back_as_it_was_read(place, tmp_path):
     write_case(tmp_path / "copy.mica", read_case(HERE / place))
-    assert (tmp_path / "copy.mica").read_bytes() == (HERE / place).read_bytes()
+    # The spelling `plain` is the default now. A case that had no other may need only format 1.
+    ignored = re.compile(r'^// (format = \d|spelling = \["plain"\])\n|"plain", ', re.MULTILINE)
+    now, then = (ignored.sub("", path.read_text()) for path in (tmp_path / "copy.mica", HERE / place))
+    assert now == then
 
 
 @pytest.mark.parametrize(
