@@ -16,7 +16,7 @@ def unsigned(number: int, bits: int) -> int:
 
 def signed(number: int, bits: int) -> int:
     half = 1 << bits - 1
-    return unsigned(number + half, bits) - half
+    return ((number + half) & (2 * half - 1)) - half
 
 
 def constant(number: int, bits: int) -> str:
@@ -45,7 +45,10 @@ class Flag(NamedTuple):
     word: str
     spelling: Spelling
     holds: Callable[[int, int, int], bool]
-    """Takes the two operands and their width. A cast's second operand is the width that it casts to."""
+    """Takes the two operands and their width. A cast's second operand is the width that it casts to.
+
+    A cast's flag that holds of two numbers holds of all between them.
+    """
 
 
 def _no_wrap(operation: Callable[[int, int], int]) -> tuple[Flag, Flag]:
@@ -80,7 +83,7 @@ FLAGS: dict[str, tuple[Flag, ...]] = {
     "zext": (Flag("nneg", Spelling.NNEG, is_not_negative),),
     "uitofp": (Flag("nneg", Spelling.CAST_FLAGS, is_not_negative),),
     "trunc": (
-        Flag("nuw", Spelling.CAST_FLAGS, lambda n, to, bits: unsigned(n, bits) == unsigned(n, to)),
-        Flag("nsw", Spelling.CAST_FLAGS, lambda n, to, bits: signed(n, bits) == signed(n, to)),
+        Flag("nuw", Spelling.CAST_FLAGS, lambda n, to, _: n == unsigned(n, to)),
+        Flag("nsw", Spelling.CAST_FLAGS, lambda n, to, _: n == signed(n, to)),
     ),
 }

@@ -120,7 +120,7 @@ class IntegerPrinter:
         """The opcodes are those for an unsigned and for a signed operand."""
         node, is_signed = value.node, value.is_signed
         seen = self.seen(node)
-        rows = None if seen is None else [(number, bits) for number in seen]
+        rows = None if seen is None else [(extreme(seen), bits) for extreme in (min, max) if seen]
         if rows and opcodes[0] != opcodes[1] and all(is_not_negative(*row, value.bits) for row in rows):
             is_signed ^= self.picks(Spelling.OTHER_SIGN, node)
             is_signed &= not self.picks(Spelling.NNEG, node, "nneg")
@@ -158,7 +158,7 @@ class IntegerPrinter:
                 numbers |= {-left for left, _ in rows}
             counts = [count + 1 for _, count in rows if node.operator in SHIFTS]
             if (needed := max([bits_needed(numbers, type.signed), *counts])) <= type.bits:
-                return self.plan.odd_width(Spelling.ODD_WIDTHS, needed, type)
+                return self.plan.odd_width(needed, type)
         if _may_overflow_remainder(node) and (rows is None or (type.low, -1) in rows):
             return 32
         return width(type)

@@ -1,9 +1,8 @@
 """What is decided about a whole program: its types, the widths of its variables, and where they lie."""
 
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import replace
-from functools import cached_property
 
 from fuzz.edit.build import scalar_type
 from fuzz.emit import usage
@@ -16,7 +15,7 @@ from fuzz.emit.llvm.spelling import Spelling
 from fuzz.emit.long_loops import parts_of_long_loops
 from fuzz.emit.names import name_parts
 from mica.tree import nodes, walk
-from mica.tree.nodes import Ordering, Routine, Storage, Variable
+from mica.tree.nodes import Expression, Name, Ordering, Routine, Storage, Variable
 from mica.tree.types import BOOLEAN, FLOAT64, VOID, Array, Field, Record, Scalar, Type
 
 _ODD_WIDTHS = (3, 7, 9, 12, 17, 24, 31, 33, 48, 63)
@@ -49,10 +48,13 @@ class Plan:
         self._own = [each for each in program.routines if each.heading not in program.support]
         self.main = self._own[-1].heading
         own = replace(program, routines=self._own)
-        self.facts = Facts(own, {}, stores=True)
+        self.facts = Facts(own, {}, stores=False)
         self.aliasing = Aliasing(own, is_passed_by_address)
-        statements = (each for routine in self._own for each in walk.statements(routine.body))
-        self._loops = {each.target.variable: each for each in statements if isinstance(each, Count)}
+        self.calls: defaultdict[Routine, list[nodes.Call]] = defaultdict(list)
+        self._reads: defaultdict[Variable, list[Name]] = defaultdict(list)
+        self._loops: dict[Variable, Count] = {}
+        for statement in (each for routine in self._own for each in walk.statements(routine.body)):
+            self._note(statement)
         shared = set[Variable]().union(*(self.aliasing.named[each.heading] for each in self._own[:-1]))
         self.localized = [each for each in program.globals if each not in shared and self._is_local(each)]
         """The globals that become variables of the main program, since no routine names them."""
@@ -63,13 +65,15 @@ class Plan:
         """The declaration of each intrinsic that the printed routines call."""
         self._bits: dict[Variable, int] = {}
 
-    @cached_property
-    def calls(self) -> defaultdict[Routine, list[nodes.Call]]:
-        found = defaultdict(list)
-        for part in (part for routine in self._own for part in walk.expressions_in(routine.body)):
-            if isinstance(part, nodes.Call):
-                found[part.routine].append(part)
-        return found
+    def _note(self, statement: nodes.Statement) -> None:
+        if isinstance(statement, Count):
+            self._loops[statement.target.variable] = statement
+        sets_name = isinstance(statement, nodes.Assign) and isinstance(statement.target, Name)
+        for part in walk.expressions(walk.own_expressions(statement)[sets_name:]):
+            if isinstance(part, Name):
+                self._reads[part.variable].append(part)
+            elif isinstance(part, nodes.Call):
+                self.calls[part.routine].append(part)
 
     def text(self, content: str) -> str:
         """The name of a constant string."""
@@ -135,9 +139,9 @@ class Plan:
             ]
         return ""
 
-    def odd_width(self, spelling: Spelling, needed: int, type: Scalar) -> int:
+    def odd_width(self, needed: int, type: Scalar) -> int:
         """A width of at least the needed bits. Most come from a short list, so that neighbours share one."""
-        style = self.choices.style(spelling, 4, type)
+        style = self.choices.style(Spelling.ODD_WIDTHS, 4, type)
         least = max(needed, type.bits // 2 * (style == 1))
         return next((each for each in _ODD_WIDTHS if style and each >= least), needed)
 
@@ -147,17 +151,22 @@ class Plan:
             type = scalar_type(variable)
             is_register = variable.storage is not Storage.GLOBAL or variable in self.localized
             self._bits[variable] = width(type) if is_register and self.fits_register(variable) else type.bits
-            wanted = self.choices.picks(Spelling.ODD_VARIABLES, variable.name, site=variable)
-            if wanted and type.is_integer and (held := self._held(variable)):
-                needed = max(2, bits_needed(held, type.signed))
-                self._bits[variable] = self.odd_width(Spelling.ODD_VARIABLES, needed, type)
+            wanted = self.choices.picks(Spelling.ODD_WIDTHS, variable.name, site=variable)
+            if wanted and type.is_integer and (used := self._used_values(variable)):
+                needed = max(2, bits_needed(used, type.signed))
+                self._bits[variable] = self.odd_width(needed, type)
         return self._bits[variable]
 
-    def _held(self, variable: Variable) -> Set[int] | None:
+    def _used_values(self, variable: Variable) -> Set[int] | None:
+        """A narrow variable must keep the values that are read from it. It may lose bits of any other."""
         if variable in self._loops:
             return self.counted(self._loops[variable])
-        is_tracked = self.is_unaliased(variable) and variable.storage is not Storage.VALUE_PARAMETER
-        return self.facts.held(variable) if is_tracked else None
+        return self.values(self._reads[variable]) if self.is_unaliased(variable) else None
+
+    def values(self, sources: Iterable[Expression]) -> Set[int] | None:
+        """The values of all these expressions, if they are all known."""
+        known = [self.facts.values(each) for each in sources]
+        return None if None in known else {number for each in known for number in each or ()}
 
     def counted(self, loop: Count) -> Set[int] | None:
         """Numbers between which the loop's bounds and counter lie, even after a step past the last value."""

@@ -24,7 +24,6 @@ class Spelling(StrEnum):
     ASSUME = "assume"
     UNREACHABLE = "unreachable"
     ODD_WIDTHS = "odd-widths"
-    ODD_VARIABLES = "odd-variables"
     WIDE_INTEGERS = "wide-integers"
     OTHER_SIGN = "other-sign"
     INTRINSICS = "intrinsics"
@@ -63,7 +62,6 @@ PERCENTS = {
     Spelling.ASSUME: (25, 20),
     Spelling.UNREACHABLE: (25, 70),
     Spelling.ODD_WIDTHS: (25, 50),
-    Spelling.ODD_VARIABLES: (12, 60),
     Spelling.WIDE_INTEGERS: (10, 20),
     Spelling.OTHER_SIGN: (30, 20),
     Spelling.INTRINSICS: (35, 20),

@@ -96,8 +96,7 @@ def _value_attributes(plan: Plan, variable: Variable, sources: Iterable[Expressi
     choices, key, bits = plan.choices, variable.name, width(variable.type)
     words = ["noundef"] * choices.picks(Spelling.NOUNDEF, key)
     if variable.type is not FLOAT64 and choices.picks(Spelling.RANGE_ATTRIBUTES, key):
-        known = [plan.facts.values(each) for each in sources]
-        seen = () if None in known else {number for numbers in known for number in numbers or ()}
+        seen = plan.values(sources) or ()
         if ends := covering_range(seen, bits, is_tight=choices.style(Spelling.RANGE_ATTRIBUTES, 2, key) == 0):
             words.append(f"range(i{bits} {ends[0]}, {ends[1]})")
     return words
