@@ -78,7 +78,7 @@ SITES = [
     ("unreachable", CASE, "1|50", "unreachable"),
     ("odd-widths", printing("a *% b"), "5 6", "mul i7 %, %"),
     ("odd-widths", LOOP % 3, "1", "phi i7"),
-    ("wide-integers", printing("a *% b"), "-5 6", "mul i65 %, %"),
+    ("wide-integers", printing("a *% b"), "-5 6", "mul i96 %, %"),
     ("other-sign", printing("a div b"), "7 2", "udiv i32"),
     ("other-sign", printing("a div b"), "-7 2", "sdiv i32"),
     ("intrinsics", doing("if a < b then b := a"), "1 2", "@llvm.smin.i32(i32 %, i32 %)"),
@@ -89,10 +89,10 @@ SITES = [
     ("equal-exits", LOOP % 3, "1", "icmp ne i8 %, 3"),
     ("memory", TWICE, "1", "alloca i8"),
     ("allocas", FIELD, "1", "= alloca %"),
-    ("ordered", printing("a"), "1", "load atomic i32, ptr @p0_a"),
+    ("ordered", printing("a"), "1", "load volatile i32, ptr @p0_a"),
     ("linkage inlining", TWICE, "1", "define internal i8 @p0_f(i8 %) noinline {"),
     ("wide-integers", LONG, "", "add i32 %, 1 store"),
-    ("wide-integers in-loops", LONG, "", "add i65 %, 1"),
+    ("wide-integers in-loops", LONG, "", "add i96 %, 1"),
 ]
 POISONED = [
     # In each of these a flag is false on some input, where the poison is not used.
