@@ -95,25 +95,22 @@ class Walker:
         self, target: Target, tested: Sequence[tuple[Subject, Verdict]]
     ) -> tuple[Parent, int] | None:
         """Makes a parent of a generated program that reaches a branch which no case does."""
-        signal = signal_of(target, self._guide.is_focused)
-        novel = {
-            subject: sorted(branch for branch in verdict.reached - self._guide.known if branch in signal)
-            for subject, verdict in tested
-            if len(subject.text) <= _LONGEST_TO_TRIM
-            and (
-                self._guide.is_focused
-                or len(verdict.reached - self._guide.known) < _NOVEL_SHARE * len(verdict.reached)
-            )
-        }
+        guide, signal = self._guide, signal_of(target, self._guide.is_focused)
+        novel: dict[Subject, frozenset[int]] = {}
+        for subject, verdict in tested:
+            branches = (verdict.reached - guide.known).intersection(signal)
+            is_telling = guide.is_focused or len(branches) < _NOVEL_SHARE * len(verdict.reached)
+            if branches and is_telling and len(subject.text) <= _LONGEST_TO_TRIM:
+                novel[subject] = branches
         counts = Counter(branch for branches in novel.values() for branch in branches)
-        if not counts:
+        rare = [(each, branch) for each in novel for branch in sorted(novel[each]) if counts[branch] == 1]
+        if not novel:
             return None
-        least = min(counts.values())
-        aim = self._choices.pick([branch for branch, count in counts.items() if count == least])
-        # The screened programs come last, and their kernels are the easiest to cut out.
-        subject = next(each for each in reversed(novel) if aim in novel[each])
-        if aim not in target.reach(subject.source):
+        subject = self._choices.pick(rare)[0] if rare else list(novel)[-1]
+        # A whole build also takes branches that a survey never does, such as those of the self-checks.
+        if not (aims := sorted(novel[subject] & target.reach(subject.source))):
             return None
+        aim = min(self._choices.sample(aims, len(aims)), key=counts.__getitem__)
         source = trimmed(subject, lambda candidate: aim in target.reach(candidate))
         return Parent(f"the generated program with the seed {subject.source.seed}", source), aim
 
