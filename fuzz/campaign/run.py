@@ -28,6 +28,7 @@ from fuzz.corpus.files import find_cases, require_writable_corpus
 from fuzz.errors import SetupError, machine_errors
 from fuzz.generate.core.profile import Profile
 from fuzz.guide.changes import changed_lines
+from fuzz.guide.explored import read_explored
 from fuzz.guide.parents import Parent, chosen_parents, corpus_parents
 from fuzz.results.finding import CheckedCase
 from fuzz.results.identity import Identity
@@ -184,7 +185,8 @@ def _begin(
     given = [path.absolute() for path in find_cases(request.chosen) if os.path.realpath(path) not in seen]
     cases = [CheckedCase(path) for path in sorted(map(os.fspath, [*stored, *given]))]
     parents = chosen or corpus_parents(stored if request.profile.variations else [], identity.target_versions)
-    contents = Contents(Totals(identity, (shard,), started, _bounds(request)), [], cases, [], parents)
+    totals = Totals(identity, (shard,), started, _bounds(request))
+    contents = Contents(totals, [], cases, [], parents, read_explored(corpus))
     journal.create(contents)
     return contents
 

@@ -164,6 +164,8 @@ class Contents:
     timeline: list[Moment]
     parents: list[Parent] = field(default_factory=list)
     """The programs to vary. They are fixed at the start, so that later edits of the corpus change nothing."""
+    explored: frozenset[int] = frozenset()
+    """The branches that the corpus listed as searched, likewise at the start."""
 
     @property
     def unchecked(self) -> list[str]:

@@ -15,7 +15,8 @@ class Surveying:
     def __init__(self, contents: Contents) -> None:
         self.guide: Guide | None = None
         """None until every piece is done."""
-        self._parents, self._identity = contents.parents, contents.totals.identity
+        self._parents, self._explored = contents.parents, contents.explored
+        self._identity = contents.totals.identity
         self._firsts = iter(range(0, len(self._parents), _PIECE))
         self._reaches: dict[int, Reach] = {}
         self._conclude()
@@ -37,6 +38,7 @@ class Surveying:
     def _conclude(self) -> None:
         if len(self._reaches) == len(self._parents):
             reaches = [self._reaches[index] for index in range(len(self._parents))]
+            is_chosen, is_focused = bool(self._identity.chosen), bool(self._identity.focus)
             self.guide = Guide.of(
-                self._parents, reaches, bool(self._identity.chosen), bool(self._identity.focus)
+                self._parents, reaches, self._explored, is_chosen=is_chosen, is_focused=is_focused
             )

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from operator import itemgetter
 
 from fuzz.errors import SetupError
 from fuzz.generate.core.choices import Choices
@@ -17,6 +18,8 @@ from fuzz.guide.survey import Reach
 
 _AIMS_PER_PARENT = 40
 _FOUND_WEIGHT = 8.0
+_WRITTEN_WEIGHT = 5.0
+"""A person's test uses a rule on purpose and prints its result. A shrunk case often meets it by chance."""
 _MARKED_PERCENT = 2
 """The share of choices that go to marked cases.
 
@@ -29,6 +32,8 @@ class Candidate:
     parent: Parent
     aims: dict[int, float]
     """The rarest branches that it reaches, each with its weight."""
+    new_aims: dict[int, float]
+    """The same among the branches that earlier campaigns have not searched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,22 +41,39 @@ class Guide:
     candidates: tuple[Candidate, ...] = ()
     known: frozenset[int] = frozenset()
     """The branches that some parent reaches."""
+    explored: frozenset[int] = frozenset()
+    """The branches that earlier campaigns have searched. If there are none, no branch counts as new."""
     is_chosen: bool = False
-    """Whether the parents come from `--from`, so that no new programs are generated."""
+    """Whether the parents come from `--from`, so that no programs are generated."""
     is_focused: bool = False
 
     @staticmethod
-    def of(parents: Sequence[Parent], reaches: Sequence[Reach], is_chosen: bool, is_focused: bool) -> "Guide":
+    def of(
+        parents: Sequence[Parent],
+        reaches: Sequence[Reach],
+        explored: frozenset[int] = frozenset(),
+        *,
+        is_chosen: bool = False,
+        is_focused: bool = False,
+    ) -> "Guide":
         """Raises `SetupError` if `--from` names a file, or only folders, that no target can build."""
         counts = Counter(branch for reach in reaches for branch in reach.branches)
+        ranks = {
+            branch: rank for rank, (branch, _) in enumerate(sorted(counts.items(), key=itemgetter(1, 0)))
+        }
+
+        def weighed(branches: Iterable[int]) -> dict[int, float]:
+            rarest = sorted(branches, key=ranks.__getitem__)[:_AIMS_PER_PARENT]
+            return {branch: counts[branch] ** -2 for branch in rarest}
+
         candidates = []
         for parent, reach in zip(parents, reaches, strict=True):
             if not reach.obstacle:
-                aims = sorted(reach.branches, key=lambda branch: (counts[branch], branch))[:_AIMS_PER_PARENT]
-                candidates.append(Candidate(parent, {aim: counts[aim] ** -2 for aim in aims}))
+                new = reach.branches - explored if explored else ()
+                candidates.append(Candidate(parent, weighed(reach.branches), weighed(new)))
             elif parent.is_required or (is_chosen and all(each.obstacle for each in reaches)):
                 raise SetupError(f"--from cannot vary {parent.name}: {reach.obstacle}")
-        return Guide(tuple(candidates), frozenset(counts), is_chosen, is_focused)
+        return Guide(tuple(candidates), frozenset(counts), explored, is_chosen, is_focused)
 
     def pick_parent(self, choices: Choices) -> Parent | None:
         """Picks a parent without a signal from the compiler. Cases of real bugs are favoured."""
@@ -59,17 +81,21 @@ class Guide:
         weights = [_FOUND_WEIGHT if parent.is_found else 1.0 for parent in parents]
         return parents[_weighted(choices, weights)] if parents else None
 
-    def pick_aim(self, choices: Choices) -> tuple[Parent, int] | None:
-        """Picks a parent and one of its branches. The fewer parents reach a branch, the more it weighs.
+    def pick_aim(self, choices: Choices, *, new: bool = False) -> tuple[Parent, int] | None:
+        """Picks a parent and one of its branches, or of its `new` ones. A rarer branch weighs more.
 
-        A parent's weight is the square of its branches' sum. One that alone reaches many branches is the
-        only test of a whole rule, and a new optimization looks just so.
+        A parent's weight is the square of its branches' sum, since one that alone reaches many branches is
+        the only test of a whole rule.
         """
-        candidates = [each for each in self._eligible(choices) if each.aims]
-        if not candidates:
+        every = ((each.parent, each.new_aims if new else each.aims) for each in self._eligible(choices))
+        if not (options := [(parent, aims) for parent, aims in every if aims]):
             return None
-        chosen = candidates[_weighted(choices, [sum(each.aims.values()) ** 2 for each in candidates])]
-        return chosen.parent, list(chosen.aims)[_weighted(choices, chosen.aims.values())]
+        weights = [
+            sum(aims.values()) ** 2 * (_WRITTEN_WEIGHT if parent.is_written else 1)
+            for parent, aims in options
+        ]
+        parent, aims = options[_weighted(choices, weights)]
+        return parent, list(aims)[_weighted(choices, aims.values())]
 
     def _eligible(self, choices: Choices) -> list[Candidate]:
         marked = [each for each in self.candidates if each.parent.is_marked]

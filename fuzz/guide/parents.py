@@ -23,6 +23,8 @@ class Parent:
     """Whether it shows a real bug of some compiler. Other bugs are likely to lie near it."""
     is_marked: bool = False
     """Whether it is marked as failing with a target of this campaign."""
+    is_written: bool = False
+    """Whether a person wrote it, as far as its record tells."""
     is_required: bool = False
     """Whether `--from` names its file. It is then an error if no target can build it."""
 
@@ -35,8 +37,9 @@ def corpus_parents(paths: Iterable[Path], versions: Mapping[str, str]) -> list[P
             case = read_case(path)
             is_found = bool(case.known) or path.parent.name == "found"
             is_marked = any(mark.holds_for(*target) for mark in case.known for target in versions.items())
+            is_written = not (case.origin or case.faults or is_found) and case.seed is None
             sources = (each for each in _programs(case) if len(each.text) <= _LONGEST_TEXT)
-            parents += [Parent(str(path), source, is_found, is_marked) for source in sources]
+            parents += [Parent(str(path), source, is_found, is_marked, is_written) for source in sources]
     return parents
 
 

@@ -8,7 +8,6 @@ its turn, and one that has lost it is dropped.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil
 
 from fuzz.failure import Kind
 from fuzz.generate import Sample
@@ -24,9 +23,10 @@ from fuzz.results.tally import Tally
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Target
 
-_WALKS = 4
-_PARENTS_PER_WALK = 5
-"""A corpus of a few cases gets fewer walks, since they would soon repeat themselves."""
+_WALKS = 2
+"""So many walks share a profile's `variations`."""
+_NEW_WALKS = 4
+"""So many more aim at new code, if there is any, and so many more go with `--from` and `--focus`."""
 _VARIED_PERCENT = 25
 """The share of a campaign's programs that are variations, if a target cannot screen them."""
 _TRIES = 8
@@ -83,13 +83,15 @@ class Walker:
         guide, target = self._guide, guiding_target(self._judge)
         if not target or not self._profile.variations:
             return
-        is_aimed = guide.is_chosen or guide.is_focused
-        walks = _WALKS if is_aimed else min(_WALKS, ceil(len(guide.candidates) / _PARENTS_PER_WALK))
-        novel = self._novel_aim(target, tested) if walks and not guide.is_chosen else None
-        for number in range(walks):
-            aim = novel if novel and number == 0 else guide.pick_aim(self._choices)
-            if aim and (sample := self._walk(target, aim[0].source, aim[1])):
-                yield Variation(sample, aim[0].name)
+        choices, is_aimed = self._choices, guide.is_chosen or guide.is_focused
+        aims = [guide.pick_aim(choices, new=True) for _ in range(_NEW_WALKS)]
+        usual = 1 if any(aims) else _WALKS + is_aimed * _NEW_WALKS
+        aims += [guide.pick_aim(choices) for _ in range(usual)]
+        if not guide.is_chosen and (novel := self._novel_aim(target, tested)):
+            aims += [novel] * (2 if guide.explored and novel[1] not in guide.explored else 1)
+        for parent, branch in filter(None, aims):
+            if sample := self._walk(target, parent.source, branch):
+                yield Variation(sample, parent.name)
 
     def _novel_aim(
         self, target: Target, tested: Sequence[tuple[Subject, Verdict]]
@@ -102,6 +104,8 @@ class Walker:
             is_telling = guide.is_focused or len(branches) < _NOVEL_SHARE * len(verdict.reached)
             if branches and is_telling and len(subject.text) <= _LONGEST_TO_TRIM:
                 novel[subject] = branches
+        if guide.explored and any(branches - guide.explored for branches in novel.values()):
+            novel = {each: new for each in novel if (new := novel[each] - guide.explored)}
         counts = Counter(branch for branches in novel.values() for branch in branches)
         rare = [(each, branch) for each in novel for branch in sorted(novel[each]) if counts[branch] == 1]
         if not novel:
@@ -120,7 +124,7 @@ class Walker:
         parents, texts = [(0, start)], {start.text}
         budget, most_tokens = self._profile.variations * _USUAL_COST // _WALKS, 2 * start.tokens + 40
         while budget > 0:
-            brood = []
+            brood: list[tuple[Sample | None, int, int]] = []
             while budget > 0 and len(brood) < _BROOD:
                 parent = _pick(self._choices, parents)
                 sample = vary(

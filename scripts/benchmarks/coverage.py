@@ -15,6 +15,7 @@ from fuzz.corpus.case import Case
 from fuzz.corpus.files import SUFFIX, find_cases, write_case
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
+from fuzz.guide.explored import write_explored
 from fuzz.guide.parents import corpus_parents
 from fuzz.guide.trimming import trimmed
 from fuzz.judge.judge import Judge
@@ -50,10 +51,14 @@ def save(example: Subject, branch: Branch, folder: Path) -> None:
 @click.option("--count", type=click.IntRange(1), default=500, show_default=True, help="Programs to generate.")
 @click.option("--seed", type=click.IntRange(0), help="That of the first program. By default a fresh one.")
 @click.option("--cases", type=click.Path(file_okay=False, path_type=Path), help="Write cases to this folder.")
-def main(count: int, seed: int | None, cases: Path | None) -> None:
+@click.option("--explored", is_flag=True, help="Only record in the corpus that no branch is new any more.")
+def main(count: int, seed: int | None, cases: Path | None, explored: bool) -> None:
     seed = random.getrandbits(32) if seed is None else seed
     with Judge() as judge:
         target = judge.targets["mica"]
+        if explored:
+            write_explored(CORPUS, target.branches())
+            return
         branches, parents = target.branches(), corpus_parents(find_cases([CORPUS]), {})
         stored = Counter(branch for parent in parents for branch in target.reach(parent.source))
         by_corpus, generated = set(stored), set[int]()

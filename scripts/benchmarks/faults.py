@@ -34,6 +34,7 @@ from fuzz.errors import SetupError
 from fuzz.faults.catalog import Fault, all_faults, find_fault
 from fuzz.faults.patching import patched_sources
 from fuzz.generate.core.profile import Profile
+from fuzz.guide import explored
 from fuzz.judge.judge import Judge
 from fuzz.shrink.failures import shrink_failure
 from fuzz.subject import Subject
@@ -47,6 +48,7 @@ SETS = ("broad", "narrow", "blind")
 MEANS = {
     "authors": (),
     "corpus": (),
+    "explored": (),
     "variations": (),
     "claims": (),
     "screening": (),
@@ -132,6 +134,8 @@ def measure(group: Sequence[Fault], options: Options) -> tuple[list[Measurement]
         corpus = Path(scratch, "corpus")
         if "corpus" not in options.without:
             copy_corpus(corpus, group, "authors" not in options.without)
+        if "explored" in options.without:
+            (corpus / explored.FILE_NAME).unlink(missing_ok=True)
         for search in searches:
             search.run(corpus, blamer)
             notes.update(search.notes)
@@ -215,7 +219,8 @@ def by_set(results: Sequence[Measurement]) -> dict[str, list[Measurement]]:
     "--without",
     multiple=True,
     type=click.Choice(list(MEANS)),
-    help="Switch off a means. `authors` leaves out the planted faults' tests in corpus/authors.",
+    help="Switch off a means. `authors` leaves out the planted faults' tests in corpus/authors."
+    " Without `explored`, a campaign cannot tell that a fault's code is new.",
 )
 @click.option("--shrink", "shrinks", is_flag=True, help="Shrink each find too.")
 @click.option(

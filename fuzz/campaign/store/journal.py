@@ -23,7 +23,7 @@ _SCHEMA = (
     "CREATE TABLE hits (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
     "CREATE TABLE cases (path TEXT PRIMARY KEY, json TEXT NOT NULL)",
     "CREATE TABLE timeline (seconds REAL PRIMARY KEY, programs REAL NOT NULL, failing REAL NOT NULL)",
-    "CREATE TABLE parents (number INTEGER PRIMARY KEY, json TEXT NOT NULL)",
+    "CREATE TABLE guidance (parents TEXT NOT NULL, explored TEXT NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {FORMAT}",
 )
@@ -68,14 +68,16 @@ class Journal:
                 hits = [decode(Hit, text, version) for (text,) in database.execute("SELECT json FROM hits")]
                 rows = database.execute("SELECT json FROM cases ORDER BY path")
                 cases = [decode(CheckedCase, text, version) for (text,) in rows]
-                stored = database.execute("SELECT json FROM parents ORDER BY number") if version > 2 else ()
-                parents = [decode(Parent, text, version) for (text,) in stored]
+                parents, explored = list[Parent](), frozenset[int]()
+                if version > 2:
+                    ((text, numbers),) = database.execute("SELECT parents, explored FROM guidance")
+                    parents, explored = decode(list[Parent], text), decode(frozenset[int], numbers)
                 if lost := totals.group_sizes.keys() - {hit.group for hit in hits}:
                     raise ValueError(f"the failures of '{min(lost)}' are missing from it")
             except ValueError as error:
                 raise SetupError(f"{self.path} is damaged: {error}") from error
             timeline = [Moment(*row) for row in database.execute("SELECT * FROM timeline ORDER BY seconds")]
-        return Contents(totals, hits, cases, timeline, parents)
+        return Contents(totals, hits, cases, timeline, parents, explored)
 
     def create(self, contents: Contents) -> None:
         with self._plain_errors():
@@ -84,9 +86,8 @@ class Journal:
         with self._transaction() as database:
             for statement in _SCHEMA:
                 database.execute(statement)
-            database.executemany(
-                "INSERT INTO parents VALUES (?, ?)", enumerate(map(encode, contents.parents))
-            )
+            guidance = encode(contents.parents), encode(sorted(contents.explored))
+            database.execute("INSERT INTO guidance VALUES (?, ?)", guidance)
             self._write(contents.totals, contents.hits, (), contents.cases, contents.timeline)
 
     def save(

@@ -121,8 +121,10 @@ class _Worker:
             return task
         branches, candidates = self._judge.targets["mica"].branches(), []
         for each in task.guide.candidates:
-            aims = {aim: weight for aim, weight in each.aims.items() if aim in branches}
-            candidates.append(replace(each, aims=aims))
+            aims, new_aims = (
+                {aim: own[aim] for aim in own if aim in branches} for own in (each.aims, each.new_aims)
+            )
+            candidates.append(replace(each, aims=aims, new_aims=new_aims))
         return replace(task, guide=replace(task.guide, candidates=tuple(candidates)))
 
     def _open_judge(self) -> Judge:
