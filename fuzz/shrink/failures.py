@@ -7,7 +7,6 @@ from fuzz.failure import Failure
 from fuzz.judge.judge import Judge
 from fuzz.shrink.history import last_confirmed
 from fuzz.shrink.search import Predicate
-from fuzz.shrink.slides import is_no_slide
 from fuzz.shrink.strategy import shrink
 from fuzz.subject import Subject
 
@@ -37,20 +36,15 @@ def shrink_failure(
     `on_improve` gets each smaller case that fails in a quick run. Only the result is checked by a thorough
     one.
     """
-    history, best = [subject.source], subject
+    history = [subject.source]
 
     def note(better: Subject) -> None:
-        nonlocal best
-        best = better
         history.append(better.source)
         if on_improve:
             on_improve(better)
 
     def still_fails(judge: Judge) -> Predicate:
-        def fails(candidate: Subject) -> bool:
-            return judge.reproduce(candidate, failure) is not None
-
-        return lambda candidate: fails(candidate) and is_no_slide(best, candidate, fails)
+        return lambda candidate: judge.reproduce(candidate, failure) is not None
 
     predicates = [still_fails(judge) for judge in judges]
     shrunk = shrink(

@@ -13,6 +13,7 @@ from typing import TypeAlias, TypeVar
 
 from fuzz.search import fewest_by
 from fuzz.shrink.order import size_of
+from fuzz.shrink.slides import is_no_slide
 from fuzz.subject import FUZZING_STEPS, Source, Subject
 from mica.limits import deep_recursion
 from mica.syntax.errors import CompileError
@@ -174,7 +175,7 @@ class Search:
             if not window:
                 return None
             subject, tag, answer = window.popleft()
-            if answer.result():
+            if answer.result() and is_no_slide(self.best.source, subject.source, self.holds):
                 self._take(subject)
                 return tag
             self.rejected.add(subject.source)

@@ -4,11 +4,10 @@ The shrinker tries plainer operators and types. If a program still fails with `=
 comparison will do, or `=` has a bug of its own. A third comparison tells which of the two it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from fuzz.shrink.search import Predicate
-from fuzz.subject import Subject
+from fuzz.subject import Source, Subject
 from mica.syntax.lexer import tokens
 
 _FAMILIES = (
@@ -20,7 +19,7 @@ _FAMILIES = (
 _MOST_TRIES = 5
 
 
-def is_no_slide(before: Subject, after: Subject, still_fails: Predicate) -> bool:
+def is_no_slide(before: Source, after: Source, still_fails: Callable[[Source], bool]) -> bool:
     """Whether a failing candidate may be taken for the same bug as the program that it was made from."""
     swapped = _swapped_words(before.text, after.text)
     old, new = ({words[side] for words in swapped.values()} for side in (0, 1))
@@ -39,11 +38,10 @@ def _swapped_words(before: str, after: str) -> dict[int, tuple[str, str]]:
     return {b.start: (a.text, b.text) for a, b in zip(old, new, strict=True) if a.text != b.text}
 
 
-def _with_each(subject: Subject, swapped: dict[int, tuple[str, str]], words: list[str]) -> Iterator[Subject]:
+def _with_each(source: Source, swapped: dict[int, tuple[str, str]], words: list[str]) -> Iterator[Source]:
     for word in words:
-        text = subject.text
+        text = source.text
         for offset, (_, new) in reversed(swapped.items()):
             text = text[:offset] + word + text[offset + len(new) :]
-        other = Subject.of_any_text(replace(subject.source, text=text), subject.max_steps)
-        if other.program and other.conclusive:
+        if Subject.of_any_text(other := replace(source, text=text)).program:
             yield other

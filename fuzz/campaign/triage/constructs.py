@@ -43,14 +43,18 @@ def skeleton_of(text: str) -> str:
 
 def constructs_of(program: nodes.Program) -> set[str]:
     """Names the parts of the language that a program uses, such as `loop`, `float` or an operator."""
-    constructs = {name for variable in _variables(program) for name in _of_variable(variable)}
-    for statement in walk.program_statements(program):
-        if isinstance(statement, _LOOPS):
-            constructs.add("loop")
-        elif isinstance(statement, nodes.Case):
-            constructs.add("case")
-        for expression in walk.expressions(walk.own_expressions(statement)):
-            constructs.update(_of_expression(expression))
+    declared = {name for variable in _variables(program) for name in _of_variable(variable)}
+    return declared.union(*map(constructs_in, walk.program_statements(program)))
+
+
+def constructs_in(statement: Statement) -> set[str]:
+    """The constructs of one statement, without those of the statements inside it."""
+    expressions = walk.expressions(walk.own_expressions(statement))
+    constructs = {name for expression in expressions for name in _of_expression(expression)}
+    if isinstance(statement, _LOOPS):
+        constructs.add("loop")
+    elif isinstance(statement, nodes.Case):
+        constructs.add("case")
     return constructs
 
 
@@ -115,6 +119,8 @@ def _of_expression(expression: Expression) -> Iterator[str]:
     if expression.type is FLOAT64:
         yield "float"
     match expression:
+        case nodes.Name(variable=variable):
+            yield from _of_variable(variable)
         case nodes.Call():
             yield "call"
         case nodes.Binary(operator=operator):

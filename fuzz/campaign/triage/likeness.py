@@ -16,9 +16,9 @@ SHARED_BUILD = "a shared build"
 SHRUNK_TOKENS = 100
 """A larger corpus case has constructs that its bug does not need, and would be like almost any failure."""
 _WRONG_VALUE = "expected _, got _"
-_PLAIN = frozenset({"+", "unary odd", "unary ord", *COMPARISONS})
+PLAIN_CONSTRUCTS = frozenset({"+", "unary odd", "unary ord", *COMPARISONS})
 """Shrinking leaves these wherever any sum or any condition would do."""
-_SCAFFOLDING = _PLAIN | {"loop", "call", "aggregate"}
+_SCAFFOLDING = PLAIN_CONSTRUCTS | {"loop", "call", "aggregate"}
 """So many unrelated bugs need these constructs that sharing one of them means little."""
 _SITE = re.compile(r"\.\w{1,3}:\d|Error in \w+\.\w|[Aa]ssertion|[Ii]nternal error \d")
 _CHECKER = re.compile(r"\bin (?:extract_\w*insn|verify_\w+)")
@@ -52,7 +52,7 @@ def are_one_bug(one: Cause, other: Cause) -> bool:
         if one.cells != other.cells:
             return False
         return SHARED_BUILD in one.choices or (fewer <= more and bool(fewer - _SCAFFOLDING))
-    fewer, more = sorted((fewer - _PLAIN, more - _PLAIN), key=len)
+    fewer, more = sorted((fewer - PLAIN_CONSTRUCTS, more - PLAIN_CONSTRUCTS), key=len)
     if (fewer & more) - _SCAFFOLDING or fewer <= more:
         return True
     # Different operations can meet one bug. A wrong value could come from any bug, so it shows nothing.
@@ -65,7 +65,7 @@ def may_be_one_bug(one: Cause, other: Cause) -> bool:
     first, second = one.signature, other.signature
     if one.bug or other.bug or not _are_of_one_sort(first, second):
         return False
-    fewer, more = sorted((set(each.constructs or ()) - _PLAIN for each in (one, other)), key=len)
+    fewer, more = sorted((set(each.constructs or ()) - PLAIN_CONSTRUCTS for each in (one, other)), key=len)
     if _fail_in_one_place(one, other):
         any_wrong_values = all(each.symptom.endswith(_WRONG_VALUE) for each in (one, other))
         return not (_blames_no_stage(first) and any_wrong_values and fewer and fewer.isdisjoint(more))
@@ -111,7 +111,7 @@ def _share_a_broken_analysis(one: Cause, other: Cause) -> bool:
         this.kind is Kind.BROKEN_CLAIM and that.culprit.is_pass
         for this, that in ((first, second), (second, first))
     )
-    ours, theirs = (set(each.constructs or ()) - _PLAIN for each in (one, other))
+    ours, theirs = (set(each.constructs or ()) - PLAIN_CONSTRUCTS for each in (one, other))
     return claim_and_pass and bool(ours) and ours == theirs
 
 

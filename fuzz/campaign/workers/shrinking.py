@@ -18,8 +18,9 @@ from fuzz.campaign.workers.evidence import (
     with_old_limits,
     with_quick_attachments,
 )
+from fuzz.campaign.workers.remainders import Remainders
 from fuzz.errors import SetupError, machine_errors
-from fuzz.failure import Cell, Failure, Kind
+from fuzz.failure import Failure, Kind
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
@@ -85,33 +86,25 @@ class _Investigation:
             self.best = replace(self.best, notes=(*self.best.notes, note))
 
     def _run(self) -> None:
-        """A program's failure is known only if each way in which it fails, in each cell, is shown to be."""
+        """A program's failure is known only if all that the known bug leaves unexplained is known too."""
         whole, first = Subject.of_any_text(self._task.source), self._task.first.failure
         self._examine(whole, first)
         if not self._is_known():
             return
-        known, explained = self.best, self._explained(first)
-        self.best, self.confirmed = replace(self._task.first, cause=None), False
-        for seen in self._judge.check(whole):
-            for cell in seen.cells if seen.signature.family == first.signature.family else ():
-                if (cell, seen.signature.kind) in explained:
-                    continue
-                for failure in self._judge.check_cell(whole, cell):
-                    self._first = quick_evidence(whole, failure, Stage.UNSHRUNK, self._judge.faults)
-                    self._examine(whole, failure)
-                    if not self._is_known():
-                        return
-                    explained |= self._explained(failure)
-                    self.best, self.confirmed = replace(self._task.first, cause=None), False
+        known, unexamined = self.best, replace(self._task.first, cause=None)
+        self.best, self.confirmed = unexamined, False
+        remainders = Remainders(self._judge, whole, first, known)
+        for subject, failure in remainders:
+            self._first = quick_evidence(subject, failure, Stage.UNSHRUNK, self._judge.faults)
+            self._examine(subject, failure)
+            if not self._is_known():
+                return
+            remainders.explain(failure, self.best)
+            self.best, self.confirmed = unexamined, False
         self.best = known
 
     def _is_known(self) -> bool:
         return is_known(self.best.cause, self._task.known)
-
-    def _explained(self, failure: Failure) -> set[tuple[Cell, Kind]]:
-        """A known bug explains the cell that was examined, and those in which its shrunk program fails."""
-        cells = self.best.failure.cells if self.best.stage is Stage.SHRUNK else ()
-        return {(cell, failure.signature.kind) for cell in (failure.witness.cell, *cells)}
 
     def _examine(self, subject: Subject, failure: Failure) -> None:
         named = named_cause(self._judge, failure)

@@ -118,6 +118,15 @@ def test_a_known_bug_does_not_explain_a_cell_in_which_its_case_passes(campaign, 
     assert " and " in new.evidence.case.text and " xor " not in new.evidence.case.text
 
 
+@pytest.mark.parametrize("statements", ["write(a xor a); write(a and a)", "write(a and a); write(a xor a)"])
+def test_a_known_bug_does_not_hide_another_in_the_same_program(campaign, toy, programs, corpus, statements):
+    programs(f"var a: int32; begin {statements} end.")
+    toy.bugs = {" xor ": "fold", " and ": "fold"}
+    mark(corpus, toy, XOR)
+    (new,) = campaign(count=1).new_findings
+    assert " and " in new.evidence.case.text and " xor " not in new.evidence.case.text
+
+
 def test_shrinking_does_not_slide_into_a_known_bug(campaign, toy, programs, corpus):
     programs("var a: int32; begin write(a >= a) end.")
     toy.bugs = {" = ": "fold", " >= ": "fold"}
