@@ -1,5 +1,6 @@
 """Writes the bug report of a failing case without a campaign, for `check --out`."""
 
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from fuzz.corpus.check import CaseResult, Status, check_case
 from fuzz.corpus.files import find_cases
 from fuzz.errors import SetupError, machine_errors
 from fuzz.judge.judge import Judge
+from fuzz.report.bug import COPIED
 from fuzz.results.finding import Finding
 
 
@@ -36,21 +38,31 @@ class CaseReports:
         if evidence := with_evidence(str(path), result, judge, extra_inputs).evidence:
             result.report = self._reports[path]
             known = result.reason if result.status is Status.KNOWN else None
-            finding = Finding(result.report.stem, evidence, path, result.report, known=known)
             with machine_errors():
-                _require_room(finding)
-                write_report(finding, identity_of(judge, self._targets, self._against))
+                self._write(Finding(result.report.stem, evidence, path, result.report, known=known), judge)
         elif _is_report(earlier := self._reports[path]):
             result.notes.append(f"{earlier} is from an earlier check")
         return result
 
+    def _write(self, finding: Finding, judge: Judge) -> None:
+        """The report's command checks the case beside it, which is a copy unless the case lies there."""
+        beside = finding.report.with_suffix(".mica")
+        if beside.exists() and beside.samefile(finding.case):
+            finding.case = beside
+        _require_room(finding, beside)
+        if finding.case != beside:
+            shutil.copyfile(finding.case, beside)
+        write_report(finding, identity_of(judge, self._targets, self._against))
 
-def _require_room(finding: Finding) -> None:
-    """An earlier report and its source files are replaced. Other files of those names are the user's."""
-    if not _is_report(finding.report):
-        for path in (finding.report, *map(finding.path_of, finding.evidence.files)):
-            if path.exists():
-                raise SetupError(f"the report would overwrite {path}; move that, or give another --out")
+
+def _require_room(finding: Finding, beside: Path) -> None:
+    """An earlier report is replaced, with the files that it brought. Any other file is the user's."""
+    is_report = _is_report(finding.report)
+    taken = [] if is_report else [finding.report, *map(finding.path_of, finding.evidence.files)]
+    if finding.case != beside and not (is_report and COPIED.encode() in finding.report.read_bytes()):
+        taken.append(beside)
+    for path in filter(Path.exists, taken):
+        raise SetupError(f"the report would overwrite {path}; move that, or give another --out")
 
 
 def _is_report(path: Path) -> bool:

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from fuzz.report import plots
-from fuzz.report.bug import bug_report, culprit_heading, provenance, reproducing_command
+from fuzz.report.bug import bug_report, culprit_heading, named_attachments, provenance, reproducing_command
 from fuzz.report.facts import EXPLANATIONS, facts
 from fuzz.report.marking import marking_command
 from fuzz.report.story import story
@@ -54,6 +54,7 @@ def html_page(overview: Overview) -> str:
         "matrix": _matrix,
         "provenance": provenance,
         "command": lambda finding: reproducing_command(finding, overview.identity),
+        "attachments": named_attachments,
         "bug_report": lambda finding: bug_report(finding, overview.identity),
         "marking_command": lambda finding: marking_command(finding, overview.identity),
         "likely_duplicates": lambda finding: [by_name[name] for name in finding.likely_same_as],

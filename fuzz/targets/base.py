@@ -54,6 +54,12 @@ class FailedBuild:
     """What `run` would have given for `Subject.together(programs)`."""
 
 
+TITLE = "The title for the tracker"
+"""The text of the attachment with this title heads the report."""
+LINK = "link"
+"""The language of an attachment whose text is an address."""
+
+
 @dataclass(frozen=True, slots=True)
 class Attachment:
     """A titled piece of evidence in a bug report."""
@@ -61,7 +67,7 @@ class Attachment:
     title: str
     text: str
     language: str = "text"
-    """As a Markdown code block names it: `diff`, `c`, `pascal`, `sh`."""
+    """As a Markdown code block names it: `diff`, `c`, `pascal`, `sh`. It is empty for a sentence."""
     suffix: str = ""
     """If it has one, the text is also saved beside the report, in a file whose name ends so."""
 

@@ -24,7 +24,9 @@ def write_report(finding: Finding, identity: Identity) -> None:
     """Writes the bug report, and beside it the files that its commands compile."""
     write_atomically(finding.report, bug_report(finding, identity))
     for attachment in finding.evidence.files:
-        write_atomically(finding.path_of(attachment), attachment.text)
+        write_atomically(path := finding.path_of(attachment), attachment.text)
+        if attachment.text.startswith("#!"):
+            path.chmod(path.stat().st_mode | 0o111)
 
 
 def write_finding(finding: Finding, identity: Identity) -> None:

@@ -8,6 +8,7 @@ from fuzz.failure import Cell, Culprit, Kind, Mismatch
 from fuzz.subject import Subject
 from fuzz.targets.base import Attachment, ByLevel, CellResult, Comparison
 from fuzz.targets.external import dead_calls
+from fuzz.targets.external.reporting.lost_call import lost_call_report
 from fuzz.targets.external.target import ExternalTarget
 
 _Counts: TypeAlias = dict[str, int]
@@ -100,7 +101,11 @@ class ExternalComparison(Comparison):
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         if mismatch.detail == dead_calls.COUNTER:
-            return self._new.dead_calls.attachments(subject, mismatch.cell.level, self._old.dead_calls)
+            level, new, old = mismatch.cell.level, self._new, self._old
+            lost = mismatch.kind is Kind.WORSE_CODE and lost_call_report(
+                subject, level, new.toolchain, old.toolchain
+            )
+            return lost or new.dead_calls.attachments(subject, level, old.dead_calls)
         source, commands = self._new.quick_attachments(subject, mismatch)
         old_commands = self._old.quick_attachments(subject, mismatch)[1]
         return [source, commands, Attachment("The old build's commands", old_commands.text, "sh")]

@@ -29,6 +29,7 @@ from fuzz.generate.core.features import FEATURES
 from fuzz.migrations import current_features
 from fuzz.targets.external import link_time
 from fuzz.targets.external.pools import Pool
+from fuzz.targets.external.reporting.table import Report, report_table
 from fuzz.targets.external.specs import TargetSpec, with_base, with_binary
 from fuzz.targets.external.specs import built_in_descriptions as built_in_descriptions
 from fuzz.targets.external.tables import (
@@ -86,6 +87,7 @@ class Description:
     counters: Counters | None
     dead_calls: DeadCalls | None
     diagnosis: Diagnosis
+    report: Report
     bugs: tuple[Bug, ...]
 
     def pools_with(self, flag: str) -> list[Pool]:
@@ -128,6 +130,7 @@ class _File(msgspec.Struct):
     counters: Table = msgspec.field(default_factory=dict)
     dead_calls: Table = msgspec.field(default_factory=dict)
     diagnosis: Table = msgspec.field(default_factory=dict)
+    report: Table = msgspec.field(default_factory=dict)
     bug: Tables = ()
     pool: Tables = ()
 
@@ -196,6 +199,7 @@ def _description(path: Path, entries: dict[str, Any]) -> Description:
         counters_table(file.counters) if "counters" in entries else None,
         dead_calls_table(file.dead_calls, emitter, levels) if "dead_calls" in entries else None,
         diagnosis_table(file.diagnosis),
+        report_table(file.report, file.environment),
         tuple(map(bug_table, file.bug)),
     )
 
@@ -227,7 +231,7 @@ def _levels(entries: Table, commands: tuple[Arguments, ...]) -> dict[str, _Level
         raise Mistake("""'compile' must have "{level}" where a level's arguments go""")
     for name in levels:
         # These three keys came after format 1 was released, so a stored file may have levels of their names.
-        if name in _File.__struct_fields__ and name not in ("base", "pool", "environment"):
+        if name in _File.__struct_fields__ and name not in ("base", "pool", "environment", "report"):
             raise Mistake(
                 f"'{name}' stands below [levels], which makes it a level; move it above the first table"
             )

@@ -62,7 +62,7 @@ def with_binary(entries: Table, binary: str) -> Table:
     commands = [*_words(entries.get("compile")), *_words(entries.get("run"))]
     compiler = next((word for word in _words(entries.get("version"))[:1] if word in commands), commands[0])
     changed = {key: value for key, value in entries.items() if key != "install"}
-    for key in entries.keys() & {"compile", "run", "version", "diagnosis"}:
+    for key in entries.keys() & {"compile", "run", "version", "diagnosis", "report"}:
         changed[key] = _substituted(entries[key], rf"\A{re.escape(compiler)}\Z", binary)
     return changed
 
@@ -91,7 +91,9 @@ def with_base(entries: Table, folder: Path) -> Table:
     if "levels" in entries:
         _keep_levels(inherited, entries["levels"])
     added = {key: [*inherited.get(key, ()), *entries.get(key, ())] for key in ("pool", "bug")}
-    return dict(inherited | entries | added)
+    # The base's longer version would be that of another compiler, if this file has a version of its own.
+    report = {key: value for key, value in inherited.get("report", {}).items() if key not in entries}
+    return dict(inherited | entries | added | {"report": report | entries.get("report", {})})
 
 
 def _keep_levels(inherited: Table, levels: Table) -> None:

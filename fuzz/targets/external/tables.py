@@ -34,6 +34,8 @@ class Diagnosis(msgspec.Struct, frozen=True):
     """Arguments that stop an LLVM compiler optimizing after `{limit}` passes."""
     optimizations: Strings = ()
     """A command that lists a level's `-f` flags as gcc does."""
+    gcc_passes: Strings = ()
+    """The passes that gcc can do without, as -fdump-passes names them but for the instance's number."""
     cures: Strings = ()
     """Arguments that each turn one optimization off."""
     passes: Annotated[dict[str, Strings], msgspec.Meta(description="a table of lists of strings")] = {}

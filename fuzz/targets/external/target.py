@@ -6,7 +6,7 @@ from functools import cache
 from typing import TypeAlias
 
 from fuzz.checkout.build import EMITTERS, Digests, class_sources, emitter_sources
-from fuzz.emit import draw_spelling, emit_batch, transcript
+from fuzz.emit import draw_spelling, emit_batch
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.c.spelling import misspelt_choice
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
@@ -19,8 +19,9 @@ from fuzz.targets.external.diagnosis import Diagnoser, Trial
 from fuzz.targets.external.flags import FlagCheck
 from fuzz.targets.external.health import Health
 from fuzz.targets.external.pools import draw_flags
+from fuzz.targets.external.reporting.failure import failure_report
+from fuzz.targets.external.reporting.lost_call import lost_call_report
 from fuzz.targets.external.results import is_right, result_of, results_together
-from fuzz.targets.external.sanitizers import sanitizer_verdicts
 from fuzz.targets.external.tables import Arguments
 from fuzz.targets.external.toolchain import Attempt, Toolchain, time_scale
 from fuzz.targets.features import features_of
@@ -28,7 +29,6 @@ from fuzz.targets.forms import failing_forms, forms_of, merged, source_of, sourc
 
 _MARKED_IN_A_BATCH = 3
 """So many programs of a batch are also compiled with markers, to see that no call that runs is removed."""
-_LONGEST_OUTPUT = 60
 
 _Group: TypeAlias = tuple[Subject, ...]
 _Emitter: TypeAlias = Callable[[_Group], str]
@@ -276,21 +276,14 @@ class ExternalTarget(Target):
         ]
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
+        level = mismatch.cell.level
         if dead_calls.is_about_markers(mismatch):
-            return self.dead_calls.attachments(subject, mismatch.cell.level)
+            lost = mismatch.detail == dead_calls.COUNTER and lost_call_report(subject, level, self.toolchain)
+            return lost or self.dead_calls.attachments(subject, level)
         trial = self._trial(subject, mismatch)
-        attempt, expected = trial.attempt(), transcript.expected(trial.subject)
-        found = [
-            *self._source_and_commands(trial),
-            Attachment("Expected output", excerpt(expected)),
-        ]
-        finished = attempt.last
-        ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
-        printed = excerpt(finished.output) + excerpt(finished.errors) + (ending if finished.status else "")
-        found.append(Attachment("Actual output" if attempt.run else "What the compiler prints", printed))
-        if self._description.emitter.name == "c":
-            found.append(Attachment("Under the sanitizers", sanitizer_verdicts(trial.source, expected), "sh"))
-        found += self._diagnoser.attachments(trial)
+        found = (
+            self._source_and_commands(trial) if trial.runs_right else failure_report(trial, self._diagnoser)
+        )
         self.health.check([], thorough=True)
         return found
 
@@ -326,10 +319,3 @@ def _hangs(result: CellResult) -> bool:
     return any(
         isinstance(each, Abort) and each.kind is Kind.HANG for each in (result.abort, *result.runs.values())
     )
-
-
-def excerpt(text: str) -> str:
-    lines = [line[:1000] for line in text.splitlines()]
-    if len(lines) > _LONGEST_OUTPUT:
-        lines[_LONGEST_OUTPUT:] = [f"... and {len(lines) - _LONGEST_OUTPUT} more lines"]
-    return "".join(f"{line}\n" for line in lines)

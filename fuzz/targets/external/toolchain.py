@@ -151,11 +151,21 @@ class Toolchain:
         assert self.description.dead_calls
         return self._build_commands(level, self.description.dead_calls.arguments)[0]
 
+    def with_source(self, command: Arguments, source: str) -> tuple[Finished, str]:
+        """Runs any command beside the source file. Also returns the file as the command leaves it."""
+        with scratch_folder() as folder:
+            (folder / self.source_name).write_text(source, encoding="utf-8")
+            finished = self._run(self._expand(command), folder, self._limits(1, 1, thorough=True))
+            return finished, "".join(_read_files(folder, self.source_name))
+
+    def commands(self, level: str, extra: Arguments = ()) -> tuple[list[list[str]], list[str]]:
+        """The commands that build the program, and the one that runs it."""
+        return self._build_commands(level, extra), self._run_command(level, extra)
+
     def script(self, level: str) -> str:
         """The commands of an attempt, as one would type them."""
-        commands = self._build_commands(level, ())
-        if level not in self.description.compile_only:
-            commands.append(self._run_command(level, ()))
+        builds, run = self.commands(level)
+        commands = builds if level in self.description.compile_only else [*builds, run]
         return "".join(f"{shlex.join(command)}\n" for command in commands)
 
     def _run(self, command: list[str], folder: Path, limits: CommandLimits) -> Finished:

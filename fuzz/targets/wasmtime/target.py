@@ -3,6 +3,7 @@
 import importlib.metadata
 import platform
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,9 +19,9 @@ from fuzz.processes.sandbox.watchdog import Death
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult
 from fuzz.targets.external.results import result_of_output
-from fuzz.targets.external.target import excerpt
 from fuzz.targets.forms import failing_forms, forms_of, merged, source_of, sources_to_store
 from fuzz.targets.sandboxed import SandboxedTarget
+from fuzz.targets.script import Script, excerpt
 from fuzz.targets.wasmtime import jobs
 from mica.outcome import Limit, Outcome
 from mica.tree import walk
@@ -176,11 +177,12 @@ class WasmtimeTarget(SandboxedTarget):
         for flag in self.flags(subject.source):
             options.append(f"--{flag}" if flag.startswith("target=") else f"-C cranelift-{flag}")
         script = wast_script(subject, self._module(subject))
+        command, tester = f"wasmtime wast {' '.join(options)} case.wast", Script("case.wast", "wasmtime")
+        tester.fails([shlex.split(command)], "", hangs=mismatch.kind is Kind.HANG)
         return [
-            Attachment("The standalone test, case.wast", script, "wat", ".wast"),
-            Attachment(
-                "The command", f"# {self.version}\nwasmtime wast {' '.join(options)} case.wast\n", "sh"
-            ),
+            Attachment("The test, case.wast", script, "wat", ".wast"),
+            Attachment("The command", f"# {self.version}\n{command}\n", "sh"),
+            tester.attachment(script),
         ]
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:

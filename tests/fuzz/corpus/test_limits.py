@@ -95,9 +95,7 @@ def test_check_writes_a_report_for_each_failing_case(tmp_path, mica_fuzz):
         None,
         "reports/case.2.md",
     ]
-    assert (
-        "mica-fuzz check two/case.mica '--input=3 4' --fault" in (tmp_path / "reports/case.2.md").read_text()
-    )
+    assert "mica-fuzz check case.2.mica '--input=3 4' --fault" in (tmp_path / "reports/case.2.md").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("tcc"), reason="tcc is not installed")

@@ -39,7 +39,7 @@ def test_the_bug_report_has_all_that_a_maintainer_needs(overview):
     blocks = {token.info: token.content for token in rendered(report) if token.type == "fence"}
     assert blocks["diff"].endswith("+new\n")
     options = ["--fault", "a-fault", "--target", "mica", "--target", "my cc.toml"]
-    assert shlex.split(blocks["sh"]) == ["mica-fuzz", "check", str(finding.case), *options]
+    assert shlex.split(blocks["sh"]) == ["mica-fuzz", "check", f"{finding.name}.mica", *options]
 
 
 def test_junit_counts_failures_errors_and_known_failures(overview, awkward):

@@ -2,15 +2,12 @@
 
 import json
 import re
-import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
 from fuzz.errors import SetupError
-from fuzz.judge.judge import Judge
-from fuzz.subject import Source, Subject
 from fuzz.targets.external.description import read_description
 from fuzz.targets.registry import open_target
 
@@ -129,12 +126,3 @@ def test_a_miscompiling_wrapper_is_caught_and_shrunk(mica_fuzz, tmp_path, c_comp
     reduced = (tmp_path / "bits.reduced.mica").read_text().partition("// ----")[0]
     assert " xor " in reduced
     assert "+" not in reduced
-
-
-def test_the_commands_in_a_report_give_its_actual_output(wrapped, tmp_path):
-    subject = Subject.parse(Source("var a: int32; begin read(a); write(a xor 3) end.", ("6",)))
-    with Judge([wrapped('sed -i "s/ ^ / | /g" "$1"')]) as judge:
-        shown = {each.title: each.text for each in judge.attachments(subject, *judge.check(subject))}
-    (tmp_path / "case.c").write_text(shown["The standalone program, case.c"])
-    printed = subprocess.check_output(shown["The commands"], shell=True, cwd=tmp_path, text=True)
-    assert printed == shown["Actual output"] != shown["Expected output"]

@@ -1,0 +1,243 @@
+"""The report on a build that fails, or on a program that runs wrong."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fuzz.emit import transcript, usage
+from fuzz.emit.flatten import flatten
+from fuzz.emit.selfcheck.search import simplest_test
+from fuzz.failure import Kind
+from fuzz.search import fewest
+from fuzz.targets.base import Attachment
+from fuzz.targets.external import bugs
+from fuzz.targets.external.diagnosis import Diagnoser, Trial, listed_bugs
+from fuzz.targets.external.messages import compiler_abort, run_abort
+from fuzz.targets.external.reporting.presentation import Presentation
+from fuzz.targets.external.reporting.table import filled
+from fuzz.targets.external.reporting.versions import compiler_of, other_versions
+from fuzz.targets.external.reporting.witness import Verdict, verdict_on
+from fuzz.targets.external.tables import Arguments
+from fuzz.targets.external.toolchain import Toolchain
+from fuzz.targets.script import Script, excerpt
+from mica.limits import deep_recursion
+
+SIMPLIFYING_SECONDS = 60
+"""Half of the default --shrink-time. Simplifying usually ends by itself within a few seconds."""
+
+_NEEDLESS = ("-w", "-pipe", "-fno-crash-diagnostics", "-lm", "-D_Atomic=volatile")
+"""Arguments that a campaign needs for its programs at large, and one small test seldom does."""
+_AGAINST_FUSING = ("-std=c11", "-ffp-contract=off")
+_STRICT = ("-Werror=uninitialized", "-Werror=return-type", "-Werror=implicit", "-Werror=int-conversion")
+"""They refuse the undefined behaviour that a reducer brings in and no sanitizer sees."""
+_PROBLEMS = {
+    Kind.COMPILER_CRASH: "crash on valid code",
+    Kind.WRONG_DIAGNOSTIC: "valid code rejected",
+    Kind.HANG: "compiler hangs",
+}
+
+
+def failure_report(emitted: Trial, diagnoser: Diagnoser) -> list[Attachment]:
+    """`emitted` is the failure as a campaign builds it. Its source is the test if no smaller one is found."""
+    cures = [tuple(shlex.split(each)) for each in diagnoser.cures(emitted)]
+    trial = _simplified(emitted, cures)
+    verdict = verdict_on(trial)
+    if verdict.objects and trial.checks_itself:
+        trial, verdict = emitted, verdict_on(emitted)
+    return list(_Report(trial, diagnoser, verdict, list(filter(trial.works, cures))).attachments())
+
+
+def script_for(toolchain: Toolchain, expected: str = "") -> Script:
+    """The script's limits are on the clock, so they are several times the target's limits on CPU time."""
+    limits = toolchain.description.limits
+    seconds = 5 * limits.compile_seconds, 5 * max(limits.run_seconds, limits.sleep_seconds)
+    return Script(toolchain.source_name, compiler_of(toolchain), expected, *seconds)
+
+
+def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:
+    subject, mismatch, description = emitted.subject, emitted.mismatch, emitted.toolchain.description
+    if subject.source.neighbours or not emitted.can_be_cured:
+        return emitted
+    control, statuses = _control(emitted, cures), list[int]()
+
+    def shows(test: Trial) -> bool:
+        """Each test must end as the first did, and be right where the program is. Else it is another bug."""
+        attempt = test.attempt()
+        if not test.shows_it(attempt) or (attempt.last.timed_out and mismatch.kind is not Kind.HANG):
+            return False
+        if statuses[:1] not in ([], [attempt.last.status]):
+            return False
+        if control and not _at_level(test, control[0]).works(control[1]):
+            return False
+        statuses.append(attempt.last.status)
+        return True
+
+    def with_source(source: str) -> Trial:
+        return replace(emitted, source=source, checks_itself=True)
+
+    with deep_recursion():
+        program = flatten(subject)
+    number = 0 if mismatch.run is None else subject.conclusive.index(mismatch.run)
+    source = simplest_test(
+        program, number, description.emitter, lambda each: shows(with_source(each)), SIMPLIFYING_SECONDS
+    )
+    if source is None:
+        return emitted
+    test = with_source(source)
+    if description.report.formatter:
+        formatted = with_source(test.toolchain.with_source(description.report.formatter, source)[1])
+        test = formatted if shows(formatted) else test
+    optional = _NEEDLESS + (() if usage.multiplies_floats(program) else _AGAINST_FUSING)
+    present = [
+        each for each in optional if description.emitter.name == "c" and each in description.compile[0]
+    ]
+
+    def keeping(kept: Arguments) -> Trial:
+        first = tuple(each for each in description.compile[0] if each in kept or each not in present)
+        return replace(
+            test, toolchain=Toolchain(replace(description, compile=(first, *description.compile[1:])))
+        )
+
+    # A build that fails never comes to linking, so it cannot tell whether the test needs a library.
+    needed = ("-lm",) if mismatch.run is None and re.search(r"sqrt|llrint", source) else ()
+    return keeping(fewest(present, lambda kept: shows(keeping(kept))) + needed)
+
+
+def _control(trial: Trial, cures: list[Arguments]) -> tuple[str, Arguments] | None:
+    """A level and further arguments with which the same compiler gets the program right."""
+    description = trial.toolchain.description
+    if cures:
+        return trial.mismatch.cell.level, cures[-1]
+    levels = (each for each in description.levels if each not in description.compile_only)
+    return next(((level, ()) for level in levels if _at_level(trial, level).works()), None)
+
+
+def _at_level(trial: Trial, level: str) -> Trial:
+    return replace(trial, mismatch=replace(trial.mismatch, cell=replace(trial.mismatch.cell, level=level)))
+
+
+class _Report:
+    def __init__(self, trial: Trial, diagnoser: Diagnoser, verdict: Verdict, cures: list[Arguments]) -> None:
+        self._diagnoser, self._verdict, self._cures = diagnoser, verdict, cures
+        self._level, self._table = trial.mismatch.cell.level, trial.toolchain.description.report
+        self._runs = trial.mismatch.run is not None
+        self._page = Presentation(trial.toolchain, self._level)
+        # Under -flto the optimizer runs in the linker, which a test that only compiles never reaches.
+        links = self._runs or "-flto" in self._page.facts["flags"]
+        directives = self._table.run_test if links else self._table.compile_test
+        if trial.checks_itself or not self._runs:
+            directed = replace(trial, source=self._page.with_directives(trial.source, directives))
+            trial = directed if directives and directed.shows_it(directed.attempt()) else trial
+        self._trial, self._attempt = trial, trial.attempt()
+        self._expected = "" if trial.checks_itself else transcript.expected(trial.subject)
+        self._others = {
+            version: (other := replace(trial, toolchain=toolchain), other.attempt())
+            for version, toolchain in other_versions(trial.toolchain).items()
+        }
+
+    def attachments(self) -> Iterator[Attachment]:
+        trial, page = self._trial, self._page
+        blame, abort = (
+            self._diagnoser.blame(trial),
+            None if self._runs else compiler_abort(self._attempt.build),
+        )
+        guilty = abort.culprit if abort and abort.culprit else blame
+        page.facts |= {
+            "problem": _PROBLEMS[abort.kind] if abort else "wrong code",
+            "message": abort.message.partition(": ")[2] if abort else "",
+            "pass": guilty.name if guilty else "",
+        }
+        yield from page.opening(trial.source, self._command())
+        yield from self._outcomes()
+        yield from page.version()
+        yield Attachment("Versions", "".join(sorted(self._versions())))
+        if blame:
+            yield Attachment("The guilty pass", blame.evidence)
+        elif trial.can_be_cured and trial.toolchain.description.diagnosis.gcc_passes:
+            yield Attachment("The guilty pass", "None. The test fails with every optional pass off.", "")
+        if self._cures:
+            yield Attachment(
+                "Flags that each cure it", "".join(f"{shlex.join(each)}\n" for each in self._cures)
+            )
+        if change := bugs.show_workaround(trial.source, listed_bugs(trial)):
+            yield Attachment("A change that cures it", change, "diff")
+        yield Attachment("Verdict", self._verdict.text, "")
+        yield from page.link(trial.source, runs=self._runs)
+        yield self._script()
+
+    def _command(self) -> str:
+        toolchain, description = self._trial.toolchain, self._trial.toolchain.description
+        builds, run = toolchain.commands(self._level)
+        own = " && ".join(map(shlex.join, [*builds, run] if self._runs else builds))
+        if not self._table.command or not self._trial.checks_itself:
+            return own
+        facts = self._page.facts | {"source": toolchain.source_name, "here": str(description.path.parent)}
+        settings = [f"{name}={facts[name]}" for name in description.environment if name in facts]
+        command = ["env"] * bool(settings) + settings
+        command += filter(None, (filled(each, facts) for each in self._table.command))
+        finished = toolchain.with_source(tuple(command), self._trial.source)[0]
+        is_alike = not finished.succeeded and self._telltale() in finished.output + finished.errors
+        return shlex.join(command) if is_alike else own
+
+    def _telltale(self) -> str:
+        """Words that the failing command prints, and that would survive a change of the program."""
+        finished = self._attempt.last
+        printed = finished.errors + finished.output
+        if self._runs:
+            return printed.partition("\n")[0]
+        # A message's detail has `_` in place of whatever varies.
+        pieces = re.split(r"(?<![A-Za-z0-9])_(?![A-Za-z0-9])|; ", compiler_abort(finished).detail)
+        return max((each.strip() for each in pieces if each in printed), key=len, default="")
+
+    def _outcomes(self) -> Iterator[Attachment]:
+        finished = self._attempt.last
+        if self._runs and not self._trial.checks_itself:
+            yield Attachment("Expected output", excerpt(self._expected))
+        else:
+            yield Attachment("Expected", "It exits with status 0." if self._runs else "It compiles.", "")
+        abort = run_abort(finished) if self._runs else compiler_abort(finished)
+        ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
+        if printed := excerpt(finished.output) + excerpt(finished.errors):
+            yield Attachment("Actual output", printed + ending * bool(abort))
+        else:
+            how = "does not end" if finished.timed_out else f"ends with {finished.cause}"
+            yield Attachment("Actual", f"It {how}, and prints nothing.", "")
+
+    def _versions(self) -> Iterator[str]:
+        yield f"fails: {self._trial.toolchain.version()}\n"
+        for version, (other, attempt) in self._others.items():
+            result = (
+                "works"
+                if other.is_right(attempt)
+                else "fails"
+                if other.shows_it(attempt)
+                else "cannot build it"
+            )
+            yield f"{result}: {version}\n"
+
+    def _script(self) -> Attachment:
+        trial, toolchain = self._trial, self._trial.toolchain
+        script = script_for(toolchain, self._expected)
+        builds, run = toolchain.commands(self._level)
+        if self._runs:
+            script.runs_wrong(builds, run, hangs=self._attempt.last.timed_out)
+        else:
+            script.fails(builds, self._telltale(), hangs=self._attempt.last.timed_out)
+        for guard in self._guards():
+            script.guard(*guard)
+        return script.attachment(trial.source)
+
+    def _guards(self) -> Iterator[tuple[list[list[str]], list[str] | None]]:
+        """The commands that must succeed on a file that a reducer has changed."""
+        trial = self._trial
+        working = (other for other, attempt in self._others.values() if other.is_right(attempt))
+        if control := trial.can_be_cured and _control(trial, self._cures):
+            builds, run = trial.toolchain.commands(*control)
+            yield builds, run if self._runs else None
+        elif other := next(working, None):
+            builds, run = other.toolchain.commands(self._level)
+            yield builds, run if self._runs else None
+        if witness := self._verdict.witness:
+            builds, run = witness.toolchain.commands(witness.mismatch.cell.level, _STRICT)
+            yield [[word for word in each if word != "-w"] for each in builds], run
