@@ -54,7 +54,9 @@ class Aliasing:
         for flat in program.routines:
             routine = flat.heading
             for statement in walk.statements(flat.body):
-                if isinstance(statement, Count) and isinstance(first := statement.body[0], nodes.Assign):
+                if isinstance(statement, Count) and isinstance(
+                    first := next(iter(statement.body), None), nodes.Assign
+                ):
                     self.counters.add(walk.root_variable(first.target))
                 elif isinstance(statement, nodes.Assign) and not isinstance(statement, Clear):
                     if not isinstance(statement, Define):

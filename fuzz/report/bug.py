@@ -152,7 +152,7 @@ def _paragraphs(finding: Finding, identity: Identity) -> Iterator[str]:
 
 
 def _attached(finding: Finding, attachment: Attachment) -> Iterator[str]:
-    title = _sentence(attachment.title)
+    title = words(attachment.title)
     if attachment.suffix:
         title += f" ({code(finding.path_of(attachment).name)})"
     if attachment.suffix == ".sh":

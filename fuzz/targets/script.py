@@ -22,9 +22,10 @@ _OPENING = """\
 #   git bisect run sh -c 'make || exit 125; COMPILER=/new/compiler sh /path/NAME.sh
 #     case $? in 0) exit 1 ;; 1) exit 0 ;; *) exit 125 ;; esac'
 compiler=${{COMPILER:-{compiler}}}
+here=$(cd -- "$(dirname -- "$0")" && pwd)
 name=$(basename -- "$0" .sh){suffix}
 file=${{1:-$name}}
-[ $# -gt 0 ] || [ -f "$file" ] || file=$(dirname -- "$0")/$name
+[ $# -gt 0 ] || [ -f "$file" ] || file=$here/$name
 work=$(mktemp -d) || exit 125
 trap 'rm -rf "$work"' EXIT
 cp -- "$file" "$work"/{source} && cd "$work" || exit 125

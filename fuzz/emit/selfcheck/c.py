@@ -7,7 +7,7 @@ from dataclasses import replace
 from fuzz.emit import usage
 from fuzz.emit.c import library
 from fuzz.emit.c.dialect import Dialect
-from fuzz.emit.c.spelling import EXTENSIONS, PLAIN
+from fuzz.emit.c.spelling import EXTENSIONS
 from fuzz.emit.c.unit import Unit
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.page import indented
@@ -49,7 +49,7 @@ class C(Language):
         self._return = [] if dialect.spellings & EXTENSIONS else ["return 0;"]
 
     def text(self, test: FlatProgram, styles: Set[str]) -> str:
-        unit = Unit(replace(test, spelling=test.spelling or (PLAIN,)), self._dialect, "").text()
+        unit = Unit(test, self._dialect, "").text()
         lines = unit[: unit.rindex("int main(void) {")].splitlines()
         lines = [line for line in lines if line and not re.fullmatch(r" *(\(void\)\w+; ?)+", line)]
         if INITIALIZERS in styles:

@@ -113,7 +113,7 @@ def _without_reads(program: FlatProgram, number: int) -> FlatProgram:
     )
     # Only `random` can be left to define. A test has its own entry point.
     supported = with_support(program)
-    return replace(supported, routines=supported.routines[:-1])
+    return replace(supported, routines=supported.routines[:-1], support=frozenset())
 
 
 class _Inputs(Rewriter):

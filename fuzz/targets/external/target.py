@@ -269,7 +269,7 @@ class ExternalTarget(Target):
 
     def _source_and_commands(self, trial: Trial) -> list[Attachment]:
         toolchain, emitter, level = trial.toolchain, self._description.emitter, trial.mismatch.cell.level
-        title = f"The standalone program, {toolchain.source_name}"
+        title = f"The test, {toolchain.source_name}"
         return [
             Attachment(title, trial.source, emitter.name, emitter.suffix),
             Attachment("The commands", f"# {self.version}\n{toolchain.script(level)}", "sh"),

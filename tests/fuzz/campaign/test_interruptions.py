@@ -24,6 +24,7 @@ def test_the_reports_command_reproduces_the_finding(start, undisturbed):
     assert "```diff" in report
     program, *arguments = shlex.split(report.split("```sh\n")[-1].split("\n")[0])
     assert program == "mica-fuzz"
+    arguments[1] = Path(finding["report"]).with_name(arguments[1])
     assert start(*arguments).finish() == 1
     assert start(*arguments[:2]).finish() == 0
 

@@ -110,8 +110,9 @@ def test_two_builds_are_compared_by_what_they_remove(compiler, new, old, kinds):
         assert (same.failures, [each.signature.kind for each in other.failures]) == ([], kinds)
         for failure in other.failures:
             assert judge.reproduce(subject(BRANCHES), failure) == failure
-            commands = judge.attachments(batch[1], failure)[1].text
-            assert "removes no marker" in commands and "removes marker_2_, marker_3_" in commands
+            shown = "".join(each.text for each in judge.attachments(batch[1], failure))
+            is_worse = failure.signature.kind is Kind.WORSE_CODE
+            assert ("&& grep -a marker_2_ case" if is_worse else "removes marker_2_, marker_3_") in shown
 
 
 def test_an_old_build_that_removes_a_live_call_sets_no_standard(compiler):

@@ -76,7 +76,7 @@ def test_a_program_with_two_old_bugs_is_not_new(target):
         (failure,) = judge.check(subject)
         attachments = {each.title: each.text for each in judge.attachments(subject, failure)}
     assert failure.signature.culprit.name == "xor"
-    assert "a^b, a&b" in attachments["A change that cures it"]
+    assert "(a&b)" in attachments["A change that cures it"]
 
 
 def test_one_mark_covers_every_program_with_that_bug_and_no_other(target, mica_fuzz, tmp_path):

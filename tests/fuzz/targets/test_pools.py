@@ -58,7 +58,7 @@ def test_a_report_has_the_flags_in_its_commands(wrapped):
         assert judge.check(program("-a")) == []
         source, commands, *_ = judge.attachments(subject := program("-b 1"), *judge.check(subject))
     assert source.suffix == ".c"
-    assert "case.c ./case fast -b 1\n" in commands.text
+    assert "case.c ./case fast -b 1 && ./case\n" in commands.text
 
 
 def test_a_refused_flag_is_a_mistake_unless_its_pool_is_optional(wrapped):

@@ -83,7 +83,7 @@ def test_wrong_code_is_shrunk_and_reported_with_a_script(judge, monkeypatch):
     (failure,) = judge.check(subject)
     shrunk = shrink_failure(subject, failure, [judge])
     assert failure.signature.kind is Kind.WRONG_OUTPUT and "+" not in shrunk.subject.text
-    script, command, expected, actual = judge.targets["wasmtime"].attachments(
+    script, command, _, expected, actual = judge.targets["wasmtime"].attachments(
         shrunk.subject, shrunk.failure.witness
     )
     assert script.suffix == ".wast" and "wasmtime wast" in command.text and expected.text != actual.text

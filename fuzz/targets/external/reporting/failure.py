@@ -52,7 +52,8 @@ def script_for(toolchain: Toolchain, expected: str = "") -> Script:
     """The script's limits are on the clock, so they are several times the target's limits on CPU time."""
     limits = toolchain.description.limits
     seconds = 5 * limits.compile_seconds, 5 * max(limits.run_seconds, limits.sleep_seconds)
-    return Script(toolchain.source_name, compiler_of(toolchain), expected, *seconds)
+    compiler = compiler_of(toolchain).replace("{here}", str(toolchain.description.path.parent))
+    return Script(toolchain.source_name, compiler, expected, *seconds)
 
 
 def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:

@@ -34,9 +34,9 @@ class Presentation:
 
     def opening(self, source: str, command: str) -> Iterator[Attachment]:
         emitter = self._toolchain.description.emitter
-        yield Attachment(TITLE, filled(self._table.title, self.facts), "")
         yield Attachment(f"The test, {self._toolchain.source_name}", source, emitter.name, emitter.suffix)
         yield Attachment("The command", f"{command}\n", "sh")
+        yield Attachment(TITLE, filled(self._table.title, self.facts), "")
 
     def version(self) -> Iterator[Attachment]:
         if self._version:

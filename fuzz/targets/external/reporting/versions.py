@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -58,7 +59,9 @@ def _binaries(toolchain: Toolchain) -> Iterator[str]:
     stems = description.family, re.sub(f"{_NUMBERED}$", "", Path(compiler_of(toolchain)).name)
     name = re.compile(f"(?:{'|'.join(map(re.escape, stems))}){_NUMBERED}")
     for folder in filter(os.path.isabs, os.get_exec_path()):
-        yield from (str(each) for each in sorted(Path(folder).glob("*")) if name.fullmatch(each.name))
+        for each in sorted(Path(folder).glob("*")):
+            if name.fullmatch(each.name):
+                yield each.name if shutil.which(each.name) == str(each) else str(each)
 
 
 def _with_compiler(toolchain: Toolchain, binary: str) -> Toolchain:
