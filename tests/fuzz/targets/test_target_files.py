@@ -31,7 +31,7 @@ def refusal(name):
     ("text", "message"),
     [
         ("", "add the line 'format = 1'"),
-        ("format = 2", "it has format 2, and this version reads format 1"),
+        ("format = 2", "it has format 2, and this version of mica-fuzz reads format 1"),
         ("format = 1\nlanguage =", "Invalid value"),
         ('format = 1\nlanguage = "rust"', "unknown language 'rust'; choose from c, pascal"),
         (HEAD, "'compile' needs a command"),
