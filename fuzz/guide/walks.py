@@ -6,7 +6,7 @@ its turn, and one that has lost it is dropped.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fuzz.failure import Kind
@@ -32,6 +32,8 @@ _VARIED_PERCENT = 25
 _TRIES = 8
 _BROOD = 10
 """So many variations are made and then screened in a row, which keeps the processor's caches warm."""
+_KEPT_OF_BROOD = 3
+"""So many of them may become parents. A parent must be parsed and run before its first variation."""
 _USUAL_COST = 120
 """What a small variation costs by `_cost`. A walk's length is counted in these, and never in seconds."""
 _LONGEST_TO_TRIM = 12_000
@@ -63,9 +65,11 @@ def whole_variation(
         if sample and any(target.cells(sample) for target in targets):
             _count(sample, sample.text != parent.source.text, tally)
             return Variation(sample, parent.name)
+    if not guide.is_chosen:
+        return None
     # `--from` allows no generated program, so the case stands in for its variation.
     itself = Subject.parse(parent.source)
-    return Variation(Sample(itself.source, itself.program), parent.name) if guide.is_chosen else None
+    return Variation(Sample(itself.source, itself.program), parent.name)
 
 
 class Walker:
@@ -78,11 +82,11 @@ class Walker:
         self.reached: list[frozenset[int]] = []
         """The branches that each variation reached."""
 
-    def failing_variations(self, tested: Sequence[tuple[Subject, Verdict]]) -> Iterator[Variation]:
-        """`tested` holds the campaign's program and those that were screened with it."""
+    def first_failure(self, tested: Sequence[tuple[Subject, Verdict]]) -> Variation | None:
+        """Walks until a variation fails. `tested` holds the program and those that were screened with it."""
         guide, target = self._guide, guiding_target(self._judge)
         if not target or not self._profile.variations:
-            return
+            return None
         choices, is_aimed = self._choices, guide.is_chosen or guide.is_focused
         aims = [guide.pick_aim(choices, new=True) for _ in range(_NEW_WALKS)]
         usual = 1 if any(aims) else _WALKS + is_aimed * _NEW_WALKS
@@ -91,7 +95,8 @@ class Walker:
             aims += [novel] * (2 if guide.explored and novel[1] not in guide.explored else 1)
         for parent, branch in filter(None, aims):
             if sample := self._walk(target, parent.source, branch):
-                yield Variation(sample, parent.name)
+                return Variation(sample, parent.name)
+        return None
 
     def _novel_aim(
         self, target: Target, tested: Sequence[tuple[Subject, Verdict]]
@@ -106,11 +111,11 @@ class Walker:
                 novel[subject] = branches
         if guide.explored and any(branches - guide.explored for branches in novel.values()):
             novel = {each: new for each in novel if (new := novel[each] - guide.explored)}
-        counts = Counter(branch for branches in novel.values() for branch in branches)
-        rare = [(each, branch) for each in novel for branch in sorted(novel[each]) if counts[branch] == 1]
         if not novel:
             return None
-        subject = self._choices.pick(rare)[0] if rare else list(novel)[-1]
+        counts = Counter(branch for branches in novel.values() for branch in branches)
+        alone = [each for each in novel for branch in novel[each] if counts[branch] == 1]
+        subject = self._choices.pick(alone or list(novel))
         # A whole build also takes branches that a survey never does, such as those of the self-checks.
         if not (aims := sorted(novel[subject] & target.reach(subject.source))):
             return None
@@ -133,6 +138,7 @@ class Walker:
                 tokens = (sample.source if sample else parent).tokens
                 budget -= (cost := _cost(sample, tokens))
                 brood.append((sample, tokens, cost))
+            most_parents = len(parents) + _KEPT_OF_BROOD
             for sample, tokens, cost in brood:
                 tally.variations_tried += 1
                 if sample is None or not target.cells(sample):
@@ -146,7 +152,7 @@ class Walker:
                 self.reached.append(reached := verdict.reached)
                 if any(each.kind is not Kind.BETTER_CODE for each in verdict.mismatches):
                     return sample
-                if is_new and aim in reached and tokens <= most_tokens:
+                if is_new and aim in reached and tokens <= most_tokens and len(parents) < most_parents:
                     parents.append((cost, sample.source))
         return None
 

@@ -127,7 +127,7 @@ def _conclude(
             subject = Subject(extra.source, extra.program)
             judged.append((subject, judge.judge(subject)))
     walker = Walker(task.guide, seed, judge, profile, batch.tally)
-    for variation in walker.failing_variations(tested) if passed else ():
+    if passed and (variation := walker.first_failure(tested)):
         subject = Subject(variation.sample.source, variation.sample.program)
         judged.append((subject, judge.judge(subject)))
         ancestors[subject] = variation.ancestor

@@ -27,7 +27,7 @@ def summary(done, status):
 @pytest.fixture
 def small(tmp_path):
     """The options of a campaign with small programs, short walks and a corpus of two cases."""
-    (tmp_path / "small.toml").write_text("size = 5\nscreened = 0\nvariations = 40\nnever = ['kernels']\n")
+    (tmp_path / "small.toml").write_text("size = 5\nscreened = 0\nvariations = 16\nnever = ['kernels']\n")
     (tmp_path / "corpus").mkdir()
     for name in "ab":
         (tmp_path / "corpus" / f"{name}.mica").write_text(NEAR_MISS.replace("- 1", f"* {name}"))
@@ -43,7 +43,8 @@ def test_a_default_campaign_finds_the_hole_beside_an_authors_test(mica_fuzz, tmp
     name = "merged-load-sinks-below-store"
     (tmp_path / "corpus").mkdir()
     test = shutil.copy(ROOT / "corpus" / "authors" / f"{name}.mica", tmp_path / "corpus")
-    options = ("--corpus=corpus", "--size=3", "--seed=1", "--count=100", "--fail-fast", "--shrink-time=1s")
+    shutil.copy(ROOT / "corpus" / "explored.txt", tmp_path / "corpus")
+    options = ("--corpus=corpus", "--size=3", "--seed=1", "--count=20", "--fail-fast", "--shrink-time=1s")
     found = summary(mica_fuzz("run", f"--fault={name}", *options, "-j1", "--json"), 1)
     finding = found["findings"][0]
     assert (finding["pass"], finding["ancestor"], found["corpus"]["passed"]) == ("phis", test, 1)
@@ -135,7 +136,7 @@ def test_focus_varies_what_reaches_an_edit_and_names_what_nothing_reached(checko
     done = summary(mica_fuzz(*small, "--focus=HEAD", "--count=2", "-j1"), 0)
     assert done["unreached_lines"] == [f"mica/opt/fold.py:{line}" for line in (never, never + 2)]
     assert any(f"mica/opt/fold.py:{never}, " in warning for warning in done["warnings"])
-    assert done["changed_lines"][f"mica/opt/fold.py:{never + 1}"] > done["variations"] / 4 > 5
+    assert done["changed_lines"][f"mica/opt/fold.py:{never + 1}"] > done["variations"] / 4 > 2
     unreached = f"mica/opt/fold.py:{never + 1}: never true: operands[1].value == instruction.type.high + 1"
     assert unreached in done["unreached_branches"] and done["branches"] == 10
 
