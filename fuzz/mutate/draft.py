@@ -220,6 +220,10 @@ class Draft:
             return self.choices.below(2)
         return self.pick(_extremes(type)) if self.chance(50) else self.numbers().any(type)
 
+    def familiar(self, variable: Variable) -> Number:
+        """A value that the variable had in the parent's runs, if it had any."""
+        return as_type(self.pick(self.parent.seen.get(variable.name, [1])), build.scalar_type(variable))
+
     def constant(self, type: Scalar) -> Expression:
         return build.literal(
             self.number(type) if self.chance(60) else self.between(0, 4 - 3 * (type is BOOLEAN)), type
@@ -344,6 +348,11 @@ def _add_sites(
             to.append(Site(node, holder, point, type(node.type) is Scalar and node not in places))
         if kind is not nodes.Name and kind is not Literal:
             _add_sites(node, walk.operands(node), point, to)
+
+
+def as_type(value: Number, type: Scalar) -> Number:
+    """A mutation may have changed the type for which a number was meant."""
+    return float(value) if type is FLOAT64 else wrap(int(value) if math.isfinite(value) else 0, type)
 
 
 def is_small(node: Expression) -> bool:

@@ -22,25 +22,19 @@ def show_effects(draft: Draft) -> None:
     dead or to have one use.
     """
     stored: dict[Variable, Scope] = {}
-    read: set[Variable] = set()
     for point in draft.points:
-        statement = point.statement
-        if not isinstance(statement, nodes.Read | nodes.For):
-            stored |= {
-                each: None if each.storage is Storage.GLOBAL else point.scope for each in stores_of(statement)
-            }
+        if not isinstance(point.statement, nodes.Read | nodes.For):
+            for variable in stores_of(point.statement):
+                stored[variable] = None if variable.storage is Storage.GLOBAL else point.scope
+    scopes = (*draft.program.routines, draft.program)
+    endings = {each for scope in scopes for each in walk.statements(scope.body[-3:])}
+    read: set[Variable] = set()
     for site in draft.sites:
-        if isinstance(site.node, Place) and (
-            site.is_value
-            or isinstance(site.holder, nodes.Call)
-            or site.node is getattr(site.holder, "value", None)
-        ):
+        is_copied = isinstance(site.holder, nodes.Assign) and site.node is site.holder.value
+        if isinstance(site.node, Place) and (site.is_value or site.parameter or is_copied):
             read.add(variable := walk.root_variable(site.node))
-            if (
-                isinstance(site.holder, nodes.Write)
-                and site.point.scope is stored.get(variable)
-                and _ends_its_routine(site.point.statement, draft, site.point.scope)
-            ):
+            is_printed = isinstance(site.holder, nodes.Write) and site.holder in endings
+            if is_printed and site.point.scope is stored.get(variable):
                 stored.pop(variable, None)
     all_globals, all_locals = draft.chance(50), draft.chance(20)
     shown: dict[Scope, list[Place]] = {}
@@ -48,15 +42,13 @@ def show_effects(draft: Draft) -> None:
         is_wanted = (
             variable not in read or variable.name in draft.shown or (all_locals if scope else all_globals)
         )
-        is_private = variable.storage not in (Storage.RESULT, Storage.VAR_PARAMETER) and not variable.ordering
-        if is_wanted and is_private and variable.type.size <= _LARGEST:
+        can_be_shown = (
+            variable.storage not in (Storage.RESULT, Storage.VAR_PARAMETER) and not variable.ordering
+        )
+        if is_wanted and can_be_shown and variable.type.size <= _LARGEST:
             shown.setdefault(scope, []).append(rules.name(variable))
     for scope, places in shown.items():
         (scope or draft.program).body += _printing(draft, scope, places)
-
-
-def _ends_its_routine(statement: Statement, draft: Draft, scope: Scope) -> bool:
-    return statement in walk.statements((scope or draft.program).body[-3:])
 
 
 def _printing(draft: Draft, scope: Scope, places: list[Place]) -> list[Statement]:

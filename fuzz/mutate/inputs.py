@@ -1,13 +1,11 @@
 """Chooses a variation's inputs while the reference runs it, and repairs traps that would hide its code."""
 
-import math
 from collections import Counter
 
 from fuzz.edit import build
 from fuzz.generate.core.dry_run import DryRun, OnTrap, Trial
 from fuzz.generate.core.numbers import edges, telling_values
-from fuzz.mutate.draft import Draft
-from mica.reference.arithmetic import wrap
+from fuzz.mutate.draft import Draft, as_type
 from mica.reference.evaluator import TrapSite
 from mica.reference.interpreter import Execution
 from mica.tree import nodes, walk
@@ -84,9 +82,7 @@ class _Tokens:
         else:
             value = self._draft.between(1, 7)
         self.drawn.append(value)
-        return repr(
-            float(value) if type is FLOAT64 else wrap(int(value) if math.isfinite(value) else 0, type)
-        )
+        return repr(as_type(value, type))
 
     def _telling(self, type: Scalar, name: str) -> Number:
         choices = self._draft.choices

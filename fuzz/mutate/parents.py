@@ -20,7 +20,7 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Number, Statement, Variable
 from mica.tree.types import Array, Field, Record, Type
 
-LONGEST_PARENT = 200_000
+LONGEST_PARENT = 100_000
 """In characters. One variation of a longer program would cost as much as hundreds of others."""
 _RUNS = 4
 _SEEN = 8
@@ -53,16 +53,11 @@ class Parent:
     """Those of its longest run."""
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=64)
 def prepared(text: str, inputs: tuple[str, ...]) -> Parent | None:
     """None if the text is no valid program, or is too long."""
-    if len(text) > LONGEST_PARENT:
+    if not (program := tree_of(text, LONGEST_PARENT)):
         return None
-    try:
-        program = parse(text)
-    except CompileError:
-        return None
-    flatten_declarations(program)
     _make_names_differ(program)
     statements = list(walk.program_statements(program))
     longest = max((len(list(walk.expressions(walk.own_expressions(each)))) for each in statements), default=0)
@@ -80,6 +75,16 @@ def prepared(text: str, inputs: tuple[str, ...]) -> Parent | None:
     )
     _learn_from_runs(parent, Source(text, inputs[:: -(-len(inputs) // _RUNS) or 1] or ("",)))
     return parent
+
+
+def tree_of(text: str, longest: int) -> nodes.Program | None:
+    try:
+        program = parse(text) if len(text) <= longest else None
+    except CompileError:
+        return None
+    if program:
+        flatten_declarations(program)
+    return program
 
 
 def _learn_from_runs(parent: Parent, source: Source) -> None:

@@ -34,7 +34,7 @@ class _Footprint:
         self.own: set[object] = set()
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _footprints(parent: Parent) -> dict[Scope, list[_Footprint]]:
     routines: dict[Scope, _Footprint] = {}
     for routine in parent.program.routines:

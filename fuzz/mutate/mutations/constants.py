@@ -1,6 +1,5 @@
 """Mutations of constants. A rule that is right for 8 is often wrong for 0, -1 or the end of a type."""
 
-import math
 from collections.abc import Callable
 
 from fuzz.edit import build
@@ -100,7 +99,7 @@ def move_to_limit(draft: Draft) -> None:
         is_compared = isinstance(holder, nodes.Binary) and holder.operator in COMPARISONS
         return is_compared or isinstance(holder, nodes.Assign | nodes.For)
 
-    positions = [each for each in _literals(draft) if is_position(each)]
+    positions = dict.fromkeys(filter(is_position, _literals(draft)))
     site = draft.site(
         lambda each: (
             each in positions
@@ -131,7 +130,9 @@ def move_to_limit(draft: Draft) -> None:
         if each.type is type and (
             each.point is site.point if stretches else each.point.scope is site.point.scope
         ):
-            _set(each, moved(_value(each)))
+            value = moved(_value(each))
+            is_hidden = stretches and draft.chance(35)
+            each.replace(draft.new_input(type, [value]) if is_hidden else build.literal(value, type))
     if isinstance(site.holder, nodes.Case):
         _map_labels(draft, moved)
 
@@ -151,8 +152,7 @@ def input_to_constant(draft: Draft) -> None:
     site = draft.site(lambda each: each.is_value and isinstance(each.node, nodes.Name))
     assert isinstance(site.node, nodes.Name)
     variable, type = site.node.variable, site.type
-    usual = draft.pick(draft.parent.seen.get(variable.name, [1]))
-    usual = usual if type is FLOAT64 else wrap(int(usual) if math.isfinite(usual) else 0, type)
+    usual = draft.familiar(variable)
     value = usual if draft.chance(30) else _other_number(draft, site, usual)
     if draft.chance(50):
         site.point.put(build.assign(variable, build.literal(value, type)))

@@ -1,5 +1,6 @@
 """Mutations of statements, branches and loops."""
 
+from bisect import bisect, insort
 from contextlib import suppress
 
 from fuzz.edit import build
@@ -153,12 +154,12 @@ def mend_cases(draft: Draft) -> None:
                 wanted, arm.ranges = arm.ranges, []
                 for low, high in wanted:
                     low, high = max(low, type.low), min(high, type.high)
-                    for first, last in taken:
+                    for first, last in taken[max(0, bisect(taken, (low,)) - 1) : bisect(taken, (high + 1,))]:
                         if first <= high and low <= last:
                             low, high = (low, first - 1) if low < first else (last + 1, high)
                     if low <= high:
                         arm.ranges.append((low, high))
-                        taken.append((low, high))
+                        insort(taken, (low, high))
             statement.arms = [arm for arm in statement.arms if arm.ranges]
 
 
@@ -177,7 +178,7 @@ def into_loop(draft: Draft) -> None:
     type = build.scalar_type(counter)
     if not isinstance(last, Literal):
         last = build.to(type, build.binary(last, "and", 7))
-    loop = build.for_loop(counter, draft.between(-type.signed, 1), last, body, downward=draft.chance(20))
+    loop = build.for_loop(counter, draft.pick((0, 0, 1, -type.signed)), last, body, downward=draft.chance(20))
     point.body[chosen] = [loop]
     draft.forget()
     inside = next(each for each in draft.points if each.statement is loop)
@@ -208,11 +209,13 @@ def _carry(draft: Draft, loop: Point) -> None:
         for each in sites
         if isinstance(each.node, nodes.Name) and not (counter and each.node.variable is counter.variable)
     ]
-    site = draft.pick(others if others and draft.chance(65) else sites)
+    site = draft.pick(others if others and draft.chance(75) else sites)
     type = site.type
-    first = draft.constant(type) if draft.chance(70) else copy(site.node)
+    first = draft.constant(type) if draft.chance(60) else copy(site.node)
+    if isinstance(site.node, nodes.Name) and draft.chance(50):
+        first = build.literal(draft.familiar(site.node.variable), type)
     later = draft.value(site.point, type) if draft.chance(60) else copy(site.node)
-    if counter and type.is_integer and draft.chance(45):
+    if counter and type.is_integer and draft.chance(55):
         later = build.to(type, copy(counter))
     variable = draft.declare(type, loop.scope)
     site.replace(rules.name(variable))

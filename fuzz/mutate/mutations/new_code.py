@@ -7,12 +7,14 @@ from fuzz.edit import build
 from fuzz.edit.edit import Edit
 from fuzz.generate.grammar import resume
 from fuzz.mutate.draft import Declined, Draft, Point, is_small
-from fuzz.mutate.parents import flatten_declarations, names_in, prepared, stores_of, variables_in
+from fuzz.mutate.parents import flatten_declarations, names_in, stores_of, tree_of, variables_in
 from fuzz.mutate.registry import mutation
 from mica.tree import nodes, walk
 from mica.tree.operators import Sort
 from mica.tree.types import Record, Scalar, contained_types
 
+_LONGEST_DONOR = 3_000
+"""In characters."""
 _MOST_SPLICED = 8
 """In statements."""
 
@@ -48,9 +50,8 @@ def generate_expression(draft: Draft) -> None:
 @mutation(3)
 def splice(draft: Draft) -> None:
     """A statement or an expression of another program comes in, and works on this program's variables."""
-    source = draft.pick(draft.donors)
-    donor = prepared(source.text, source.inputs)
-    statement = draft.pick(list(walk.program_statements(donor.program)) if donor else ())
+    donor = tree_of(draft.pick(draft.donors).text, _LONGEST_DONOR)
+    statement = draft.pick(list(walk.program_statements(donor)) if donor else ())
     inside = list(walk.statements([statement]))
     parts = list(walk.expressions_in([statement]))
     types = {inner for part in parts for inner in contained_types(part.type)}
@@ -82,7 +83,6 @@ def splice(draft: Draft) -> None:
             edit.substitutions[variable] = draft.place(point, variable.type)
         else:
             edit.substitutions[variable] = build.to(variable.type, draft.value(point, variable.type))
-    # The donor's tree is shared with other variations, so it is only copied, by the edit.
     if is_expression:
         edit.expressions[site.node] = build.to(site.type, draft.pick(alike))
     else:

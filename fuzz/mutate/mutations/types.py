@@ -1,14 +1,16 @@
 """Mutations of types. A rule that is right for `int32` is often wrong at another width or signedness."""
 
+from dataclasses import replace
+
 from fuzz.edit import build
 from fuzz.edit.edit import Edit
 from fuzz.mutate.draft import Declined, Draft
 from fuzz.mutate.registry import mutation
 from mica.reference.arithmetic import wrap
-from mica.tree import nodes, walk
-from mica.tree.nodes import Conversion, Literal, Operator, Variable
-from mica.tree.operators import ON_FLOATS, SHIFTS
-from mica.tree.types import FLOAT64, INTEGERS, Field, Record, Scalar, with_sign
+from mica.tree import nodes
+from mica.tree.nodes import Conversion, Function, Literal, Operator, Storage, Variable
+from mica.tree.operators import COMPARISONS, ON_FLOATS, SHIFTS, Sort
+from mica.tree.types import BOOLEAN, FLOAT64, INT64, INTEGERS, Field, Record, Scalar, with_sign
 
 
 def _other_type(draft: Draft, old: Scalar) -> Scalar:
@@ -74,29 +76,49 @@ def one_type(draft: Draft) -> None:
 
 @mutation(6, "floats")
 def integers_to_floats(draft: Draft) -> None:
-    """The laws of integers seldom hold for floats. Variables that count or index stay as they are."""
+    """The laws of integers seldom hold for floats. A use that needs an integer gets the float truncated."""
     old = draft.site(lambda each: isinstance(each.node, nodes.Name) and each.node.type in INTEGERS).type
-    forms = {Operator.DIV: Operator.DIVIDE} | {each.wrapping: each for each in ON_FLOATS if each.wrapping}
-    variables = dict.fromkeys(
-        each.node.variable
-        for each in draft.sites
-        if isinstance(each.node, nodes.Name) and each.node.type is old
-    )
-    edit = Edit()
-    for site in draft.sites:
-        holder = site.holder
-        takes_floats = not isinstance(holder, nodes.For | nodes.Index | nodes.Case | nodes.Increment)
-        if isinstance(holder, nodes.Binary) and holder.operator in forms and holder.type is old:
-            edit.expressions[holder] = nodes.Binary(
-                FLOAT64, forms[holder.operator], holder.left, holder.right
-            )
-        if not takes_floats:
-            for part in walk.expressions([site.node]):
-                if isinstance(part, nodes.Name):
-                    variables.pop(part.variable, None)
-    if not variables:
+    forms = {each: each for each in (*ON_FLOATS, *COMPARISONS)} | {Operator.DIV: Operator.DIVIDE}
+    forms |= {each.wrapping: each for each in ON_FLOATS if each.wrapping}
+    names = [(each, each.node.variable) for each in draft.sites if isinstance(each.node, nodes.Name)]
+    staying = {
+        variable
+        for site, variable in names
+        if variable.storage is Storage.VAR_PARAMETER
+        or not (site.is_value or isinstance(site.holder, nodes.Assign | nodes.Read))
+    }
+    changed = {variable for _, variable in names if variable.type is old} - staying
+    edit = Edit(redeclared={each: Variable("", FLOAT64, each.storage, each.ordering) for each in changed})
+    with_floats: set[object] = set()
+    # In this order, each operand comes before its operation.
+    for site in reversed(draft.sites):
+        node, holder = site.node, site.holder
+        variable = node.routine.result if isinstance(node, nodes.Call) else getattr(node, "variable", None)
+        if variable not in changed and node not in with_floats:
+            continue
+        new = replace(node)
+        if isinstance(new, nodes.Binary):
+            new.operator = forms[new.operator]
+        match holder:
+            case nodes.Binary() | nodes.Unary() if node.type is not BOOLEAN:
+                takes_it = (
+                    holder.operator in forms
+                    if isinstance(holder, nodes.Binary)
+                    else Sort.FLOATS in holder.function.takes
+                )
+                if takes_it:
+                    with_floats.add(holder)
+            case nodes.Assign(target=nodes.Name() as target):
+                takes_it = target.variable in changed
+            case _:
+                takes_it = isinstance(holder, nodes.Read | nodes.Write) or site.parameter in changed
+        edit.expressions[node] = (
+            new
+            if takes_it or node.type is BOOLEAN
+            else nodes.Convert(site.type, Conversion.CAST, nodes.Unary(INT64, Function.TRUNC, new))
+        )
+    if not changed:
         raise Declined
-    edit.redeclared = {each: Variable("", FLOAT64, each.storage, each.ordering) for each in variables}
     draft.apply(edit)
 
 
