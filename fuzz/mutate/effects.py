@@ -26,8 +26,8 @@ def show_effects(draft: Draft) -> None:
         if not isinstance(point.statement, nodes.Read | nodes.For):
             for variable in stores_of(point.statement):
                 stored[variable] = None if variable.storage is Storage.GLOBAL else point.scope
-    scopes = (*draft.program.routines, draft.program)
-    endings = {each for scope in scopes for each in walk.statements(scope.body[-3:])}
+    bodies = [draft.program.body, *(routine.body for routine in draft.program.routines)]
+    endings = {each for body in bodies for each in walk.statements(body[-3:])}
     read: set[Variable] = set()
     for site in draft.sites:
         is_copied = isinstance(site.holder, nodes.Assign) and site.node is site.holder.value

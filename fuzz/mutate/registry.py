@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from fuzz.generate.core.grammar import FEATURES
+from fuzz.generate.core.features import FEATURES
 from fuzz.mutate.draft import Draft
 
 Change: TypeAlias = Callable[[Draft], None]
