@@ -253,10 +253,26 @@ def _add_failures(
     groups: dict[tuple[Kind, str], list[Mismatch]] = {}
     for mismatch in found.mismatches:
         groups.setdefault((mismatch.kind, mismatch.detail), []).append(mismatch)
-    for (kind, detail), group in groups.items():
-        signature = Signature(kind, target.name, _culprit(subject, target, found.results, group[0]), detail)
-        cells: dict[Cell, None] = dict.fromkeys(mismatch.cell for mismatch in group)
-        verdict.failures.append(Failure(signature, group[0], tuple(cells)))
+    for group in groups.values():
+        verdict.failures += _failures_of(subject, target, found.results, group)
+
+
+def _failures_of(
+    subject: Subject, target: Target, results: list[CellResult], group: list[Mismatch]
+) -> list[Failure]:
+    """The first cell is blamed for all, unless the target recognizes its bug, by a test of one cell."""
+    firsts: dict[Cell, Mismatch] = {}
+    for mismatch in group:
+        firsts.setdefault(mismatch.cell, mismatch)
+    failures: dict[Signature, Failure] = {}
+    signature = None
+    for cell, mismatch in firsts.items():
+        if signature is None or target.identify(signature):
+            culprit = _culprit(subject, target, results, mismatch)
+            signature = Signature(mismatch.kind, target.name, culprit, mismatch.detail)
+        failure = failures.get(signature, Failure(signature, mismatch, ()))
+        failures[signature] = replace(failure, cells=(*failure.cells, cell))
+    return list(failures.values())
 
 
 def _examine(

@@ -10,7 +10,7 @@ from fuzz.campaign.triage.likeness import PLAIN_CONSTRUCTS
 from fuzz.edit.edit import Edit
 from fuzz.failure import Cell, Failure, Kind
 from fuzz.judge.judge import Judge
-from fuzz.results.finding import Evidence, Stage
+from fuzz.results.finding import Evidence
 from fuzz.shrink.candidates.apply import apply_edit
 from fuzz.shrink.candidates.view import View
 from fuzz.subject import Subject
@@ -28,8 +28,8 @@ class Remainders:
 
     def explain(self, failure: Failure, known: Evidence) -> None:
         """A known bug explains the cell that was examined, and those in which its shrunk program fails."""
-        cells = known.failure.cells if known.stage is Stage.SHRUNK else ()
-        self._explained |= {(cell, failure.signature.kind) for cell in (failure.witness.cell, *cells)}
+        cells = (failure.witness.cell, *known.failure.cells)
+        self._explained |= {(cell, failure.signature.kind) for cell in cells}
 
     def __iter__(self) -> Iterator[tuple[Subject, Failure]]:
         whole, first = self._whole, self._first

@@ -62,6 +62,14 @@ def test_a_failure_is_named_after_a_bug_only_if_its_workaround_cures_it(target, 
         assert (judge.targets["buggy"].identify(failure.signature) is None) == (culprit == "buggy")
 
 
+def test_a_listed_bug_at_one_level_does_not_excuse_another_bug_at_the_next(target):
+    target.write_text(target.read_text() + '[levels]\nO0 = ["careful"]\nO3 = ["bold"]\n')
+    with Judge([str(target)]) as judge:
+        failures = judge.check(Subject.parse(Source(program("write(a xor b, a and b)"), ("6 3",))))
+    blamed = {each.signature.culprit.name: [cell.level for cell in each.cells] for each in failures}
+    assert blamed == {"xor": ["O0"], "buggy": ["O3"]}
+
+
 def test_a_message_alone_can_tell_a_bug(target):
     target.write_text(target.read_text().replace('arguments = ["careful"]', ""))
     with Judge([str(target)]) as judge:
