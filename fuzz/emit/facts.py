@@ -69,7 +69,7 @@ class Facts:
         origin = self._origin(node)
         if origin is None:
             definition = self._definitions.get(node.variable) if isinstance(node, Name) else None
-            return definition and self.values(definition)
+            return self.values(definition) if definition else None
         if origin not in self._values:
             self._values[origin] = set[Any]().union(*(run.get(origin, ()) for run in self._observed))
         return self._values[origin]
