@@ -27,8 +27,6 @@ _WALKS = 2
 """So many walks share a profile's `variations`."""
 _NEW_WALKS = 4
 """So many more aim at new code, if there is any, and so many more go with `--from` and `--focus`."""
-_VARIED_PERCENT = 25
-"""The share of a campaign's programs that are variations, if a target cannot screen them."""
 _TRIES = 8
 _BROOD = 10
 """So many variations are made and then screened in a row, which keeps the processor's caches warm."""
@@ -53,8 +51,8 @@ def whole_variation(
 ) -> Variation | None:
     """Returns the variation that takes the place of a campaign's generated program, if one does."""
     choices, targets = SeededChoices(f"variation {seed}"), judge.targets.values()
-    is_wanted = profile.variations and not all(target.can_screen for target in targets)
-    if not (guide.is_chosen or (is_wanted and choices.chance(_VARIED_PERCENT))):
+    percent = min((target.varied_percent for target in targets if not target.can_screen), default=0)
+    if not (guide.is_chosen or (profile.variations and choices.chance(percent))):
         return None
     if not (parent := guide.pick_parent(choices)):
         return None

@@ -137,6 +137,11 @@ class Overview:
                 warnings.append(
                     f"neither build ever counted '{name}', so it compared nothing; is it misspelt?"
                 )
+        for name, programs in sorted(self.tally.idle_targets.items()):
+            if programs == self.tally.programs:
+                warnings.append(
+                    f"the pass of {name} never changed anything; give --corpus a case that it changes"
+                )
         unexamined = sum(finding.unshrunk for finding in self.new_findings)
         if unexamined and (self.folder / UNEXAMINED).is_dir():
             warnings.append(

@@ -100,6 +100,8 @@ class Tally:
     """With `--against`, the programs that the old build refused, or crashed or hung on."""
     silent_counters: Counter[str] = field(default_factory=Counter)
     """For each compared counter, the programs in whose batch neither build printed it."""
+    idle_targets: Counter[str] = field(default_factory=Counter)
+    """For each target that tests one pass, the programs that a worker judged before the pass changed any."""
 
     def add(self, other: Tally) -> None:
         for each in fields(self):

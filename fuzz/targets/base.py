@@ -137,6 +137,10 @@ class Target(ABC):
     """Whether it has cheap cells, and so defines `screen`."""
     transforms_loops: bool = True
     """Whether it vectorizes or rewrites loops. If no target does, a campaign has few programs of nests."""
+    varied_percent: int = 25
+    """The share of a campaign's programs that should be variations, if it cannot screen them."""
+    is_idle: bool = False
+    """Whether it tests one pass, which has changed nothing in any batch so far."""
     batch_size: int = 1
     """How many programs `run_batch` likes to get at once."""
     comparison: Comparison | None = None

@@ -13,6 +13,7 @@ from fuzz.targets.external.specs import TargetSpec, built_in_descriptions
 from fuzz.targets.external.startup import prove_external
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.mica.target import MicaTarget
+from fuzz.targets.opt.target import OptTarget
 from fuzz.targets.proof import prove
 from fuzz.targets.wasmtime.target import WasmtimeTarget
 
@@ -58,13 +59,14 @@ def _find(name: str) -> Target:
     if name == "wasmtime":
         return WasmtimeTarget()
     if spec := TargetSpec.parse(name):
-        return ExternalTarget(read_description(spec))
+        description = read_description(spec)
+        return OptTarget(description) if description.pipeline else ExternalTarget(description)
     if factory := _FACTORY.fullmatch(name):
         return _from_factory(factory[1], factory[2])
     if name.startswith(("mica=", "llvm=", "wasmtime=")):
-        raise SetupError(
-            f"target {name.partition('=')[0]} is not a command, so it cannot take another binary"
-        )
+        target = name.partition("=")[0]
+        advice = "; to test a build of LLVM, say --target opt=build/bin/opt" * (target == "llvm")
+        raise SetupError(f"target {target} is not a command, so it cannot take another binary{advice}")
     known = ", ".join(["mica", "llvm", "wasmtime", *built_in_descriptions()])
     raise UnknownTarget(
         f"unknown target '{name}': give one of {known}, a FILE.toml, or package.module:factory"

@@ -109,6 +109,7 @@ def _conclude(
         return Batch(range(position, position + 1), Tally(cut_short=1))
     batch = Batch(range(position, position + 1), measure(sample, verdict))
     batch.tally.silent_counters.update(judge.comparison.silent_counters if judge.comparison else ())
+    batch.tally.idle_targets.update(name for name, target in judge.targets.items() if target.is_idle)
     index, seed = program_index(task.shard, position), program_seed(task.shard, position)
     judged: list[tuple[Subject, Verdict]] = [(sample, verdict), *verdict.shared]
     for source in sample.damaged:

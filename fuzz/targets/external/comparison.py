@@ -12,6 +12,8 @@ from fuzz.targets.external.reporting.lost_call import lost_call_report
 from fuzz.targets.external.target import ExternalTarget
 
 _Counts: TypeAlias = dict[str, int]
+_ALL = "*"
+"""Among the compared counters it stands for all that are printed."""
 
 
 class ExternalComparison(Comparison):
@@ -30,7 +32,8 @@ class ExternalComparison(Comparison):
         )
         self._marked_levels = [level for level in new.dead_calls.levels if level in old.dead_calls.levels]
         shared = [level for level in ours.levels if level in theirs.levels]
-        self._levels = shared if self._counters else self._marked_levels
+        counted = ours.counters.levels if ours.counters and self._counters else ()
+        self._levels = [level for level in shared if level in counted or level in self._marked_levels]
         self._suspects: dict[Subject, str | None] = {}
         """For each program of the latest batch, the level at which it may differ."""
         if not self._levels:
@@ -46,7 +49,7 @@ class ExternalComparison(Comparison):
             groups.setdefault(self._levels[(subject.source.seed or 0) % len(self._levels)], []).append(
                 subject
             )
-        self.silent_counters = frozenset(self._counters)
+        self.silent_counters = frozenset(self._counters) - {_ALL}
         for level, group in groups.items():
             news, olds = (self._measure(target, group, level) for target in (self._new, self._old))
             self.silent_counters -= {name for each in (news[0], olds[0]) for name in each if each[name]}
@@ -73,6 +76,8 @@ class ExternalComparison(Comparison):
         (new,), (old,) = (self._measure(target, [subject], cell.level) for target in (self._new, self._old))
         if not new.keys() & old.keys():
             return None
+        if _ALL in self._counters:
+            new, old = dict.fromkeys(old, 0) | new, dict.fromkeys(new, 0) | old
         return [
             Mismatch(
                 Kind.WORSE_CODE if count < before else Kind.BETTER_CODE,
@@ -91,6 +96,8 @@ class ExternalComparison(Comparison):
         """
         totals = target.total_counters(group, level) if self._counters else None
         printed = {} if totals is None else {name: totals.get(name, 0) for name in self._counters}
+        if totals and _ALL in self._counters:
+            printed |= totals
         if level not in self._marked_levels:
             return [printed] * len(group)
         removed = target.dead_calls.together(group, level)
@@ -112,7 +119,8 @@ class ExternalComparison(Comparison):
 
     def old_limits(self, subject: Subject, mismatch: Mismatch) -> tuple[ByLevel, ByLevel]:
         level = mismatch.cell.level
-        return {level: self._measure(self._old, [subject], level)[0]}, {}
+        (counts,) = self._measure(self._old, [subject], level)
+        return {level: {name: count for name, count in counts.items() if name != _ALL}}, {}
 
     def close(self) -> None:
         self._old.close()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
@@ -39,11 +39,13 @@ from fuzz.targets.external.tables import (
     Counters,
     DeadCalls,
     Diagnosis,
+    Pipeline,
     bug_table,
     checked_arguments,
     counters_table,
     dead_calls_table,
     diagnosis_table,
+    pipeline_table,
     pool_table,
 )
 
@@ -89,6 +91,9 @@ class Description:
     diagnosis: Diagnosis
     report: Report
     bugs: tuple[Bug, ...]
+    pipeline: Pipeline | None = None
+    filters: Mapping[str, Arguments] = field(default_factory=dict)
+    """For some levels, a further command that follows the first one."""
 
     def pools_with(self, flag: str) -> list[Pool]:
         return [pool for pool in self.pools if flag in pool.flags]
@@ -131,6 +136,7 @@ class _File(msgspec.Struct):
     dead_calls: Table = msgspec.field(default_factory=dict)
     diagnosis: Table = msgspec.field(default_factory=dict)
     report: Table = msgspec.field(default_factory=dict)
+    pipeline: Table = msgspec.field(default_factory=dict)
     bug: Tables = ()
     pool: Tables = ()
 
@@ -196,11 +202,12 @@ def _description(path: Path, entries: dict[str, Any]) -> Description:
         file.environment,
         tuple(pool_table(table, levels) for table in file.pool),
         load_table(file.limits, Limits, " in [limits]"),
-        counters_table(file.counters) if "counters" in entries else None,
+        counters_table(file.counters, levels) if "counters" in entries else None,
         dead_calls_table(file.dead_calls, emitter, levels) if "dead_calls" in entries else None,
         diagnosis_table(file.diagnosis),
         report_table(file.report, file.environment),
         tuple(map(bug_table, file.bug)),
+        pipeline=pipeline_table(file.pipeline, emitter) if "pipeline" in entries else None,
     )
 
 
@@ -230,8 +237,14 @@ def _levels(entries: Table, commands: tuple[Arguments, ...]) -> dict[str, _Level
     if levels and not any("{level}" in command for command in commands):
         raise Mistake("""'compile' must have "{level}" where a level's arguments go""")
     for name in levels:
-        # These three keys came after format 1 was released, so a stored file may have levels of their names.
-        if name in _File.__struct_fields__ and name not in ("base", "pool", "environment", "report"):
+        # These keys came after format 1 was released, so a stored file may have levels of their names.
+        if name in _File.__struct_fields__ and name not in (
+            "base",
+            "pool",
+            "environment",
+            "pipeline",
+            "report",
+        ):
             raise Mistake(
                 f"'{name}' stands below [levels], which makes it a level; move it above the first table"
             )

@@ -105,8 +105,9 @@ def _keep_levels(inherited: Table, levels: Table) -> None:
         return bool(table.get("levels", True))
 
     inherited["pool"] = list(filter(is_kept, inherited.get("pool", ())))
-    if not is_kept(inherited.get("dead_calls", {})):
-        del inherited["dead_calls"]
+    for key in ("dead_calls", "counters"):
+        if not is_kept(inherited.get(key, {})):
+            del inherited[key]
 
 
 def _words(value: Any) -> list[str]:

@@ -64,6 +64,17 @@ class Counters:
     compared: frozenset[str]
     """The counters that measure what was removed from the code, whichever pass removed it."""
     removed: Mapping[str, Removed]
+    levels: tuple[str, ...]
+
+
+class Pipeline(msgspec.Struct, frozen=True):
+    """The table that makes a file a target for LLVM's `opt`."""
+
+    plugin: Text = ""
+    passes: Text = ""
+    """The passes under test, as `-passes` takes them."""
+    omit: Strings = ()
+    """The standard passes that are never drawn."""
 
 
 class DeadCalls(msgspec.Struct, frozen=True):
@@ -90,6 +101,7 @@ class _CountersTable(msgspec.Struct):
     files: Text = ""
     patterns: Strings = ()
     compared: Strings = ()
+    levels: Strings = ()
     removed: Annotated[dict[str, Table], msgspec.Meta(description="tables, as [counters.removed.NAME]")] = {}
 
 
@@ -127,7 +139,7 @@ def pool_table(entries: Table, levels: Collection[str]) -> Pool:
     return msgspec.structs.replace(pool, levels=pool.levels or (*levels,))
 
 
-def counters_table(entries: Table) -> Counters:
+def counters_table(entries: Table, levels: Collection[str]) -> Counters:
     table = load_table(entries, _CountersTable, " in [counters]")
     patterns = []
     for text in table.patterns:
@@ -140,7 +152,20 @@ def counters_table(entries: Table) -> Counters:
     arguments = checked_arguments(table.arguments, "'arguments' in [counters]")
     files = _scratch_files(table.files, "[counters]")
     removed = {name: _removed(name, each) for name, each in table.removed.items()}
-    return Counters(arguments, files, tuple(patterns), frozenset({*table.compared, *removed}), removed)
+    check_names(table.levels, "level in [counters]:", levels)
+    compared = frozenset({*table.compared, *removed})
+    return Counters(arguments, files, tuple(patterns), compared, removed, table.levels or (*levels,))
+
+
+def pipeline_table(entries: Table, emitter: Emitter) -> Pipeline:
+    table = load_table(entries, Pipeline, " in [pipeline]")
+    if emitter.name != "llvm":
+        raise Mistake("""[pipeline] is for LLVM's opt; add the line 'base = "opt"' near the top""")
+    if table.plugin and not table.passes:
+        raise Mistake("""[pipeline] needs the plugin's passes too, as in 'passes = "my-pass"'""")
+    checked_arguments((table.plugin,), "'plugin' in [pipeline]", ["here"])
+    checked_arguments((table.passes,), "'passes' in [pipeline]", [])
+    return table
 
 
 def _removed(name: str, entries: Table) -> Removed:

@@ -10,7 +10,7 @@ from fuzz.emit import draw_spelling, emit_batch
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.c.spelling import misspelt_choice
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
-from fuzz.generate.core.choices import SeededChoices
+from fuzz.generate.core.choices import Choices, SeededChoices
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult, FailedBuild, FurtherChecks, Target
 from fuzz.targets.external import dead_calls
@@ -56,12 +56,17 @@ class ExternalTarget(Target):
         description, drawn = self._description, []
         for position, source in enumerate(batch):
             if position % self.batch_size == 0:
-                choices = SeededChoices(f"{source.seed} {description.family} flags")
-                flags = draw_flags(description.pools, choices, self._flag_check.takes)
+                flags = self._draw_flags(SeededChoices(f"{source.seed} {description.family} flags"))
             added = [] if self._flags(source) else [(description.family, flag) for flag in flags]
             spelling = source.spelling or draw_spelling(description.emitter, source.seed or 0)
             drawn.append(replace(source, spelling=spelling, flags=(*source.flags, *added)))
         return drawn
+
+    def _draw_flags(self, choices: Choices) -> list[str]:
+        return draw_flags(self._description.pools, choices, self._takes)
+
+    def _takes(self, flag: str) -> bool:
+        return self._flag_check.takes(flag)
 
     def _flags(self, source: Source) -> Arguments:
         return tuple(flag for family, flag in source.flags if family == self._description.family)
@@ -72,7 +77,7 @@ class ExternalTarget(Target):
 
     def why_no_cells(self, subject: Subject) -> str | None:
         for flag in self._flags(subject.source):
-            if not self._flag_check.takes(flag):
+            if not self._takes(flag):
                 return (
                     f"refuses {flag!r}"
                     if self._description.pools_with(flag)
@@ -118,7 +123,8 @@ class ExternalTarget(Target):
         wrong = [each for each in results if not is_right(subject, each)]
         self.health.check(wrong, thorough=thorough)
         # Flags that each keep the meaning of a program may change it together, or at another level.
-        if self.health.is_proven and (flags := self._flags(subject.source)):
+        flags = tuple(filter(self._description.pools_with, self._flags(subject.source)))
+        if self.health.is_proven and flags:
             for result in (each for each in wrong if each.runs):
                 self._flag_check.require_meaning(flags, result.cell.level)
         return results
@@ -253,7 +259,10 @@ class ExternalTarget(Target):
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
         if dead_calls.is_about_markers(mismatch):
             return Culprit(self.name)
-        return self._diagnoser.culprit(self._trial(subject, mismatch)) or Culprit(self.name)
+        return self._culprit(self._trial(subject, mismatch)) or Culprit(self.name)
+
+    def _culprit(self, trial: Trial) -> Culprit | None:
+        return self._diagnoser.culprit(trial)
 
     def identify(self, signature: Signature) -> str | None:
         is_listed = any(signature.culprit == Culprit(bug.name) for bug in self._description.bugs)

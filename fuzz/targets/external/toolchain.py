@@ -86,7 +86,8 @@ class Toolchain:
             finished = self.ask(self.description.version)
             lines = f"{finished.output}\n{finished.errors}".strip().splitlines()
             if finished.status == 0 and lines:
-                return lines[0].strip()[:200]
+                # LLVM's own builds print a heading first.
+                return lines[len(lines) > 1 and lines[0].startswith("LLVM (")].strip()[:200]
             if finished.timed_out:
                 raise SetupError(f"target file {self.description.path}: 'version' does not finish")
         said = f": {lines[0][:200]}" if lines else " and prints nothing"
@@ -114,6 +115,7 @@ class Toolchain:
         The limit on output holds for each of the `programs` in the source.
         """
         counters = self.description.counters if count else None
+        counters = counters if counters and level in counters.levels else None
         with scratch_folder() as folder:
             (folder / self.source_name).write_text(source, encoding="utf-8")
             printed = []
@@ -183,6 +185,8 @@ class Toolchain:
         commands = self.description.compile
         if not any("{level}" in command for command in (*commands, self.description.run)):
             commands = ((*commands[0], "{level}"), *commands[1:])
+        if level in self.description.filters:
+            commands = (commands[0], self.description.filters[level], *commands[1:])
         return [self._at_level(command, level, extra) for command in commands]
 
     def _run_command(self, level: str, extra: Arguments) -> list[str]:

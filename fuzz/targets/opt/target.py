@@ -1,0 +1,129 @@
+"""The target for a file with a [pipeline] table. It gives each level its `-passes`, and blames a step."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from fuzz.errors import SetupError
+from fuzz.failure import Cell, Culprit
+from fuzz.generate.core.choices import Choices
+from fuzz.search import first_failing
+from fuzz.subject import Subject
+from fuzz.targets.base import CellResult
+from fuzz.targets.external.description import Description
+from fuzz.targets.external.diagnosis import Trial
+from fuzz.targets.external.target import ExternalTarget
+from fuzz.targets.external.toolchain import Toolchain
+from fuzz.targets.opt import poison, steps, tools
+from fuzz.targets.opt.steps import ALONE, MIXED, NO_PASS, POISON, TESTED
+
+_VARIED_PERCENT = 90
+"""A pass acts on few generated programs, and a variation of one of its tests costs a tenth as much."""
+_EXPOSE_POISON = (sys.executable, "-IS", poison.__file__, "after.ll")
+
+
+class OptTarget(ExternalTarget):
+    def __init__(self, description: Description) -> None:
+        """Raises `SetupError`."""
+        assert description.pipeline
+        self._pipeline = description.pipeline
+        description = _with_plugin(tools.with_tools(description), self._pipeline.plugin)
+        toolchain, passes = Toolchain(description), self._pipeline.passes
+        self._tested = passes and tools.as_module_pass(toolchain, passes)
+        self._listed = tools.listed_passes(toolchain)
+        if passes and (counters := description.counters):
+            # Its dumps count the functions that the pass changes, even if it has no statistics or remarks.
+            arguments = (*counters.arguments, "-print-changed=quiet")
+            description = replace(
+                description, counters=replace(counters, arguments=arguments, compared=frozenset("*"))
+            )
+        super().__init__(self._with_steps(replace(description, filters={POISON: _EXPOSE_POISON}), ()))
+        if passes:
+            self.varied_percent, self.is_idle = _VARIED_PERCENT, bool(description.counters)
+
+    @cached_property
+    def _known_steps(self) -> frozenset[str]:
+        return steps.steps_among(self._listed) | ({TESTED} if self._tested else set())
+
+    def _draw_flags(self, choices: Choices) -> list[str]:
+        omitted = self._pipeline.omit
+        allowed = {
+            each for each in self._known_steps if each not in omitted and steps.name_of(each) not in omitted
+        }
+        return [*steps.draw_steps(choices, allowed, bool(self._tested)), *super()._draw_flags(choices)]
+
+    def _takes(self, flag: str) -> bool:
+        return flag.partition(": ")[2] in self._known_steps if steps.is_step(flag) else super()._takes(flag)
+
+    def _steps(self, subject: Subject, level: str) -> list[str]:
+        return steps.steps_at(level, self._flags(subject.source), bool(self._tested))
+
+    def _passes(self, pipeline: Sequence[str]) -> str:
+        """The argument that runs these steps. Of two such arguments opt takes the later."""
+        texts = [self._tested if step == TESTED else step for step in pipeline]
+        # From LLVM 18, which has `infer-alignment`, opt aborts if a second round of instcombine changes more.
+        if "infer-alignment" in self._listed:
+            texts = ["instcombine<no-verify-fixpoint>" if each == "instcombine" else each for each in texts]
+        # opt takes a whole list to be of its first pass's sort, so a list starts with a module pass.
+        return f"-passes={','.join(texts if len(texts) == 1 else [NO_PASS, *texts])}"
+
+    def _with_steps(self, description: Description, flags: Sequence[str]) -> Description:
+        levels = {
+            level: (
+                self._passes(steps.steps_at(level, flags, bool(self._tested))),
+                *(each for each in arguments if not each.startswith("-passes=")),
+            )
+            for level, arguments in description.levels.items()
+        }
+        return replace(description, levels=levels)
+
+    def toolchain_for(self, subject: Subject) -> Toolchain:
+        toolchain = super().toolchain_for(subject)
+        toolchain.description = self._with_steps(toolchain.description, self._flags(subject.source))
+        return toolchain
+
+    def cells(self, subject: Subject) -> list[Cell]:
+        return [cell for cell in super().cells(subject) if cell.level != MIXED or self._steps(subject, MIXED)]
+
+    def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
+        """The verifier is only the messenger, so `blame` is left to find the pass that broke the module."""
+        results = super().run(subject, cells, thorough=thorough)
+        for result in results:
+            if result.abort and result.abort.culprit and result.abort.culprit.name == "verify":
+                result.abort = replace(result.abort, culprit=None)
+        return results
+
+    def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
+        if self.is_idle and (taken := list(filter(self.can_take, subjects))):
+            # A build that fails has no counters, and shows too that the pass does something.
+            self.is_idle = self.total_counters(taken, ALONE) == {}
+        return super().run_batch(subjects)
+
+    def _culprit(self, trial: Trial) -> Culprit | None:
+        """A step is found without `-opt-bisect-limit`, which cannot skip a pass that says it is required."""
+        pipeline = self._guilty_steps(trial)
+        if not pipeline:
+            return Culprit("llc, or the module that it is given")
+        if (self._description.bugs or steps.is_default(pipeline[-1])) and (found := super()._culprit(trial)):
+            return found
+        name = self._pipeline.passes if pipeline[-1] == TESTED else steps.name_of(pipeline[-1])
+        return Culprit(name, is_pass=True)
+
+    def _guilty_steps(self, trial: Trial) -> list[str]:
+        """The shortest start of the pipeline with which the trial fails."""
+        pipeline = self._steps(trial.subject, trial.mismatch.cell.level)
+        length = first_failing(len(pipeline), lambda end: not trial.works((self._passes(pipeline[:end]),)))
+        return pipeline[:length]
+
+
+def _with_plugin(description: Description, plugin: str) -> Description:
+    if not plugin:
+        return description
+    folder = description.path.parent
+    path = folder / Path(plugin.replace("{here}", str(folder))).expanduser()
+    if not path.is_file():
+        raise SetupError(f"target file {description.path}: there is no plugin {path}; build it first")
+    (opt, *arguments), *others = description.compile
+    return replace(description, compile=((opt, "-load-pass-plugin", str(path), *arguments), *others))
