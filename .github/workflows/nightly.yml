@@ -90,6 +90,34 @@ jobs:
       - run: pip install -r requirements.lock && pip install --no-deps -e .
       - run: pytest -n auto --hypothesis-profile long
 
+  found:
+    name: found bugs in the newest compilers
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: requirements.lock
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends qemu-user
+      - run: pip install -r requirements.lock && pip install --no-deps -e .
+      - uses: mamba-org/setup-micromamba@v3
+      - name: Install the compilers that the cases are marked for
+        # A mark holds the whole version, which names the package's build too.
+        run: |
+          for package in 'gcc_impl_linux-aarch64=15.2.0=*_18' 'go=1.26.3' 'clang=23.1.3=*_1' 'gcc=16.2.0=*_7'; do
+            prefix=$RUNNER_TEMP/${package%%=*}
+            "$MAMBA_EXE" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$package"
+            echo "$prefix/bin" >> "$GITHUB_PATH"
+          done
+      - name: Check that each case still shows its bug, and that none of theirs was skipped
+        shell: bash
+        run: |
+          pytest tests/fuzz/targets/test_found.py -rs | tee found.log
+          if grep -E '^SKIPPED.*(conda|go1\.26)' found.log; then exit 1; fi
+
   report:
     needs: campaign
     if: ${{ !cancelled() }}

@@ -37,11 +37,6 @@ def simplest_test(
         return _Search(language, cache(shows), time.monotonic() + seconds).run(program, number)
 
 
-def count_tokens(source: str) -> int:
-    """Counts words and other characters, which is near enough to the tokens of C or Go."""
-    return len(_TOKEN.findall(source))
-
-
 def _language(emitter: Emitter) -> Language | None:
     """A user's subclass of a built-in emitter may print another language, so it gets none."""
     if type(emitter) is CEmitter:
@@ -93,4 +88,4 @@ class _Search:
 
 
 def _size(source: str) -> int:
-    return count_tokens(source) + source.count("\n")
+    return len(_TOKEN.findall(source)) + source.count("\n")

@@ -35,6 +35,8 @@ def judge_for():
         def judge_for(name, version):
             example = ROOT / "docs" / "examples" / f"{name}.toml"
             target = str(example) if example.exists() else name
+            # A cross-compiler's version begins with the name of its binary.
+            target += f"={version.split()[0]}" * version.split()[0].endswith("-gcc")
             try:
                 spec = TargetSpec.parse(target)
                 found = (

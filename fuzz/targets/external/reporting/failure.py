@@ -40,6 +40,7 @@ _PROBLEMS = {
 
 def failure_report(emitted: Trial, diagnoser: Diagnoser) -> list[Attachment]:
     """`emitted` is the failure as a campaign builds it. Its source is the test if no smaller one is found."""
+    emitted = _at_plainest_level(emitted)
     cures = [tuple(shlex.split(each)) for each in diagnoser.cures(emitted)]
     trial = _simplified(emitted, cures)
     verdict = verdict_on(trial)
@@ -54,6 +55,16 @@ def script_for(toolchain: Toolchain, expected: str = "") -> Script:
     seconds = 5 * limits.compile_seconds, 5 * max(limits.run_seconds, limits.sleep_seconds)
     compiler = compiler_of(toolchain).replace("{here}", str(toolchain.description.path.parent))
     return Script(toolchain.source_name, compiler, expected, *seconds)
+
+
+def _at_plainest_level(trial: Trial) -> Trial:
+    """A campaign names the cheapest level that fails, but a report prefers one that has no flags."""
+    description = trial.toolchain.description
+    for level, arguments in description.levels.items():
+        is_plainer = not arguments and description.levels[trial.mismatch.cell.level]
+        if is_plainer and trial.can_be_cured and trial.shows_it((plain := _at_level(trial, level)).attempt()):
+            return plain
+    return trial
 
 
 def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:
@@ -199,7 +210,8 @@ class _Report:
             yield Attachment("Expected", "It exits with status 0." if self._runs else "It compiles.", "")
         abort = run_abort(finished) if self._runs else compiler_abort(finished)
         ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
-        if printed := excerpt(finished.output) + excerpt(finished.errors):
+        errors, output = (re.sub(r"/\S*/(?=case\.)", "", each) for each in (finished.errors, finished.output))
+        if printed := excerpt(finished.output if self._runs else output) + excerpt(errors):
             yield Attachment("Actual output", printed + ending * bool(abort))
         else:
             how = "does not end" if finished.timed_out else f"ends with {finished.cause}"
@@ -236,7 +248,7 @@ class _Report:
         if control := trial.can_be_cured and _control(trial, self._cures):
             builds, run = trial.toolchain.commands(*control)
             yield builds, run if self._runs else None
-        elif other := next(working, None):
+        elif not self._verdict.witness and (other := next(working, None)):
             builds, run = other.toolchain.commands(self._level)
             yield builds, run if self._runs else None
         if witness := self._verdict.witness:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from fuzz.emit.c.program import CEmitter
 from fuzz.errors import SetupError
 from fuzz.targets.external.description import built_in_descriptions, read_description
 from fuzz.targets.external.diagnosis import Trial
@@ -25,7 +26,9 @@ class Verdict:
 
 
 def verdict_on(trial: Trial) -> Verdict:
-    if trial.toolchain.description.emitter.name != "c":
+    emitter = trial.toolchain.description.emitter
+    # The sanitizers build for the host, whose `int` has 32 bits.
+    if emitter.name != "c" or (isinstance(emitter, CEmitter) and emitter.dialect.int_bits != 32):
         return Verdict(_REFERENCE)
     toolchain = _witness_for(trial)
     if toolchain is None:
