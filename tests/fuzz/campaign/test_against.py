@@ -62,8 +62,9 @@ def test_a_loss_in_uncommitted_edits_fails_the_corpus_until_it_is_accepted(check
     before = git(checkout, "status --porcelain"), git(checkout, "diff")
     finding = campaign(mica_fuzz, "HEAD", 1)["findings"][0]
     assert (git(checkout, "status --porcelain"), git(checkout, "diff")) == before
-    assert (finding["kind"], finding["pass"], finding["stage"]) == ("worse code", "fold", "shrunk")
-    report, case = Path(finding["report"]).read_text(), Path(finding["case"])
+    assert (finding["kind"], finding["pass"], finding["stage"]) == ("worse code", "fold", "corpus case")
+    # The given case fails first. A shrunk variation of it joins the corpus, with the old build's limits.
+    report, case = Path(finding["report"]).read_text(), Path(finding["cases"][-1])
     assert "from the old build, mica at commit" in report and "from this build" in report
     assert read_case(case).minimums["mica"]["O1"]["constants_folded"] == 1
 
