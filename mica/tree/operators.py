@@ -166,3 +166,5 @@ ON_INTEGERS, ON_FLOATS, ON_BOOLEANS = (
     tuple(each for each in Operator if sort in each.takes and each not in COMPARISONS) for sort in Sort
 )
 """The operators that take two values of that sort, and give a third."""
+SHORT_CIRCUITING = (Operator.AND, Operator.OR)
+"""On booleans, these evaluate their right operand only if the left one does not decide the result."""

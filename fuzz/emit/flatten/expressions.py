@@ -19,7 +19,7 @@ from mica.outcome import TrapKind
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Function, Literal, Name, Operator, Place, Statement, Storage, Variable
-from mica.tree.operators import DIVISIONS, SHIFTS
+from mica.tree.operators import DIVISIONS, SHIFTS, SHORT_CIRCUITING
 from mica.tree.types import BOOLEAN, Array, Type
 
 _DEEPEST = 24
@@ -148,7 +148,7 @@ class ExpressionFlattener:
         return operation
 
     def _binary(self, node: nodes.Binary) -> Expression:
-        if node.type is BOOLEAN and node.operator in (Operator.AND, Operator.OR):
+        if node.type is BOOLEAN and node.operator in SHORT_CIRCUITING:
             return self._short_circuit(node)
         left = self.before(self.value(node.left), self.interference.of(node.right))
         right = self.value(node.right)

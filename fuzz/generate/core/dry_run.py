@@ -110,22 +110,13 @@ class DryRun:
 
 
 def dry_run(
-    program: nodes.Program,
-    inputs: Sequence[str],
-    on_trap: Policy,
-    redraw: Redraw | None = None,
-    max_steps: int = FUZZING_STEPS,
+    program: nodes.Program, inputs: Sequence[str], on_trap: Policy, max_steps: int = FUZZING_STEPS
 ) -> dict[str, Execution]:
-    """Returns the inputs that are kept, each with the reference's run of the program as it is afterwards.
-
-    An input is returned as the tokens that were read. `redraw` changes them only in its first run.
-    """
-    runs = DryRun(program, on_trap)
-    trials = [runs.trial(each, redraw, max_steps) for each in inputs]
-    while outdated := [at for at, each in enumerate(trials) if each.version != runs.version]:
-        for at in outdated:
-            trials[at] = runs.trial(trials[at].input if redraw else inputs[at], None, max_steps)
-    return {each.input: each.execution for each in trials if each.is_kept}
+    """Returns the inputs that are kept, each with the reference's run of the program as it is afterwards."""
+    runs, trials = DryRun(program, on_trap), dict[str, Trial]()
+    while outdated := [each for each in inputs if each not in trials or trials[each].version != runs.version]:
+        trials |= {each: runs.trial(each, max_steps=max_steps) for each in outdated}
+    return {input: trial.execution for input, trial in trials.items() if trial.is_kept}
 
 
 def with_lines(executions: Iterable[Execution]) -> tuple[Execution, ...]:

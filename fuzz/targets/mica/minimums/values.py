@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple, TypeAlias
 
 from mica.tree.nodes import COMPARISONS, Binary, Literal, Name, Number, Operator, Storage
+from mica.tree.operators import SHORT_CIRCUITING
 from mica.tree.types import BOOLEAN, FLOAT64, Scalar
 
 Interval: TypeAlias = tuple[int, int]
@@ -99,7 +100,7 @@ def is_identity(node: Binary) -> bool:
 
 
 def short_circuits(node: Binary) -> bool:
-    return node.type is BOOLEAN and node.operator in (Operator.AND, Operator.OR)
+    return node.type is BOOLEAN and node.operator in SHORT_CIRCUITING
 
 
 def can_trap(operator: Operator, type: Scalar) -> bool:
