@@ -82,6 +82,8 @@ _FOLDED_PRODUCTIONS = {
     "repeated_test": ("branching_values", 6),
     "reload": ("read_around_a_store", 8),
     "repeated_call": ("read_around_a_store", 5),
+    "rotation": ("free_loop", 16),
+    "trap_after_duplicate": ("changed_idiom", 14),
     "array_loop": ("array_recurrence", 5),
     "edge_of_sum": ("edge_of_operation", 18),
     "edge_of_product": ("edge_of_operation", 22),

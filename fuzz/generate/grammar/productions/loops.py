@@ -1,15 +1,13 @@
-"""Loops, and the statements that make sense only in a loop."""
+"""Loops, jumps out of them, and expressions that may be invariant in them."""
 
-from fuzz.edit.build import assign, binary, when
-from fuzz.edit.copying import copy
+from fuzz.edit.build import binary, when
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.grammar.productions.integers import operand
 from fuzz.generate.grammar.productions.loop_forms import conditional_form, counted, for_form, may_loop
 from fuzz.generate.grammar.productions.redundancy import interference
-from mica.semantics import rules
 from mica.tree import nodes
-from mica.tree.nodes import Expression, Operator, Statement
+from mica.tree.nodes import Operator, Statement
 
 STATEMENT = Symbol.STATEMENT
 
@@ -64,32 +62,3 @@ def invariant_loop(b: Builder) -> list[Statement] | None:
         return [use]
 
     return counted(b, body)
-
-
-@production("rotation", STATEMENT, 16, "loops")
-def rotation(b: Builder) -> list[Statement] | None:
-    """Variables that pass their values on in each round, so that phis depend on each other."""
-    type = b.scalar_type()
-    if not may_loop(b) or not (b.scope.callee or b.chance(20)):
-        return None
-    ring = b.choices.sample([variable for variable in b.scope.own if variable.type is type], b.between(2, 3))
-    built: list[Statement] = []
-    while len(ring) < 2:
-        with b.shallow(1):
-            value = b.value(type)
-        ring.append(b.declare(type))
-        built.append(assign(ring[-1], value))
-    if b.chance(65):
-        ring.insert(0, b.declare(type, "w", hidden=True))
-
-    def body() -> list[Statement]:
-        names = [rules.name(variable) for variable in ring]
-        moves: list[Statement] = [assign(names[at], copy(names[at + 1])) for at in range(len(ring) - 1)]
-        last: Expression = copy(names[0])
-        if type.is_integer and b.chance(40):
-            last = binary(last, "+%", b.between(1, 9))
-        b.budget -= len(ring)
-        return [*moves, assign(names[-1], last), *(b.body(1) if b.chance(30) else ())]
-
-    built += counted(b, body)
-    return built + [b.use(rules.name(variable)) for variable in b.choices.sample(ring, 2)]

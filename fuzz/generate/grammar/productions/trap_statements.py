@@ -1,4 +1,4 @@
-"""Trap statements: a trap expression that is used, unused, behind another, or in a loop."""
+"""Trap statements: a trap expression that is used, unused, in a loop, or never reached."""
 
 from fuzz.edit.build import assign, binary, to, unary, when
 from fuzz.edit.copying import copy
@@ -9,10 +9,9 @@ from fuzz.generate.grammar.productions.loop_forms import counted, may_loop
 from fuzz.generate.grammar.productions.places import input_target
 from fuzz.generate.grammar.productions.statements import discard
 from fuzz.generate.grammar.productions.trap_expressions import exactly, near
-from fuzz.generate.grammar.transforms.duplicates import duplicate
 from mica.semantics import rules
 from mica.tree import nodes, walk
-from mica.tree.nodes import Conversion, Operator, Statement
+from mica.tree.nodes import Operator, Statement
 from mica.tree.types import INT32
 
 TRAP_STATEMENT, STATEMENT = Symbol.TRAP_STATEMENT, Symbol.STATEMENT
@@ -36,22 +35,6 @@ def used_trap(b: Builder) -> list[Statement]:
 @production("unused_trap", TRAP_STATEMENT, 32)
 def unused_trap(b: Builder) -> list[Statement]:
     return discard(b, b.trap_expression())
-
-
-@production("trap_after_duplicate", TRAP_STATEMENT, 14)
-def trap_after_duplicate(b: Builder) -> list[Statement]:
-    """A trap expression after a near duplicate that cannot trap or need not run, and so cannot replace it."""
-    trap_expression = b.trap_expression()
-    earlier = copy(trap_expression)
-    if isinstance(earlier, nodes.Binary) and earlier.operator.wrapping:
-        earlier.operator = earlier.operator.wrapping
-    elif isinstance(earlier, nodes.Convert):
-        earlier.style = Conversion.CAST
-    elif b.chance(50):
-        earlier = duplicate(b, trap_expression)
-    else:
-        return [when(b.condition(), [b.use(earlier)]), b.use(trap_expression)]
-    return [b.use(earlier), b.use(trap_expression)]
 
 
 @production("trap_in_loop", TRAP_STATEMENT, 18, "loops")
