@@ -202,7 +202,8 @@ def _outcomes(evidence: Evidence) -> Iterator[str]:
         yield f"Actual, from {', '.join(map(words, cells))}:\n\n{code_block(actual)}"
     by_result: dict[str, list[str]] = {}
     for outcome in evidence.cells:
-        passed = "compiled, not run" if outcome.only_compiled else "as expected"
+        ran = "as expected" if evidence.is_checked_everywhere else "runs right; may not be checked for this"
+        passed = "compiled, not run" if outcome.only_compiled else ran
         result = passed if outcome.problem is None else code(outcome.problem)
         by_result.setdefault(result, []).append(words(str(outcome.cell)))
     if by_result:

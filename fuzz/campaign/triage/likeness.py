@@ -20,14 +20,16 @@ PLAIN_CONSTRUCTS = frozenset({"+", "unary odd", "unary ord", *COMPARISONS})
 """Shrinking leaves these wherever any sum or any condition would do."""
 _SCAFFOLDING = PLAIN_CONSTRUCTS | {"loop", "call", "aggregate"}
 """So many unrelated bugs need these constructs that sharing one of them means little."""
+_ABOUT_INVALID_TEXT = ("accepted", "no place")
 _SITE = re.compile(r"\.\w{1,3}:\d|Error in \w+\.\w|[Aa]ssertion|[Ii]nternal error \d")
 _CHECKER = re.compile(r"\bin (?:extract_\w*insn|verify_\w+)")
 """gcc stops at these sites whichever rule made the bad code."""
 
 
 def is_same_bug(marked: Cause, other: Cause) -> bool:
-    """The strict test: the causes are equal. A crash at one site may also be reached by a larger program."""
-    if _names_its_site(marked.signature) and set(marked.constructs or ()) <= set(other.constructs or ()):
+    """The strict test: the causes are equal. A larger program may also give the same specific message."""
+    has_all = marked.constructs is not None and set(marked.constructs) <= set(other.constructs or ())
+    if has_all and _has_specific_message(marked.signature):
         other = replace(other, constructs=marked.constructs, details=marked.details)
     return marked == other
 
@@ -41,10 +43,11 @@ def are_one_bug(one: Cause, other: Cause) -> bool:
     first, second = one.signature, other.signature
     same_symptom = one.symptom == other.symptom
     if one.constructs is None or other.constructs is None:
-        return first == second and first.detail == "refused" and same_symptom
+        is_refusal = first.kind is Kind.WRONG_DIAGNOSTIC and first.detail not in _ABOUT_INVALID_TEXT
+        return is_refusal and first == second and same_symptom
     if not _fail_in_one_place(one, other):
         return _share_a_broken_analysis(one, other)
-    if _names_its_site(first):
+    if _has_specific_message(first):
         return True
     fewer, more = sorted((set(one.constructs), set(other.constructs)), key=len)
     if _blames_no_stage(first):
@@ -72,12 +75,11 @@ def may_be_one_bug(one: Cause, other: Cause) -> bool:
     return _blames_optimizer(first) and _blames_optimizer(second) and fewer <= more
 
 
-def _names_its_site(signature: Signature) -> bool:
-    """Whether it is a crash whose message tells where in the compiler's source it happened."""
-    detail = signature.detail
-    return (
-        signature.kind is Kind.COMPILER_CRASH and bool(_SITE.search(detail)) and not _CHECKER.search(detail)
-    )
+def _has_specific_message(signature: Signature) -> bool:
+    """Whether it is a refusal, or a crash whose message tells its place in the compiler's source."""
+    if signature.kind is Kind.COMPILER_CRASH:
+        return bool(_SITE.search(signature.detail)) and not _CHECKER.search(signature.detail)
+    return signature.kind is Kind.WRONG_DIAGNOSTIC
 
 
 def _blames_no_stage(signature: Signature) -> bool:

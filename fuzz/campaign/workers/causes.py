@@ -40,7 +40,8 @@ def cause_of(judge: Judge, subject: Subject, failure: Failure, verdict: Verdict)
     if signature.kind is Kind.COUNTERS_DISAGREE:
         # The pass depends on the backend, whatever work the program gives it.
         return replace(cause, constructs=())
-    if subject.program is None or signature.kind is Kind.WRONG_DIAGNOSTIC:
+    # Only Mica reads the text itself. Other compilers get a translation of its tree.
+    if subject.program is None or (signature.kind, signature.target) == (Kind.WRONG_DIAGNOSTIC, "mica"):
         return replace(cause, details=(skeleton_of(subject.text),))
     programs = [each.program for each in subject.programs if each.program]
     constructs, details = (

@@ -88,6 +88,8 @@ def test_two_failures(one, other, same, likely):
         (failure("*"), failure("*", cures=("-fno-a",)), False),
         (crash("*", "Internal error 2007"), crash("* loop", "Internal error 2007"), True),
         (crash("* loop", "Internal error 2007"), crash("*", "Internal error 2007"), False),
+        (failure("-", kind=Kind.WRONG_DIAGNOSTIC), failure("- =", kind=Kind.WRONG_DIAGNOSTIC), True),
+        (failure("-", kind=Kind.WRONG_DIAGNOSTIC), failure("shl", kind=Kind.WRONG_DIAGNOSTIC), False),
         (crash("*", "Segmentation fault"), crash("* loop", "Segmentation fault"), False),
     ],
 )

@@ -276,7 +276,8 @@ def test_a_change_that_is_only_counted_is_not_met(monkeypatch):
         return Change.NOTHING
 
     monkeypatch.setitem(PASSES, "fold", replace(PASSES["fold"], run=count_everything))
-    assert "though it was counted" in unmet(subject_of("writeln(a * 1)"))[0].message
+    message = unmet(subject_of("writeln(a * 1)"))[0].message
+    assert "though it was counted" in message and "the count is 0 where the minimum is 1" in message
 
 
 def test_equal_edges_elsewhere_do_not_stand_for_a_merge_that_was_made_but_not_counted(monkeypatch):

@@ -48,20 +48,26 @@ def _unmet(owed: list[Owed], written: Counter[Site], inventory: Inventory) -> It
         originals = [each.original for each in group if each.original]
         excused = sum(gone(original) > len(removals.get(original, ())) for original in originals)
         if inventory.left[site] and gone(site) < len(group) - excused:
-            yield _complaint(group, "is left", inventory)
+            yield _complaint(group, "is left", inventory, _shortfall(gone(site), len(group) - excused))
     for site, group in hoists.items():
-        if inventory.left_in_loops[site] and gone(site) + inventory.hoisted[site] < len(group):
-            yield _complaint(group, "is left in its loop", inventory)
+        if inventory.left_in_loops[site] and (count := gone(site) + inventory.hoisted[site]) < len(group):
+            yield _complaint(group, "is left in its loop", inventory, _shortfall(count, len(group)))
 
 
-def _complaint(group: list[Owed], verb: str, inventory: Inventory) -> tuple[str, str]:
+def _shortfall(count: int, minimum: int) -> str:
+    return f"the count is {count} where the minimum is {minimum}"
+
+
+def _complaint(group: list[Owed], verb: str, inventory: Inventory, shortfall: str) -> tuple[str, str]:
     """Several rules may ask for operations at one site. The optimizer's counters tell which fell short."""
     sort, line = group[0].site
     due = Counter(each.rule for each in group)
     for each in group:
         if inventory.counted[each.rule, line] < due[each.rule]:
-            return each.rule, f"the {sort} at line {line} {verb}, though {each.reason}"
-    return group[0].rule, f"the {sort} at line {line} {verb}, though it was counted, and {group[0].reason}"
+            return each.rule, f"{shortfall}: the {sort} at line {line} {verb}, though {each.reason}"
+    return group[
+        0
+    ].rule, f"{shortfall}: the {sort} at line {line} {verb}, though it was counted, and {group[0].reason}"
 
 
 def _unmerged(required: RequiredChanges, inventory: Inventory) -> Iterator[tuple[str, str]]:
@@ -69,4 +75,5 @@ def _unmerged(required: RequiredChanges, inventory: Inventory) -> Iterator[tuple
     for merge in required.merges:
         counted = sum(inventory.counted[MERGED, line] for line in merge.lines)
         if (merge.routine, merge.literal) in inventory.mergeable and counted < merge.edges - 1:
-            yield MERGED, f"the edge from line {merge.lines[0]} is not merged, though {merge.reason}"
+            missed = f"the edge from line {merge.lines[0]} is not merged, though {merge.reason}"
+            yield MERGED, f"{_shortfall(counted, merge.edges - 1)}: {missed}"
