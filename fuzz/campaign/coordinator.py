@@ -38,7 +38,7 @@ ATTEMPTS = 3
 """A task that has cost this many workers is reported instead of tried again."""
 _TICK_SECONDS = 0.2
 _HEAD_START_SECONDS = 60.0
-"""So long a guided search may go on before the corpus is checked, which takes far longer than a survey."""
+"""The CPU time that a guided search gets before the corpus is checked, since that is slow."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +122,7 @@ class Coordinator:
         """A failure waits for the whole corpus, since only that tells which failures are known."""
         totals = self._totals
         has_head_start = "mica" in totals.identity.target_versions and self._options.deadline is None
-        is_over = totals.generating_seconds >= _HEAD_START_SECONDS or self._failing_fast()
+        is_over = totals.usage.cpu_seconds >= _HEAD_START_SECONDS or self._failing_fast()
         return not has_head_start or is_over or bool(self._recorder.contents.hits)
 
     def _search(self) -> Task | None:
