@@ -20,10 +20,10 @@ from fuzz.campaign.tasks import (
     Improved,
     JudgeBatch,
     Lost,
-    Pool,
     Shrink,
     Survey,
     Task,
+    Workers,
 )
 from fuzz.campaign.time_limits import Deadline
 from fuzz.campaign.workers import judging
@@ -42,7 +42,7 @@ _HEAD_START_SECONDS = 60.0
 
 
 @dataclass(frozen=True, slots=True)
-class RunOptions:
+class StartOptions:
     """Options that do not change which programs fail, and so may differ from one start to the next."""
 
     keep: bool
@@ -51,8 +51,10 @@ class RunOptions:
 
 
 class Coordinator:
-    def __init__(self, recorder: Recorder, schedule: Schedule, pool: Pool, options: RunOptions) -> None:
-        self._recorder, self._schedule, self._pool, self._options = recorder, schedule, pool, options
+    def __init__(
+        self, recorder: Recorder, schedule: Schedule, workers: Workers, options: StartOptions
+    ) -> None:
+        self._recorder, self._schedule, self._workers, self._options = recorder, schedule, workers, options
         self._totals = recorder.totals
         self._earlier = replace(self._totals.usage)
         self._started = self._ticked = time.monotonic()
@@ -67,11 +69,11 @@ class Coordinator:
         self._enqueue_shrinks([hit for hit in in_order(recorder.contents.hits) if hit.step is Step.CHOSEN])
 
     def run(self, stop: threading.Event, progress: Progress) -> bool:
-        """Returns whether all work is done. Either way the pool is closed."""
+        """Returns whether all work is done. Either way the workers are ended."""
         try:
             self._dispatch()
             while self._running and not stop.is_set() and not self._out_of_time():
-                events = self._pool.wait(_TICK_SECONDS)
+                events = self._workers.wait(_TICK_SECONDS)
                 self._advance_clock()
                 self.account()
                 for event in events:
@@ -80,7 +82,7 @@ class Coordinator:
                 self._recorder.flush()
                 progress.show(self._snapshot)
         finally:
-            self._pool.close()
+            self._workers.close()
         finished = not self._running and not self._held_back
         self._totals.deadline_reached = not finished and not stop.is_set()
         return finished
@@ -89,8 +91,8 @@ class Coordinator:
         usage, earlier, own = self._totals.usage, self._earlier, time.process_time()
         usage.seconds = earlier.seconds + time.monotonic() - self._started
         usage.coordinator_cpu_seconds = earlier.coordinator_cpu_seconds + own
-        usage.cpu_seconds = earlier.cpu_seconds + own + self._pool.cpu_seconds
-        usage.peak_worker_bytes = max(usage.peak_worker_bytes, self._pool.peak_bytes)
+        usage.cpu_seconds = earlier.cpu_seconds + own + self._workers.cpu_seconds
+        usage.peak_worker_bytes = max(usage.peak_worker_bytes, self._workers.peak_bytes)
 
     def _out_of_time(self) -> bool:
         return self._options.deadline is not None and self._options.deadline.work_seconds_left <= 0
@@ -103,9 +105,9 @@ class Coordinator:
         self._ticked = now
 
     def _dispatch(self) -> None:
-        while len(self._running) < self._pool.slots and (task := self._next_task()):
+        while len(self._running) < self._workers.slots and (task := self._next_task()):
             self._running.add(task)
-            self._pool.submit(task)
+            self._workers.submit(task)
 
     def _next_task(self) -> Task | None:
         if self._queue:
@@ -115,7 +117,7 @@ class Coordinator:
         # The survey is short, so a worker that waits for its end does not start on the corpus.
         if task is None and self._unchecked and (self._must_check_now() or self._schedule.exhausted):
             path = self._unchecked.popleft()
-            return CheckCase(path, _content(path) if self._pool.remote else None)
+            return CheckCase(path, _content(path) if self._workers.remote else None)
         return task
 
     def _must_check_now(self) -> bool:
@@ -133,7 +135,7 @@ class Coordinator:
             return None
         if (guide := self._surveying.guide) is None:
             return self._surveying.take()
-        positions = self._schedule.take(self._pool.slots, fresh=not self._failing_fast())
+        positions = self._schedule.take(self._workers.slots, fresh=not self._failing_fast())
         return JudgeBatch(self._totals.shards[0], positions, self._options.keep, guide) if positions else None
 
     def _with_causes(self, task: Shrink) -> Shrink:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from fuzz.campaign.coordinator import Coordinator, RunOptions
+from fuzz.campaign.coordinator import Coordinator, StartOptions
 from fuzz.campaign.plan import DEFAULT_SECONDS, DEFAULT_SHRINK_SECONDS, Bounds, WorkerConfig
 from fuzz.campaign.progress import progress_display
 from fuzz.campaign.schedule import Schedule
@@ -19,10 +19,10 @@ from fuzz.campaign.store.folder import hold, new_dated_folder
 from fuzz.campaign.store.journal import Journal
 from fuzz.campaign.store.pages import lasting_baseline, overview_of, read_baseline, write_pages
 from fuzz.campaign.store.recorder import Recorder
-from fuzz.campaign.tasks import Pool
+from fuzz.campaign.tasks import Workers
 from fuzz.campaign.time_limits import Deadline, TimeUp, time_limit
 from fuzz.campaign.triage.grouping import collect_findings
-from fuzz.campaign.workers.pool import LocalPool
+from fuzz.campaign.workers.local import LocalWorkers
 from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.corpus.files import find_cases, require_writable_corpus
 from fuzz.errors import SetupError, machine_errors
@@ -65,7 +65,7 @@ class Request:
     against: str | None = None
     waived: tuple[str, ...] = ()
     limits: WorkerLimits = field(default_factory=WorkerLimits)
-    open_pool: Callable[[WorkerConfig], Pool] | None = None
+    open_workers: Callable[[WorkerConfig], Workers] | None = None
     """Gives other workers than the usual ones. The benchmark of planted faults watches a campaign so."""
 
 
@@ -77,8 +77,8 @@ def run_campaign(request: Request) -> Overview:
             baseline = read_baseline(request.baseline)
             before = _children_cpu_seconds()
             chosen = chosen_parents(request.chosen)
-            config, pool = _start_up(request, chosen)
-            opened.callback(pool.close)
+            config, workers = _start_up(request, chosen)
+            opened.callback(workers.close)
             self_check_seconds = _children_cpu_seconds() - before
             folder = request.out.absolute() if request.out else new_dated_folder()
             journal = opened.enter_context(hold(folder))
@@ -91,10 +91,10 @@ def run_campaign(request: Request) -> Overview:
             totals, resumed = contents.totals, contents.totals.tally.programs
             totals.usage.cpu_seconds += self_check_seconds
             recorder = Recorder(journal, contents, corpus)
-            options = RunOptions(request.keep, request.shrink_seconds, request.deadline)
+            options = StartOptions(request.keep, request.shrink_seconds, request.deadline)
             # A compiler that hangs on every program could outlast a deadline in its first full batch.
             schedule = Schedule(totals, config.batch_size, start_small=request.deadline is not None)
-            coordinator = Coordinator(recorder, schedule, pool, options)
+            coordinator = Coordinator(recorder, schedule, workers, options)
             with progress_display() as progress:
                 after = f", resuming after {counted(resumed, 'program')}" if resumed else ""
                 progress.say(f"campaign with {totals.shards[0]} in {folder}{after}")
@@ -128,7 +128,7 @@ def _check(request: Request) -> None:
         require_writable_corpus(corpus)
 
 
-def _start_up(request: Request, chosen: list[Parent]) -> tuple[WorkerConfig, Pool]:
+def _start_up(request: Request, chosen: list[Parent]) -> tuple[WorkerConfig, Workers]:
     """Checks the targets and reaches the cluster, either of which can hang."""
     focus = () if request.focus is None else changed_lines(request.focus)
     try:
@@ -142,23 +142,23 @@ def _start_up(request: Request, chosen: list[Parent]) -> tuple[WorkerConfig, Poo
                 request.waived,
                 chosen,
             )
-            return config, _open_pool(request, config)
+            return config, _open_workers(request, config)
     except TimeUp:
         raise SetupError(
             "nothing was tested: the deadline came before the targets and workers were ready"
         ) from None
 
 
-def _open_pool(request: Request, config: WorkerConfig) -> Pool:
-    if request.open_pool:
-        return request.open_pool(config)
+def _open_workers(request: Request, config: WorkerConfig) -> Workers:
+    if request.open_workers:
+        return request.open_workers(config)
     if request.scheduler is None:
-        return LocalPool(config, request.jobs, request.limits)
+        return LocalWorkers(config, request.jobs, request.limits)
     try:
-        from fuzz.campaign.workers.cluster import ClusterPool
+        from fuzz.campaign.workers.cluster import ClusterWorkers
     except ModuleNotFoundError as error:
         raise SetupError(f"--scheduler needs the 'dask' extra of mica-fuzz ({error})") from error
-    return ClusterPool(request.scheduler, config, request.limits)
+    return ClusterWorkers(request.scheduler, config, request.limits)
 
 
 def _corpus_folder(request: Request, folder: Path) -> Path:

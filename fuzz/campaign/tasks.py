@@ -107,7 +107,7 @@ class Lost:
 Event: TypeAlias = Done | Improved | Lost
 
 
-class Pool(Protocol):
+class Workers(Protocol):
     """Every task that is submitted ends in one `Done` or one `Lost`."""
 
     remote: bool
@@ -126,6 +126,6 @@ class Pool(Protocol):
     def submit(self, task: Task) -> None: ...
 
     def wait(self, seconds: float) -> list[Event]:
-        """Returns as soon as something has happened. Raises `SetupError` if the pool is beyond use."""
+        """Returns as soon as something has happened. Raises `SetupError` if no worker can go on."""
 
     def close(self) -> None: ...

@@ -43,5 +43,5 @@ def for_each_case(
         if count == 1:
             yield from map(act, cases)
         else:
-            with ThreadPoolExecutor(count) as pool:
-                yield from pool.map(act, cases)
+            with ThreadPoolExecutor(count) as threads:
+                yield from threads.map(act, cases)

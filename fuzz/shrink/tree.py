@@ -12,7 +12,7 @@ from fuzz.shrink.passes.neutral import neutral_edit
 from fuzz.shrink.passes.schedule import FINISH, ONE_AT_A_TIME, OPENING, TIERS
 from fuzz.shrink.passes.variables import rename
 from fuzz.shrink.search import Search
-from fuzz.shrink.text.deletion import delete_token_run
+from fuzz.shrink.text.deletion import delete_token_stretch
 from fuzz.shrink.text.layout import Layout
 from fuzz.subject import Source, Subject
 
@@ -44,7 +44,7 @@ class TreeShrinker:
             before = self.search.best
             self._run_tiers()
             self._run_all(FINISH if self.search.keep_names else (*FINISH, rename))
-            while not self._keeps_layout and delete_token_run(self.search):
+            while not self._keeps_layout and delete_token_stretch(self.search):
                 pass
             # An edit that was refused is not tried again until all else is done.
             self._forget_refusals()

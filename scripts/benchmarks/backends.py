@@ -136,9 +136,11 @@ def cells(count: int) -> None:
 @click.option("--backend", type=click.Choice(driver.BACKENDS), default="x86")
 def growth(backend: str) -> None:
     """Compile time and memory for a routine of 5,000 statements, against one of 500."""
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as processes:
         for level in LEVELS:
-            small, large = pool.map(partial(compile_megabytes, backend=backend, level=level), (SHORT, LONG))
+            small, large = processes.map(
+                partial(compile_megabytes, backend=backend, level=level), (SHORT, LONG)
+            )
             short, long = compile_seconds(backend, level)
             click.echo(
                 f"{level}  {short:.2f} s to {long:.2f} s ({long / short:.1f} times)   "

@@ -261,16 +261,16 @@ def main(
     click.echo(f"--seed {seed}; groups of faults: {len(groups)}; a search gives up at {limit:g} CPU seconds")
     show("fault", HEADINGS)
     results = []
-    pool = ProcessPoolExecutor(jobs)
+    processes = ProcessPoolExecutor(jobs)
     try:
-        for measured, notes in pool.map(partial(measure, options=options), groups):
+        for measured, notes in processes.map(partial(measure, options=options), groups):
             results += measured
             for result in measured:
                 show(result.fault.name, [*figures([result]), "  " + " ".join(result.found_by)])
             for note, times in notes.items():
                 click.echo(f"    {note}" + (f" ({times} times)" if times > 1 else ""))
     finally:
-        pool.shutdown(cancel_futures=True)
+        processes.shutdown(cancel_futures=True)
     click.echo()
     for title, members in by_set(results).items():
         show(title, figures(members))

@@ -35,7 +35,7 @@ class _Client(distributed.Client):
             super().__del__()  # type: ignore[no-untyped-call]
 
 
-class ClusterPool:
+class ClusterWorkers:
     remote = True
 
     def __init__(self, address: str, config: WorkerConfig, limits: WorkerLimits) -> None:

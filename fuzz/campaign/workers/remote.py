@@ -8,7 +8,7 @@ from distributed import get_worker
 
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.tasks import Done, Improved, Lost, Task
-from fuzz.campaign.workers.pool import LocalPool
+from fuzz.campaign.workers.local import LocalWorkers
 from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.checkout.build import ROOT, fingerprint
 from fuzz.checkout.version import VERSION
@@ -34,7 +34,7 @@ class Answer:
 
 
 _lock = Lock()
-_idle: dict[LocalPool, tuple[str, Timer]] = {}
+_idle: dict[LocalWorkers, tuple[str, Timer]] = {}
 _released: set[str] = set()
 
 
@@ -46,50 +46,50 @@ def perform(build: str, campaign: str, request: bytes) -> bytes:
     limits: WorkerLimits
     task: Task
     config, limits, task = pickle.loads(request)
-    pool = _borrow(campaign) or LocalPool(config, 1, limits, fork=False)
-    before = pool.cpu_seconds
+    local = _borrow(campaign) or LocalWorkers(config, 1, limits, fork=False)
+    before = local.cpu_seconds
     try:
-        pool.submit(task)
+        local.submit(task)
         while campaign not in _released:
-            for event in pool.wait(0.2):
+            for event in local.wait(0.2):
                 if isinstance(event, Improved):
                     get_worker().log_event(campaign, pickle.dumps(event))
                 else:
-                    answer = Answer(event, pool.cpu_seconds - before, pool.peak_bytes)
-                    _give_back(campaign, pool)
+                    answer = Answer(event, local.cpu_seconds - before, local.peak_bytes)
+                    _give_back(campaign, local)
                     return pickle.dumps(answer)
     except BaseException:
-        pool.close()
+        local.close()
         raise
-    pool.close()
+    local.close()
     return b""
 
 
 def release(campaign: str) -> None:
     with _lock:
         _released.add(campaign)
-    while pool := _borrow(campaign):
-        pool.close()
+    while local := _borrow(campaign):
+        local.close()
 
 
-def _borrow(campaign: str) -> LocalPool | None:
+def _borrow(campaign: str) -> LocalWorkers | None:
     with _lock:
-        pool = next((pool for pool, (owner, _) in _idle.items() if owner == campaign), None)
-        if pool:
-            _idle.pop(pool)[1].cancel()
-        return pool
+        local = next((local for local, (owner, _) in _idle.items() if owner == campaign), None)
+        if local:
+            _idle.pop(local)[1].cancel()
+        return local
 
 
-def _give_back(campaign: str, pool: LocalPool) -> None:
+def _give_back(campaign: str, local: LocalWorkers) -> None:
     with _lock:
-        timer = Timer(0 if campaign in _released else _IDLE_SECONDS, _expire, [pool])
+        timer = Timer(0 if campaign in _released else _IDLE_SECONDS, _expire, [local])
         timer.daemon = True
-        _idle[pool] = campaign, timer
+        _idle[local] = campaign, timer
         timer.start()
 
 
-def _expire(pool: LocalPool) -> None:
+def _expire(local: LocalWorkers) -> None:
     with _lock:
-        unused = _idle.pop(pool, None)
+        unused = _idle.pop(local, None)
     if unused:
-        pool.close()
+        local.close()

@@ -87,7 +87,7 @@ def _serve(connection: Connection) -> None:
                 connection.send(Reply(result, judge.cpu_seconds))
     except SetupError as error:
         connection.send(error)
-        # The worker stays alive, or the pool could take its end for a crash before reading the message.
+        # If the worker ended now, that could be taken for a crash before the message is read.
         while True:
             connection.recv()
 

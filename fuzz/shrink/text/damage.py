@@ -28,15 +28,15 @@ class Damage:
 
 
 def isolate(text: str) -> Damage | None:
-    """Find the shortest run of tokens near the diagnostic without which the text is valid."""
+    """Find the shortest stretch of tokens near the diagnostic without which the text is valid."""
     offset = _offset_of_error(text)
     if offset is None or len(text) > _LONGEST_TEXT or _MARK in text:
         return None
     found = list(tokens(text))
     at = next((index for index, token in enumerate(found) if token.end > offset), len(found))
     firsts, lasts = range(max(0, at - _REACH), at + 1), range(max(0, at - 1), min(len(found), at + _REACH))
-    runs = [(first, last) for first in firsts for last in lasts if first <= last]
-    for first, last in sorted(runs, key=lambda run: run[1] - run[0]):
+    stretches = [(first, last) for first in firsts for last in lasts if first <= last]
+    for first, last in sorted(stretches, key=lambda ends: ends[1] - ends[0]):
         start, end = found[first].start, found[last].end
         program = text[:start] + _MARK + text[end:]
         if Subject.of_any_text(Source(program)).program:

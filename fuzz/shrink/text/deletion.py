@@ -14,7 +14,7 @@ from mica.syntax.parser import parse
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 _WORDS = re.compile(r"\w+\s*|\W\s*")
 _CHARACTERS = re.compile(r".", re.DOTALL)
-_LONGEST_RUN = 4
+_LONGEST_STRETCH = 4
 _MOST_TOKENS_TO_SEARCH = 200
 
 
@@ -32,20 +32,20 @@ def shrink_text(search: Search) -> None:
                 unit.findall(search.best.text),
                 lambda pieces: replace(search.best.source, text="".join(pieces)),
                 any_text=True,
-                sliding=_LONGEST_RUN,
+                sliding=_LONGEST_STRETCH,
             )
             # Characters are many: turn to them only when the larger pieces are all needed.
             if unit is _WORDS and search.best is not before:
                 break
 
 
-def delete_token_run(search: Search) -> bool:
-    """Delete a short run of tokens from a small program, if what is left is valid."""
+def delete_token_stretch(search: Search) -> bool:
+    """Delete a short stretch of tokens from a small program, if what is left is valid."""
     source = search.best.source
     words, _ = scan(source.text)
 
     def candidates() -> Iterator[Source]:
-        for length in range(2 * _LONGEST_RUN, 0, -1):
+        for length in range(2 * _LONGEST_STRETCH, 0, -1):
             for start in range(len(words) - length + 1):
                 try:
                     program = parse(" ".join(words[:start] + words[start + length :]))

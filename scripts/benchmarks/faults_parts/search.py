@@ -60,7 +60,7 @@ class Search:
                 waived=() if self.faults[0].counters_only else tuple(MicaTarget.counter_names),
                 out=Path(folder, "out"),
                 corpus=corpus,
-                open_pool=lambda config: _Worker(self, config, blamer, started),
+                open_workers=lambda config: _Worker(self, config, blamer, started),
             )
             run_campaign(request)
             # Only Ctrl-C ends this campaign in good order.
@@ -72,7 +72,7 @@ class _Over(Exception):
 
 
 class _Worker:
-    """A pool that performs each task in this process, and hides the failures from the campaign.
+    """Performs each task in this process, in place of the workers, and hides the failures from the campaign.
 
     A task that finds a fault is done again without it, and only its last try is charged to the other faults.
     """

@@ -143,7 +143,7 @@ def cost(seconds: float, seed: int, size: int) -> dict[str, float]:
 
 def growth(seconds: float, seed: int) -> None:
     """Time and memory for a program of --size 500, against one of 50."""
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        small, large = pool.map(cost, (seconds / 4, seconds * 3 / 4), (seed, seed), (SMALL, LARGE))
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as processes:
+        small, large = processes.map(cost, (seconds / 4, seconds * 3 / 4), (seed, seed), (SMALL, LARGE))
     for unit, amount in small.items():
         click.echo(f"{amount:7.1f} to {large[unit]:7.1f} {unit} ({large[unit] / amount:.1f} times)")

@@ -76,7 +76,7 @@ def test_a_cluster_gives_a_local_runs_results(
         dask("worker", address, "--nthreads=1", "--no-nanny", prelude=other)
         client.wait_for_workers(2, timeout=120)
         with pytest.raises(SetupError, match=r"has build .*; it needs build"):
-            cluster.ClusterPool(address, CONFIG, WorkerLimits())
+            cluster.ClusterWorkers(address, CONFIG, WorkerLimits())
 
         # A worker that joins later is checked by its first task.
         with pytest.raises(SetupError, match="not 99"):

@@ -200,7 +200,7 @@ def test_a_program_that_defeats_its_worker_is_reported(
     campaign, toy, tmp_path, monkeypatch, mishap, limits, message
 ):
     monkeypatch.setattr("fuzz.campaign.coordinator.ATTEMPTS", 2)
-    monkeypatch.setattr("fuzz.campaign.workers.pool._INSPECTION_SECONDS", 0.1)
+    monkeypatch.setattr("fuzz.campaign.workers.local._INSPECTION_SECONDS", 0.1)
     toy.before_run = lambda subject, thorough: subject.source.seed == THIRD and mishap()
     overview = campaign(count=6, limits=limits)
     (finding,) = overview.findings

@@ -10,7 +10,7 @@ import pytest
 
 from fuzz.campaign.plan import WorkerConfig
 from fuzz.campaign.tasks import JudgeBatch, Lost
-from fuzz.campaign.workers.pool import LocalPool
+from fuzz.campaign.workers.local import LocalWorkers
 from fuzz.campaign.workers.process import WorkerLimits
 from fuzz.failure import Kind
 from fuzz.generate.core.profile import Profile
@@ -99,15 +99,15 @@ def test_a_killed_worker_leaves_neither_its_compiler_nor_its_files(
         f"""if grep -q 'from seed' "$1"; then timeout 999 sleep 999 & echo $PPID $$ $! > "{log}"; wait; fi"""
     )
     config = WorkerConfig.of([wrapped(lines, "[limits]\nsleep_seconds = 999")], [], Profile(size=3))
-    pool = LocalPool(config, 1, WorkerLimits())
+    workers = LocalWorkers(config, 1, WorkerLimits())
     try:
-        pool.submit(JudgeBatch(Shard(1), range(1)))
+        workers.submit(JudgeBatch(Shard(1), range(1)))
         wait_until(lambda: log.exists() and log.read_text())
         worker, *compiler = map(int, log.read_text().split())
         tree = ProcessTree.of(worker)
         assert set(compiler) < set(tree.pids) and tree.peak_bytes() > 0 and os.listdir(scratch)
         os.kill(worker, signal.SIGKILL)
-        assert [type(event) for event in pool.wait(120)] == [Lost]
+        assert [type(event) for event in workers.wait(120)] == [Lost]
     finally:
-        pool.close()
+        workers.close()
     wait_until(lambda: not any(map(is_running, tree.pids)) and not os.listdir(scratch))

@@ -79,8 +79,8 @@ def test_threads_take_turns():
     executable = build("""program Count; var n, i, total: int64;
         begin read(n); for i := 1 to n do inc(total); write(total) end.""")
     counts = [str(100_000 + n) for n in range(8)]
-    with ThreadPoolExecutor(4) as pool:
-        assert [outcome.output for outcome in pool.map(executable.run, counts)] == counts
+    with ThreadPoolExecutor(4) as threads:
+        assert [outcome.output for outcome in threads.map(executable.run, counts)] == counts
 
 
 def test_a_dropped_executable_unmaps_its_code():

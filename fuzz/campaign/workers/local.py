@@ -10,7 +10,7 @@ from fuzz.campaign.workers.process import WorkerLimits, WorkerProcess
 _INSPECTION_SECONDS = 1.0
 
 
-class LocalPool:
+class LocalWorkers:
     remote = False
 
     def __init__(self, config: WorkerConfig, jobs: int, limits: WorkerLimits, *, fork: bool = True) -> None:
