@@ -9,13 +9,20 @@ from dataclasses import replace
 
 from fuzz.subject import Source, Subject
 from mica.syntax.lexer import tokens
+from mica.tree.operators import Family, Operator
+from mica.tree.types import BOOLEAN, SCALARS
 
-_FAMILIES = (
-    ("+%", "xor", "or", "-%", "*%", "+", "-", "*", "and", "div", "mod", "shl", "shr"),
-    ("<=", ">=", "<>", "<", ">", "="),
-    ("int64", "int16", "uint32", "uint64", "int32", "int8", "uint16", "uint8", "float64"),
-)
-"""The words that may stand in one another's place. The likeliest to keep a failure come first."""
+_LIKELIEST = ("+%", "xor", "or", "-%", "<=", ">=", "<>", "int64", "int16", "uint32", "uint64")
+"""These are the likeliest to keep a failure, so they are tried first."""
+_FAMILIES = [
+    sorted(words, key=lambda word: word not in _LIKELIEST)
+    for words in (
+        [each.value for each in Operator if each.family is not Family.COMPARISON],
+        [each.value for each in Operator if each.family is Family.COMPARISON],
+        [each.name for each in SCALARS if each is not BOOLEAN],
+    )
+]
+"""The words that may stand in one another's place."""
 _MOST_TRIES = 5
 
 
