@@ -30,9 +30,7 @@ def choose_inputs(
     trials: list[Trial] = []
     spent, boldness, limit = 0, 100, most_steps
     for number in range(_MOST_RUNS):
-        tokens.start(
-            number, 0 if number < min(parent.runs, 2) else draft.pick((boldness, boldness, boldness // 2))
-        )
+        tokens.start(number, 0 if number < parent.runs else draft.pick((boldness, boldness, boldness // 2)))
         traps.is_first = not trials and number < 2
         trial = runs.trial("", tokens.next, limit)
         steps = trial.execution.steps

@@ -22,7 +22,7 @@ from mica.tree.types import Array, Field, Record, Type
 
 LONGEST_PARENT = 100_000
 """In characters. One variation of a longer program would cost as much as hundreds of others."""
-_RUNS = 4
+_RUNS = 2
 _SEEN = 8
 _NODES_PER_STEP = 20
 """The reference counts statements. A parent with a longer one than this gets fewer steps."""
