@@ -25,8 +25,8 @@ from fuzz.targets.base import Target
 
 _WALKS = 2
 """So many walks share a profile's `variations`."""
-_NEW_WALKS = 4
-"""So many more aim at new code, if there is any, and so many more go with `--from` and `--focus`."""
+_AIMED_WALKS = 4
+"""So many walks of that length take their place if there is new code, and with `--from` or `--focus`."""
 _TRIES = 8
 _BROOD = 10
 """So many variations are made and then screened in a row, which keeps the processor's caches warm."""
@@ -86,9 +86,9 @@ class Walker:
         if not target or not self._profile.variations:
             return None
         choices, is_aimed = self._choices, guide.is_chosen or guide.is_focused
-        aims = [guide.pick_aim(choices, new=True) for _ in range(_NEW_WALKS)]
-        usual = 1 if any(aims) else _WALKS + is_aimed * _NEW_WALKS
-        aims += [guide.pick_aim(choices) for _ in range(usual)]
+        aims = [guide.pick_aim(choices, new=True) for _ in range(_AIMED_WALKS)]
+        if not any(aims):
+            aims = [guide.pick_aim(choices) for _ in range(_AIMED_WALKS if is_aimed else _WALKS)]
         if not guide.is_chosen and (novel := self._novel_aim(target, tested)):
             aims += [novel] * (2 if guide.explored and novel[1] not in guide.explored else 1)
         for parent, branch in filter(None, aims):

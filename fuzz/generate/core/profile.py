@@ -37,7 +37,7 @@ class Profile:
     """How many extra programs of kernels a campaign screens with each program, on a target's cheap cells."""
     idioms: tuple[Idiom, ...] = ()
     """The user's own, besides the built-in ones."""
-    variations: int = 100
+    variations: int = 80
     """How many small variations of the corpus a campaign screens with each program. With 0 it makes none."""
 
     def as_table(self) -> dict[str, Any]:
