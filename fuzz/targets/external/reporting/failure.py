@@ -2,10 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from fuzz.emit import transcript, usage
+from fuzz.emit.flat import FlatProgram
 from fuzz.emit.flatten import flatten
 from fuzz.emit.selfcheck.search import simplest_test
 from fuzz.failure import Kind
@@ -22,6 +23,8 @@ from fuzz.targets.external.tables import Arguments
 from fuzz.targets.external.toolchain import Toolchain
 from fuzz.targets.script import Script, excerpt
 from mica.limits import deep_recursion
+from mica.tree import walk
+from mica.tree.nodes import Function, Unary
 
 SIMPLIFYING_SECONDS = 60
 """Half of the default --shrink-time. Simplifying usually ends by itself within a few seconds."""
@@ -71,7 +74,7 @@ def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:
     subject, mismatch, description = emitted.subject, emitted.mismatch, emitted.toolchain.description
     if subject.source.neighbours or not emitted.can_be_cured:
         return emitted
-    control, statuses = _control(emitted, cures), list[int]()
+    controls, statuses = _controls(emitted, cures), list[int]()
 
     def shows(test: Trial) -> bool:
         """Each test must end as the first did, and be right where the program is. Else it is another bug."""
@@ -80,7 +83,7 @@ def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:
             return False
         if statuses[:1] not in ([], [attempt.last.status]):
             return False
-        if control and not _at_level(test, control[0]).works(control[1]):
+        if controls and not any(_at_level(test, level).works(extra) for level, extra in controls):
             return False
         statuses.append(attempt.last.status)
         return True
@@ -100,29 +103,37 @@ def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:
     if description.report.formatter:
         formatted = with_source(test.toolchain.with_source(description.report.formatter, source)[1])
         test = formatted if shows(formatted) else test
-    optional = _NEEDLESS + (() if usage.multiplies_floats(program) else _AGAINST_FUSING)
-    present = [
-        each for each in optional if description.emitter.name == "c" and each in description.compile[0]
-    ]
-
-    def keeping(kept: Arguments) -> Trial:
-        first = tuple(each for each in description.compile[0] if each in kept or each not in present)
-        return replace(
-            test, toolchain=Toolchain(replace(description, compile=(first, *description.compile[1:])))
-        )
-
-    # A build that fails never comes to linking, so it cannot tell whether the test needs a library.
-    needed = ("-lm",) if mismatch.run is None and re.search(r"sqrt|llrint", source) else ()
-    return keeping(fewest(present, lambda kept: shows(keeping(kept))) + needed)
+    toolchain = with_fewer_flags(test.toolchain, program, lambda each: shows(replace(test, toolchain=each)))
+    return replace(test, toolchain=toolchain)
 
 
-def _control(trial: Trial, cures: list[Arguments]) -> tuple[str, Arguments] | None:
-    """A level and further arguments with which the same compiler gets the program right."""
+def with_fewer_flags(
+    toolchain: Toolchain, program: FlatProgram, shows: Callable[[Toolchain], bool]
+) -> Toolchain:
+    """Leaves out of a C compiler's command whatever the program and its bug do not need."""
+    description = toolchain.description
+    first, *rest = description.compile
+    optional = set(_NEEDLESS if description.emitter.name == "c" else ())
+    optional |= set(() if usage.multiplies_floats(program) else _AGAINST_FUSING)
+    # A build that stops before linking cannot tell whether the program needs the library.
+    parts = (part for each in program.routines for part in walk.expressions_in(each.body))
+    if any(isinstance(part, Unary) and part.function in (Function.SQRT, Function.ROUND) for part in parts):
+        optional.discard("-lm")
+
+    def keeping(kept: Arguments) -> Toolchain:
+        command = tuple(each for each in first if each in kept or each not in optional)
+        return Toolchain(replace(description, compile=(command, *rest)))
+
+    return keeping(fewest([each for each in first if each in optional], lambda kept: shows(keeping(kept))))
+
+
+def _controls(trial: Trial, cures: list[Arguments]) -> list[tuple[str, Arguments]]:
+    """Levels and further arguments with which the same compiler gets the program right, narrowest first."""
     description = trial.toolchain.description
     if cures:
-        return trial.mismatch.cell.level, cures[-1]
+        return [(trial.mismatch.cell.level, each) for each in reversed(cures)]
     levels = (each for each in description.levels if each not in description.compile_only)
-    return next(((level, ()) for level in levels if _at_level(trial, level).works()), None)
+    return next(([(level, ())] for level in levels if _at_level(trial, level).works()), [])
 
 
 def _at_level(trial: Trial, level: str) -> Trial:
@@ -157,7 +168,9 @@ class _Report:
         guilty = abort.culprit if abort and abort.culprit else blame
         page.facts |= {
             "problem": _PROBLEMS[abort.kind] if abort else "wrong code",
-            "message": abort.message.partition(": ")[2] if abort else "",
+            "message": re.sub(r"^.*?(?:: |$)(?:\S+: error: case\.\w+: )?", "", abort.message, count=1)
+            if abort
+            else "",
             "pass": guilty.name if guilty else "",
         }
         yield from page.opening(trial.source, self._command())
@@ -245,8 +258,8 @@ class _Report:
         """The commands that must succeed on a file that a reducer has changed."""
         trial = self._trial
         working = (other for other, attempt in self._others.values() if other.is_right(attempt))
-        if control := trial.can_be_cured and _control(trial, self._cures):
-            builds, run = trial.toolchain.commands(*control)
+        if controls := trial.can_be_cured and _controls(trial, self._cures):
+            builds, run = trial.toolchain.commands(*controls[0])
             yield builds, run if self._runs else None
         elif not self._verdict.witness and (other := next(working, None)):
             builds, run = other.toolchain.commands(self._level)

@@ -8,7 +8,7 @@ from fuzz.emit.selfcheck.search import simplest_test
 from fuzz.subject import Subject
 from fuzz.targets.base import Attachment
 from fuzz.targets.external.dead_calls import DeadCallCounter
-from fuzz.targets.external.reporting.failure import SIMPLIFYING_SECONDS, script_for
+from fuzz.targets.external.reporting.failure import SIMPLIFYING_SECONDS, script_for, with_fewer_flags
 from fuzz.targets.external.reporting.presentation import Presentation
 from fuzz.targets.external.reporting.versions import other_versions
 from fuzz.targets.external.toolchain import Toolchain
@@ -42,18 +42,19 @@ def _attachments(
     def shows(source: str) -> bool:
         return marker in source and result(toolchain, source) == "fails" and result(better, source) == "works"
 
-    description, page = toolchain.description, Presentation(toolchain, level)
+    with deep_recursion():
+        program = with_markers(subject).flat
+    description = toolchain.description
+    source = simplest_test(program, 0, description.emitter, shows, SIMPLIFYING_SECONDS)
+    test = source or DeadCallCounter(toolchain).source([subject])
+    toolchain = with_fewer_flags(toolchain, program, lambda each: result(each, test) == "fails")
+    page = Presentation(toolchain, level)
     page.facts |= {
         "problem": "missed optimization",
         "message": "a dead call is not removed",
         "marker": marker,
     }
-    with deep_recursion():
-        program = with_markers(subject).flat
-    source = simplest_test(program, 0, description.emitter, shows, SIMPLIFYING_SECONDS)
-    source = page.with_directives(
-        source or DeadCallCounter(toolchain).source([subject]), description.report.dead_call_test
-    )
+    source = page.with_directives(test, description.report.dead_call_test)
     assert description.dead_calls
     search = f"grep -a {marker} {shlex.quote(description.dead_calls.files)}".replace("*", "'*'")
     yield from page.opening(source, f"{shlex.join(toolchain.assembly_command(level))} && {search}")
