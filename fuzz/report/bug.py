@@ -19,7 +19,9 @@ from fuzz.text.escaping import code, code_block, table, words
 from fuzz.text.quantities import counted
 
 COPIED = "The case is copied beside this report."
-_PLAIN_WORD = re.compile(r"(?!.*(?:www\.|://))[(+-]*[A-Za-z0-9](?:[A-Za-z0-9/.,:;()'=+?-]|_(?=[A-Za-z0-9]))*")
+_PLAIN_WORD = re.compile(
+    r"(?!.*(?:www\.|://))[(+-]*[A-Za-z0-9](?:[A-Za-z0-9/.,:;()'=+?-]|_(?=[A-Za-z0-9]))*|\[[A-Za-z0-9-]+\]"
+)
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][\w.+-]*", re.ASCII)
 
 

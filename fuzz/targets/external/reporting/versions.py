@@ -36,19 +36,19 @@ def compiler_of(toolchain: Toolchain) -> str:
 def other_versions(toolchain: Toolchain) -> dict[str, Toolchain]:
     """By version, the same commands with each other binary that the target file lists or that is on PATH."""
 
-    def key(version: str, binary: str) -> str:
+    def key(version: str) -> str:
         """gcc begins its version with the name that it was called by, and has several names."""
-        return version.removeprefix(Path(binary).name)
+        return re.sub(r"^\S+(?= \()", "", version)
 
-    seen, found = {key(toolchain.version(), compiler_of(toolchain))}, {}
+    seen, found = {key(toolchain.version())}, {}
     for binary in _binaries(toolchain) if toolchain.description.version else ():
         try:
             version = (other := _with_compiler(toolchain, binary)).version()
         except SetupError:
             # A list of versions may be shared between machines that have only some of them.
             continue
-        if key(version, binary) not in seen:
-            seen.add(key(version, binary))
+        if key(version) not in seen:
+            seen.add(key(version))
             found[version] = other
     return found
 
