@@ -290,11 +290,12 @@ class ExternalTarget(Target):
             lost = mismatch.detail == dead_calls.COUNTER and lost_call_report(subject, level, self.toolchain)
             return lost or self.dead_calls.attachments(subject, level)
         trial = self._trial(subject, mismatch)
-        found = (
-            self._source_and_commands(trial) if trial.runs_right else failure_report(trial, self._diagnoser)
-        )
+        found = self._source_and_commands(trial) if trial.runs_right else self._report(trial)
         self.health.check([], thorough=True)
         return found
+
+    def _report(self, trial: Trial) -> list[Attachment]:
+        return failure_report(trial, self._diagnoser)
 
     def _trial(self, subject: Subject, mismatch: Mismatch) -> Trial:
         """The trial's subject is the form that fails, which may have only some of the subject's inputs.

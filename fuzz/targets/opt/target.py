@@ -11,16 +11,19 @@ from fuzz.failure import Cell, Culprit
 from fuzz.generate.core.choices import Choices
 from fuzz.search import first_failing
 from fuzz.subject import Subject
-from fuzz.targets.base import CellResult
+from fuzz.targets.base import TITLE, Attachment, CellResult
+from fuzz.targets.bisection import first_bad_pass, passes_run
 from fuzz.targets.external.description import Description
 from fuzz.targets.external.diagnosis import Trial
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.external.toolchain import Toolchain
 from fuzz.targets.opt import poison, steps, tools
+from fuzz.targets.opt.lit import Cut, LitTest
 from fuzz.targets.opt.steps import ALONE, MIXED, NO_PASS, POISON, TESTED
 
 _VARIED_PERCENT = 90
 """A pass acts on few generated programs, and a variation of one of its tests costs a tenth as much."""
+_LIMIT = "-opt-bisect-limit="
 _EXPOSE_POISON = (sys.executable, "-IS", poison.__file__, "after.ll")
 
 
@@ -108,8 +111,35 @@ class OptTarget(ExternalTarget):
             return Culprit("llc, or the module that it is given")
         if (self._description.bugs or steps.is_default(pipeline[-1])) and (found := super()._culprit(trial)):
             return found
-        name = self._pipeline.passes if pipeline[-1] == TESTED else steps.name_of(pipeline[-1])
-        return Culprit(name, is_pass=True)
+        return Culprit(self._name_of(pipeline[-1]), is_pass=True)
+
+    def _name_of(self, step: str) -> str:
+        return self._pipeline.passes if step == TESTED else steps.name_of(step)
+
+    def _report(self, trial: Trial) -> list[Attachment]:
+        """The lit test comes before the usual report, whose test is the whole module."""
+        usual = super()._report(trial)
+        if not (pipeline := self._guilty_steps(trial)):
+            return usual
+        *earlier, last = pipeline
+        whole, name, guilty = self._passes(pipeline), self._name_of(last), None
+        cuts = [Cut((self._passes(earlier),), self._passes([last])), Cut((self._passes([]),), whole)]
+        if trial.can_be_cured:
+            runs = passes_run(trial.attempt((whole, f"{_LIMIT}-1")).build.errors)
+            guilty = first_bad_pass(runs, lambda limit: not trial.works((whole, f"{_LIMIT}{limit}")), None)
+        if guilty and steps.is_default(last):
+            name, before = guilty.name, (whole, f"{_LIMIT}{guilty.limit - 1}")
+            spellings = [each for each in sorted(self._known_steps) if steps.name_of(each) == name] or [name]
+            cuts[:0] = [Cut(before, self._passes([each])) for each in spellings]
+        function = guilty.unit.split()[-1].strip("()") if guilty else ""
+        problem = "wrong code" if trial.mismatch.run is not None else trial.mismatch.message
+        note = ", which makes poison that the program then uses" * (trial.mismatch.cell.level == POISON)
+        return [
+            Attachment(TITLE, f"[{name}] {problem}", ""),
+            Attachment("The first bad pass", f"It is {name}{note * (trial.mismatch.run is not None)}.", ""),
+            *LitTest(trial, cuts, function).attachments(),
+            *(each for each in usual if each.title not in (TITLE, "The guilty pass")),
+        ]
 
     def _guilty_steps(self, trial: Trial) -> list[str]:
         """The shortest start of the pipeline with which the trial fails."""
