@@ -89,9 +89,13 @@ class Judge:
 
     def draw(self, batch: Sequence[Subject]) -> None:
         """Gives new programs the spellings and flags that the targets draw, before anything builds them."""
+        given = [each.source.spelling for each in batch]
         for target in self.targets.values():
-            for subject, source in zip(batch, target.draw([each.source for each in batch]), strict=True):
-                subject.source = source
+            # A target draws spellings only for a program without any, so it must not see another target's.
+            sources = [replace(each.source, spelling=own) for each, own in zip(batch, given, strict=True)]
+            for subject, source in zip(batch, target.draw(sources), strict=True):
+                spelling = dict.fromkeys((*subject.source.spelling, *source.spelling))
+                subject.source = replace(source, spelling=tuple(spelling))
 
     def check(self, subject: Subject) -> list[Failure]:
         return self.judge(subject).failures

@@ -2,15 +2,18 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import psutil
 
-_ROUND = 320
-"""A campaign stops after each such number of programs, so that its CPU time can be read, and is resumed."""
+_START_UP_SECONDS = 2
+"""A campaign does not count the time that Python takes to load it."""
 
 
 def build(source: Path, folder: Path, llvm: str) -> Path:
@@ -29,34 +32,40 @@ def build(source: Path, folder: Path, llvm: str) -> Path:
 
 def search(target: Path, test: Path, seed: int, seconds: float) -> tuple[bool, str]:
     """Returns whether a campaign blamed the pass within the CPU time, and a line about it."""
-    corpus, count = target.with_name("corpus"), 0
+    corpus, log, document = (target.with_name(name) for name in ("corpus", "log", "summary.json"))
     corpus.mkdir()
     shutil.copy(test, corpus)
     command = [sys.executable, "-m", "fuzz", "run", "--target", str(target), "--corpus", str(corpus)]
-    command += [
-        "--out",
-        str(target.with_name("out")),
-        "--seed",
-        str(seed),
-        "--jobs",
-        "1",
-        "--fail-fast",
-        "--json",
-    ]
-    while True:
-        count += _ROUND
-        done = subprocess.run([*command, "--count", str(count)], capture_output=True, text=True)
-        if done.returncode not in (0, 1):
-            return False, f"error: {done.stderr.strip()[-500:]}"
-        summary = json.loads(done.stdout)
-        for finding in summary["findings"]:
-            if finding["cpu_seconds"] is None:
-                return False, f"its own test fails: {finding['name']}"
-            is_found = finding["culprit"] == test.stem and finding["cpu_seconds"] <= seconds
-            shrinking = f"shrunk in {finding['shrink_cpu_seconds']:.0f} s"
-            return is_found, f"{finding['name']} after {finding['cpu_seconds']:.0f} s, {shrinking}"
-        if summary["cpu_seconds"] >= seconds:
-            return False, "; ".join([f"nothing in {summary['programs']} programs", *summary["warnings"]])
+    command += ["--out", str(target.with_name("out")), "--seed", str(seed), "--time", "24h"]
+    command += ["--jobs", "1", "--fail-fast", "--json"]
+    with log.open("w") as errors, document.open("w") as output:
+        campaign = psutil.Popen(command, stdout=output, stderr=errors)
+    while campaign.poll() is None and cpu_seconds(campaign) < seconds + _START_UP_SECONDS:
+        time.sleep(0.5)
+    # A campaign that has found something ends by itself, once it has written the report.
+    if "\nfound " not in log.read_text():
+        campaign.send_signal(signal.SIGINT)
+    campaign.wait()
+    if not document.read_text():
+        return False, f"error: {log.read_text().strip()[-500:]}"
+    summary = json.loads(document.read_text())
+    if not summary["findings"]:
+        return False, "; ".join([f"nothing in {summary['programs']} programs", *summary["warnings"]])
+    finding = next(
+        (each for each in summary["findings"] if each["pass"] == test.stem), summary["findings"][0]
+    )
+    if finding["cpu_seconds"] is None:
+        return False, f"its own test fails: {finding['name']}"
+    times = f"after {finding['cpu_seconds']:.0f} s, and shrunk in {finding['shrink_cpu_seconds']:.0f} s"
+    return finding["pass"] == test.stem and finding["cpu_seconds"] <= seconds, f"{finding['name']} {times}"
+
+
+def cpu_seconds(process: psutil.Process) -> float:
+    """The CPU time of a process and of its descendants, living or not."""
+    try:
+        return sum(process.cpu_times()[:4]) + sum(map(cpu_seconds, process.children()))
+    except psutil.NoSuchProcess:
+        return 0.0
 
 
 @click.command(help=__doc__)

@@ -58,9 +58,12 @@ def results_together(subjects: Sequence[Subject], cell: Cell, attempt: Attempt) 
     """Splits a batch's output among its programs. None if the batch failed, so that it cannot be split."""
     if attempt.run is None:
         return [CellResult(cell) for _ in subjects] if attempt.build.succeeded else None
-    if run_abort(attempt.run):
-        return None
-    outcomes, rest = transcript.parse(attempt.run.output)
+    return None if run_abort(attempt.run) else results_of_output(subjects, cell, attempt.run.output)
+
+
+def results_of_output(subjects: Sequence[Subject], cell: Cell, output: str) -> list[CellResult] | None:
+    """None unless the output has the end of each run of each program."""
+    outcomes, rest = transcript.parse(output)
     if rest or len(outcomes) != sum(len(subject.conclusive) for subject in subjects):
         return None
     remaining = iter(outcomes)

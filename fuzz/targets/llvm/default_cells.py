@@ -8,11 +8,10 @@ from fuzz.subject import Subject
 from fuzz.targets.base import Attachment, CellResult
 from fuzz.targets.bisection import GuiltyPass, first_bad_pass, passes_run
 from fuzz.targets.external.results import is_right
-from fuzz.targets.llvm import default_jobs, output
+from fuzz.targets.llvm import default_jobs, modules, output
 from fuzz.targets.llvm.machines import VERIFY
 from fuzz.targets.llvm.pipelines import DefaultPipeline, default_pipeline_for
 from fuzz.targets.mica.jobs import Request
-from fuzz.targets.mica.target import request_for
 from fuzz.targets.sandboxed import SandboxedTarget
 
 _SLOWER = 4
@@ -34,10 +33,10 @@ class DefaultCells:
 
     def _run(self, subject: Subject, cell: Cell, thorough: bool = False) -> CellResult:
         pipeline = default_pipeline_for(subject.source, cell.level)
-        request = _request(subject, thorough)
+        request = _request(subject, cell, thorough)
         results, death = self._sandbox.call(default_jobs.run_pipeline, request, cell, pipeline)
         if results or death is None:
-            return results[0]
+            return modules.result_of(subject, cell, results[0])
         result = self._target.result_of_death(cell, death)
         if result.abort and death.stage == default_jobs.CODE_GENERATOR:
             result.abort = replace(result.abort, culprit=_backend(pipeline))
@@ -73,19 +72,20 @@ class DefaultCells:
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         pipeline = default_pipeline_for(subject.source, mismatch.cell.level)
-        modules, _ = self._sandbox.call(default_jobs.show_modules, _request(subject, True), pipeline)
-        if not modules:
+        request = _request(subject, mismatch.cell, True)
+        texts, _ = self._sandbox.call(default_jobs.show_modules, request, pipeline)
+        if not texts:
             return []
         machine = pipeline.machine
         opt = f"opt -S '-passes=default<O{pipeline.level}>' {machine.flags} case.ll"
         options = [machine.flags, *["-relocation-model=pic"] * machine.is_pic, *[VERIFY] * pipeline.verifies]
         llc = f"llc -O{pipeline.codegen_level} {' '.join(options)} -filetype=obj"
         if mismatch.run is not None:
-            when, module, command = "before", modules[0], f"{opt} | {llc} -o case.o"
-        elif len(modules) == 1 or mismatch.kind is Kind.INVALID_IR:
-            when, module, command = "before", modules[0], opt
+            when, module, command = "before", texts[0], f"{opt} | {llc} -o case.o"
+        elif len(texts) == 1 or mismatch.kind is Kind.INVALID_IR:
+            when, module, command = "before", texts[0], opt
         else:
-            when, module, command = "after", modules[1], f"{llc} case.ll"
+            when, module, command = "after", texts[1], f"{llc} case.ll"
         title = f"The module {when} default<O{pipeline.level}>, case.ll"
         found = [
             Attachment(title, output.trimmed(module), "llvm", ".ll"),
@@ -101,6 +101,6 @@ def _backend(pipeline: DefaultPipeline) -> Culprit:
     return Culprit(f"LLVM's {pipeline.machine.architecture} backend")
 
 
-def _request(subject: Subject, thorough: bool = False) -> Request:
-    request = request_for(subject, thorough=thorough)
+def _request(subject: Subject, cell: Cell, thorough: bool = False) -> Request:
+    request = modules.request(subject, cell, thorough=thorough)
     return replace(request, compile_seconds=_SLOWER * request.compile_seconds)

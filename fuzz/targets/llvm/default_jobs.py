@@ -12,7 +12,8 @@ from llvmlite import binding
 from fuzz.failure import Cell, Kind
 from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.targets.base import Abort, CellResult
-from fuzz.targets.llvm.jobs import optimized_module
+from fuzz.targets.llvm.emitted import Transcript
+from fuzz.targets.llvm.jobs import optimized_module, run_code
 from fuzz.targets.llvm.machines import VERIFY, Machine
 from fuzz.targets.llvm.pipelines import DefaultPipeline
 from fuzz.targets.mica import jobs
@@ -29,16 +30,16 @@ OPTIMIZER, CODE_GENERATOR = "LLVM's optimizer", "LLVM's code generator"
 
 def run_pipeline(
     watchdog: Watchdog, request: jobs.Request, cell: Cell, pipeline: DefaultPipeline
-) -> Iterator[CellResult]:
+) -> Iterator[CellResult | Transcript]:
     try:
-        executable = _build(watchdog, request, pipeline)
+        code = _build(watchdog, request, pipeline)
     except InvalidModule as error:
         complaint = str(error).strip().splitlines()[0][:200]
         yield CellResult(cell, abort=Abort(Kind.INVALID_IR, f"LLVM's verifier says: {complaint}", complaint))
     except Exception as error:
         yield CellResult(cell, abort=jobs.abort_for(error, jobs.OPTIMIZER))
     else:
-        yield CellResult(cell, jobs.run_inputs(watchdog, request, executable) if executable else {})
+        yield run_code(watchdog, request, cell, code)
 
 
 def show_modules(watchdog: Watchdog, request: jobs.Request, pipeline: DefaultPipeline) -> Iterator[str]:
@@ -61,7 +62,7 @@ def trace(_: Watchdog, log: Path, limit: int) -> Iterator[None]:
     yield None
 
 
-def _build(watchdog: Watchdog, request: jobs.Request, pipeline: DefaultPipeline) -> Executable | None:
+def _build(watchdog: Watchdog, request: jobs.Request, pipeline: DefaultPipeline) -> Executable | bytes | None:
     """Compiles the program. Returns None if that succeeds, but the machine's code cannot run here."""
     watchdog.compiling(jobs.OPTIMIZER, request.compile_seconds)
     context = ModuleContext()
@@ -74,6 +75,8 @@ def _build(watchdog: Watchdog, request: jobs.Request, pipeline: DefaultPipeline)
             code = _target_machine(pipeline.machine, pipeline.codegen_level).emit_object(module)
     if not pipeline.machine.runs_here:
         return None
+    if not pipeline.mica_level:
+        return bytes(code)
     offsets, size = place_globals(optimized_module(request.text, pipeline.mica_level))
     linked = LinkedCode(code, {name: offsets[slot] for slot, name in context.globals.items()})
     return Executable(linked, context.events, size)
@@ -83,7 +86,9 @@ def _build(watchdog: Watchdog, request: jobs.Request, pipeline: DefaultPipeline)
 def _parsed(request: jobs.Request, pipeline: DefaultPipeline, context: ModuleContext) -> Iterator[Any]:
     layout = _target_machine(pipeline.machine, pipeline.level).target_data
     header = f'target datalayout = "{layout}"\ntarget triple = "{pipeline.machine.triple}"\n'
-    text = translate(optimized_module(request.text, pipeline.mica_level), context, for_pipeline=True)
+    text = request.text
+    if pipeline.mica_level:
+        text = translate(optimized_module(text, pipeline.mica_level), context, for_pipeline=True)
     with binding.create_context() as own, binding.parse_assembly(header + text, own) as module:
         yield module
 

@@ -1,18 +1,12 @@
-"""Runs inside the sandbox: parses a module of the LLVM emitter, and runs its object code in this process."""
+"""Runs inside the sandbox: runs the object code of a module that the LLVM emitter printed."""
 
 import ctypes
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
-
-from llvmlite import binding
 
 from fuzz.processes.sandbox.watchdog import Watchdog
 from fuzz.targets.mica.jobs import Request
-from mica.backend.llvm import InvalidModule, toolchain
 from mica.backend.llvm.linker import link
 from mica.backend.llvm.loader import library_function
 from mica.runtime.area import RUNNABLE, WRITABLE
@@ -26,18 +20,6 @@ class Transcript:
     """What a module printed in all its runs."""
 
     text: str
-
-
-@contextmanager
-def parsed(text: str) -> Iterator[Any]:
-    with binding.create_context() as context:
-        try:
-            module = binding.parse_assembly(text, context)
-        except RuntimeError as error:
-            raise InvalidModule(str(error)) from None
-        with module:
-            toolchain.verify(module)
-            yield module
 
 
 def run(watchdog: Watchdog, request: Request, object_file: bytes) -> Transcript:
@@ -58,4 +40,6 @@ def run(watchdog: Watchdog, request: Request, object_file: bytes) -> Transcript:
             os.dup2(usual.fileno(), _STANDARD_OUTPUT)
             threading.stack_size(usual_stack)
         output.seek(0)
-        return Transcript(output.read(2 * sum(each.output_limit for each in request.runs)).decode(errors="replace"))
+        return Transcript(
+            output.read(2 * sum(each.output_limit for each in request.runs)).decode(errors="replace")
+        )

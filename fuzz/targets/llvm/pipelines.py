@@ -17,8 +17,8 @@ from mica.backend.llvm.toolchain import PASSES
 
 @dataclass(frozen=True, slots=True)
 class Pipeline:
-    mica_level: str
-    """How far Mica optimizes the IR before LLVM gets it."""
+    mica_level: str | None
+    """How far Mica optimizes its IR before LLVM gets it. None if LLVM gets the emitter's module."""
     passes: tuple[str, ...]
     optimizing_codegen: bool
 
@@ -27,7 +27,7 @@ class Pipeline:
 class DefaultPipeline:
     """LLVM's own pipeline at a level, and then its code generator."""
 
-    mica_level: str
+    mica_level: str | None
     level: int
     codegen_level: int
     machine: Machine
@@ -50,6 +50,9 @@ _SELDOM = (
     "tailcallelim",
 )
 _DRAWN = (*_OFTEN, *_OFTEN, *_OFTEN, *_SELDOM)
+EMITTED = "emitted module"
+"""With this step a cell gets the module of `--lang llvm` in place of the IR that Mica makes."""
+_EMITTED_PERCENT = 60
 _UNOPTIMIZED_IR, _FAST_CODEGEN = "mica -O0", "llc -O0"
 _OTHER_SPEEDS = {"opt -O1": 1, "opt -O3": 3}
 """Without any step, a default pipeline gives Mica's IR at O3 to `opt -O2` and `llc -O2`."""
@@ -60,11 +63,12 @@ def draw_pipelines(choices: Choices, machine_flags: Sequence[str]) -> list[str]:
     """Draws a list of passes for each of `LEVELS`, and a default pipeline for each machine, as flags."""
     steps: dict[str, list[str]] = {}
     for level, (mica_level, _) in LEVELS.items():
-        # Most passes find little in code whose variables all live in memory.
-        steps[level] = ["sroa"] if mica_level == "O0" and choices.chance(80) else []
+        # Most passes find little in Mica's IR at O0, whose variables all live in memory.
+        opening = ["sroa"] if mica_level == "O0" and choices.chance(80) else []
+        steps[level] = [EMITTED] if choices.chance(_EMITTED_PERCENT) else opening
         steps[level] += [choices.pick(_DRAWN) for _ in range(choices.between(3, 16))]
     for level in machines.machines_by_level(machine_flags):
-        steps[level] = [_UNOPTIMIZED_IR] if choices.chance(50) else []
+        steps[level] = [EMITTED] if choices.chance(_EMITTED_PERCENT) else [_UNOPTIMIZED_IR] * choices.below(2)
         steps[level] += choices.pick([[], [], ["opt -O1"], *[["opt -O3"]] * 3])
         steps[level] += [_FAST_CODEGEN] if choices.chance(10) else []
     return [COMPLETE, *(f"{level}: {step}" for level, own in steps.items() for step in own)]
@@ -84,7 +88,8 @@ def why_unusable(source: Source) -> str | None:
         return f"has no machine {min(unknown)!r}"
     for level, step in (flag.split(": ", 1) for flag in flags_of(source) if ": " in flag):
         is_setting = level in _DEFAULT_LEVELS and step in (_UNOPTIMIZED_IR, _FAST_CODEGEN, *_OTHER_SPEEDS)
-        if not is_setting and not (level in LEVELS and step in PASSES):
+        is_module = step == EMITTED and (level in LEVELS or level in _DEFAULT_LEVELS)
+        if not is_setting and not is_module and not (level in LEVELS and step in PASSES):
             return f"has no step {step!r} for a cell {level!r}"
     return None
 
@@ -99,16 +104,22 @@ def _steps(source: Source, level: str) -> list[str]:
     return [flag.partition(": ")[2] for flag in flags_of(source) if flag.startswith(f"{level}: ")]
 
 
+def is_emitted(source: Source, level: str) -> bool:
+    return EMITTED in _steps(source, level)
+
+
 def pipeline_for(source: Source, level: str) -> Pipeline:
     mica_level, optimizing_codegen = LEVELS[level]
-    return Pipeline(mica_level, tuple(_steps(source, level)), optimizing_codegen)
+    steps = _steps(source, level)
+    passes = tuple(step for step in steps if step != EMITTED)
+    return Pipeline(None if EMITTED in steps else mica_level, passes, optimizing_codegen)
 
 
 def default_pipeline_for(source: Source, level: str) -> DefaultPipeline:
     steps, flags = _steps(source, level), machine_flags(source)
     speed = next((_OTHER_SPEEDS[step] for step in steps if step in _OTHER_SPEEDS), 2)
     return DefaultPipeline(
-        mica_level="O0" if _UNOPTIMIZED_IR in steps else "O3",
+        mica_level=None if EMITTED in steps else "O0" if _UNOPTIMIZED_IR in steps else "O3",
         level=speed,
         codegen_level=0 if _FAST_CODEGEN in steps else speed,
         machine=machines.machines_by_level(flags)[level],

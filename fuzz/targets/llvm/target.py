@@ -3,19 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fuzz.checkout.build import MICA, Digests, mica_sources
+from fuzz.checkout.build import EMITTERS, MICA, Digests, emitter_sources, mica_sources
+from fuzz.emit import draw_spelling
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.generate.core.choices import SeededChoices
 from fuzz.processes.sandbox.watchdog import Death
 from fuzz.search import fewest, first_failing
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult
-from fuzz.targets.llvm import default_jobs, jobs, machines, output, pipelines
+from fuzz.targets.llvm import default_jobs, jobs, machines, modules, output, pipelines
 from fuzz.targets.llvm.default_cells import DefaultCells
 from fuzz.targets.llvm.pipelines import LEVELS, Pipeline, pipeline_for
 from fuzz.targets.mica.jobs import Request
 from fuzz.targets.mica.server import mica_sandbox
-from fuzz.targets.mica.target import request_for
 from fuzz.targets.sandboxed import SandboxedTarget
 
 _NO_PASS = Culprit("LLVM's code generator, or the IR that it is given")
@@ -43,7 +43,10 @@ class LlvmTarget(SandboxedTarget):
         flags += pipelines.draw_pipelines(
             choices, [each for each in held or flags if each in machines.MACHINES]
         )
-        return replace(source, flags=(*source.flags, *((self.name, flag) for flag in flags)))
+        spelling = source.spelling or draw_spelling(modules.EMITTER, source.seed or 0)
+        return replace(
+            source, spelling=spelling, flags=(*source.flags, *((self.name, each) for each in flags))
+        )
 
     def why_no_cells(self, subject: Subject) -> str | None:
         return pipelines.why_unusable(subject.source)
@@ -55,8 +58,12 @@ class LlvmTarget(SandboxedTarget):
         return None
 
     def sources(self) -> dict[str, Digests]:
-        """Its results depend on Mica's source, since LLVM is given the IR that Mica makes."""
-        return {MICA: mica_sources()}
+        """Its results depend on Mica's source, since some cells get the IR that Mica makes."""
+        return {MICA: mica_sources(), EMITTERS: emitter_sources()}
+
+    def sources_to_store(self, subject: Subject, mismatches: Sequence[Mismatch]) -> dict[str, str]:
+        is_emitted = any(pipelines.is_emitted(subject.source, each.cell.level) for each in mismatches)
+        return {self.name: modules.emitted_text(subject)} if is_emitted else {}
 
     def cells(self, subject: Subject) -> list[Cell]:
         if not subject.conclusive or self.why_no_cells(subject):
@@ -65,17 +72,21 @@ class LlvmTarget(SandboxedTarget):
         return [Cell(self.name, self.name, level) for level in levels]
 
     def run_in_sandbox(self, subject: Subject, cells: Sequence[Cell], thorough: bool) -> list[CellResult]:
-        request = request_for(subject, thorough=thorough)
         return [
-            self._run(request, cell, pipeline_for(subject.source, cell.level))
+            self._run(subject, modules.request(subject, cell, thorough=thorough), cell)
             if cell.level in LEVELS
             else self._default_cells.run(subject, cell, thorough=thorough)
             for cell in cells
         ]
 
-    def _run(self, request: Request, cell: Cell, pipeline: Pipeline) -> CellResult:
+    def _run(
+        self, subject: Subject, request: Request, cell: Cell, pipeline: Pipeline | None = None
+    ) -> CellResult:
+        pipeline = pipeline or pipeline_for(subject.source, cell.level)
         results, death = self.sandbox.call(jobs.run_pipeline, request, cell, pipeline)
-        return results[0] if results or death is None else self.result_of_death(cell, death)
+        if results or death is None:
+            return modules.result_of(subject, cell, results[0])
+        return self.result_of_death(cell, death)
 
     def culprit_of(self, death: Death) -> Culprit | None:
         """If one of LLVM's passes was running, `blame` finds which."""
@@ -103,7 +114,10 @@ class LlvmTarget(SandboxedTarget):
         if mismatch.run is None or guilty.passes[-1:] != ("newgvn",):
             return False
         before = guilty.passes[:-1]
-        if output.self_referring_phis(self._module(subject, replace(guilty, passes=before))) < 2:
+        if (
+            output.self_referring_phis(self._module(subject, mismatch.cell, replace(guilty, passes=before)))
+            < 2
+        ):
             return False
         return not self._trial(subject, mismatch)(
             replace(guilty, passes=(*before, "loop-simplify", "newgvn"))
@@ -114,15 +128,17 @@ class LlvmTarget(SandboxedTarget):
             return self._default_cells.attachments(subject, mismatch)
         pipeline = self._needed_pipeline(subject, mismatch)
         found = [Attachment("The pipeline", self._summary(subject, mismatch, pipeline))]
-        before = self._module(subject, replace(pipeline, passes=pipeline.passes[:-1]))
+        before = self._module(subject, mismatch.cell, replace(pipeline, passes=pipeline.passes[:-1]))
         if not pipeline.passes:
             return [*found, Attachment("The module, case.ll", before, "llvm", ".ll")]
         guilty = pipeline.passes[-1]
         if mismatch.kind is Kind.COMPILER_CRASH and len(pipeline.passes) > 1:
-            _, death = self.sandbox.call(jobs.run_on_text, request_for(subject), before, guilty)
+            _, death = self.sandbox.call(
+                jobs.run_on_text, modules.request(subject, mismatch.cell), before, guilty
+            )
             if not death:
                 # It depends on what earlier passes leave outside the IR, such as cached analyses.
-                first = self._module(subject, replace(pipeline, passes=()))
+                first = self._module(subject, mismatch.cell, replace(pipeline, passes=()))
                 title = f"The module before any pass, case.ll; {guilty} alone does not fail"
                 return [
                     *found,
@@ -132,7 +148,7 @@ class LlvmTarget(SandboxedTarget):
         found.append(Attachment(f"The module before {guilty}, case.ll", before, "llvm", ".ll"))
         found.append(self._command([guilty], mismatch))
         if mismatch.run is not None or mismatch.kind is Kind.INVALID_IR:
-            change = output.difference(before, self._module(subject, pipeline))
+            change = output.difference(before, self._module(subject, mismatch.cell, pipeline))
             found.append(Attachment(f"What {guilty} does to it", change, "diff"))
         return found
 
@@ -144,8 +160,9 @@ class LlvmTarget(SandboxedTarget):
         drawn = pipeline_for(subject.source, mismatch.cell.level)
         switched = replace(needed, optimizing_codegen=not needed.optimizing_codegen)
         other = "fails too" if self._trial(subject, mismatch)(switched) else "is right"
+        given = f"Mica's IR at {needed.mica_level}" if needed.mica_level else "the emitted module"
         return (
-            f"{self.version}, given Mica's IR at {needed.mica_level}\n"
+            f"{self.version}, given {given}\n"
             f"pipeline drawn:  {','.join(drawn.passes) or 'none'}\n"
             f"pipeline needed: {','.join(needed.passes) or 'none'}\n"
             f"code generator:  -O{2 if needed.optimizing_codegen else 0}; the other {other}\n"
@@ -172,20 +189,20 @@ class LlvmTarget(SandboxedTarget):
         return prefix(first_failing(len(whole.passes), lambda length: fails(prefix(length))))
 
     def _trial(self, subject: Subject, mismatch: Mismatch) -> Callable[[Pipeline], bool]:
-        request = request_for(subject)
+        request = modules.request(subject, mismatch.cell)
         if mismatch.run is None:
             request = replace(request, runs=())
 
         def fails(pipeline: Pipeline) -> bool:
-            result = self._run(request, mismatch.cell, pipeline)
+            result = self._run(subject, request, mismatch.cell, pipeline)
             runs = result.runs.items()
             wrong = any(isinstance(run, Abort) or run != subject.outcomes[index] for index, run in runs)
             return wrong or result.abort is not None
 
         return fails
 
-    def _module(self, subject: Subject, pipeline: Pipeline) -> str:
+    def _module(self, subject: Subject, cell: Cell, pipeline: Pipeline) -> str:
         texts, death = self.sandbox.call(
-            jobs.show_module, request_for(subject), pipeline.mica_level, pipeline.passes
+            jobs.show_module, modules.request(subject, cell), pipeline.mica_level, pipeline.passes
         )
         return output.trimmed(texts[0]) if texts else f"; LLVM dies of {death and death.cause}\n"

@@ -23,7 +23,9 @@ class Cut:
     before: tuple[str, ...]
     """The arguments with which opt makes the module that the test starts from."""
     passes: str
-    """The argument that runs the rest."""
+    """The argument with which the test runs opt."""
+    showing: str
+    """The same, with any later passes that it takes to make the failure show."""
 
 
 class LitTest:
@@ -35,7 +37,7 @@ class LitTest:
         self._opt = (*tools.opt_command(trial.toolchain), *options)
         for cut in cuts:
             self._passes, self._module = cut.passes, self._printed(trial.source, *cut.before) or trial.source
-            if trial.shows_it(trial.attempt((cut.passes,), self._module)):
+            if trial.shows_it(trial.attempt((cut.showing,), self._module)):
                 break
 
     def attachments(self) -> Iterator[Attachment]:
@@ -78,7 +80,7 @@ class LitTest:
         return self._output((*self._opt, *arguments), module)
 
     def _extracted(self, names: Sequence[str]) -> str:
-        """These functions, with declarations of what they use. Without llvm-extract it is the whole module."""
+        """These functions, with what they use declared. Without llvm-extract it is the whole module."""
         tool = tools.beside(self._opt[0], "llvm-extract")
         part = tool and names and self._output((tool, *(f"-func={name}" for name in names)), self._module)
         return part or self._module

@@ -106,46 +106,62 @@ class OptTarget(ExternalTarget):
 
     def _culprit(self, trial: Trial) -> Culprit | None:
         """A step is found without `-opt-bisect-limit`, which cannot skip a pass that says it is required."""
-        pipeline = self._guilty_steps(trial)
+        pipeline, at = self._guilty_step(trial)
         if not pipeline:
             return Culprit("llc, or the module that it is given")
-        if (self._description.bugs or steps.is_default(pipeline[-1])) and (found := super()._culprit(trial)):
+        if (self._description.bugs or steps.is_default(pipeline[at])) and (found := super()._culprit(trial)):
             return found
-        return Culprit(self._name_of(pipeline[-1]), is_pass=True)
+        return Culprit(self._name_of(pipeline[at]), is_pass=True)
 
     def _name_of(self, step: str) -> str:
         return self._pipeline.passes if step == TESTED else steps.name_of(step)
 
+    def _guilty_step(self, trial: Trial) -> tuple[list[str], int]:
+        """Returns the shortest start of the pipeline that fails, and the index of the step to blame.
+
+        A pass that makes a false claim, such as an attribute, does no harm until a later pass believes it. So
+        the pass under test takes the blame for a wrong run if the same steps are right without it.
+        """
+
+        def works(pipeline: Sequence[str]) -> bool:
+            return trial.works((self._passes(pipeline),))
+
+        whole = self._steps(trial.subject, trial.mismatch.cell.level)
+        start = whole[: first_failing(len(whole), lambda end: not works(whole[:end]))]
+        is_suspect = TESTED in start[:-1] and trial.mismatch.run is not None
+        if is_suspect and works([step for step in start if step != TESTED]):
+            return start, start.index(TESTED)
+        return start, len(start) - 1
+
     def _report(self, trial: Trial) -> list[Attachment]:
         """The lit test comes before the usual report, whose test is the whole module."""
-        usual = super()._report(trial)
-        if not (pipeline := self._guilty_steps(trial)):
+        usual, (pipeline, at) = super()._report(trial), self._guilty_step(trial)
+        if not pipeline:
             return usual
-        *earlier, last = pipeline
-        whole, name, guilty = self._passes(pipeline), self._name_of(last), None
-        cuts = [Cut((self._passes(earlier),), self._passes([last])), Cut((self._passes([]),), whole)]
-        if trial.can_be_cured:
+        step, later, whole = pipeline[at], pipeline[at + 1 :], self._passes(pipeline)
+        name, guilty, note = self._name_of(step), None, ""
+        cuts = [
+            Cut((self._passes(pipeline[:at]),), self._passes([step]), self._passes(pipeline[at:])),
+            Cut((self._passes([]),), whole, whole),
+        ]
+        if trial.can_be_cured and not later:
             runs = passes_run(trial.attempt((whole, f"{_LIMIT}-1")).build.errors)
             guilty = first_bad_pass(runs, lambda limit: not trial.works((whole, f"{_LIMIT}{limit}")), None)
-        if guilty and steps.is_default(last):
+        if guilty and steps.is_default(step):
             name, before = guilty.name, (whole, f"{_LIMIT}{guilty.limit - 1}")
             spellings = [each for each in sorted(self._known_steps) if steps.name_of(each) == name] or [name]
-            cuts[:0] = [Cut(before, self._passes([each])) for each in spellings]
-        function = guilty.unit.split()[-1].strip("()") if guilty else ""
+            cuts[:0] = [Cut(before, self._passes([each]), self._passes([each])) for each in spellings]
+        if later:
+            note = f". The run goes wrong only after {','.join(later)}, so the fault could also lie there"
+        elif trial.mismatch.cell.level == POISON and trial.mismatch.run is not None:
+            note = ", which makes poison that the program then uses"
         problem = "wrong code" if trial.mismatch.run is not None else trial.mismatch.message
-        note = ", which makes poison that the program then uses" * (trial.mismatch.cell.level == POISON)
         return [
             Attachment(TITLE, f"[{name}] {problem}", ""),
-            Attachment("The first bad pass", f"It is {name}{note * (trial.mismatch.run is not None)}.", ""),
-            *LitTest(trial, cuts, function).attachments(),
+            Attachment("The first bad pass", f"It is {name}{note}.", ""),
+            *LitTest(trial, cuts, guilty.unit.split()[-1].strip("()") if guilty else "").attachments(),
             *(each for each in usual if each.title not in (TITLE, "The guilty pass")),
         ]
-
-    def _guilty_steps(self, trial: Trial) -> list[str]:
-        """The shortest start of the pipeline with which the trial fails."""
-        pipeline = self._steps(trial.subject, trial.mismatch.cell.level)
-        length = first_failing(len(pipeline), lambda end: not trial.works((self._passes(pipeline[:end]),)))
-        return pipeline[:length]
 
 
 def _with_plugin(description: Description, plugin: str) -> Description:

@@ -20,7 +20,7 @@ class LinkedCode:
     def __init__(self, object_file: bytes, global_offsets: Mapping[str, int]) -> None:
         base, routines = process_workspace().globals_address, _support()[1]
         imports = routines | {name: base + offset for name, offset in global_offsets.items()}
-        self._area, exports = link(object_file, lambda name: imports.get(name) or _library_function(name))
+        self._area, exports = link(object_file, lambda name: imports.get(name) or library_function(name))
         self._main = exports[MAIN]
         self._run = _RUN(routines["mica.run"])
 
@@ -32,11 +32,11 @@ class LinkedCode:
 def _support() -> tuple[Area, dict[str, int]]:
     text = support_text(os.uname().machine, process_workspace().globals_address)
     with toolchain.parsed(text) as module:
-        return link(toolchain.machine(toolchain.FAST).emit_object(module), _library_function)
+        return link(toolchain.machine(toolchain.FAST).emit_object(module), library_function)
 
 
 @functools.cache
-def _library_function(name: str) -> int:
+def library_function(name: str) -> int:
     """LLVM calls the C library to copy memory, and libgcc for 128-bit arithmetic in a loop's closed form."""
     for library in "libm.so.6", "libgcc_s.so.1":
         if function := getattr(ctypes.CDLL(library), name, None):

@@ -17,7 +17,7 @@ from mica.language_cases import CASES
 
 EXAMPLE = Path(__file__).parents[3] / "docs" / "examples" / "aarch64-gcc.toml"
 FILES = built_in_descriptions() | {EXAMPLE.stem: EXAMPLE}
-del FILES["go"]  # It has no volatile variables, which the samples have. See test_go.py.
+del FILES["go"], FILES["opt"]  # They have no volatile variables, which the samples have, and have own tests.
 ODD_FLOATS = Source(
     "program p; var x: float64; begin read(x); writeln(x) end.", ("nan", "inf", "-inf", "-0.0")
 )

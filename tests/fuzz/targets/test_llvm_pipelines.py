@@ -8,6 +8,7 @@ import pytest
 from fuzz.corpus.case import Case
 from fuzz.corpus.files import read_case, subject_of
 from fuzz.corpus.record_text import format_case, parse_case
+from fuzz.failure import Cell, Kind, Mismatch
 from fuzz.judge.judge import Judge
 from fuzz.shrink import shrink_failure
 from fuzz.subject import COMPLETE, Source, Subject
@@ -65,3 +66,16 @@ def test_shrinking_leaves_only_the_pass_that_the_failure_needs(judge):
 def test_a_case_with_an_unknown_step_is_not_built(judge, flag):
     subject, target = Subject.parse(Source(TEXT, flags=(("llvm", flag),))), judge.targets["llvm"]
     assert target.cells(subject) == [] and "has no step" in target.why_no_cells(subject)
+
+
+@pytest.mark.parametrize("level", ["O0-opt", "default"])
+def test_a_cell_may_get_the_emitted_module_and_a_case_may_store_it(judge, level):
+    text = "var a: int32; begin read(a); write(12 div a + 1) end."
+    source = Source(text, ("3", "0"), spelling=("nsw",), flags=(("llvm", f"{level}: emitted module"),))
+    subject, target, cell = Subject.parse(source), judge.targets["llvm"], Cell("llvm", "llvm", level)
+    assert target.run(subject, [cell])[0].runs == dict(enumerate(subject.outcomes))
+    (module,) = target.sources_to_store(subject, [Mismatch(Kind.WRONG_OUTPUT, cell, "")]).values()
+    assert "add nsw" in module
+    changed = Subject.parse(replace(source, emitted=(("llvm", module.replace("add nsw", "sub nsw")),)))
+    (failure,) = judge.check(changed)
+    assert failure.cells == (cell,) and failure.signature.kind is Kind.WRONG_OUTPUT
