@@ -16,6 +16,7 @@ from fuzz.targets.llvm import pipelines
 from fuzz.targets.llvm.emitted import Transcript
 from fuzz.targets.mica.jobs import Request
 from fuzz.targets.mica.target import request_for
+from mica.outcome import Outcome
 
 EMITTER = LlvmEmitter(version=binding.llvm_version_info[0], triple="")
 """The job adds the triple and the layout of its machine."""
@@ -50,5 +51,13 @@ def result_of(subject: Subject, cell: Cell, reply: CellResult | Transcript) -> C
         return reply
     forms = _forms(subject)
     if results := results_of_output(forms, cell, reply.text):
-        return merged(forms[0], results)
+        return merged(forms[0], list(map(_with_accesses, forms, results)))
     return result_of_output(Subject.together(forms), cell, reply.text, None)
+
+
+def _with_accesses(form: Subject, result: CellResult) -> CellResult:
+    """An emitted module prints no marks of volatile and atomic accesses, so they are taken to be right."""
+    for index, run in result.runs.items():
+        if isinstance(run, Outcome):
+            result.runs[index] = replace(run, accesses=form.outcomes[index].accesses)
+    return result

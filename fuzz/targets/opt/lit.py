@@ -82,8 +82,9 @@ class LitTest:
     def _extracted(self, names: Sequence[str]) -> str:
         """These functions, with what they use declared. Without llvm-extract it is the whole module."""
         tool = tools.beside(self._opt[0], "llvm-extract")
-        part = tool and names and self._output((tool, *(f"-func={name}" for name in names)), self._module)
-        return part or self._module
+        if not tool or not names:
+            return self._module
+        return self._output((tool, *(f"-func={name}" for name in names)), self._module) or self._module
 
     def _output(self, command: tuple[str, ...], module: str) -> str:
         finished, _ = self._trial.toolchain.with_source((*command, "-S", "{source}", "-o", "-"), module)

@@ -85,7 +85,7 @@ class _Function:
 
     def _bit(self, value: str | None) -> str:
         """The operand that says whether the value is poison."""
-        if value in self._tracked:
+        if value and value in self._tracked:
             return f"%poison.of.{value[1:]}"
         return "true" if value == "poison" else "false"
 

@@ -70,7 +70,7 @@ def test_a_case_with_an_unknown_step_is_not_built(judge, flag):
 
 @pytest.mark.parametrize("level", ["O0-opt", "default"])
 def test_a_cell_may_get_the_emitted_module_and_a_case_may_store_it(judge, level):
-    text = "var a: int32; begin read(a); write(12 div a + 1) end."
+    text = "var a: volatile int32; begin read(a); write(12 div a + 1) end."
     source = Source(text, ("3", "0"), spelling=("nsw",), flags=(("llvm", f"{level}: emitted module"),))
     subject, target, cell = Subject.parse(source), judge.targets["llvm"], Cell("llvm", "llvm", level)
     assert target.run(subject, [cell])[0].runs == dict(enumerate(subject.outcomes))

@@ -121,14 +121,15 @@ def test_the_example_plugin_has_a_bug_that_its_own_test_misses(tmp_path, mica_fu
     assert mica_fuzz("record", "tests/hoist.mica", "--target=hoist.toml").returncode == 0
     assert "hoist-constant: Hoisted" in (tmp_path / "tests/hoist.mica").read_text()
 
-    options = ["--count=2000", "--seed=1", "--jobs=1", "--fail-fast", "--shrink-time=3s", "--json"]
+    options = ["--count=2000", "--seed=1", "--jobs=1", "--fail-fast", "--shrink-time=1s", "--json"]
     done = mica_fuzz("run", "--target=hoist.toml", "--corpus=tests", *options)
     summary = json.loads(done.stdout)
     finding = summary["findings"][0]
     assert (finding["pass"], Path(finding["ancestor"]).name) == ("hoist-constant", "hoist.mica")
     assert not any("never changed" in each for each in summary["warnings"])
 
-    test = Path(finding["files"][0])
+    assert mica_fuzz("check", finding["case"], "--target=hoist.toml", "--out=report").returncode == 1
+    (test,) = (tmp_path / "report").glob("*.lit.ll")
     text, tools = test.read_text(), {"PATH": f"/usr/lib/llvm-22/bin:{os.environ['PATH']}"}
     assert "nsw" in text and "@main" not in text
     command = text.partition("\n")[0].removeprefix("; RUN: ").replace("%s", str(test))
