@@ -290,7 +290,11 @@ class Draft:
             return rules.unary(Function.ODD, self.new_input(INT32, usual or (1, 0)))
         variable = self.declare(type, None)
         self.usual[variable.name] = [[number] for number in usual]
-        self.program.body.insert(0, nodes.Read([rules.name(variable)]))
+        body = self.program.body
+        if body and isinstance(body[0], nodes.Read):
+            body[0].targets.insert(0, rules.name(variable))
+        else:
+            body.insert(0, nodes.Read([rules.name(variable)]))
         return rules.name(variable)
 
     def declare(self, type: Type, scope: Scope) -> Variable:

@@ -7,7 +7,7 @@ from fuzz.edit import build
 from fuzz.edit.copying import copy
 from fuzz.mutate.draft import LOOPS, Declined, Draft, Point, is_movable, is_small
 from fuzz.mutate.mutations.routines import window
-from fuzz.mutate.parents import variables_in
+from fuzz.mutate.parents import stores_of, variables_in
 from fuzz.mutate.registry import mutation
 from mica.semantics import rules
 from mica.tree import nodes, walk
@@ -166,14 +166,20 @@ def mend_cases(draft: Draft) -> None:
 # Loops
 
 
-@mutation(8, "loops")
+@mutation(11, "loops")
 def into_loop(draft: Draft) -> None:
     """Some statements run a few times, or not at all. One of their variables may count the rounds."""
     point = draft.point()
-    point = point.outer if point.outer and draft.chance(60) else point
+    while point.outer and draft.chance(75):
+        point = point.outer
     last = draft.new_input(INT32, (3, 0)) if draft.chance(40) else build.expression(draft.between(1, 4))
     body = point.body[(chosen := window(draft, point))]
-    own = [each for each in variables_in(body) if each.type in INTEGERS and not each.ordering]
+    stored = {variable for each in walk.statements(body) for variable in stores_of(each)}
+    own = [
+        each
+        for each in variables_in(body)
+        if each.type in INTEGERS and not each.ordering and each not in stored
+    ]
     counter = draft.pick(own) if own and draft.chance(65) else draft.declare(INT32, point.scope)
     type = build.scalar_type(counter)
     if not isinstance(last, Literal):
@@ -182,7 +188,7 @@ def into_loop(draft: Draft) -> None:
     point.body[chosen] = [loop]
     draft.forget()
     inside = next(each for each in draft.points if each.statement is loop)
-    if draft.chance(60):
+    if draft.chance(75):
         with suppress(Declined):
             _carry(draft, inside)
     if draft.chance(30):
