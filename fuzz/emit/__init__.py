@@ -10,13 +10,14 @@ from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from fuzz.emit.choices import SpellingEmitter
 from fuzz.emit.emitter import Emitter
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.flatten import flatten
 from fuzz.emit.languages import LANGUAGES, open_emitter
 from fuzz.emit.lower import lower
 from fuzz.errors import SetupError
-from fuzz.subject import Subject
+from fuzz.subject import Source, Subject
 from mica.limits import deep_recursion
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "emit_batch",
     "lowered",
     "open_emitter",
+    "spelling_for",
 ]
 
 _LOWERED: WeakKeyDictionary[FlatProgram, dict[object, tuple[Emitter, FlatProgram]]] = WeakKeyDictionary()
@@ -83,6 +85,15 @@ def draw_spelling(emitter: Emitter, seed: int) -> tuple[str, ...]:
     if not isinstance(choices, tuple | list) or not all(isinstance(each, str) for each in choices):
         raise EmitterFailed(f"draw_spelling of the {emitter.name} emitter must return a tuple of strings")
     return tuple(choices)
+
+
+def spelling_for(emitter: Emitter, source: Source) -> tuple[str, ...]:
+    """A program keeps the spelling that it has. If that is another language's, this one's is added."""
+    names = {choice.partition(":")[0] for choice in source.spelling}
+    if names and (not isinstance(emitter, SpellingEmitter) or names <= emitter.percents.keys()):
+        return source.spelling
+    drawn = draw_spelling(emitter, source.seed or 0)
+    return (*source.spelling, *(each for each in drawn if each.partition(":")[0] not in names))
 
 
 def _printed(emitter: Emitter, method: Callable[..., str], *arguments: object) -> str:

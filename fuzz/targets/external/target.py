@@ -6,7 +6,7 @@ from functools import cache
 from typing import TypeAlias
 
 from fuzz.checkout.build import EMITTERS, Digests, class_sources, emitter_sources
-from fuzz.emit import draw_spelling, emit_batch
+from fuzz.emit import emit_batch, spelling_for
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.c.spelling import misspelt_choice
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
@@ -58,7 +58,7 @@ class ExternalTarget(Target):
             if position % self.batch_size == 0:
                 flags = self._draw_flags(SeededChoices(f"{source.seed} {description.family} flags"))
             added = [] if self._flags(source) else [(description.family, flag) for flag in flags]
-            spelling = source.spelling or draw_spelling(description.emitter, source.seed or 0)
+            spelling = spelling_for(description.emitter, source)
             drawn.append(replace(source, spelling=spelling, flags=(*source.flags, *added)))
         return drawn
 

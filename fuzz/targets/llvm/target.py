@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from fuzz.checkout.build import EMITTERS, MICA, Digests, emitter_sources, mica_sources
-from fuzz.emit import draw_spelling
+from fuzz.emit import spelling_for
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
 from fuzz.generate.core.choices import SeededChoices
 from fuzz.processes.sandbox.watchdog import Death
@@ -43,7 +43,7 @@ class LlvmTarget(SandboxedTarget):
         flags += pipelines.draw_pipelines(
             choices, [each for each in held or flags if each in machines.MACHINES]
         )
-        spelling = source.spelling or draw_spelling(modules.EMITTER, source.seed or 0)
+        spelling = spelling_for(modules.EMITTER, source)
         return replace(
             source, spelling=spelling, flags=(*source.flags, *((self.name, each) for each in flags))
         )

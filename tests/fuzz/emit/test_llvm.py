@@ -6,12 +6,13 @@ from random import Random
 
 import pytest
 
-from fuzz.emit import emit, emit_batch, open_emitter, transcript
+from fuzz.emit import emit, emit_batch, open_emitter, spelling_for, transcript
 from fuzz.emit.c.spelling import misspelt_choice
 from fuzz.emit.facts import Facts
 from fuzz.emit.llvm.spelling import NEWER, Spelling
 from fuzz.files.toml_file import Mistake
 from fuzz.shrink import shrink
+from fuzz.subject import Source
 from fuzz.targets.external.description import read_description
 from fuzz.targets.external.startup import prove_external
 from fuzz.targets.external.target import ExternalTarget
@@ -261,3 +262,11 @@ def test_c_takes_no_spelling_for_a_misspelt_one_of_its_own():
 def test_a_wrong_option_is_explained(options, message):
     with pytest.raises(Mistake, match=message):
         open_emitter("llvm", options)
+
+
+def test_a_program_that_is_spelled_for_c_gets_spellings_for_llvm_too():
+    c, llvm = open_emitter("c"), open_emitter("llvm")
+    for_c = spelling_for(c, Source("", seed=3))
+    both = spelling_for(llvm, Source("", seed=3, spelling=for_c))
+    assert both[: len(for_c)] == for_c and set(both) - set(for_c) <= set(llvm.draw_spelling(3))
+    assert len(both) > len(for_c) and spelling_for(c, Source("", seed=3, spelling=both)) == both
