@@ -21,7 +21,7 @@ from fuzz.targets.opt import poison, steps, tools
 from fuzz.targets.opt.lit import Cut, LitTest
 from fuzz.targets.opt.steps import ALONE, MIXED, NO_PASS, POISON, TESTED
 
-_VARIED_PERCENT = 90
+_VARIED_PERCENT = 95
 """A pass acts on few generated programs, and a variation of one of its tests costs a tenth as much."""
 _LIMIT = "-opt-bisect-limit="
 _EXPOSE_POISON = (sys.executable, "-IS", poison.__file__, "after.ll")

@@ -51,7 +51,7 @@ def test_the_newest_opt_agrees_with_the_reference_at_each_level(plain):
 
 
 def test_opt_takes_every_step_that_can_be_drawn(plain):
-    drawn = plain.draw([Source(TWICE, seed=seed) for seed in range(32 * 200)])
+    drawn = plain.draw([Source(TWICE, seed=seed) for seed in range(plain.batch_size * 200)])
     flags = {flag for source in drawn for flag in source.flags if flag[1].startswith("mixed: ")}
     subject = Subject.parse(Source(TWICE, ("1 2",), flags=tuple(sorted(flags))))
     (result,) = plain.run(subject, [cell for cell in plain.cells(subject) if cell.level == "mixed"])
