@@ -13,7 +13,7 @@ from fuzz.failure import Kind
 from fuzz.search import fewest
 from fuzz.targets.base import Attachment
 from fuzz.targets.external import bugs
-from fuzz.targets.external.diagnosis import Diagnoser, Trial, listed_bugs
+from fuzz.targets.external.diagnosis import Blame, Diagnoser, Trial, listed_bugs
 from fuzz.targets.external.messages import compiler_abort, run_abort
 from fuzz.targets.external.reporting.presentation import Presentation
 from fuzz.targets.external.reporting.table import filled
@@ -43,13 +43,16 @@ _PROBLEMS = {
 
 def failure_report(emitted: Trial, diagnoser: Diagnoser) -> list[Attachment]:
     """`emitted` is the failure as a campaign builds it. Its source is the test if no smaller one is found."""
-    emitted = _at_plainest_level(emitted)
+    found, emitted = emitted, _at_plainest_level(emitted)
+    # A pass that cures it at one level is not guilty if another level fails whatever is turned off.
+    has_guilty_pass = found is emitted or diagnoser.blame(found) is not None
     cures = [tuple(shlex.split(each)) for each in diagnoser.cures(emitted)]
     trial = _simplified(emitted, cures)
     verdict = verdict_on(trial)
     if verdict.objects and trial.checks_itself:
         trial, verdict = emitted, verdict_on(emitted)
-    return list(_Report(trial, diagnoser, verdict, list(filter(trial.works, cures))).attachments())
+    blame = diagnoser.blame(trial) if has_guilty_pass else None
+    return list(_Report(trial, blame, verdict, list(filter(trial.works, cures))).attachments())
 
 
 def script_for(toolchain: Toolchain, expected: str = "") -> Script:
@@ -141,8 +144,8 @@ def _at_level(trial: Trial, level: str) -> Trial:
 
 
 class _Report:
-    def __init__(self, trial: Trial, diagnoser: Diagnoser, verdict: Verdict, cures: list[Arguments]) -> None:
-        self._diagnoser, self._verdict, self._cures = diagnoser, verdict, cures
+    def __init__(self, trial: Trial, blame: Blame | None, verdict: Verdict, cures: list[Arguments]) -> None:
+        self._blame, self._verdict, self._cures = blame, verdict, cures
         self._level, self._table = trial.mismatch.cell.level, trial.toolchain.description.report
         self._runs = trial.mismatch.run is not None
         self._page = Presentation(trial.toolchain, self._level)
@@ -162,7 +165,7 @@ class _Report:
     def attachments(self) -> Iterator[Attachment]:
         trial, page = self._trial, self._page
         blame, abort = (
-            self._diagnoser.blame(trial),
+            self._blame,
             None if self._runs else compiler_abort(self._attempt.build),
         )
         guilty = abort.culprit if abort and abort.culprit else blame
