@@ -1,31 +1,15 @@
-#include <stdint.h>
-#include <stdio.h>
-
-struct whole_bits_s { int32_t a : 3; };
-void marker_0_(void);
-void marker_1_(void);
+/* { dg-do compile } */
+/* { dg-options "-O2" } */
+/* { dg-final { scan-assembler-not "marker_2_" } } */
+struct test_bits_s { int a : 3; };
+volatile unsigned long long s;
 void marker_2_(void);
-
-static void whole_(void) {
-  struct whole_bits_s l = {0};
-  marker_0_();
-  do {
-    marker_1_();
-    l.a = l.a + 1;
-    printf("%lld", 0LL);
-    if (l.a > 2) {
-      marker_2_();
-      break;
-    }
-  } while (l.a < 2);
-}
-
-void body(void) {
-  whole_();
-}
-
 int main(void) {
-  body();
-  puts("<end>");
-  return 0;
+  struct test_bits_s l = {0};
+  do {
+    l.a = l.a + 1;
+    s = 31;
+    if (l.a > 2)
+      marker_2_();
+  } while (l.a < 2);
 }

@@ -1,29 +1,10 @@
-// mica-fuzz 0.2.0
-#include <stdio.h>
-
-static int position;
-static volatile double floats[2] = {0.0, 0.0 / 0.0};
-static double read_float(void) { return position++ < 2 ? floats[position - 1] : 0; }
-
-static double a;
-static double b;
-
-void body(void) {
-  a = read_float();
-  b = read_float();
-  if (a < b) {
-  } else {
-    if (a >= b) {
-      printf("%lld", (long long)1LL);
-    }
-    if (a != b) {
-      printf("%lld", (long long)2LL);
-    }
-  }
-}
-
+/* { dg-do run } */
+/* { dg-options "-O1" } */
+double a, b = __builtin_nan("");
 int main(void) {
-  body();
-  puts("<end>");
-  return 0;
+  if (!(a < b)) {
+    if (a >= b) __builtin_abort();
+    if (a != b) return 0;
+  }
+  __builtin_abort();
 }

@@ -1,62 +1,12 @@
-// mica-fuzz 0.2.0, from seed 23940638808552
+// run
 
 package main
 
-import (
-	"os"
-	"strconv"
-)
-
-var starts = [2]int32{0, 2}
-var integers = [2]int64{100, 1}
-var run int32
-var position int32
-var a int8
-var b int8
-
-func read_integer() int64 {
-	var at int32
-	at = starts[run] + position
-	position = position + 1
-	if at < starts[run + 1] {
-		return integers[at]
-	}
-	return 0
-}
-
-func body() {
-	a = int8(read_integer())
-	b = int8(read_integer())
-	puti(int64((a + a) >> b))
-}
-
-func make_run(number int32) {
-	body()
-	puts("<end>")
-	puts("\n")
-}
+var a int8 = 100
+var b int8 = 1
 
 func main() {
-	for Run := int32(0); Run < 1; Run++ {
-		attempt(make_run, Run)
+	if (a+a)>>b != -28 {
+		panic("wrong")
 	}
-}
-
-var out []byte
-
-func flush() { os.Stdout.Write(out); out = out[:0] }
-
-//go:noinline
-func puts(s string) {
-	if out = append(out, s...); len(out) > 1<<16 {
-		flush()
-	}
-}
-
-//go:noinline
-func puti(n int64) { puts(strconv.FormatInt(n, 10)) }
-
-func attempt(run func(int32), number int32) {
-	run(number)
-	flush()
 }

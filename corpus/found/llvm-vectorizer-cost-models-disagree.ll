@@ -6,46 +6,33 @@ target triple = "riscv32-unknown-linux-gnu"
 
 define internal void @routine.f(i32 %depth) #0 {
 entry:
-  %local.c = alloca i32, align 4
   %deeper = call i32 @mica.check_stack(i32 %depth)
-  store i32 0, ptr %local.c, align 4
   br label %b.repeat1
 
 b.repeat1:
-  %0 = load i32, ptr @global.b, align 4
-  %1 = icmp ugt i32 %0, 1
-  br i1 %1, label %trap42, label %2
+  %0 = phi i32 [ 0, %entry ], [ %7, %9 ]
+  %1 = load i32, ptr @global.b, align 4
+  %2 = icmp ugt i32 %1, 1
+  br i1 %2, label %trap42, label %3
 
-2:
-  %3 = sext i32 %0 to i64
-  %4 = getelementptr [4 x i8], ptr @global.a, i64 %3
-  %5 = load i32, ptr %local.c, align 4
-  store i32 %5, ptr %4, align 4
-  %6 = load i32, ptr %local.c, align 4
-  %7 = call { i32, i1 } @llvm.sadd.with.overflow.i32(i32 %6, i32 2)
-  %8 = extractvalue { i32, i1 } %7, 0
-  %9 = extractvalue { i32, i1 } %7, 1
-  br i1 %9, label %trap44, label %10
+3:
+  %4 = sext i32 %1 to i64
+  %5 = getelementptr [4 x i8], ptr @global.a, i64 %4
+  store i32 %0, ptr %5, align 4
+  %6 = call { i32, i1 } @llvm.sadd.with.overflow.i32(i32 %0, i32 2)
+  %7 = extractvalue { i32, i1 } %6, 0
+  %8 = extractvalue { i32, i1 } %6, 1
+  br i1 %8, label %trap44, label %9
 
-10:
-  store i32 %8, ptr %local.c, align 4
-  %11 = load i32, ptr @global.b, align 4
-  %12 = call { i32, i1 } @llvm.sadd.with.overflow.i32(i32 %11, i32 1)
-  %13 = extractvalue { i32, i1 } %12, 0
-  %14 = extractvalue { i32, i1 } %12, 1
-  br i1 %14, label %trap48, label %15
-
-15:
-  store i32 %13, ptr @global.b, align 4
-  %16 = load i32, ptr @global.b, align 4
-  %17 = load i32, ptr %local.c, align 4
-  %18 = icmp eq i32 %16, %17
-  br i1 %18, label %b.end1, label %b.repeat1
+9:
+  %10 = add i32 %1, 1
+  store i32 %10, ptr @global.b, align 4
+  %11 = icmp eq i32 %10, %7
+  br i1 %11, label %b.end1, label %b.repeat1
 
 b.end1:
-  %19 = load i32, ptr %local.c, align 4
-  %20 = sext i32 %19 to i64
-  call void @mica.record(i32 967796107, i64 %20)
+  %12 = sext i32 %7 to i64
+  call void @mica.record(i32 967796107, i64 %12)
   ret void
 
 trap42:
@@ -54,10 +41,6 @@ trap42:
 
 trap44:
   call void @mica.stop(i32 44)
-  unreachable
-
-trap48:
-  call void @mica.stop(i32 48)
   unreachable
 }
 

@@ -1,27 +1,16 @@
-// mica-fuzz 0.2.0, from seed 18365111265241
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-static void trap(const char *kind, int line) { printf("<trap %s %d>\n", kind, line); exit(0); }
-
-static void f(uint8_t a, uint8_t b) {
+void abort(void);
+volatile unsigned long long s;
+int main(void) {
+  unsigned char a = 0, b = 0;
   if (a == 0) {
   }
   do {
-    printf("%lld", 0LL);
-    if (b + 1 > 255) trap("overflow", 6);
-    b = b + 1;
-  } while (true);
-}
-
-void body(void) {
-  f(0, 0);
-}
-
-int main(void) {
-  body();
-  puts("<end>");
+    s = s * 31 + 1;
+    if (b + 1 > 255) {
+      if (s != 13428905611804938240ULL) abort();
+      return 0;
+    }
+    b++;
+  } while (1);
   return 0;
 }

@@ -1,0 +1,26 @@
+#!/bin/sh
+# Exits with 0 while the bug shows, with 1 if it does not, and with 125 if it cannot tell.
+# It tests the file that it is given, or else the one of its own name in this folder or beside it.
+#   cvise NAME.sh NAME.c
+#   shrinkray NAME.sh NAME.c
+#   git bisect run sh -c 'make || exit 125; COMPILER=/new/compiler sh /path/NAME.sh
+#     case $? in 0) exit 1 ;; 1) exit 0 ;; *) exit 125 ;; esac'
+compiler=${COMPILER:-gcc}
+here=$(cd -- "$(dirname -- "$0")" && pwd)
+name=$(basename -- "$0" .sh).c
+file=${1:-$name}
+[ $# -gt 0 ] || [ -f "$file" ] || file=$here/$name
+work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+cp -- "$file" "$work"/case.c && cd "$work" || exit 125
+export LC_ALL=C
+ulimit -c 0
+
+timeout 50 "$compiler" -O2 -S case.c -o ./case || exit 125
+grep -a marker_2_ case || exit 1
+
+# A file that a reducer has changed must still be right in other builds.
+sha256sum case.c | grep -q 7d821ea75768ac4a && exit 0
+timeout 50 /usr/bin/gcc -std=c11 -w -pipe -O2 -S case.c -o ./case -lm || exit 1
+grep -a marker_2_ case && exit 1
+exit 0
