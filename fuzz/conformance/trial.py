@@ -14,8 +14,7 @@ from fuzz.emit.flat import Access, Define, Guard
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Mismatch
 from fuzz.subject import Subject
-from fuzz.targets.base import Abort
-from fuzz.targets.difference import difference
+from fuzz.targets.difference import wrong_behaviour
 from fuzz.targets.external.description import Description
 from fuzz.targets.external.results import result_of
 from fuzz.targets.external.target import ExternalTarget
@@ -138,18 +137,11 @@ class _Trial:
         )
         result = result_of(subject, self._cell, attempt)
         printed = attempt.last.errors + ("" if attempt.run else attempt.build.output)
-        if abort := result.abort:
-            return Fault(
-                abort.message, printed, source, Mismatch(abort.kind, self._cell, abort.message, abort.detail)
-            )
-        for index, run in result.runs.items():
-            if run != (expected := subject.outcomes[index]):
-                kind, message = (
-                    (run.kind, run.message) if isinstance(run, Abort) else difference(expected, run)
-                )
-                given = f"on input {subject.inputs[index]!r}, " if subject.inputs[index] else ""
-                return Fault(given + message, printed, source, Mismatch(kind, self._cell, message, run=index))
-        return None
+        if (mismatch := next(wrong_behaviour(subject, [result]), None)) is None:
+            return None
+        text = "" if mismatch.run is None else subject.inputs[mismatch.run]
+        given = f"on input {text!r}, " if text else ""
+        return Fault(given + mismatch.message, printed, source, mismatch)
 
     def constructs(self, subject: Subject) -> list[str]:
         """The statements and operations that the emitter is given, in the words of docs/emitters.md."""

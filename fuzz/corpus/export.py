@@ -10,7 +10,7 @@ from fuzz.checkout.version import VERSION
 from fuzz.corpus.case import Case
 from fuzz.corpus.files import SUFFIX, read_case, subject_of
 from fuzz.corpus.record_text import format_case
-from fuzz.emit import Emitter, draw_spelling, emit, open_emitter
+from fuzz.emit import Emitter, draw_spelling, emit
 from fuzz.errors import BadCase, SetupError
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
@@ -29,10 +29,8 @@ class Language:
         return self.emitter.suffix if self.emitter else SUFFIX
 
 
-def export(seed: int, profile: Profile, language: Language | str) -> str:
+def export(seed: int, profile: Profile, language: Language) -> str:
     """Return the text of a seed's program. In another language it is spelt as a campaign would spell it."""
-    if isinstance(language, str):
-        language = Language(None if language == "mica" else open_emitter(language), ("--lang", language))
     sample = generate(seed, profile)
     options = (
         f"--seed {seed} --size {profile.size} {shlex.join(['--profile', profile.name, *language.option])}"

@@ -30,13 +30,8 @@ def referenced_places(program: FlatProgram) -> list[nodes.Place]:
     """Every argument of a `var` parameter."""
     if not any(each.storage is Storage.VAR_PARAMETER for each in variables(program)):
         return []
-    return [
-        argument
-        for call in _expressions(program)
-        if isinstance(call, nodes.Call)
-        for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True)
-        if parameter.storage is Storage.VAR_PARAMETER and isinstance(argument, nodes.Place)
-    ]
+    calls = (part for part in _expressions(program) if isinstance(part, nodes.Call))
+    return [argument for call in calls for argument in walk.var_arguments(call)]
 
 
 def uses_floats(program: FlatProgram) -> bool:

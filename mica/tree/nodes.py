@@ -15,9 +15,10 @@ from enum import Enum, StrEnum
 from typing import TypeAlias
 
 from mica.tree.operators import COMPARISONS as COMPARISONS
+from mica.tree.operators import SHORT_CIRCUITING
 from mica.tree.operators import Function as Function
 from mica.tree.operators import Operator as Operator
-from mica.tree.types import Field, Scalar, Type
+from mica.tree.types import BOOLEAN, Field, Scalar, Type
 
 Number: TypeAlias = int | float
 """The value of a scalar. A boolean is 0 or 1."""
@@ -156,6 +157,11 @@ class Binary:
     left: Expression
     right: Expression
     line: int = 0
+
+    @property
+    def short_circuits(self) -> bool:
+        """Whether the right operand is skipped when the left one decides the result."""
+        return self.type is BOOLEAN and self.operator in SHORT_CIRCUITING
 
 
 @dataclass(slots=True, eq=False)
@@ -317,3 +323,5 @@ Statement: TypeAlias = (
     | Read
     | Write
 )
+JUMPS = (Break, Continue, Exit, Goto)
+"""The statements after which control never goes on to the next one."""

@@ -108,6 +108,15 @@ def expressions_in(body: Sequence[Statement]) -> Iterator[Expression]:
     return expressions(root for statement in statements(body) for root in own_expressions(statement))
 
 
+def var_arguments(call: nodes.Call) -> list[nodes.Place]:
+    """The places that a call passes by reference."""
+    return [
+        argument
+        for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True)
+        if parameter.storage is nodes.Storage.VAR_PARAMETER and isinstance(argument, nodes.Place)
+    ]
+
+
 def root_variable(place: nodes.Place) -> nodes.Variable:
     while not isinstance(place, nodes.Name):
         place = place.base

@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from fuzz.corpus.export import export
+from fuzz.corpus.export import Language, export
+from fuzz.emit import open_emitter
 from fuzz.errors import SetupError
 from fuzz.generate.profile_file import load_profile
 from scripts.benchmarks.speed_parts.clock import cpu_seconds
@@ -68,10 +69,11 @@ def main(gcc: str, clang: str, count: int, seed: int | None, profile: str | None
         Compiler(clang, "-Rpass=loop-vectorize", re.compile(r":(\d+:\d+): remark: vectorized loop"), 120),
     ]
     seconds: defaultdict[str, float] = defaultdict(float)
+    in_c = Language(open_emitter("c"), ("--lang", "c"))
     with TemporaryDirectory() as scratch:
         for each in range(seed, seed + count):
             source, start = Path(scratch, f"seed-{each}.c"), cpu_seconds()
-            source.write_text(export(each, chosen, "c"), encoding="utf-8")
+            source.write_text(export(each, chosen, in_c), encoding="utf-8")
             seconds["generating"] += cpu_seconds() - start
             for compiler in compilers:
                 start = cpu_seconds()

@@ -16,7 +16,6 @@ from mica.tree.types import BOOLEAN
 
 _WIDEST_RANGE = 8
 """Standard C has no ranges in a `switch`, so a `case` with a wider one becomes a chain of tests."""
-_JUMPS = (nodes.Break, nodes.Continue, nodes.Exit, nodes.Goto)
 
 
 @dataclass(slots=True)
@@ -122,7 +121,7 @@ class StatementPrinter:
         self.body(statements)
 
     def _if(self, node: nodes.If) -> None:
-        if len(node.then) == 1 and isinstance(node.then[0], _JUMPS) and not node.otherwise:
+        if len(node.then) == 1 and isinstance(node.then[0], nodes.JUMPS) and not node.otherwise:
             self.page.add(f"if ({self._condition(node)}) {self._simple(node.then[0])}")
             return
         opening, rest = "if", list[Statement]([node])
@@ -157,7 +156,7 @@ class StatementPrinter:
         # C11 does not allow a declaration straight after a label.
         self.page.add(labels + (";" if body and self._may_declare(body[0]) else ""))
         self._branch(body)
-        if not (body and isinstance(body[-1], _JUMPS) and not isinstance(body[-1], Trap)):
+        if not (body and isinstance(body[-1], nodes.JUMPS) and not isinstance(body[-1], Trap)):
             self.page.add("  break;")
 
     def _may_declare(self, node: Statement) -> bool:

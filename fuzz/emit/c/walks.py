@@ -107,9 +107,7 @@ class _Changes:
         calls = [part for part in walk.expressions_in(body) if isinstance(part, nodes.Call)]
         self._calls = any(call.routine not in BUILT_INS for call in calls)
         for call in calls:
-            for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True):
-                if parameter.storage is Storage.VAR_PARAMETER and isinstance(argument, Place):
-                    self._variables.add(walk.root_variable(argument))
+            self._variables.update(map(walk.root_variable, walk.var_arguments(call)))
 
     def may_touch(self, variable: Variable) -> bool:
         if variable in self._variables or variable.storage is Storage.VAR_PARAMETER:

@@ -19,8 +19,8 @@ from mica.outcome import TrapKind
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Function, Literal, Name, Operator, Place, Statement, Storage, Variable
-from mica.tree.operators import DIVISIONS, SHIFTS, SHORT_CIRCUITING
-from mica.tree.types import BOOLEAN, Array, Type
+from mica.tree.operators import DIVISIONS, SHIFTS
+from mica.tree.types import Array, Type
 
 _DEEPEST = 24
 """C promises 63 levels of parentheses, and one operation may take two."""
@@ -148,7 +148,7 @@ class ExpressionFlattener:
         return operation
 
     def _binary(self, node: nodes.Binary) -> Expression:
-        if node.type is BOOLEAN and node.operator in SHORT_CIRCUITING:
+        if node.short_circuits:
             return self._short_circuit(node)
         left = self.before(self.value(node.left), self.interference.of(node.right))
         right = self.value(node.right)

@@ -46,7 +46,7 @@ class Interference:
                     self._routines[routine] |= self._seen_by_callers(part)
                     if isinstance(part, nodes.Call):
                         callers.setdefault(part.routine, set()).add(routine)
-                        self._passed_by_reference.update(map(walk.root_variable, _var_arguments(part)))
+                        self._passed_by_reference.update(map(walk.root_variable, walk.var_arguments(part)))
         pending = list(callers)
         while pending:
             callee = pending.pop()
@@ -87,11 +87,3 @@ class Interference:
                 if walk.root_variable(statement.target).storage in _SHARED:
                     return ACTS | WRITES
         return ACTS if statement in self._traps else 0
-
-
-def _var_arguments(call: nodes.Call) -> list[nodes.Place]:
-    return [
-        argument
-        for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True)
-        if parameter.storage is Storage.VAR_PARAMETER and isinstance(argument, nodes.Place)
-    ]

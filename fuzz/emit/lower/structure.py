@@ -20,8 +20,6 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Goto, Label, Literal, Mark, Statement
 from mica.tree.types import INT32, Scalar
 
-_JUMPS = (Goto, nodes.Exit, nodes.Break, nodes.Continue)
-
 
 def goto_to_blocks(program: FlatProgram) -> FlatProgram:
     return replace(program, routines=[_structured(each) for each in program.routines])
@@ -77,7 +75,7 @@ class _Structurer(Rewriter):
         return [new]
 
     def _falls(self, body: Sequence[Statement]) -> bool:
-        return not body or not (isinstance(body[-1], (*_JUMPS, Loop)) or body[-1] in self._ending)
+        return not body or not (isinstance(body[-1], (*nodes.JUMPS, Loop)) or body[-1] in self._ending)
 
     def body(self, statements: Sequence[Statement]) -> list[Statement]:
         """Dead code is dropped, since its jumps could make a graph look irreducible."""

@@ -89,9 +89,7 @@ class _Flag(Rewriter):
                 return result
             case nodes.Call():
                 return self._call(node)
-            case nodes.Binary(operator=Operator.AND | Operator.OR) if node.type is BOOLEAN and _calls_any(
-                node.right, self._trapping
-            ):
+            case nodes.Binary() if node.short_circuits and _calls_any(node.right, self._trapping):
                 left, result = self.expression(node.left), self.temporary(BOOLEAN)
                 undecided = result if node.operator is Operator.AND else build.negation(result)
                 right = self.body([nodes.Assign(result, node.right)])

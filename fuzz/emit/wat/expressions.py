@@ -17,7 +17,7 @@ from mica.tree.nodes import (
     Storage,
     Variable,
 )
-from mica.tree.operators import DIVISIONS, SHORT_CIRCUITING, WRAPPING
+from mica.tree.operators import DIVISIONS, WRAPPING
 from mica.tree.types import BOOLEAN, FLOAT64, INT32, Scalar, Type
 
 _OPCODES = {"+": "add", "-": "sub", "*": "mul", "+%": "add", "-%": "sub", "*%": "mul", "/": "div"}
@@ -168,7 +168,7 @@ class ExpressionPrinter:
     def _binary(self, node: nodes.Binary) -> str:
         operator, type = node.operator, scalar_type(node.left)
         left, right = self.code(node.left), converted(self.code(node.right), scalar_type(node.right), type)
-        if type is BOOLEAN and operator in SHORT_CIRCUITING and not is_harmless(node.right):
+        if node.short_circuits and not is_harmless(node.right):
             then, otherwise = (right, constant(0)) if operator is Operator.AND else (constant(1), right)
             return f"(if (result i32) {left} (then {then}) (else {otherwise}))"
         sign = "" if type is FLOAT64 else "_s" if type.signed else "_u"

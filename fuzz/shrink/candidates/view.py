@@ -15,7 +15,7 @@ from fuzz.subject import Subject
 from mica.reference.hooks import HookedRun
 from mica.syntax.lexer import tokens
 from mica.tree import nodes, walk
-from mica.tree.nodes import Declaration, Expression, Number, Place, Statement, Storage, Variable
+from mica.tree.nodes import Declaration, Expression, Number, Place, Statement, Variable
 from mica.tree.types import SCALARS
 
 Node = TypeVar("Node")
@@ -93,10 +93,8 @@ class View:
                 stored.add(statement.target)
             elif isinstance(statement, nodes.Read):
                 stored.update(statement.targets)
-        for routine, calls in self.calls.items():
-            for position, parameter in enumerate(routine.parameters):
-                if parameter.storage is Storage.VAR_PARAMETER:
-                    stored.update(call.arguments[position] for call in calls)
+        for calls in self.calls.values():
+            stored.update(*map(walk.var_arguments, calls))
         return stored
 
     @cached_property

@@ -18,6 +18,7 @@ from fuzz.processes.sandbox.client import Sandbox
 from fuzz.processes.sandbox.watchdog import Death
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult
+from fuzz.targets.difference import wrong_behaviour
 from fuzz.targets.external.results import result_of_output
 from fuzz.targets.forms import failing_forms, forms_of, merged, source_of, sources_to_store
 from fuzz.targets.sandboxed import SandboxedTarget
@@ -148,7 +149,7 @@ class WasmtimeTarget(SandboxedTarget):
 
     def _works(self, subject: Subject, cell: Cell, *extra: str) -> bool:
         result = self._run(subject, self._request(subject), cell, *extra)[0]
-        return not result.abort and all(run == subject.outcomes[index] for index, run in result.runs.items())
+        return not any(wrong_behaviour(subject, [result]))
 
     def culprit_of(self, death: Death) -> Culprit | None:
         """Cranelift compiles in one stage, so `blame` always knows more."""

@@ -62,12 +62,11 @@ def _complaint(group: list[Owed], verb: str, inventory: Inventory, shortfall: st
     """Several rules may ask for operations at one site. The optimizer's counters tell which fell short."""
     sort, line = group[0].site
     due = Counter(each.rule for each in group)
+    complaint = f"{shortfall}: the {sort} at line {line} {verb}"
     for each in group:
         if inventory.counted[each.rule, line] < due[each.rule]:
-            return each.rule, f"{shortfall}: the {sort} at line {line} {verb}, though {each.reason}"
-    return group[
-        0
-    ].rule, f"{shortfall}: the {sort} at line {line} {verb}, though it was counted, and {group[0].reason}"
+            return each.rule, f"{complaint}, though {each.reason}"
+    return group[0].rule, f"{complaint}, though it was counted, and {group[0].reason}"
 
 
 def _unmerged(required: RequiredChanges, inventory: Inventory) -> Iterator[tuple[str, str]]:

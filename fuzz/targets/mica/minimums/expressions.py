@@ -30,7 +30,6 @@ from fuzz.targets.mica.minimums.values import (
     is_always_reused,
     is_identity,
     literal,
-    short_circuits,
     survives_folding,
     with_origin,
 )
@@ -238,7 +237,7 @@ class ExpressionWalker:
 
     def _binary(self, node: nodes.Binary) -> Value:
         left = self.value(node.left)
-        if short_circuits(node):
+        if node.short_circuits:
             self._conditional_operand(node.right)
             return fresh(BOOLEAN)
         right, type = self.value(node.right), node.left.type

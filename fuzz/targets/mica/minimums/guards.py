@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from fuzz.targets.mica.minimums.values import Interval, Value, full_range, interval_of_result, short_circuits
+from fuzz.targets.mica.minimums.values import Interval, Value, full_range, interval_of_result
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Operator
 from mica.tree.types import Scalar
@@ -96,7 +96,7 @@ def _comparisons(condition: Expression, truth: bool) -> Iterator[tuple[nodes.Bin
     match condition:
         case nodes.Unary(function=nodes.Function.NOT):
             yield from _comparisons(condition.operand, not truth)
-        case nodes.Binary() if short_circuits(condition):
+        case nodes.Binary() if condition.short_circuits:
             if truth == (condition.operator is Operator.AND):
                 yield from _comparisons(condition.left, truth)
                 yield from _comparisons(condition.right, truth)

@@ -7,7 +7,7 @@ from collections.abc import Container
 
 from fuzz.targets.mica.minimums.footprints import Footprint, Footprints, region_of
 from fuzz.targets.mica.minimums.required import GLOBAL_LEVELS, HOISTED, Owed, RequiredChanges
-from fuzz.targets.mica.minimums.values import SORTS, can_trap, conversion_can_trap, short_circuits
+from fuzz.targets.mica.minimums.values import SORTS, can_trap, conversion_can_trap
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Statement
 from mica.tree.types import Scalar
@@ -76,7 +76,7 @@ class _InvariantFinder:
                 if region.is_in_memory:
                     self.movable.append(node)
                 return True
-            case nodes.Binary() if short_circuits(node):
+            case nodes.Binary() if node.short_circuits:
                 self._moves(node.left)
             case nodes.Binary():
                 left, right = self._moves(node.left), self._moves(node.right)

@@ -10,7 +10,6 @@ from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Statement
 from mica.tree.types import Scalar
 
-_JUMPS = (nodes.Break, nodes.Continue, nodes.Exit, nodes.Goto)
 _LABEL = Footprint(labels=True)
 _REGISTER_BUDGET = 24
 """With this many values live, global numbering may decline to reuse a one-cycle operation."""
@@ -101,14 +100,14 @@ class StatementWalker:
         expressions, footprint = self._expressions, self._footprints[node]
         arms = {True: node.then, False: node.otherwise}
         # If both arms only jump, they may lead to one place, and there is no branch.
-        if any(arm and not isinstance(arm[0], _JUMPS) for arm in arms.values()):
+        if any(arm and not isinstance(arm[0], nodes.JUMPS) for arm in arms.values()):
             expressions.condition(node.condition)
         else:
             expressions.value(node.condition)
         known = expressions.known
         ends = [self._block(arm, known, (node.condition, truth)) for truth, arm in arms.items()]
         after = known.move_past(footprint, ends)
-        leaving = [truth for truth, arm in arms.items() if arm and isinstance(arm[-1], _JUMPS)]
+        leaving = [truth for truth, arm in arms.items() if arm and isinstance(arm[-1], nodes.JUMPS)]
         if after and leaving and not footprint.labels:
             after.guards.assume(node.condition, not leaving[0], expressions.values)
         return after

@@ -4,8 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple, TypeAlias
 
 from mica.tree.nodes import COMPARISONS, Binary, Literal, Name, Number, Operator, Storage
-from mica.tree.operators import SHORT_CIRCUITING
-from mica.tree.types import BOOLEAN, FLOAT64, Scalar
+from mica.tree.types import FLOAT64, Scalar
 
 Interval: TypeAlias = tuple[int, int]
 """The least and greatest integer that a value can be anywhere. `guards` narrows it in places."""
@@ -97,10 +96,6 @@ def is_identity(node: Binary) -> bool:
     is_local = isinstance(left, Name) and left.variable.storage in (Storage.LOCAL, Storage.VALUE_PARAMETER)
     is_same = isinstance(left, Name) and isinstance(right, Name) and left.variable is right.variable
     return is_local and is_same and SORTS[operator] in _IDENTITIES_WITH_ITSELF
-
-
-def short_circuits(node: Binary) -> bool:
-    return node.type is BOOLEAN and node.operator in SHORT_CIRCUITING
 
 
 def can_trap(operator: Operator, type: Scalar) -> bool:
