@@ -113,7 +113,8 @@ class Recorder:
         )
 
     def give_up_shrinking(self, name: str, note: str) -> list[Hit]:
-        return self.record_shrunk(name, replace(self._hit(name).evidence, notes=(note,)), 0.0)
+        """Ends the hit's examination without a cause, since a second bug may hide behind a listed one."""
+        return self.record_shrunk(name, replace(self._hit(name).evidence, notes=(note,), cause=None), 0.0)
 
     def flush(self) -> None:
         """Brings the files up to date from time to time. Results come in bursts, and only the last counts."""

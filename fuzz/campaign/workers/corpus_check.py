@@ -16,7 +16,7 @@ from fuzz.campaign.workers.evidence import (
     with_attachments,
     with_quick_attachments,
 )
-from fuzz.corpus.check import CaseResult, Status, check_case, is_marked
+from fuzz.corpus.check import CaseResult, Status, check_case, is_marked, stale_outcomes
 from fuzz.errors import SetupError, machine_errors
 from fuzz.failure import Kind
 from fuzz.judge.judge import Judge
@@ -80,6 +80,9 @@ def with_evidence(
                 causes += (cause_when_shrunk(judge, subject, each) for each in result.failures)
         else:
             evidence = with_attachments(judge, subject, evidence)
+        if any(stale_outcomes(case, subject)):
+            # No compiler's bug explains a record that the reference contradicts, so no known one may.
+            causes = []
     else:
         failure = harness_failure(problems[0], "the record and the reference differ", Kind.WRONG_OUTPUT)
         evidence, causes = bare_evidence(case.source(), failure, Stage.CORPUS), []

@@ -11,8 +11,9 @@ import pytest
 
 from fuzz.campaign.store.folder import read_campaign
 from fuzz.campaign.time_limits import Deadline
+from fuzz.corpus.case import Case, RecordedRun
 from fuzz.corpus.check import Status
-from fuzz.corpus.files import read_case
+from fuzz.corpus.files import read_case, write_case
 from fuzz.corpus.record import mark_case
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
@@ -149,6 +150,28 @@ def test_a_failure_that_was_not_examined_is_saved_and_not_known(campaign, toy, p
     saved = [*overview.folder.glob("unexamined/*"), new.case]
     assert overview.exit_status == 1
     assert [read_case(path).text.strip() for path in saved] == [late] * overview.tally.programs
+
+
+def test_a_listed_bug_does_not_excuse_a_failure_whose_examination_was_given_up(
+    campaign, toy, programs, corpus, monkeypatch
+):
+    programs(XOR)
+    toy.bugs, toy.identify = {" xor ": "fold"}, lambda signature: "the xor bug"
+    mark(corpus, toy, XOR)
+    monkeypatch.setattr("fuzz.campaign.workers.shrinking.Remainders", lambda *_: os._exit(3))
+    (new,) = campaign(count=1).new_findings
+    assert "Shrinking was given up" in new.evidence.notes[0]
+
+
+@pytest.mark.parametrize(("recorded", "status"), [("0", 0), ("1", 1)])
+def test_a_listed_bug_excuses_an_ordinary_case_only_if_its_record_is_right(
+    campaign, toy, programs, corpus, recorded, status
+):
+    programs(PLAIN)
+    toy.bugs, toy.identify = {" xor ": "fold"}, lambda signature: "the xor bug"
+    mark(corpus, toy, XOR)
+    write_case(corpus / "ordinary.mica", Case(XOR, (RecordedRun("", recorded, "normal end"),)))
+    assert campaign(count=1).exit_status == status
 
 
 def test_a_crash_at_a_known_site_is_new_if_its_program_lacks_what_the_case_has(
