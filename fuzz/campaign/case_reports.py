@@ -17,7 +17,7 @@ from fuzz.results.finding import Finding
 
 
 class CaseReports:
-    """Each report has the name of its case. A later case with the same name gets a number too."""
+    """Writes each report under the name of its case, with a number if an earlier case has that name too."""
 
     def __init__(
         self, folder: Path, paths: Sequence[Path], targets: Sequence[str], against: str | None
@@ -45,7 +45,7 @@ class CaseReports:
         return result
 
     def _write(self, finding: Finding, judge: Judge) -> None:
-        """The report's command checks the case beside it, which is a copy unless the case lies there."""
+        """Writes the report, and copies the case beside it, since the report's command checks that file."""
         beside = finding.report.with_suffix(".mica")
         if beside.exists() and beside.samefile(finding.case):
             finding.case = beside
@@ -56,7 +56,7 @@ class CaseReports:
 
 
 def _require_room(finding: Finding, beside: Path) -> None:
-    """An earlier report is replaced, with the files that it brought. Any other file is the user's."""
+    """Raises `SetupError` if a user's file is in the way. An earlier report and its files may be replaced."""
     is_report = _is_report(finding.report)
     taken = [] if is_report else [finding.report, *map(finding.path_of, finding.evidence.files)]
     if finding.case != beside and not (is_report and COPIED.encode() in finding.report.read_bytes()):

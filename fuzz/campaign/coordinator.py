@@ -1,4 +1,4 @@
-"""The loop that keeps the workers busy: with shrinking, the corpus, and otherwise new programs."""
+"""The loop that gives the workers their tasks: failures to shrink, corpus cases, and new programs."""
 
 import threading
 import time
@@ -35,7 +35,7 @@ from fuzz.subject import Source
 from mica.limits import SOURCE_BYTES
 
 ATTEMPTS = 3
-"""A task that has cost this many workers is reported instead of tried again."""
+"""After this many workers have been lost to one task, the task is reported and not tried again."""
 _TICK_SECONDS = 0.2
 _HEAD_START_SECONDS = 60.0
 """The CPU time that a guided search gets before the corpus is checked, since that is slow."""
@@ -114,14 +114,18 @@ class Coordinator:
             queued = self._queue.popleft()
             return self._with_causes(queued) if isinstance(queued, Shrink) else queued
         task = None if self._unchecked and self._must_check_now() else self._search()
-        # The survey is short, so a worker that waits for its end does not start on the corpus.
+        # An idle worker waits for the short survey to end, and does not start on the long corpus check.
         if task is None and self._unchecked and (self._must_check_now() or self._schedule.exhausted):
             path = self._unchecked.popleft()
             return CheckCase(path, _content(path) if self._workers.remote else None)
         return task
 
     def _must_check_now(self) -> bool:
-        """A failure waits for the whole corpus, since only that tells which failures are known."""
+        """Whether the corpus must be checked before any more programs are generated.
+
+        A campaign on Mica searches first. Its first failure ends that head start, since only the marked cases
+        can tell whether the failure is known.
+        """
         totals = self._totals
         has_head_start = "mica" in totals.identity.target_versions and self._options.deadline is None
         is_over = totals.usage.cpu_seconds >= _HEAD_START_SECONDS or self._failing_fast()
@@ -139,12 +143,12 @@ class Coordinator:
         return JudgeBatch(self._totals.shards[0], positions, self._options.keep, guide) if positions else None
 
     def _with_causes(self, task: Shrink) -> Shrink:
-        """They are added only now, since earlier failures have been examined while the task waited."""
+        """Adds the causes that have been found so far, including those found while the task was waiting."""
         known = tuple(self._recorder.contents.known_causes)
         return replace(task, known=known, reported=self._recorder.causes_before(task.name))
 
     def _failing_fast(self) -> bool:
-        """With `--fail-fast`, a failure halts new programs while it is shrunk, and for good if it is new."""
+        """Whether `--fail-fast` halts generation: while a failure is examined, and for good if it is new."""
         if not self._totals.bounds.fail_fast:
             return False
         undecided = any(

@@ -30,7 +30,7 @@ _BY_SEVERITY = (
 
 
 def merge_campaigns(folders: list[Path], out: Path, corpus: Path | None, baseline: Path | None) -> Overview:
-    """No compiler runs, and the given folders stay as they are. Raises `SetupError`."""
+    """Writes the merged campaign to `out`, and changes none of the given folders. Raises `SetupError`."""
     out = out.absolute()
     with machine_errors():
         parts = [(folder, read_campaign(folder)) for folder in folders]

@@ -58,7 +58,7 @@ class WorkerConfig:
 
 
 def identity_of(judge: Judge, targets: Sequence[str], against: str | None) -> Identity:
-    """`targets` and `against` are the names that the judge was opened with."""
+    """Returns the identity of what the judge tests. It was opened with `targets` and `against`."""
     opened, comparison = judge.targets.values(), judge.comparison
     return Identity(
         VERSION,

@@ -36,7 +36,7 @@ class Snapshot:
 
 
 class Progress:
-    """Writes progress as lines in a log. They grow rarer, so that a night fills one screen."""
+    """Writes progress as lines in a log, at growing intervals, so that a whole night fits on one screen."""
 
     def __init__(self) -> None:
         self._pause = _FIRST_LINE_SECONDS
@@ -71,7 +71,7 @@ class _LiveProgress(Progress):
         from rich import console, progress
 
         super().__init__()
-        # It redraws only when asked: a thread of its own would be unsafe while workers are forked.
+        # The bar is redrawn only on request, since a thread of its own would make it unsafe to fork workers.
         self.bar = progress.Progress(
             progress.BarColumn(24),
             progress.TaskProgressColumn(),

@@ -61,16 +61,19 @@ class Request:
     chosen: tuple[Path, ...] = ()
     """The cases and folders of `--from`."""
     focus: str | None = None
-    """A git revision."""
+    """The git revision of `--focus`."""
     against: str | None = None
     waived: tuple[str, ...] = ()
     limits: WorkerLimits = field(default_factory=WorkerLimits)
     open_workers: Callable[[WorkerConfig], Workers] | None = None
-    """Gives other workers than the usual ones. The benchmark of planted faults watches a campaign so."""
+    """Replaces the usual workers. The benchmark of planted faults uses this to watch a campaign."""
 
 
 def run_campaign(request: Request) -> Overview:
-    """Raises `SetupError`. SIGINT and SIGTERM end it early but in order, so call it from the main thread."""
+    """Runs a campaign to its end, or until SIGINT or SIGTERM stops it in good order. Raises `SetupError`.
+
+    Call it from the main thread, since it sets signal handlers.
+    """
     with _stop_on_signals() as stop, ExitStack() as opened:
         with machine_errors():
             _check(request)
@@ -105,7 +108,8 @@ def run_campaign(request: Request) -> Overview:
             recorder.save_totals()
             overview = replace(overview_of(contents, folder, baseline), resumed=resumed, finished=finished)
             write_pages(overview)
-            # This comes last, so that one that is killed before its pages are written can still be resumed.
+            # The campaign is marked as finished last, so that it can be resumed if it is killed before its
+            # pages are written.
             totals.finished = finished
             coordinator.account()
             recorder.save_totals()
@@ -176,7 +180,7 @@ def _bounds(request: Request) -> Bounds:
 def _begin(
     journal: Journal, request: Request, identity: Identity, corpus: Path, chosen: list[Parent]
 ) -> Contents:
-    """The list of cases is fixed here, so that a resumed campaign does not find its own findings again."""
+    """Starts a new journal. It fixes the list of cases, so a resumed campaign skips its own findings."""
     shard = Shard(secrets.randbits(48) if request.seed is None else request.seed, *request.shard)
     started = datetime.now().astimezone().isoformat(" ", "seconds")
     stored = sorted(find_cases([corpus]) if corpus.is_dir() else [], key=os.fspath)

@@ -7,7 +7,7 @@ from fuzz.campaign.state import Totals
 from fuzz.results.shard import programs_in
 
 _BATCH_SECONDS = 0.75
-"""The CPU time to aim at for a batch. The coordinator's share is then small, and a kill loses little."""
+"""The CPU time to aim at for a batch: long enough to spare the coordinator, and short enough to lose."""
 
 
 class Schedule:
@@ -26,7 +26,10 @@ class Schedule:
         return not self._gaps and self._bound_reached()
 
     def take(self, slots: int, *, fresh: bool = True) -> range | None:
-        """Gaps that an interruption left are filled whatever the bounds, so that no program is skipped."""
+        """Returns the next batch, if any. Without `fresh`, it only fills the gaps that an interruption left.
+
+        Gaps are filled even after a bound has been reached, so that no program is skipped.
+        """
         if self._gaps:
             gap = self._gaps.popleft()
             if rest := gap[self._size :]:

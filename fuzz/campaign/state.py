@@ -18,7 +18,7 @@ from fuzz.subject import Source
 
 @dataclass(slots=True)
 class Spans:
-    """The programs that are done. Batches end almost in order, so this stays a few spans long."""
+    """The positions of the programs that are done. Batches end almost in order, so a few spans hold them."""
 
     spans: list[tuple[int, int]] = field(default_factory=list)
     """The spans are half open and sorted, and neither overlap nor touch."""
@@ -56,7 +56,7 @@ class Spans:
 
 @dataclass(slots=True)
 class Totals:
-    """The campaign's totals. It is rewritten with each batch, so its size does not depend on their number."""
+    """The campaign's totals. They are saved with each batch, so they must not grow with the programs."""
 
     identity: Identity
     shards: tuple[Shard, ...]
@@ -72,7 +72,7 @@ class Totals:
     merged: bool = False
     finished: bool = False
     deadline_reached: bool = False
-    """Whether `--deadline` ended the last start with work left to do."""
+    """Whether `--deadline` ended the latest `run` command while work was left."""
 
 
 class Step(StrEnum):
@@ -81,9 +81,9 @@ class Step(StrEnum):
     WAITING = "waiting"
     """The hit is not ranked yet, since the corpus, an earlier program or an earlier hit is not done."""
     CHOSEN = "chosen"
-    """It is to be examined: confirmed and shrunk, and its cause found."""
+    """The hit is to be examined: confirmed and shrunk, and its cause found."""
     FINAL = "final"
-    """It has been examined, or cannot be."""
+    """The hit has been examined, or cannot be."""
 
 
 @dataclass(slots=True)
@@ -105,16 +105,16 @@ class Hit:
     rank: int = 0
     """The hit's number among those of its signature."""
     repeats: int = 0
-    """How many other hits proved to have its cause, and are no longer kept."""
+    """How many other hits proved to have the same cause. They were dropped, and this hit stands for them."""
     by_signature: bool = False
-    """Whether an older release gave it its cause from its signature alone."""
+    """Whether the hit comes from an older journal, in which it got its cause from its signature alone."""
     best: Evidence | None = None
     corpus_case: str | None = None
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     shrink_cpu_seconds: float = 0.0
     ancestor: str | None = None
-    """If the program is a variation, what it descends from."""
+    """If the program is a variation, the case or the generated program that it descends from."""
 
     @property
     def signature(self) -> Signature:
@@ -134,7 +134,10 @@ class Hit:
 
     @property
     def finding_name(self) -> str:
-        """The shrunk program may fail at a lower level than the whole one did, and so in another pass."""
+        """The name of its files.
+
+        It may differ from `name`, since shrinking can move the blame to another pass.
+        """
         return self._named(self.evidence)
 
     def _named(self, evidence: Evidence) -> str:
@@ -165,7 +168,7 @@ class Contents:
     parents: list[Parent] = field(default_factory=list)
     """The programs to vary. They are fixed at the start, so that later edits of the corpus change nothing."""
     explored: frozenset[int] = frozenset()
-    """The branches that the corpus listed as searched, likewise at the start."""
+    """The branches that the corpus listed as already searched when the campaign started."""
 
     @property
     def unchecked(self) -> list[str]:

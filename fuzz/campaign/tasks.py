@@ -59,7 +59,7 @@ class Shrink:
     """The limit for confirming the failure, shrinking it and gathering its evidence."""
     known: tuple[Cause, ...] = field(default=(), compare=False)
     reported: tuple[Cause, ...] = field(default=(), compare=False)
-    """The causes of the new failures before it. A failure that joins one of them needs no report."""
+    """The causes of the earlier new failures. A failure that joins one of them needs no report of its own."""
 
 
 Task: TypeAlias = CheckCase | Survey | JudgeBatch | Describe | Shrink
@@ -99,7 +99,7 @@ class Lost:
     reason: str
     hung: bool = False
     refused: bool = False
-    """Whether it raised `SetupError`, because a target or the machine does not work."""
+    """Whether the worker raised `SetupError`, because a target or the machine does not work."""
     from_outside: bool = False
     """Whether something else ended the worker, such as a person or the kernel when memory runs out."""
 
@@ -108,17 +108,17 @@ Event: TypeAlias = Done | Improved | Lost
 
 
 class Workers(Protocol):
-    """Every task that is submitted ends in one `Done` or one `Lost`."""
+    """A campaign's workers. Every task that is submitted to them ends in one `Done` or one `Lost`."""
 
     remote: bool
 
     @property
     def slots(self) -> int:
-        """How many tasks it should have at once."""
+        """How many tasks the workers should have at once."""
 
     @property
     def cpu_seconds(self) -> float:
-        """The CPU time so far of all its workers, and of the processes that they started."""
+        """The CPU time so far of all the workers, and of the processes that they started."""
 
     @property
     def peak_bytes(self) -> int: ...

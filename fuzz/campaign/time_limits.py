@@ -13,7 +13,7 @@ _REPEAT_SECONDS = 5
 
 
 class TimeUp(BaseException):
-    """Like `KeyboardInterrupt`, it passes through code that handles errors, and clean-up runs on its way."""
+    """Raised when a limit is reached. It is no `Exception`, so code that handles errors lets it pass."""
 
 
 @contextmanager

@@ -102,7 +102,7 @@ baseline_option = click.option(
     "--baseline",
     type=FOLDER,
     metavar="DIR",
-    help="An earlier campaign; counters that have dropped since are flagged.",
+    help="An earlier campaign, with whose findings and counters this one's are compared.",
 )
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."

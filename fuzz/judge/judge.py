@@ -30,9 +30,9 @@ class Verdict:
     further_checks: Counter[str] = field(default_factory=Counter)
     """How many checks of each sort the targets made of their own."""
     shared: list[tuple[Subject, Verdict]] = field(default_factory=list)
-    """In a batch: the failing builds of several programs that begin with this one, each with its verdict."""
+    """Each failing shared build that begins with this program, with its verdict. Only a batch has any."""
     cut_short: bool = False
-    """In a batch: whether some target left out cells of this program, because other programs hang."""
+    """Whether a target left out cells of this program, because other programs of its batch hang."""
 
     @property
     def reached(self) -> frozenset[int]:
@@ -41,7 +41,10 @@ class Verdict:
 
 
 class Judge:
-    """Use it in a `with` block, from one thread at a time. No compiler's code runs in the calling process."""
+    """Opens targets and judges programs on them. Use it in a `with` block, from one thread at a time.
+
+    The built-in targets run no compiler's code in the calling process.
+    """
 
     def __init__(
         self,
@@ -51,7 +54,7 @@ class Judge:
         against: str | None = None,
         waived: Collection[str] = (),
     ) -> None:
-        """`against` names an old build to compare with, and `waived` counters without derived minimums."""
+        """`against` names an old build to compare with. The counters in `waived` get no derived minimums."""
         check_choice(targets, faults)
         self.faults = tuple(faults)
         self.comparison: Comparison | None = None
@@ -126,7 +129,7 @@ class Judge:
         return verdicts
 
     def screen(self, subject: Subject, near: Branch | None = None) -> Verdict:
-        """The results of the targets' cheap cells, and their mismatches. It names no failure.
+        """Runs only the targets' cheap cells. The verdict has their mismatches, and no failures.
 
         With `near`, the cells are those that can reach that branch.
         """
@@ -197,7 +200,11 @@ class Judge:
 
 
 def _needs_second_run(found: Verdict) -> bool:
-    """A hang is confirmed later, in one cell, and a comparison has measured the program by itself."""
+    """Whether a program that failed in a batch must be run again alone.
+
+    A hang need not be, since it is confirmed later. Nor need worse code, which was measured on the program
+    alone.
+    """
     return any(mismatch.kind not in (Kind.HANG, *COMPARED) for mismatch in found.mismatches)
 
 
@@ -232,7 +239,7 @@ def _judge_sharing(target: Target, subjects: Sequence[Subject], verdicts: Sequen
 
 
 def _add_flaky_failure(subject: Subject, target: Target, results: list[CellResult], verdict: Verdict) -> None:
-    """The target is not asked for a culprit, since whatever it tried would seem to cure the failure."""
+    """Adds a failure that did not repeat. It gets no culprit, since any change would seem to cure it."""
     mismatches = _examine(subject, target, results).mismatches
     if mismatch := next((each for each in mismatches if each.kind is not Kind.HANG), None):
         abort = next(result.abort for result in results if result.cell == mismatch.cell)
@@ -264,7 +271,11 @@ def _add_failures(
 def _failures_of(
     subject: Subject, target: Target, results: list[CellResult], group: list[Mismatch]
 ) -> list[Failure]:
-    """The first cell is blamed for all, unless the target recognizes its bug, by a test of one cell."""
+    """Makes failures of mismatches that have one kind and detail.
+
+    Later cells share the culprit of the first. But a listed bug is recognized by a test of one cell, so the
+    cell after it is blamed afresh.
+    """
     firsts: dict[Cell, Mismatch] = {}
     for mismatch in group:
         firsts.setdefault(mismatch.cell, mismatch)
@@ -288,9 +299,10 @@ def _examine(
 ) -> Verdict:
     """Finds the mismatches in one target's results. They are not yet grouped into failures.
 
-    With a `wanted` kind, other checks may be left out. `compares` asks for the comparison all the same.
+    With a `wanted` kind, checks for other kinds may be left out. `compares` keeps the comparison with an old
+    build even then.
     """
-    # Wrong code upsets the further checks too, and is the better report.
+    # Further checks are skipped if the code is wrong, since they would only repeat that less clearly.
     if found := [*wrong_behaviour(subject, results), *compare.disagreements(results)]:
         return Verdict(results, found)
     further = target.further_checks(subject, results, wanted)

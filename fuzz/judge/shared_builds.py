@@ -14,9 +14,10 @@ def unexplained_failures(
     passing: Collection[Subject],
     alone: Sequence[Mismatch],
 ) -> Iterator[tuple[Subject, CellResult, bool]]:
-    """Gives the smallest build for each symptom that no program has alone, its result, and if that repeated.
+    """For each symptom that no program shows alone, yields the smallest build that shows it.
 
-    `passing` are the programs that pass alone, and `alone` is what went wrong with the others.
+    With the build come its result, and whether it failed a second time. `passing` are the programs that pass
+    alone, and `alone` is what went wrong with the others.
     """
     explained = set(map(_symptom, alone))
     for build in sorted(builds, key=lambda each: len(each.programs)):

@@ -14,7 +14,7 @@ from fuzz.report.story import story
 from fuzz.results.overview import Overview
 from fuzz.text.escaping import code, code_block, table, words
 
-# GitHub drops a step's summary if it is larger than 1 MiB.
+# These limits keep the summary under 1 MiB, above which GitHub drops it.
 _MOST_ITEMS = 30
 _LONGEST_PROGRAM = 3000
 

@@ -8,7 +8,7 @@ from fuzz.results.identity import Identity
 
 
 def marking_command(finding: Finding, identity: Identity) -> str | None:
-    """It marks the finding's case and each of its variants. None until they have entered the corpus."""
+    """Returns the command that marks the finding's case and variants, or None if they are in no corpus."""
     in_corpus = [case for case in finding.cases if case.parent != finding.report.parent]
     if not (finding.is_new and in_corpus) or finding.signature.kind is Kind.HARNESS_ERROR:
         return None

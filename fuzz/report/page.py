@@ -17,7 +17,7 @@ from fuzz.text.quantities import duration
 
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
 _MOST_CARDS = 10
-"""A section shows so many findings in full. The others have a row that links to their reports."""
+"""A section shows this many findings in full. The others get a row that links to their reports."""
 _WIDEST_HEADINGS = 24
 """How many characters of column headings, with two for each gap, fit across a phone."""
 

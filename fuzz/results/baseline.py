@@ -1,4 +1,4 @@
-"""An earlier campaign, as far as tonight's is compared with it: its findings, and its counters."""
+"""What a campaign needs to know of its baseline, an earlier campaign: the findings and the counters."""
 
 from dataclasses import dataclass
 from math import sqrt
@@ -21,7 +21,7 @@ class Rate:
     """The share of programs in which the counter fired."""
     mean_before: float
     mean: float
-    """Its value per program. An optimization that loses one rule of several may still fire everywhere."""
+    """The counter's mean per program. It shows the loss of one rule even if others still fire everywhere."""
     dropped: bool
 
     def __str__(self) -> str:
@@ -38,7 +38,7 @@ class EarlierFinding:
     title: str
     signature: Signature
     causes: tuple[Cause, ...]
-    """Those of its program and of its variants. It has none if it was flaky, or was not examined."""
+    """The causes of its program and of its variants. There are none if it was flaky, or was not examined."""
     cases: tuple[str, ...]
 
 
@@ -73,7 +73,7 @@ class Baseline:
     programs: int
     rates: tuple[Rate, ...]
     same_generator: bool
-    """If false, a drop may be the generator's doing."""
+    """Whether both had one generator and profile. If not, a counter may have dropped because of that."""
     seen_before: frozenset[str] = frozenset()
     """The names of tonight's findings that the baseline has too."""
     gone: tuple[Gone, ...] = ()

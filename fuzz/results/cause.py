@@ -22,7 +22,10 @@ class Cause:
     constructs: tuple[str, ...] | None = None
     """The parts of the language that the program uses. None if the failure may lie in the text itself."""
     details: tuple[str, ...] = ()
-    """The program more exactly: each operation with its type and its kinds of operand, or a text's digest."""
+    """Each operation with its type and its classes of operand.
+
+    If `constructs` is None, the text's skeleton.
+    """
     other_signatures: tuple[Signature, ...] = field(default=(), compare=False)
     """How else the program fails, which may link it with a failure in another pass."""
     symptom: str = field(default="", compare=False)

@@ -53,7 +53,7 @@ class Evidence:
     attachments: tuple[Attachment, ...] = ()
     notes: tuple[str, ...] = ()
     unrecorded_inputs: tuple[str, ...] = ()
-    """The inputs that the case cannot record, since their outcomes are not known."""
+    """Inputs that the failure may need and the case does not record, so a report's command must give them."""
     cause: Cause | None = None
     """None until the failure has been examined to the end, unless its target can name the bug."""
 
@@ -67,7 +67,10 @@ class Evidence:
 
     @property
     def is_checked_everywhere(self) -> bool:
-        """Every cell is built and run. Minimums, claims and comparisons are checked in only some."""
+        """Whether every cell is tested for this kind of failure.
+
+        Minimums, claims and comparisons skip some.
+        """
         return self.failure.signature.kind not in (Kind.BELOW_MINIMUM, Kind.BROKEN_CLAIM, *COMPARED)
 
     @property
@@ -111,9 +114,9 @@ class Finding:
     unshrunk: int = 0
     """How many of those were not examined. They share only its signature, and are saved in `UNEXAMINED`."""
     unexamined: tuple[str, ...] = ()
-    """The names of those among them that the journal still holds, since their examination did not end."""
+    """The names of the unexamined hits whose examination was begun or planned, and did not end."""
     corpus_cases: int = 0
-    """How many of those are corpus cases."""
+    """How many of `count` are corpus cases."""
     known: str | None = None
     """The reason, if it is a known failure."""
     program: int | None = None
@@ -156,7 +159,7 @@ class Finding:
 
     @property
     def is_gain(self) -> bool:
-        """Better code than an old build's is reported, and fails nothing."""
+        """Whether it is better code than an old build's, which is reported and fails nothing."""
         return self.signature.kind is Kind.BETTER_CODE
 
     @property
@@ -183,6 +186,6 @@ class CheckedCase:
     evidence: Evidence | None = None
     """Present if the case fails, whether or not the failure is known."""
     causes: tuple[Cause, ...] = ()
-    """One for each way in which it fails."""
+    """A cause for each way in which a compiler fails on it. A case with a stale record has none."""
     reason: str = ""
     """Why it may fail, if it is a known failure."""

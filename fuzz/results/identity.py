@@ -23,15 +23,18 @@ class Identity:
     target_versions: dict[str, str]
     faults: tuple[str, ...]
     profile: dict[str, Any]
-    """The profile, under the keys of a profile's file. Release 0.1 stored only a `fingerprint`."""
+    """The profile, under the keys of a profile's file.
+
+    From a journal of format 1 it has only `fingerprint`.
+    """
     target_files: str = "none"
     """The fingerprint of the files that describe targets."""
     sources: dict[str, Digests] = field(default_factory=dict)
-    """The source files of the generator, and of Mica and the emitters if used. Release 0.1 stored none."""
+    """A digest of each source file of the generator, and of Mica and the emitters if they are used."""
     focus: tuple[str, ...] = ()
     """The changed lines that `--focus` aims at."""
     revision: str = field(default="", compare=False)
-    """The git commit, for the reader. Two commits with the same sources are one build."""
+    """The git commit, which reports show. It is not compared, since two commits may have the same sources."""
     against: str | None = None
     """The old build, as `--against` takes it."""
     against_version: str = ""

@@ -88,7 +88,7 @@ class Overview:
 
     @property
     def errors(self) -> list[str]:
-        """What keeps a campaign without findings from being clean."""
+        """The problems that give status 2 if there is no new finding."""
         damaged = self.cases_that_are(Status.INVALID)
         return [f"damaged corpus case: {'; '.join(case.problems)}" for case in damaged] + self.untested
 
@@ -122,7 +122,7 @@ class Overview:
 
     @property
     def warnings(self) -> list[str]:
-        """What deserves a look, but fails nothing."""
+        """The problems that deserve a look, but do not change the exit status."""
         warnings = [*self._unfinished(), *(f"{shard} is missing" for shard in self._missing_shards())]
         if lost := self.usage.lost_workers:
             warnings.append(f"{counted(lost, 'worker')} died, hung or met trouble with the machine")

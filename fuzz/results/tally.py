@@ -11,7 +11,7 @@ from fuzz.text.quantities import ratio
 
 
 def cell_key(cell: Cell) -> str:
-    """A cell as a key that JSON can hold."""
+    """Returns a cell as a string, since JSON takes no other keys."""
     return f"{cell.target}\t{cell.backend}\t{cell.level}"
 
 
@@ -20,7 +20,7 @@ class Branches:
     """The optimizer's branches, or with `--focus` those on the changed lines."""
 
     total: int = 0
-    """Zero until a target has reported any."""
+    """How many branches there are. It is zero until a target has reported them."""
     unreached: list[str] = field(default_factory=list)
     """A description of each that no case, program or variation has reached."""
 
@@ -59,7 +59,7 @@ class Tally:
     trap_kinds: Counter[str] = field(default_factory=Counter)
     """The number of inputs that end in each kind of trap."""
     trap_lateness: int = 0
-    """The sum over those inputs of the thousandths of the program's statements executed before the trap."""
+    """For each input that traps, the share of the statements executed before it, summed in thousandths."""
     productions: Counter[str] = field(default_factory=Counter)
     """The number of programs that use each production of the grammar."""
     counted_programs: int = 0
@@ -69,27 +69,27 @@ class Tally:
     counter_sums: Counter[str] = field(default_factory=Counter)
     counter_squares: Counter[str] = field(default_factory=Counter)
     cell_runs: Counter[str] = field(default_factory=Counter)
-    """The runs in each cell that was tried, by `cell_key`. Release 0.1 did not record this."""
+    """The number of runs in each cell that was tried, by `cell_key`."""
     cell_compilations: Counter[str] = field(default_factory=Counter)
-    """Likewise the programs that were compiled and, by design, not run."""
+    """The number of programs that each compile-only cell built, by `cell_key`."""
 
     kernels: int = 0
     shapes: str = "0"
-    """The expressions of two operators that went through the matrix, as a set of bits in hexadecimal."""
+    """The shapes of two operators that went through the matrix, as a set of bits in hexadecimal."""
     claims: int = 0
-    """Those that runs put to the test, in screened programs too."""
+    """The compiler's claims that runs put to the test, in screened programs too."""
     screened_programs: int = 0
-    """The extra programs that went through cheap cells only. No figure above counts them, but `claims`."""
+    """The extra programs that went through cheap cells only. Of the figures above, only `claims` has them."""
     screened_kernels: int = 0
     screened_runs: int = 0
     screened_shapes: str = "0"
     variations: int = 0
     """The variations that were built, whether in the whole matrix or only screened."""
     variations_tried: int = 0
-    """Those, and the tries that gave no valid program which a target could build."""
+    """The attempts at a variation, including those that gave no program which a target could build."""
     screened_variations: int = 0
     new_variations: int = 0
-    """Those whose text differs from their parent's, and from every earlier one of their walk."""
+    """The variations whose text differs from their parent's, and from every earlier one of their walk."""
     variation_runs: int = 0
     variation_traps: int = 0
     """How many of the variations' runs end in a trap."""
@@ -120,7 +120,10 @@ class Tally:
         return {Cell(*key.split("\t", 2)): runs for key, runs in self.cell_runs.items()}
 
     def share_of_shapes(self, *, screened: bool) -> float:
-        """The share of two-operator expressions that ran in the whole matrix; or with the screened ones."""
+        """The share of all shapes of two operators that were tested.
+
+        With `screened`, cheap cells count too.
+        """
         return (int(self.shapes, 16) | int(self.screened_shapes, 16) * screened).bit_count() / shape_count()
 
     @property

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Moment(NamedTuple):
-    """The totals after so many seconds of running. Time between two starts does not count."""
+    """The totals after this many seconds of running. The time until a campaign is resumed does not count."""
 
     seconds: float
     programs: float

@@ -22,7 +22,7 @@ class Abort:
     detail: str = ""
     """The message without whatever changes from one program to the next."""
     culprit: Culprit | None = None
-    """If the abort itself shows where it happened."""
+    """The guilty stage, if the abort itself shows it. Otherwise the judge asks the target's `blame`."""
 
     @staticmethod
     def hung_compiler(culprit: Culprit | None = None) -> "Abort":
@@ -33,10 +33,10 @@ class Abort:
 class CellResult:
     cell: Cell
     runs: dict[int, Outcome | Abort] = field(default_factory=dict)
-    """By the index of the input. Runs after an abort may be left out."""
+    """The result of each run, by the index of its input. Runs after an abort may be left out."""
     counters: Mapping[str, int] | None = None
     abort: Abort | None = None
-    """Why there was nothing to run."""
+    """What went wrong, if the build failed and so nothing was run."""
     reached: frozenset[int] = frozenset()
     """The numbers of the compiler's branches that the build took, if the target can tell."""
 
@@ -67,9 +67,9 @@ class Attachment:
     title: str
     text: str
     language: str = "text"
-    """As a Markdown code block names it: `diff`, `c`, `pascal`, `sh`. It is empty for a sentence."""
+    """The language, as a Markdown code block names it, such as `diff` or `c`. It is empty for a sentence."""
     suffix: str = ""
-    """If it has one, the text is also saved beside the report, in a file whose name ends so."""
+    """With a suffix, the text is also saved beside the report, in a file whose name ends in it."""
 
 
 @dataclass(slots=True)
@@ -90,18 +90,18 @@ class Comparison(ABC):
     old: str
     """The old build's name and version."""
     pinned: str = ""
-    """A lasting name for the old build, if the one that was given could come to mean another."""
+    """A name that always means this old build, such as a commit's hash where `HEAD` was given."""
     silent_counters: frozenset[str] = frozenset()
     """The compared counters that neither build printed for the latest batch."""
 
     def prepare(self, batch: Sequence[Subject]) -> None:  # noqa: B027
-        """Measures programs together that are about to be judged, if that is cheaper."""
+        """Is told which programs are about to be judged, in case it is cheaper to measure them together."""
 
     @abstractmethod
     def differences(self, subject: Subject, results: Sequence[CellResult]) -> list[Mismatch] | None:
-        """Where the code behind these right results is worse than the old build's, or better.
+        """Returns a mismatch wherever these correct results have worse or better code than the old build's.
 
-        None if the old build cannot take the program.
+        Returns None if the old build cannot compile the program.
         """
 
     @abstractmethod
@@ -130,7 +130,7 @@ class Target(ABC):
     omitted_features: frozenset[str] = frozenset()
     """What the generator must leave out for this compiler."""
     counter_names: frozenset[str] = frozenset()
-    """If they are known beforehand, so that a misspelt minimum can be told from one that is not met."""
+    """The compiler's counters, if they are known beforehand. A case that names another is then refused."""
     measure_names: frozenset[str] = frozenset()
     """The sorts of work that `left` counts."""
     can_screen: bool = False
@@ -140,32 +140,36 @@ class Target(ABC):
     varied_percent: int = 25
     """The share of a campaign's programs that should be variations, if it cannot screen them."""
     is_idle: bool = False
-    """Whether it tests one pass, which has changed nothing in any batch so far."""
+    """Whether the target tests a single pass, and that pass has not changed any program so far."""
     batch_size: int = 1
     """How many programs `run_batch` likes to get at once."""
     comparison: Comparison | None = None
-    """The judge sets it under `--against`."""
+    """The comparison with an old build. The judge sets it under `--against`."""
     waived: frozenset[str] = frozenset()
     """The counters for which no minimums are to be derived. The judge sets it under `--waive`."""
 
     def sources(self) -> dict[str, Digests]:
-        """The Python that its results depend on besides the generator, under names for a message."""
+        """Digests of the Python source that its results depend on, besides the generator's.
+
+        Each key names a part, such as the emitters, for the message that refuses to resume with another
+        build.
+        """
         return {}
 
     def draw(self, batch: Sequence[Source]) -> list[Source]:
-        """A campaign's new programs, with the spellings and flags that this target draws from their seeds."""
+        """Returns a campaign's new programs with the spellings and flags that it draws from their seeds."""
         return list(batch)
 
     @abstractmethod
     def cells(self, subject: Subject) -> list[Cell]:
-        """The matrix for this program, cheapest first. Empty if the target cannot take it."""
+        """Returns the cells for this program, cheapest first, or none if the target cannot take it."""
 
     def why_no_cells(self, subject: Subject) -> str | None:
-        """Words to follow "which", if the target knows why it cannot take the program."""
+        """Says why the target cannot take the program, in words that follow "not built by NAME, which"."""
         return None
 
     def why_untested(self, subject: Subject) -> str | None:
-        """Why a pass would say nothing of a case that the target can build, if that is so."""
+        """Says why passing this case would prove nothing, though the target can build it. Usually None."""
         return None
 
     @abstractmethod
@@ -177,7 +181,7 @@ class Target(ABC):
         """
 
     def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
-        """The whole matrix of each. The judge runs again, alone, any program that fails here."""
+        """Runs each program in all its cells. The judge runs any program that fails here again, alone."""
         return [self.run(subject, self.cells(subject)) for subject in subjects]
 
     def failed_builds(self) -> list[FailedBuild]:
@@ -207,7 +211,7 @@ class Target(ABC):
         return frozenset()
 
     def screen_near(self, subject: Subject, branch: Branch) -> list[CellResult]:
-        """Does the work of `screen`, in the cheapest cell that can reach this branch."""
+        """Does what `screen` does, in the cheapest cell that can reach this branch."""
         return self.screen(subject)
 
     def left(self, subject: Subject, level: str) -> Mapping[str, int] | None:
@@ -217,20 +221,24 @@ class Target(ABC):
     def further_checks(
         self, subject: Subject, results: Sequence[CellResult], wanted: Kind | None = None
     ) -> FurtherChecks:
-        """Checks of the target's own, on results in which the judge found nothing wrong.
+        """Makes the target's own checks, on results in which the judge found nothing wrong.
 
         While a failure is being reproduced, `wanted` is its kind, and checks of other kinds may be skipped.
         """
         return FurtherChecks()
 
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:
-        """Where the failure first appears. Called for each shrink candidate that still fails: be quick."""
+        """Returns the pass or stage in which the failure first appears.
+
+        It must be quick, since it is called for each shrink candidate that still fails.
+        """
         return Culprit(self.name)
 
     def sources_to_store(self, subject: Subject, mismatches: Sequence[Mismatch]) -> dict[str, str]:
-        """The emitted sources that a case should keep when these mismatches are marked as known.
+        """Returns the emitted sources that a case should keep when these mismatches are marked as known.
 
-        Each name begins with the target's, without its label. They come back in `Source.emitted`.
+        Each key begins with the target's name, without a label such as `+trunk`. When the case is checked,
+        the target finds them in `Source.emitted`.
         """
         return {}
 
@@ -242,11 +250,14 @@ class Target(ABC):
         return None
 
     def cures(self, subject: Subject, mismatch: Mismatch) -> Sequence[str]:
-        """The flags that each make a shrunk program right. Failures with other cures are other bugs."""
+        """Returns the flags that each make a shrunk program right.
+
+        Failures with different cures stay apart.
+        """
         return ()
 
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
-        """What the compiler's maintainers need besides the Mica program and its outcomes. May be slow."""
+        """Returns what the compiler's maintainers need besides the Mica program. It may build that again."""
         return []
 
     def quick_attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:

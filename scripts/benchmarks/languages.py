@@ -1,4 +1,4 @@
-"""Programs per CPU second through wasmtime and Go, beside gcc in the same run."""
+"""Programs per CPU second through wasmtime and Go, beside gcc in the same benchmark."""
 
 import json
 import random

@@ -52,14 +52,14 @@ def watch(jobs: int, seconds: float, seed: int) -> tuple[dict[str, Any], list[Sa
 
 
 @click.command(help=__doc__)
-@click.option("--time", "seconds", type=DURATION, default="2m", show_default=True, help="Of each run.")
+@click.option("--time", "seconds", type=DURATION, default="2m", show_default=True, help="Of each campaign.")
 @click.option(
     "--jobs",
     "runs",
     type=click.IntRange(1),
     multiple=True,
     default=(1, 2),
-    help="Once for each run. By default 1 and 2.",
+    help="Once for each campaign. By default 1 and 2.",
 )
 @click.option("--seed", type=int, help="By default a fresh one.")
 def main(seconds: float, runs: tuple[int, ...], seed: int | None) -> None:
@@ -77,7 +77,7 @@ def main(seconds: float, runs: tuple[int, ...], seed: int | None) -> None:
         )
     if len(runs) > 1:
         click.echo(f"{runs[-1]} jobs against {runs[0]}: {rates[-1] / rates[0]:.2f} times the throughput")
-    click.echo("period   coordinator MB   worker MB   its largest   (median resident size, in the last run)")
+    click.echo("period   coordinator MB   worker MB   its largest   (median resident size, last campaign)")
     for period in range(PERIODS):
         part = samples[period * len(samples) // PERIODS : (period + 1) * len(samples) // PERIODS]
         coordinator = median(sample.coordinator_bytes for sample in part) / 1e6

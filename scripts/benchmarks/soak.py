@@ -1,4 +1,4 @@
-"""Kills a campaign at random, resumes it each time, and compares its end with an undisturbed run's."""
+"""Kills a campaign at random, resumes it each time, and compares its end with an undisturbed one's."""
 
 import json
 import os
@@ -114,7 +114,7 @@ def main(kills: int, count: int, seed: int | None, fault: str | None) -> None:
     if differing := [key for key in expected if expected[key] != actual[key]]:
         details = (f"{key}: {expected[key]} undisturbed, {actual[key]} with kills" for key in differing)
         raise click.ClickException("\n".join(details))
-    click.echo("totals, findings, cases and files equal the undisturbed run's; no process outlived a kill")
+    click.echo("totals, findings, cases and files equal the undisturbed one's; no process outlived a kill")
 
 
 if __name__ == "__main__":

@@ -31,7 +31,10 @@ def new_dated_folder() -> Path:
 
 @contextmanager
 def hold(folder: Path) -> Iterator[Journal]:
-    """Locks the folder and opens its journal. The lock ends with this process, and workers do not get it."""
+    """Locks the folder and opens its journal.
+
+    Workers do not inherit the lock, so it ends with this process.
+    """
     output = next((name for name in _OWN_NAMES if (folder / name).exists()), None)
     if output and not (folder / FILE_NAME).exists():
         raise SetupError(f"{folder} is not a campaign's folder, and a campaign would overwrite its {output}")

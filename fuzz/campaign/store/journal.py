@@ -37,7 +37,8 @@ class Journal:
         self.path = folder / FILE_NAME
         address = self.path.absolute().as_uri()
         if not os.access(folder, os.W_OK) and not (folder / f"{FILE_NAME}-wal").exists():
-            # Even a reader would have to create the log. With none there, no campaign is writing.
+            # SQLite cannot create its write-ahead log here, which even a reader needs. Since there is no log,
+            # no campaign is writing, and the file can be read as immutable.
             address += "?immutable=1"
         with self._plain_errors():
             self._database = sqlite3.connect(address, isolation_level=None, uri=True)
@@ -100,7 +101,8 @@ class Journal:
         timeline: Iterable[Moment] = (),
     ) -> None:
         with self._plain_errors():
-            # A power cut may then undo the last batches, which are judged again. It cannot tear the file.
+            # With this setting a power cut cannot damage the file. It may undo the last batches, which are
+            # then judged again.
             self._database.execute("PRAGMA synchronous = NORMAL")
         with self._transaction():
             self._write(totals, hits, dropped, cases, timeline)

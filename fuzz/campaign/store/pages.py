@@ -14,7 +14,7 @@ from fuzz.results.baseline import Earlier
 from fuzz.results.overview import Overview
 
 _BASELINE = "baseline.{format}.json"
-"""What a folder keeps of its baseline. It is a row of the journal's format, whose number is in its name."""
+"""The file in which a folder keeps its baseline. It is encoded like a row of a journal of that format."""
 
 
 def read_baseline(folder: Path | None) -> Earlier | None:
@@ -71,7 +71,7 @@ def report_campaign(folder: Path, baseline: Path | None) -> Overview:
         contents = read_campaign(folder)
         overview = overview_of(contents, folder.absolute(), lasting_baseline(folder, read_baseline(baseline)))
         write_pages(overview)
-        # Today's rules may tell apart two failures that an older release took for one finding.
+        # A finding may have no report yet, if an older release took its failure for another finding's.
         for finding in overview.findings if overview.finished else ():
             if not finding.report.exists():
                 write_finding(finding, overview.identity)

@@ -46,13 +46,20 @@ class Publisher:
         self._written: dict[str, Finding | None] = dict.fromkeys(
             name for hit in contents.hits for name in (hit.name, hit.finding_name)
         )
-        """The findings that have files. Those of an earlier start may have some, and stand here as None."""
+        """The findings whose files have been written.
+
+        A name with None may have files from before a resume.
+        """
         self._unexamined: set[str] = set()
         for place in filter(None, (folder, folder / FINDINGS, folder / UNEXAMINED, folder / _KEPT, corpus)):
             remove_leftovers(place)
 
     def add_to_corpus(self, contents: Contents) -> list[Hit]:
-        """Returns the hits whose cases it added. A hit waits for earlier ones, which may be the same bug."""
+        """Adds the shrunk programs of new findings to the corpus, and returns the hits that they come from.
+
+        It stops at the first hit that is still being examined, since a later one may turn out to be its
+        variant.
+        """
         if self._corpus is None or contents.unchecked:
             return []
         owners = {

@@ -17,12 +17,12 @@ from fuzz.results.timeline import Moment
 
 _FLUSH_SECONDS = 0.2
 _PAUSE_FACTOR = 20
-"""After writing the findings it waits so many times as long, which bounds their share of the CPU."""
+"""After writing the findings, wait this many times as long as that took, so that it costs little CPU."""
 _MOMENTS_PER_DOUBLING = 200
 
 
 class Recorder:
-    """After an `OSError` its contents are ahead of the journal, and it must not be used again."""
+    """Records results. After an `OSError` it holds more than the journal, and must not be used again."""
 
     def __init__(self, journal: Journal, contents: Contents, corpus: Path | None) -> None:
         self.contents, self.totals = contents, contents.totals
@@ -86,7 +86,7 @@ class Recorder:
         return [hit for hit in chosen if hit.step is Step.CHOSEN]
 
     def record_improvement(self, name: str, evidence: Evidence) -> None:
-        """Keeps a smaller program for the next `flush`, unless an earlier start had a smaller one still."""
+        """Notes a smaller program for the next `flush`, unless a smaller one was saved before a resume."""
         hit = self._hit(name)
         if hit.step is Step.CHOSEN and evidence.tokens <= hit.evidence.tokens:
             hit.best = evidence
@@ -104,7 +104,10 @@ class Recorder:
         return self._rank_and_save([first], [], repeats)
 
     def _with_cause_of(self, hit: Hit) -> list[Hit]:
-        """The hits for which the first can stand, so that a frequent known bug does not fill the journal."""
+        """Returns the hits that have this hit's known or listed cause, or else only the hit itself.
+
+        The caller keeps just the first of them, so that a frequent bug does not fill the journal.
+        """
         cause = hit.cause
         if cause is None or not (cause.bug or is_known(cause, self.contents.known_causes)):
             return [hit]
@@ -117,7 +120,7 @@ class Recorder:
         return self.record_shrunk(name, replace(self._hit(name).evidence, notes=(note,), cause=None), 0.0)
 
     def flush(self) -> None:
-        """Brings the files up to date from time to time. Results come in bursts, and only the last counts."""
+        """Brings the files up to date, but not after each result, since the next would soon replace them."""
         if self._outdated and time.monotonic() >= self._next_flush:
             self.publish()
 

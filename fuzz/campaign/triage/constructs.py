@@ -89,7 +89,10 @@ def _control_flow(statement: Statement) -> Iterator[str]:
 
 
 def _operand(expression: Expression) -> str:
-    """A compiler has rules of its own for special constants, so a literal is named by the class it is in."""
+    """Describes an operand by its type. A literal also gets a class, such as "power of two".
+
+    Compilers have separate rules for such constants, and so separate bugs.
+    """
     if not isinstance(expression, nodes.Literal):
         return str(expression.type)
     value = expression.value

@@ -17,11 +17,11 @@ _MOST_VARIANTS = 12
 """Beyond this many, a finding keeps only the programs whose causes it does not have yet."""
 _MOST_LIKELY = 5
 _VARIANT_DIGEST = re.compile(r"\.[0-9a-f]{10}(?=\.mica$)")
-"""The case of a variant lies beside its finding's, and has this in its name besides."""
+"""The file of a variant has the name of its finding's case, with this digest before the suffix."""
 
 
 def collect_findings(contents: Contents, folder: Path) -> list[Finding]:
-    """Corpus cases come first, then programs in order. Likely duplicates are moved next to each other."""
+    """Returns the findings of corpus cases, then those of programs, with likely duplicates side by side."""
     collector = _Collector(folder)
     for case in sorted(contents.cases, key=lambda each: (each.status is not Status.KNOWN, _is_variant(each))):
         collector.add_case(case)
@@ -53,7 +53,7 @@ class _Collector:
         self._known: dict[Cause, Finding] = {}
         self._new: dict[Cause, Finding] = {}
         self._shrunk: dict[Cause, Finding] = {}
-        """Those of the new causes whose programs are small enough for a looser comparison."""
+        """The part of `_new` whose programs are shrunk. Only those may be compared by `are_one_bug`."""
         self._by_case: dict[tuple[str, str | None], Finding] = {}
         self._by_group: dict[str, list[Finding]] = defaultdict(list)
 
@@ -106,7 +106,7 @@ class _Collector:
         """Adds a hit that is flaky, is a harness error, or was not examined to the end. It is never known."""
         evidence, members = hit.evidence, self._by_group[hit.group]
         fitting = [each for each in members if each.known is None and each.flaky == evidence.is_flaky]
-        # A traceback of the shrinker would be lost in a finding that has none.
+        # If the shrinker raised an exception, the finding must be one whose report shows a traceback.
         if evidence.has_traceback:
             fitting = [each for each in fitting if each.evidence.has_traceback]
         if fitting:
@@ -117,7 +117,10 @@ class _Collector:
             members.append(self._start_with(hit))
 
     def add_unexamined(self, group: str, count: int) -> None:
-        """Counts the hits that ranking left out. Only an older release left any beside no new finding."""
+        """Counts the hits that were not examined under a finding of their signature, a new one if possible.
+
+        There is always a new one, except in the journals of older releases.
+        """
         finding = min(self._by_group[group], key=lambda each: (each.known is not None, each.flaky))
         finding.count += count
         finding.unshrunk += count
@@ -129,7 +132,7 @@ class _Collector:
         return finding
 
     def _start(self, name: str, evidence: Evidence, corpus_case: str | None) -> Finding:
-        """The folder's copy of the case serves if the corpus has none."""
+        """Starts a finding. Its case is the one in the corpus, or else the copy beside its report."""
         report = self._folder / FINDINGS / f"{name}.md"
         finding = Finding(name, evidence, _existing(corpus_case) or report.with_suffix(".mica"), report)
         self.findings.append(finding)

@@ -12,9 +12,9 @@ from fuzz.results.cause import Cause
 from mica.tree.nodes import COMPARISONS
 
 SHARED_BUILD = "a shared build"
-"""Among the choices of a failure that needs several programs in one file."""
+"""A cause has this among its `choices` if the failure needs several programs in one file."""
 SHRUNK_TOKENS = 100
-"""A larger corpus case has constructs that its bug does not need, and would be like almost any failure."""
+"""A case with more tokens has constructs that its bug does not need, and resembles almost any failure."""
 _WRONG_VALUE = "expected _, got _"
 PLAIN_CONSTRUCTS = frozenset({"+", "unary odd", "unary ord", *COMPARISONS})
 """Shrinking leaves these wherever any sum or any condition would do."""
@@ -23,11 +23,15 @@ _SCAFFOLDING = PLAIN_CONSTRUCTS | {"loop", "call", "aggregate"}
 _ABOUT_INVALID_TEXT = ("accepted", "no place")
 _SITE = re.compile(r"\.\w{1,3}:\d|Error in \w+\.\w|[Aa]ssertion|[Ii]nternal error \d")
 _CHECKER = re.compile(r"\bin (?:extract_\w*insn|verify_\w+)")
-"""gcc stops at these sites whichever rule made the bad code."""
+"""gcc reports any malformed code from these functions, so a crash there does not tell which bug made it."""
 
 
 def is_same_bug(marked: Cause, other: Cause) -> bool:
-    """The strict test: the causes are equal. A larger program may also give the same specific message."""
+    """Whether a failure has a marked case's cause, which makes it known.
+
+    The causes must be equal. But if the message identifies the bug, the failure's program may have more
+    constructs than the marked case.
+    """
     has_all = marked.constructs is not None and set(marked.constructs) <= set(other.constructs or ())
     if has_all and _has_specific_message(marked.signature):
         other = replace(other, constructs=marked.constructs, details=marked.details)
@@ -35,7 +39,7 @@ def is_same_bug(marked: Cause, other: Cause) -> bool:
 
 
 def are_one_bug(one: Cause, other: Cause) -> bool:
-    """The test for two new failures: they fail in one place, and nothing in their causes tells them apart."""
+    """Whether two new failures are one finding: they fail in one place, and nothing tells them apart."""
     if one == other:
         return True
     if one.bug or other.bug or (one.choices, one.cures) != (other.choices, other.cures):
@@ -58,13 +62,14 @@ def are_one_bug(one: Cause, other: Cause) -> bool:
     fewer, more = sorted((fewer - PLAIN_CONSTRUCTS, more - PLAIN_CONSTRUCTS), key=len)
     if (fewer & more) - _SCAFFOLDING or fewer <= more:
         return True
-    # Different operations can meet one bug. A wrong value could come from any bug, so it shows nothing.
+    # The programs use different operations, which can still meet one bug. Equal symptoms show that, unless
+    # the symptom is only a wrong value, which any bug could give.
     telling = first.culprit.is_pass and not one.symptom.endswith(_WRONG_VALUE)
     return telling and same_symptom and one.cells == other.cells
 
 
 def may_be_one_bug(one: Cause, other: Cause) -> bool:
-    """The loosest test, for findings that stay apart but are shown together."""
+    """Whether two findings, though they stay apart, are alike enough to be shown together."""
     first, second = one.signature, other.signature
     if one.bug or other.bug or not _are_of_one_sort(first, second):
         return False
@@ -89,8 +94,9 @@ def _blames_no_stage(signature: Signature) -> bool:
 def _fail_in_one_place(one: Cause, other: Cause) -> bool:
     """Whether either program also fails, at some level, with the signature of the other.
 
-    Two passes that go wrong over the same broken claim also count, since the analysis misled them both.
-    Failures of different sorts never do: a bug that spoils most programs spoils those of other bugs too.
+    Two programs that break the same claim count too, since one wrong analysis misled both their passes.
+    Failures of different sorts never count, since a bug that spoils most programs also shows in the programs
+    of other bugs.
     """
     if not _are_of_one_sort(one.signature, other.signature):
         return False
@@ -130,7 +136,7 @@ def _blames_optimizer(signature: Signature) -> bool:
 
 
 def _place(signature: Signature) -> Signature:
-    """Invalid IR is wrong code that the verifier happened to catch."""
+    """The signature's family, with invalid IR taken for wrong code that the verifier happened to catch."""
     return (
         replace(signature, kind=Kind.WRONG_OUTPUT) if signature.kind is Kind.INVALID_IR else signature.family
     )

@@ -1,4 +1,4 @@
-"""Chooses the failures to examine. Only those of a signature that has already failed the night may be left.
+"""Chooses the failures to examine. One is skipped only if its signature has already given a new finding.
 
 The choice depends on the order of the programs alone, so it is the same however the work was divided.
 """
@@ -12,9 +12,9 @@ from fuzz.campaign.triage.likeness import is_same_bug
 from fuzz.results.cause import Cause
 
 _ENOUGH = 5
-"""Once so many failures of a signature have proved to be new, only a sample of its others is examined."""
+"""Once this many failures of a signature have proved to be new, only a sample of its others is examined."""
 _GAINS = 3
-"""So many gains of one signature are shrunk. A gain fails nothing, so the others are only counted."""
+"""This many gains of one signature are shrunk. A gain fails nothing, so the others are only counted."""
 
 
 def is_known(cause: Cause | None, known: Sequence[Cause]) -> bool:
@@ -58,8 +58,9 @@ def rank_hits(contents: Contents) -> tuple[list[Hit], list[Hit]]:
 def _decide(hit: Hit, rank: int, unknown: list[Hit], fail_fast: bool) -> bool | None:
     """Whether to examine the hit, or None if that depends on examinations that have not ended.
 
-    `unknown` are the earlier hits of its signature that have proved to be new, or may yet. Only those in the
-    first half count, so that the more failures there are, the more can be examined at the same time.
+    `unknown` are the earlier hits of its signature that have proved to be new, or may yet. The decision looks
+    only at those whose rank is at most half of this hit's. It need not wait for the later ones, so several
+    workers can examine hits of one signature at once.
     """
     if hit.is_gain:
         return rank <= _GAINS

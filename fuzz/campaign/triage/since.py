@@ -39,7 +39,10 @@ def since(earlier: Earlier, now: Overview) -> Baseline:
 
 
 def _are_one(old: EarlierFinding, new: Finding) -> bool:
-    """A signature shows little, so a finding without a cause is the same only if its case is."""
+    """Whether two findings share a case or a cause.
+
+    An equal signature is not enough, since bugs share them.
+    """
     if old.signature.family == new.signature.family and new.case.name in (
         Path(each).name for each in old.cases
     ):
@@ -51,7 +54,7 @@ def _are_one(old: EarlierFinding, new: Finding) -> bool:
 
 
 def _passes(old: EarlierFinding, cases: list[CheckedCase]) -> bool:
-    """The corpus may lie elsewhere tonight, so a case is known by its file's name."""
+    """Whether the finding's cases were checked and pass. They are matched by name, as the corpus may move."""
     names = {Path(each).name for each in old.cases}
     statuses = {case.status for case in cases if Path(case.path).name in names}
     return bool(statuses) and statuses <= {Status.PASSED, Status.FIXED}

@@ -23,7 +23,7 @@ def named_cause(judge: Judge, failure: Failure) -> Cause | None:
 
 
 def cause_of(judge: Judge, subject: Subject, failure: Failure, verdict: Verdict) -> Cause:
-    """`verdict` is the judge's on the same subject, in the whole matrix."""
+    """Returns the failure's cause. `verdict` must be the judge's on this subject, in the whole matrix."""
     if named := named_cause(judge, failure):
         return named
     signature = failure.signature
@@ -38,7 +38,8 @@ def cause_of(judge: Judge, subject: Subject, failure: Failure, verdict: Verdict)
         symptom=_PARTICULARS.sub("_", failure.witness.message),
     )
     if signature.kind is Kind.COUNTERS_DISAGREE:
-        # The pass depends on the backend, whatever work the program gives it.
+        # The bug is that a pass depends on the backend. Any work for that pass shows it, so the program's
+        # constructs tell nothing.
         return replace(cause, constructs=())
     # Only Mica reads the text itself. Other compilers get a translation of its tree.
     if subject.program is None or (signature.kind, signature.target) == (Kind.WRONG_DIAGNOSTIC, "mica"):
@@ -52,9 +53,10 @@ def cause_of(judge: Judge, subject: Subject, failure: Failure, verdict: Verdict)
 
 
 def as_check_sees_it(judge: Judge, subject: Subject, failure: Failure) -> tuple[Subject, Failure, Verdict]:
-    """Judges a shrunk program in the whole matrix, where a lower level may fail too and so take the blame.
+    """Judges a shrunk program in the whole matrix, as `check` will, and returns it with that failure.
 
-    The program loses its own order of passes if a level shows the failure as well.
+    A lower level may now fail too, and then its pass takes the blame. The program's own order of passes is
+    dropped if one of the levels shows the failure as well.
     """
     plain = subject
     if subject.source.passes:
@@ -78,7 +80,7 @@ def cause_when_shrunk(judge: Judge, subject: Subject, failure: Failure) -> Cause
 
 
 def _choices(subject: Subject, target: str) -> tuple[str, ...]:
-    """A spelling's seed only picks the places where it applies, so it is left out."""
+    """Returns the spellings and flags that the program has kept, without the seeds that pick their sites."""
     source = subject.source
     spellings = {each.partition(":")[0] for each in source.spelling if target != "mica"}
     shared = [SHARED_BUILD] if source.neighbours else []

@@ -97,7 +97,8 @@ class ClusterWorkers:
         if self._closed:
             return
         self._closed = True
-        # One frozen machine must not hold up the summary. Processes that are not told end by themselves.
+        # A frozen machine must not hold up the summary, so this waits only briefly. A worker process that
+        # misses the message ends by itself once it has been idle for a while.
         telling = Thread(target=self._release_workers, daemon=True)
         telling.start()
         telling.join(_CONNECT_SECONDS)
@@ -140,7 +141,10 @@ class ClusterWorkers:
             raise SetupError(f"the Dask scheduler at {self._address} has lost all its workers")
 
     def _fetch(self, task: Task, future: Any) -> None:
-        """Runs in a thread of the client's, since it blocks if the worker with the result has just died."""
+        """Queues a task's result.
+
+        It runs in another thread, since it blocks if the Dask worker has just died.
+        """
         try:
             self._arrivals.put((task, future.result()))
         except BaseException as error:

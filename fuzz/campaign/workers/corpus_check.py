@@ -48,10 +48,10 @@ def _check(task: CheckCase, judge: Judge) -> CaseResult:
 def with_evidence(
     path: str, result: CaseResult, judge: Judge, inputs: tuple[str, ...] = (), in_campaign: bool = False
 ) -> CheckedCase:
-    """`inputs` are those that the case was checked on besides its own.
+    """Adds evidence and causes to a case's result, if it fails. `inputs` are those of `--input`.
 
-    A campaign needs no full report of a known failure, which can take a minute. It compares its own shrunk
-    programs with the marked cases, so it also shrinks a marked case that somebody wrote.
+    In a campaign a known failure gets only a quick report, since a full one can take a minute. And a marked
+    case that somebody wrote is shrunk, so that the campaign can compare its own shrunk programs with it.
     """
     # A diagnostic goes on to show the source line, which a summary has no room for.
     problems = tuple(each.replace(str(result.path), path).partition("\n")[0] for each in result.problems)

@@ -15,7 +15,7 @@ from mica.outcome import Outcome
 _SHOWN_CHARACTERS = 1500
 _HARNESS = "harness"
 CAMPAIGN_ORIGINS = ("campaign: ", "planted fault: ")
-"""The `origin` of a case that a campaign wrote starts so, without planted faults and with them."""
+"""How the `origin` of a campaign's case begins: the first without planted faults, the second with them."""
 IN_A_WORKER = ", in a worker. Once that is mended, the same --out resumes the campaign"
 """The end of the message for trouble with a worker's machine."""
 
@@ -49,7 +49,7 @@ def with_quick_attachments(judge: Judge, evidence: Evidence) -> Evidence:
 
 
 def with_old_limits(judge: Judge, evidence: Evidence) -> Evidence:
-    """Records in the case of worse code what the old build did, so that the case fails without that build."""
+    """For worse code, records the old build's results as the case's limits, so that it fails by itself."""
     signature, case = evidence.failure.signature, evidence.case
     if not judge.comparison or signature.kind is not Kind.WORSE_CODE:
         return evidence

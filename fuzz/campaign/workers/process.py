@@ -20,10 +20,13 @@ from fuzz.processes.tree import ProcessTree
 
 @dataclass(frozen=True, slots=True)
 class WorkerLimits:
-    """When a worker is killed, or recycled between tasks. Its memory includes that of its descendants."""
+    """The limits at which a worker is killed, or replaced between tasks. Memory includes its descendants'."""
 
     task_seconds: float = 600
-    """A shrink gets this on top of its own limit. The targets catch a compiler's hang far sooner."""
+    """The time for any task.
+
+    A shrink gets its own limit besides. Targets catch a compiler's hang far sooner.
+    """
     program_seconds: float = 10
     """A batch gets this much more for each of its programs."""
     kill_bytes: int = 4_000_000_000
@@ -41,7 +44,10 @@ class WorkerLimits:
 
 class WorkerProcess:
     def __init__(self, config: WorkerConfig, limits: WorkerLimits, *, fork: bool) -> None:
-        """A fork inherits the imports, which saves most of the start-up, but is unsafe beside threads."""
+        """Starts the worker.
+
+        A fork starts far sooner than a new Python, but is unsafe if there are threads.
+        """
         self.task: Task | None = None
         self.alive = True
         self.cpu_seconds = 0.0
@@ -65,7 +71,7 @@ class WorkerProcess:
         self._send(task)
 
     def receive(self) -> Event:
-        """Call it when a busy worker's connection is ready."""
+        """Returns the worker's next message. Call it when a busy worker's connection is ready."""
         assert self.task is not None
         try:
             message: worker.Reply | Improved | SetupError = self.connection.recv()

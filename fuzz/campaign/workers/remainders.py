@@ -20,14 +20,14 @@ class Remainders:
     """The failures of one program that known bugs do not account for."""
 
     def __init__(self, judge: Judge, whole: Subject, first: Failure, known: Evidence) -> None:
-        """`known` is what the failure `first` of the whole program has shrunk to."""
+        """`first` is a failure of the program `whole`, and `known` is the known failure that it shrank to."""
         self._judge, self._whole, self._first = judge, whole, first
         self._needed = set((known.cause and known.cause.constructs) or ()) - PLAIN_CONSTRUCTS
         self._explained: set[tuple[Cell, Kind]] = set()
         self.explain(first, known)
 
     def explain(self, failure: Failure, known: Evidence) -> None:
-        """A known bug explains the cell that was examined, and those in which its shrunk program fails."""
+        """Marks as explained the cell that was examined, and each cell in which the shrunk program fails."""
         cells = (failure.witness.cell, *known.failure.cells)
         self._explained |= {(cell, failure.signature.kind) for cell in cells}
 

@@ -23,7 +23,7 @@ BUILD = f"{VERSION}+{fingerprint(_SOURCES)}"
 `WorkerConfig.require_same_build` checks the rest: the generator, the emitters and the compilers.
 """
 _IDLE_SECONDS = 60
-"""After this an unused process ends, in case its campaign was killed and cannot release it."""
+"""An unused worker process ends after this long, in case its campaign was killed and cannot release it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,10 @@ _released: set[str] = set()
 
 
 def perform(build: str, campaign: str, request: bytes) -> bytes:
-    """The request stays pickled until the build is known to match, since a worker may join at any time."""
+    """Performs one task.
+
+    It is unpickled only if the builds match, since a Dask worker may join at any time.
+    """
     if build != BUILD:
         raise SetupError(f"the Dask worker {get_worker().address} has build {BUILD}, not {build}")
     config: WorkerConfig

@@ -52,7 +52,10 @@ _SHRINKER_FAILED = "Shrinking ended in a harness error. This is the smallest pro
 
 
 def investigate(task: Shrink, judge: Judge, profile: Profile, report: Callable[[Evidence], None]) -> Evidence:
-    """Ends within the task's time, with the best evidence so far. `report` gets each smaller program."""
+    """Examines a failure within the task's time, and returns the evidence.
+
+    `report` gets each smaller case.
+    """
     investigation = _Investigation(task, judge, profile, report)
     try:
         with machine_errors(IN_A_WORKER):
@@ -67,7 +70,10 @@ def investigate(task: Shrink, judge: Judge, profile: Profile, report: Callable[[
 
 
 class _Investigation:
-    """It may be interrupted anywhere, so each step leaves its result in `best`."""
+    """The examination of one failure.
+
+    Time may run out at any point, so each step leaves its result in `best`.
+    """
 
     def __init__(
         self, task: Shrink, judge: Judge, profile: Profile, report: Callable[[Evidence], None]
@@ -86,7 +92,7 @@ class _Investigation:
             self.best = replace(self.best, notes=(*self.best.notes, note))
 
     def _run(self) -> None:
-        """A program's failure is known only if all that the known bug leaves unexplained is known too."""
+        """Examines the failure. If it is known, also examines whatever else is wrong with the program."""
         whole, first = Subject.of_any_text(self._task.source), self._task.first.failure
         self._examine(whole, first)
         if not self._is_known():
@@ -111,7 +117,8 @@ class _Investigation:
         self.best = self._first = replace(self._first, cause=named)
         if named in (*self._task.known, *self._task.reported):
             return
-        # The judge has waited long for a hang already, and will again for the shrunk program.
+        # A quick run is enough to confirm a hang, since the judge has already waited out the long limit, and
+        # will do so again for the shrunk program.
         quickly = failure.signature.kind is Kind.HANG and self._judge.reproduce(subject, failure)
         if confirmed := quickly or self._judge.reproduce(subject, failure, thorough=True):
             self._shrink(subject, confirmed)
@@ -125,7 +132,7 @@ class _Investigation:
             self._drop_flaky_programs(subject, failure)
 
     def _drop_flaky_programs(self, subject: Subject, failure: Failure) -> None:
-        """A program is left out of a shared build if the rest fail in one of a few tries."""
+        """Leaves out each program of a flaky shared build without which it still fails now and then."""
 
         def ever_fails(fewer: Subject) -> bool:
             tries = (self._judge.reproduce(fewer, failure) for _ in range(2 * _REPEATS))
@@ -138,7 +145,8 @@ class _Investigation:
         drop_programs(subject, ever_fails)
 
     def _shrink(self, subject: Subject, failure: Failure) -> None:
-        # A flaky failure would use up the time, and leave none for finding out that it is flaky.
+        # Flakiness is tested first, since shrinking a flaky failure would use up the time for finding that
+        # out.
         again = partial(self._judge.reproduce, subject, failure)
         if not all(again() or again(thorough=True) for _ in range(2)):
             self._call_flaky(_INTERMITTENT)
@@ -156,7 +164,10 @@ class _Investigation:
         self._gather(shrunk.subject, shrunk.failure, stage, tuple(notes))
 
     def _try_generators_tree(self, parsed: Subject, failure: Failure) -> None:
-        """The parser is at fault only if the parsed text never fails, and the generated tree always does."""
+        """For a text that no longer fails once it is parsed, tries the tree that the generator made for it.
+
+        If that always fails, the parser reads the text as another program. Otherwise the failure is flaky.
+        """
         sample = generate(self._task.source.seed or self._task.seed, self._profile)
         same_text, sample.source = sample.text == parsed.text, parsed.source
         confirmed = same_text and self._judge.reproduce(sample, failure, thorough=True)

@@ -28,7 +28,7 @@ GRACE_SECONDS = 2
 class Reply:
     result: Result
     cpu_seconds: float
-    """The worker's total so far."""
+    """The CPU time that the worker has used so far."""
 
 
 def main(connection: Connection, parent: int) -> NoReturn:
@@ -62,7 +62,7 @@ def _bind_to(parent: int) -> None:
     # Standard output belongs to the summary.
     os.dup2(2, 1)
     gc.freeze()
-    # A program's trees outlive the usual 700 allocations, and would be scanned again and again.
+    # By default Python collects after 700 allocations, and would scan a program's trees again and again.
     gc.set_threshold(30_000)
 
 

@@ -5,7 +5,7 @@ components are laid out in topological order. One that is a cycle becomes a `Loo
 inside it, without the edges to its head. A forward jump leaves a `Block` that ends just before its goal.
 
 A cycle with several entries is irreducible. Only such a cycle gets a dispatcher as its head: a jump to an
-entry sets a variable, which the dispatcher tests. Statements without labels keep their shape.
+entry sets a variable, which the dispatcher tests. Statements without labels stay as they are.
 """
 
 from collections.abc import Sequence
