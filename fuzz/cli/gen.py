@@ -44,7 +44,7 @@ def command(
     """Print or write generated programs.
 
     A Mica program comes with its inputs and outcomes in a record, ready for `mica-fuzz check`. In another
-    language it has its inputs built in. The seed of a campaign's finding gives the program that showed it.
+    language it has its inputs built in. A finding's seed gives its program, unless that was a variation.
 
     \b
     Examples:
