@@ -144,12 +144,12 @@ class Diagnoser:
         return tuple(argument.replace("{limit}", str(limit)) for argument in self._settings.bisect)
 
     def _count_passes(self, trial: Trial) -> int:
-        return len(passes_run(trial.attempt(self._bisect(-1)).build.errors))
+        return len(passes_run(trial.attempt(self._bisect(-1)).log))
 
     def _bisected(self, trial: Trial) -> Blame | None:
         if not self._settings.bisect or not trial.can_be_cured:
             return None
-        runs, cell = passes_run(trial.attempt(self._limited(trial, -1)).build.errors), trial.mismatch.cell
+        runs, cell = passes_run(trial.attempt(self._limited(trial, -1)).log), trial.mismatch.cell
         hint = self._last_guilty.get(cell)
         guilty = first_bad_pass(runs, lambda limit: not trial.works(self._limited(trial, limit)), hint)
         if not guilty:

@@ -39,6 +39,8 @@ class Attempt:
     run: Finished | None = None
     """None if the build failed, or its level is compile-only."""
     counters: dict[str, int] | None = None
+    log: str = ""
+    """What all the compile commands printed on standard error."""
 
     @property
     def last(self) -> Finished:
@@ -118,11 +120,12 @@ class Toolchain:
         counters = counters if counters and level in counters.levels else None
         with scratch_folder() as folder:
             (folder / self.source_name).write_text(source, encoding="utf-8")
-            printed = []
+            printed, log = [], ""
             for command in self._build_commands(level, extra + (counters.arguments if counters else ())):
                 build = self._run(command, folder, self._limits(scale, programs, thorough=thorough))
+                log += build.errors
                 if not build.succeeded:
-                    return Attempt(build)
+                    return Attempt(build, log=log)
                 printed += [build.output, build.errors]
             if counters and counters.files:
                 printed = _read_files(folder, counters.files)
@@ -133,11 +136,11 @@ class Toolchain:
                 found = found or {}
             if level in self.description.compile_only:
                 self._sleeps.is_known |= self.description.compile_only.issuperset(self.description.levels)
-                return Attempt(build, None, found)
+                return Attempt(build, None, found, log)
             limits = self._limits(scale, programs, thorough=thorough, running=True)
             run = self._run(self._run_command(level, extra), folder, limits)
         self._sleeps.is_known |= run.succeeded
-        return Attempt(build, run, found)
+        return Attempt(build, run, found, log)
 
     def assemble(self, source: str, level: str, scale: int) -> tuple[Finished, str]:
         """Compiles with the arguments of [dead_calls]. Also returns what the compiler wrote."""

@@ -35,7 +35,7 @@ def trimmed(module: str) -> str:
     text = _REMARK.sub("", module)
     text = _DECLARATION.sub(lambda found: found[0] if found.string.count(found[1]) > 1 else "", text)
     text = _ATTRIBUTES.sub(
-        lambda found: found[0] if re.search(rf"\) {found[1]}\b", found.string) else "", text
+        lambda found: found[0] if re.search(rf"(?<!attributes) {found[1]}\b", found.string) else "", text
     )
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 

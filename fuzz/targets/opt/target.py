@@ -16,7 +16,7 @@ from fuzz.targets.bisection import first_bad_pass, passes_run
 from fuzz.targets.external.description import Description
 from fuzz.targets.external.diagnosis import Trial
 from fuzz.targets.external.target import ExternalTarget
-from fuzz.targets.external.toolchain import Toolchain
+from fuzz.targets.external.toolchain import Attempt, Toolchain
 from fuzz.targets.opt import poison, steps, tools
 from fuzz.targets.opt.lit import Cut, LitTest
 from fuzz.targets.opt.steps import ALONE, MIXED, NO_PASS, POISON, TESTED
@@ -98,6 +98,21 @@ class OptTarget(ExternalTarget):
                 result.abort = replace(result.abort, culprit=None)
         return results
 
+    def _attempt(
+        self,
+        programs: tuple[Subject, ...],
+        source: str,
+        cell: Cell,
+        *,
+        thorough: bool = False,
+        count: bool = False,
+    ) -> Attempt:
+        """A build that fails is made again without counters, whose dumps would get into its message."""
+        attempt = super()._attempt(programs, source, cell, thorough=thorough, count=count)
+        if count and cell.level == ALONE and not attempt.build.succeeded and not attempt.build.timed_out:
+            return super()._attempt(programs, source, cell, thorough=thorough)
+        return attempt
+
     def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
         if self.is_idle and (taken := list(filter(self.can_take, subjects))):
             # A build that fails has no counters, and shows too that the pass does something.
@@ -145,7 +160,7 @@ class OptTarget(ExternalTarget):
             Cut((self._passes([]),), whole, whole),
         ]
         if trial.can_be_cured and not later:
-            runs = passes_run(trial.attempt((whole, f"{_LIMIT}-1")).build.errors)
+            runs = passes_run(trial.attempt((whole, f"{_LIMIT}-1")).log)
             guilty = first_bad_pass(runs, lambda limit: not trial.works((whole, f"{_LIMIT}{limit}")), None)
         if guilty and steps.is_default(step):
             name, before = guilty.name, (whole, f"{_LIMIT}{guilty.limit - 1}")

@@ -24,7 +24,7 @@ MODULE = """\
 source_filename = "<string>"
 
 ; Function Attrs: nounwind
-define void @f(i1 %c) #0 {
+define void @f(i1 %c) unnamed_addr #0 {
 entry:
   br label %top
 

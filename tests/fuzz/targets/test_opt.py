@@ -5,16 +5,19 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from fuzz.corpus.files import read_case
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
 from fuzz.subject import Source, Subject
+from fuzz.targets.difference import wrong_behaviour
 from fuzz.targets.registry import open_target
 
 pytestmark = pytest.mark.skipif(not shutil.which("opt-22"), reason="opt-22 is missing: apt install llvm-22")
@@ -110,6 +113,33 @@ def test_a_pass_takes_the_blame_for_a_false_claim_that_a_later_pass_believes(tmp
         shown = {each.suffix or each.title: each.text for each in judge.attachments(subject, failure)}
     assert (failure.signature.culprit.name, failure.witness.cell.level) == ("forceattrs", "mixed")
     assert "only after simplifycfg" in shown["The first bad pass"] and "forceattrs" in shown[".lit.ll"]
+
+
+def test_the_first_bad_pass_of_a_default_pipeline_is_named(plain):
+    """LLVM 22 has the bug in argpromotion that docs/found.md describes."""
+    source = read_case(EXAMPLE.parents[2] / "corpus/found/llvm-argpromotion-stale-value.mica").source()
+    flags = (("opt", "alone: default<O3>"),)
+    subject = Subject.parse(replace(source, spelling=("linkage", "inlining"), flags=flags))
+    mismatches = list(wrong_behaviour(subject, plain.run(subject, plain.cells(subject)[:1])))
+    if not mismatches:
+        pytest.skip("this build of LLVM does not show the bug")
+    assert plain.blame(subject, mismatches[0]).name == "argpromotion"
+
+
+def test_a_pass_that_breaks_the_module_is_reported_with_one_function(tmp_path):
+    """This opt makes `sink` break a module that has an xor, when it is the last -passes to be given."""
+    last = "for each; do case $each in -passes=*) last=$each;; esac; done"
+    breaks = (
+        '[ "$last" = -passes=sink ] && grep -qs xor case.ll && set -- "$@" -passes=trigger-verifier-error'
+    )
+    script(tmp_path / "opt", f'{last}\n{breaks}\nexec opt-22 "$@"')
+    (tmp_path / "llvm-extract").symlink_to(shutil.which("llvm-extract-22"))
+    subject = Subject.parse(Source(TWICE, ("1 2",)))
+    with Judge([f"{target_file(tmp_path, 'sink')}={tmp_path}/opt"]) as judge:
+        (failure,) = judge.check(subject)
+        (test,) = (each.text for each in judge.attachments(subject, failure) if each.suffix == ".lit.ll")
+    assert (failure.signature.kind, failure.signature.culprit.name) == (Kind.COMPILER_CRASH, "sink")
+    assert test.startswith("; RUN: opt -passes=sink -disable-output %s") and test.count("define ") == 1
 
 
 def test_the_example_plugin_has_a_bug_that_its_own_test_misses(tmp_path, mica_fuzz):
