@@ -46,7 +46,8 @@ def test_named_files_exist(page):
 
 @each_page
 def test_commands_have_the_options_that_they_are_shown_with(page):
-    text = read(page).replace("scripts/fuzz ", "mica-fuzz run ")
+    code = "\n".join(re.findall(r"```.*?```|`[^`]*`", read(page), re.DOTALL))
+    text = code.replace("scripts/fuzz ", "mica-fuzz run ")
     for program, name, rest in re.findall(
         r"(?:^|`|\$ )(mica|mica-fuzz) ([a-z]+)([^`\n]*)", text, re.MULTILINE
     ):

@@ -61,7 +61,7 @@ def test_a_program_is_described_without_how_it_is_observed(other, same_construct
 
 def test_every_program_of_a_finding_enters_the_corpus_and_is_marked_with_it(campaign, toy, monkeypatch):
     texts = ["begin write(0 div 1) end.", "begin write(0 mod 1) end.", "begin if 0 div 1 = 0 then end."]
-    toy.bugs = {"begin": "fold"}
+    toy.bugs = {" div ": "fold", " mod ": "fold"}
     seeds = [program_seed(Shard(1), index) for index in range(6)]
 
     def program(seed, _):
@@ -81,19 +81,22 @@ def test_every_program_of_a_finding_enters_the_corpus_and_is_marked_with_it(camp
     for folder in finding.report.parent, corpus:
         assert {read_case(path).text.strip() for path in folder.glob("*.mica")} == set(texts)
 
-    (unmarked,) = campaign(count=6, out="second", corpus=corpus).findings
+    unvaried = Profile(size=3, inputs=1, variations=0)
+    (unmarked,) = campaign(count=6, out="second", corpus=corpus, profile=unvaried).findings
     assert (unmarked.cases, unmarked.count) == ([finding.case, *sorted(finding.cases[1:])], 9)
 
     (command,) = [line for line in terminal_summary(overview).splitlines() if "mica-fuzz known" in line]
     arguments = shlex.split(command.partition("mica-fuzz known")[2])
     assert CliRunner().invoke(known.command, arguments).exit_code == 0
-    third = campaign(count=6, out="third", corpus=corpus)
+    third = campaign(count=6, out="third", corpus=corpus, profile=unvaried)
     assert (third.exit_status, [each.count for each in third.findings]) == (0, [9])
 
 
 def test_a_bug_in_every_program_is_one_finding_with_a_count(campaign, toy, tmp_path):
     toy.bugs = {".": "fold"}
-    overview = campaign(count=40)
+    # A damaged text that is still valid would be one more failing program.
+    profile = Profile(size=3, inputs=1, never=("damage",))
+    overview = campaign(count=40, profile=profile)
     (finding,) = overview.findings
     assert (finding.count, finding.unshrunk, finding.program) == (40, 28, 0)
     assert len(list((tmp_path / "out/unexamined").iterdir())) == 28
@@ -106,7 +109,7 @@ def test_a_bug_in_every_program_is_one_finding_with_a_count(campaign, toy, tmp_p
         finding.report.with_suffix(".mica"),
     ]
     case = read_case(finding.case)
-    whole = generate(case.seed, Profile(size=3, inputs=1))
+    whole = generate(case.seed, profile)
     assert count_tokens(case.text) == finding.evidence.tokens < 10 < count_tokens(whole.text)
 
 

@@ -22,7 +22,7 @@ from fuzz.shrink.passes import (
 from fuzz.subject import CORPUS_STEPS, FUZZING_STEPS, Source, Subject
 from mica.syntax.lexer import scan
 
-SCHEDULED = list(dict.fromkeys(chain(schedule.OPENING, *schedule.TIERS, schedule.FINISH)))
+SCHEDULED = list(dict.fromkeys(chain(schedule.OPENING, *schedule.TIERS, schedule.FINISH, [variables.rename])))
 
 
 def view_of(text, given=("",), passes=(), steps=FUZZING_STEPS):
