@@ -17,6 +17,8 @@ from fuzz.guide.parents import Parent
 from fuzz.guide.survey import Reach
 
 _AIMS_PER_PARENT = 40
+_AIMED_WALKS = 4
+"""A program brings so many walks if a new test reaches new code, and with `--from` or `--focus`."""
 _FOUND_WEIGHT = 8.0
 _WRITTEN_WEIGHT = 5.0
 """A person's test uses a rule on purpose and prints its result. A shrunk case often meets it by chance."""
@@ -34,6 +36,8 @@ class Candidate:
     """The rarest branches that it reaches, each with its weight."""
     new_aims: dict[int, float]
     """The same among the branches that earlier campaigns have not searched."""
+    is_new: bool = False
+    """Whether earlier campaigns have not searched the case itself."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ class Guide:
     known: frozenset[int] = frozenset()
     """The branches that some parent reaches."""
     explored: frozenset[int] = frozenset()
-    """The branches that earlier campaigns have searched. If there are none, no branch counts as new."""
+    """The branches and cases that earlier campaigns have searched. If there are none, nothing is new."""
     is_chosen: bool = False
     """Whether the parents come from `--from`, so that no programs are generated."""
     is_focused: bool = False
@@ -62,15 +66,17 @@ class Guide:
             branch: rank for rank, (branch, _) in enumerate(sorted(counts.items(), key=itemgetter(1, 0)))
         }
 
-        def weighed(branches: Iterable[int]) -> dict[int, float]:
+        def weighed(branches: Iterable[int], power: int) -> dict[int, float]:
             rarest = sorted(branches, key=ranks.__getitem__)[:_AIMS_PER_PARENT]
-            return {branch: counts[branch] ** -2 for branch in rarest}
+            return {branch: counts[branch] ** -power for branch in rarest}
 
         candidates = []
         for parent, reach in zip(parents, reaches, strict=True):
             if not reach.obstacle:
                 new = reach.branches - explored if explored else ()
-                candidates.append(Candidate(parent, weighed(reach.branches), weighed(new)))
+                is_new = bool(explored) and parent.number not in explored and not parent.is_marked
+                # Any branch of new code may hold its hole, so rarity counts for less there.
+                candidates.append(Candidate(parent, weighed(reach.branches, 2), weighed(new, 1), is_new))
             elif parent.is_required or (is_chosen and all(each.obstacle for each in reaches)):
                 raise SetupError(f"--from cannot vary {parent.name}: {reach.obstacle}")
         return Guide(tuple(candidates), frozenset(counts), explored, is_chosen, is_focused)
@@ -81,13 +87,28 @@ class Guide:
         weights = [_FOUND_WEIGHT if parent.is_found else 1.0 for parent in parents]
         return parents[_weighted(choices, weights)] if parents else None
 
-    def pick_aim(self, choices: Choices, *, new: bool = False) -> tuple[Parent, int] | None:
+    def pick_aims(self, choices: Choices) -> list[tuple[Parent, int]]:
+        """Picks the walks that go with one program. New code and the test that came with it get the most."""
+        eligible, tests = self._eligible(choices), [each for each in self.candidates if each.is_new]
+        has_new_code = any(each.new_aims for each in eligible)
+        walks = _AIMED_WALKS if self.is_chosen or self.is_focused else 1
+        aims = [self.pick_aim(choices, eligible, new=has_new_code) for _ in range(walks)]
+        if any(each.new_aims for each in tests):
+            aims[:0] = (self.pick_aim(choices, tests, new=True) for _ in range(_AIMED_WALKS))
+        else:
+            aims.append(self.pick_aim(choices, tests))
+        return list(filter(None, aims))
+
+    @staticmethod
+    def pick_aim(
+        choices: Choices, among: Sequence[Candidate], *, new: bool = False
+    ) -> tuple[Parent, int] | None:
         """Picks a parent and one of its branches, or of its `new` ones. A rarer branch weighs more.
 
         A parent's weight is the square of its branches' sum, since one that alone reaches many branches is
         the only test of a whole rule.
         """
-        every = ((each.parent, each.new_aims if new else each.aims) for each in self._eligible(choices))
+        every = ((each.parent, each.new_aims if new else each.aims) for each in among)
         if not (options := [(parent, aims) for parent, aims in every if aims]):
             return None
         weights = [

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from zlib import crc32
 
 from fuzz.corpus.case import Case
 from fuzz.corpus.files import SUFFIX, find_cases, read_case, subject_of
@@ -27,6 +28,11 @@ class Parent:
     """Whether a person wrote it, as far as its record tells."""
     is_required: bool = False
     """Whether `--from` names its file. It is then an error if no target can build it."""
+
+    @property
+    def number(self) -> int:
+        """It stands for the program in `explored.txt`."""
+        return crc32(ascii(self.source.text.split()).encode())
 
 
 def corpus_parents(paths: Iterable[Path], versions: Mapping[str, str]) -> list[Parent]:

@@ -23,10 +23,6 @@ from fuzz.results.tally import Tally
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Target
 
-_WALKS = 2
-"""So many walks share a profile's `variations`."""
-_AIMED_WALKS = 4
-"""So many walks of that length take their place if there is new code, and with `--from` or `--focus`."""
 _TRIES = 8
 _BROOD = 10
 """So many variations are made and then screened in a row, which keeps the processor's caches warm."""
@@ -85,13 +81,10 @@ class Walker:
         guide, target = self._guide, guiding_target(self._judge)
         if not target or not self._profile.variations:
             return None
-        choices, is_aimed = self._choices, guide.is_chosen or guide.is_focused
-        aims = [guide.pick_aim(choices, new=True) for _ in range(_AIMED_WALKS)]
-        if not any(aims):
-            aims = [guide.pick_aim(choices) for _ in range(_AIMED_WALKS if is_aimed else _WALKS)]
+        aims = guide.pick_aims(self._choices)
         if not guide.is_chosen and (novel := self._novel_aim(target, tested)):
             aims += [novel] * (2 if guide.explored and novel[1] not in guide.explored else 1)
-        for parent, branch in filter(None, aims):
+        for parent, branch in aims:
             if sample := self._walk(target, parent.source, branch):
                 return Variation(sample, parent.name)
         return None
@@ -125,7 +118,7 @@ class Walker:
         """Returns the first variation that fails."""
         branch, tally = target.branches()[aim], self._tally
         parents, texts = [(0, start)], {start.text}
-        budget, most_tokens = self._profile.variations * _USUAL_COST // _WALKS, 2 * start.tokens + 40
+        budget, most_tokens = self._profile.variations * _USUAL_COST, 2 * start.tokens + 40
         while budget > 0:
             brood: list[tuple[Sample | None, int, int]] = []
             while budget > 0 and len(brood) < _BROOD:

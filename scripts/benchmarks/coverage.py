@@ -51,15 +51,15 @@ def save(example: Subject, branch: Branch, folder: Path) -> None:
 @click.option("--count", type=click.IntRange(1), default=500, show_default=True, help="Programs to generate.")
 @click.option("--seed", type=click.IntRange(0), help="That of the first program. By default a fresh one.")
 @click.option("--cases", type=click.Path(file_okay=False, path_type=Path), help="Write cases to this folder.")
-@click.option("--explored", is_flag=True, help="Only record in the corpus that no branch is new any more.")
+@click.option("--explored", is_flag=True, help="Only record in the corpus that no branch or case is new now.")
 def main(count: int, seed: int | None, cases: Path | None, explored: bool) -> None:
     seed = random.getrandbits(32) if seed is None else seed
     with Judge() as judge:
         target = judge.targets["mica"]
-        if explored:
-            write_explored(CORPUS, target.branches())
-            return
         branches, parents = target.branches(), corpus_parents(find_cases([CORPUS]), {})
+        if explored:
+            write_explored(CORPUS, {*branches, *(parent.number for parent in parents)})
+            return
         stored = Counter(branch for parent in parents for branch in target.reach(parent.source))
         by_corpus, generated = set(stored), set[int]()
         for each in range(seed, seed + count):

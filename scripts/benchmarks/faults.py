@@ -35,6 +35,7 @@ from fuzz.faults.catalog import Fault, all_faults, find_fault
 from fuzz.faults.patching import patched_sources
 from fuzz.generate.core.profile import Profile
 from fuzz.guide import explored
+from fuzz.guide.parents import corpus_parents
 from fuzz.judge.judge import Judge
 from fuzz.shrink.failures import shrink_failure
 from fuzz.subject import Subject
@@ -155,6 +156,9 @@ def copy_corpus(folder: Path, group: Sequence[Fault], with_authors: bool) -> Non
     for fault in group:
         for own in ("planted",) if with_authors else ("planted", "authors"):
             (folder / own / f"{fault.name}{SUFFIX}").unlink(missing_ok=True)
+    # A fault's test is as new to the campaign as its code is.
+    tests = corpus_parents((folder / "authors" / f"{fault.name}{SUFFIX}" for fault in group), {})
+    explored.write_explored(folder, explored.read_explored(folder) - {each.number for each in tests})
     with Judge(faults=[fault.name for fault in group]) as judge:
         for path in find_cases([folder / "planted"]):
             if any(counts_for(group[0], each.signature) for each in check_case(path, judge).failures):

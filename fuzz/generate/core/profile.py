@@ -37,8 +37,8 @@ class Profile:
     """How many extra programs of kernels a campaign screens with each program, on a target's cheap cells."""
     idioms: tuple[Idiom, ...] = ()
     """The user's own, besides the built-in ones."""
-    variations: int = 80
-    """How many small variations of the corpus a campaign screens with each program. With 0 it makes none."""
+    variations: int = 40
+    """How many small variations of a corpus case one walk screens. With 0 a campaign makes none."""
 
     def as_table(self) -> dict[str, Any]:
         """All that decides its programs, under the keys of a profile's file."""
