@@ -24,7 +24,8 @@ def target_of(name: str, version: str) -> str:
 
 def _paths_with(target: str, version: str) -> Iterator[str]:
     """Yields each order of PATH under which the target has this version."""
-    spec = TargetSpec.parse(target)
+    # The target opt finds its own binary, whatever the order.
+    spec = None if target == "opt" else TargetSpec.parse(target)
     for folder in _PATH.split(os.pathsep):
         os.environ["PATH"] = f"{folder}{os.pathsep}{_PATH}"
         try:

@@ -32,7 +32,9 @@ class ExternalComparison(Comparison):
         )
         self._marked_levels = [level for level in new.dead_calls.levels if level in old.dead_calls.levels]
         shared = [level for level in ours.levels if level in theirs.levels]
-        counted = ours.counters.levels if ours.counters and self._counters else ()
+        counted = [
+            each for each in shared if self._counters and ours.counters and ours.counters.are_read_at(each)
+        ]
         self._levels = [level for level in shared if level in counted or level in self._marked_levels]
         self._suspects: dict[Subject, str | None] = {}
         """For each program of the latest batch, the level at which it may differ."""

@@ -65,6 +65,10 @@ class Counters:
     """The counters that measure what was removed from the code, whichever pass removed it."""
     removed: Mapping[str, Removed]
     levels: tuple[str, ...]
+    """Empty for all levels."""
+
+    def are_read_at(self, level: str) -> bool:
+        return not self.levels or level in self.levels
 
 
 class Pipeline(msgspec.Struct, frozen=True):
@@ -154,7 +158,7 @@ def counters_table(entries: Table, levels: Collection[str]) -> Counters:
     removed = {name: _removed(name, each) for name, each in table.removed.items()}
     check_names(table.levels, "level in [counters]:", levels)
     compared = frozenset({*table.compared, *removed})
-    return Counters(arguments, files, tuple(patterns), compared, removed, table.levels or (*levels,))
+    return Counters(arguments, files, tuple(patterns), compared, removed, table.levels)
 
 
 def pipeline_table(entries: Table, emitter: Emitter) -> Pipeline:

@@ -117,7 +117,7 @@ class Toolchain:
         The limit on output holds for each of the `programs` in the source.
         """
         counters = self.description.counters if count else None
-        counters = counters if counters and level in counters.levels else None
+        counters = counters if counters and counters.are_read_at(level) else None
         with scratch_folder() as folder:
             (folder / self.source_name).write_text(source, encoding="utf-8")
             printed, log = [], ""

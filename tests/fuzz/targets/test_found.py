@@ -38,7 +38,8 @@ def judge_for():
             # A cross-compiler's version begins with the name of its binary.
             target += f"={version.split()[0]}" * version.split()[0].endswith("-gcc")
             try:
-                spec = TargetSpec.parse(target)
+                # Only the opened target knows which of the installed versions of opt it takes.
+                spec = name != "opt" and TargetSpec.parse(target)
                 found = (
                     ExternalTarget(read_description(spec)) if spec else open_judge(target).targets[name]
                 ).version
