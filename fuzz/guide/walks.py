@@ -75,6 +75,8 @@ class Walker:
         self._donors = [each.parent.source for each in guide.candidates]
         self.reached: list[frozenset[int]] = []
         """The branches that each variation reached."""
+        self.latest = Verdict()
+        """The verdict of screening on the latest variation."""
 
     def first_failure(self, tested: Sequence[tuple[Subject, Verdict]]) -> Variation | None:
         """Walks until a variation fails. `tested` holds the program and those that were screened with it."""
@@ -137,7 +139,7 @@ class Walker:
                 is_new = sample.text not in texts
                 texts.add(sample.text)
                 _count(sample, is_new, tally)
-                verdict = self._judge.screen(sample, branch)
+                verdict = self.latest = self._judge.screen(sample, branch)
                 tally.screened_variations += 1
                 tally.claims += verdict.further_checks["claims"]
                 self.reached.append(reached := verdict.reached)

@@ -143,6 +143,13 @@ class Judge:
                 verdict.further_checks += found.further_checks
         return verdict
 
+    def judge_screened(self, subject: Subject, screened: Verdict) -> Verdict:
+        """Judges a program that failed its screening. If it passes now, the failure counts as flaky."""
+        verdict = self.judge(subject)
+        if not verdict.mismatches:
+            _add_flaky_failure(screened, verdict)
+        return verdict
+
     def reproduce(self, subject: Subject, failure: Failure, *, thorough: bool = False) -> Failure | None:
         """Returns the failure as this program shows it, if it does. Only the cells that it needs are run."""
         signature, witness = failure.signature, failure.witness.cell
@@ -231,20 +238,20 @@ def _judge_sharing(target: Target, subjects: Sequence[Subject], verdicts: Sequen
         if repeated:
             _add_failures(subject, target, _examine(subject, target, [result]), verdict, confirmed=True)
         else:
-            _add_flaky_failure(subject, target, [result], verdict)
+            _add_flaky_failure(_examine(subject, target, [result]), verdict)
         passing[subject.programs[0]].shared.append((subject, verdict))
     if not builds and not alone:
         for subject, results in unrepeated:
-            _add_flaky_failure(subject, target, results, passing[subject])
+            _add_flaky_failure(_examine(subject, target, results), passing[subject])
 
 
-def _add_flaky_failure(subject: Subject, target: Target, results: list[CellResult], verdict: Verdict) -> None:
+def _add_flaky_failure(found: Verdict, verdict: Verdict) -> None:
     """Adds a failure that did not repeat. It gets no culprit, since any change would seem to cure it."""
-    mismatches = _examine(subject, target, results).mismatches
-    if mismatch := next((each for each in mismatches if each.kind is not Kind.HANG), None):
-        abort = next(result.abort for result in results if result.cell == mismatch.cell)
-        culprit = (abort and abort.culprit) or Culprit(target.name)
-        signature = Signature(mismatch.kind, target.name, culprit, mismatch.detail)
+    if mismatch := next((each for each in found.mismatches if each.kind not in (Kind.HANG, *COMPARED)), None):
+        name = mismatch.cell.target
+        abort = next(result.abort for result in found.results if result.cell == mismatch.cell)
+        culprit = (abort and abort.culprit) or Culprit(name)
+        signature = Signature(mismatch.kind, name, culprit, mismatch.detail)
         verdict.mismatches.append(mismatch)
         verdict.failures.append(Failure(signature, mismatch, (mismatch.cell,)))
 

@@ -8,19 +8,12 @@ from hashlib import blake2b
 from mica.semantics.scopes import Scope
 from mica.syntax.lexer import is_name, tokens
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Operator, Statement, Storage, Variable
+from mica.tree.nodes import Expression, Statement, Storage, Variable
 from mica.tree.types import FLOAT64, Scalar
 
 _BUILT_IN = frozenset(Scope().visible)
 _LOOPS = (nodes.For, nodes.While, nodes.Repeat, nodes.Goto)
 _PLAIN_STATEMENTS = (nodes.Read, nodes.Write, nodes.Assign, nodes.Invoke, nodes.Mark)
-_ONE_WITH = {
-    Operator.MOD: Operator.DIV,
-    Operator.WRAPPING_ADD: Operator.ADD,
-    Operator.WRAPPING_SUBTRACT: Operator.SUBTRACT,
-    Operator.WRAPPING_MULTIPLY: Operator.MULTIPLY,
-}
-"""Compilers treat each of these pairs with one rule, so they are one construct."""
 
 
 @lru_cache(4096)
@@ -127,7 +120,7 @@ def _of_expression(expression: Expression) -> Iterator[str]:
         case nodes.Call():
             yield "call"
         case nodes.Binary(operator=operator):
-            yield _ONE_WITH.get(operator, operator).value
+            yield operator.value
         case nodes.Unary(function=function):
             yield f"unary {function}"
         case nodes.Convert() if expression.style is not nodes.Conversion.IMPLICIT:

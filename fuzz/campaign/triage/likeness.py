@@ -16,10 +16,12 @@ SHARED_BUILD = "a shared build"
 SHRUNK_TOKENS = 100
 """A case with more tokens has constructs that its bug does not need, and resembles almost any failure."""
 _WRONG_VALUE = "expected _, got _"
-PLAIN_CONSTRUCTS = frozenset({"+", "unary odd", "unary ord", *COMPARISONS})
+PLAIN_CONSTRUCTS = frozenset({"+", "+%", "unary odd", "unary ord", *COMPARISONS})
 """Shrinking leaves these wherever any sum or any condition would do."""
 _SCAFFOLDING = PLAIN_CONSTRUCTS | {"loop", "call", "aggregate"}
 """So many unrelated bugs need these constructs that sharing one of them means little."""
+_ONE_WITH = {"mod": "div", "+%": "+", "-%": "-", "*%": "*"}
+"""Compilers treat each of these pairs with one rule, so the looser tests take them for one construct."""
 _ABOUT_INVALID_TEXT = ("accepted", "no place")
 _SITE = re.compile(r"\.\w{1,3}:\d|Error in \w+\.\w|[Aa]ssertion|[Ii]nternal error \d")
 _CHECKER = re.compile(r"\bin (?:extract_\w*insn|verify_\w+)")
@@ -53,7 +55,7 @@ def are_one_bug(one: Cause, other: Cause) -> bool:
         return _share_a_broken_analysis(one, other)
     if _has_specific_message(first):
         return True
-    fewer, more = sorted((set(one.constructs), set(other.constructs)), key=len)
+    fewer, more = sorted((_loosely(one), _loosely(other)), key=len)
     if _blames_no_stage(first):
         # Every wrong value of this compiler has this signature, so the rest of the cause must agree.
         if one.cells != other.cells:
@@ -73,11 +75,15 @@ def may_be_one_bug(one: Cause, other: Cause) -> bool:
     first, second = one.signature, other.signature
     if one.bug or other.bug or not _are_of_one_sort(first, second):
         return False
-    fewer, more = sorted((set(each.constructs or ()) - PLAIN_CONSTRUCTS for each in (one, other)), key=len)
+    fewer, more = sorted((_loosely(each) - PLAIN_CONSTRUCTS for each in (one, other)), key=len)
     if _fail_in_one_place(one, other):
         any_wrong_values = all(each.symptom.endswith(_WRONG_VALUE) for each in (one, other))
         return not (_blames_no_stage(first) and any_wrong_values and fewer and fewer.isdisjoint(more))
     return _blames_optimizer(first) and _blames_optimizer(second) and fewer <= more
+
+
+def _loosely(cause: Cause) -> set[str]:
+    return {_ONE_WITH.get(each, each) for each in cause.constructs or ()}
 
 
 def _has_specific_message(signature: Signature) -> bool:
@@ -119,7 +125,7 @@ def _share_a_broken_analysis(one: Cause, other: Cause) -> bool:
         this.kind is Kind.BROKEN_CLAIM and that.culprit.is_pass
         for this, that in ((first, second), (second, first))
     )
-    ours, theirs = (set(each.constructs or ()) - PLAIN_CONSTRUCTS for each in (one, other))
+    ours, theirs = (_loosely(each) - PLAIN_CONSTRUCTS for each in (one, other))
     return claim_and_pass and bool(ours) and ours == theirs
 
 

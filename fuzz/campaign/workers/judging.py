@@ -126,11 +126,11 @@ def _conclude(
             kinds.discard(Kind.BETTER_CODE)
         if kinds:
             subject = Subject(extra.source, extra.program)
-            judged.append((subject, judge.judge(subject)))
+            judged.append((subject, judge.judge_screened(subject, tested[-1][1])))
     walker = Walker(task.guide, seed, judge, profile, batch.tally)
     if passed and (variation := walker.first_failure(tested)):
         subject = Subject(variation.sample.source, variation.sample.program)
-        judged.append((subject, judge.judge(subject)))
+        judged.append((subject, judge.judge_screened(subject, walker.latest)))
         ancestors[subject] = variation.ancestor
     count_branches(task.guide, judge, [*(each.reached for _, each in tested), *walker.reached], batch.tally)
     for subject, outcome in judged:

@@ -36,15 +36,14 @@ class Remainders:
         for seen in self._judge.check(whole):
             for cell in seen.cells if seen.signature.family == first.signature.family else ():
                 if (cell, seen.signature.kind) not in self._explained:
-                    yield from self._failures(whole, cell, seen.signature.kind)
+                    failures = self._judge.check_cell(whole, cell)
+                    yield from (
+                        (whole, each) for each in failures if each.signature.kind is seen.signature.kind
+                    )
         for construct in sorted(self._needed) if whole.program and not whole.source.neighbours else ():
             if rest := _without(whole, construct):
-                yield from self._failures(rest, first.witness.cell, None)
-
-    def _failures(self, subject: Subject, cell: Cell, kind: Kind | None) -> Iterator[tuple[Subject, Failure]]:
-        for failure in self._judge.check_cell(subject, cell):
-            if kind in (None, failure.signature.kind) and failure.signature.kind is not Kind.BETTER_CODE:
-                yield subject, failure
+                failures = self._judge.check(rest)
+                yield from ((rest, each) for each in failures if each.signature.kind is not Kind.BETTER_CODE)
 
 
 def _without(whole: Subject, construct: str) -> Subject | None:

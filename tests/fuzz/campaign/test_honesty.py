@@ -18,6 +18,7 @@ from fuzz.corpus.record import mark_case
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
 from fuzz.generate import Sample
+from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
 from fuzz.report.document import summary_document
 from fuzz.results.finding import Stage
@@ -218,6 +219,14 @@ def test_a_crash_on_every_third_call_is_one_flaky_finding(campaign, toy, program
     crash_if(toy, lambda subject: next(calls) % 3 == 0)
     (finding,) = campaign(count=12).findings
     assert finding.flaky and "parser" not in finding.report.read_text()
+
+
+def test_a_failure_in_screening_that_does_not_repeat_is_a_flaky_finding(campaign, toy, programs):
+    programs(PLAIN)
+    crash = Abort(Kind.COMPILER_CRASH, "it crashes", "assertion failed")
+    toy.can_screen, toy.screen = True, lambda subject: [CellResult(toy.cells(subject)[1], abort=crash)]
+    (finding,) = campaign(count=1, profile=Profile(size=3, inputs=1, screened=1)).findings
+    assert finding.flaky and finding.signature.kind is Kind.COMPILER_CRASH
 
 
 def disk_is_full():

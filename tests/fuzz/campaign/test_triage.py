@@ -45,7 +45,7 @@ def test_skeletons_ignore_only_names_and_literals(other, same):
     ("other", "same_constructs", "same_details"),
     [
         ("var b, c: int32; begin read(b); c := b div 8; writeln(c) end.", True, True),
-        ("var a: int32; begin write(a mod 2) end.", True, False),
+        ("var a: int32; begin write(a mod 2) end.", False, False),
         ("var a: int32; begin write(a div 3) end.", True, False),
         ("var a: int32; begin write(2 div a) end.", True, False),
         ("var a: uint32; begin write(a div 2) end.", True, False),
