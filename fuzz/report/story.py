@@ -17,9 +17,8 @@ def story(overview: Overview) -> list[str]:
 def _what_ran(overview: Overview) -> str:
     tally, checked = overview.tally, sum(overview.corpus_counts.values())
     tested = [counted(tally.programs, "program")]
-    tested += [f"{tally.screened_programs:,} more in the quickest builds alone"] * bool(
-        tally.screened_programs
-    )
+    if extra := tally.screened_programs + tally.screened_variations:
+        tested.append(f"{extra:,} smaller ones in the quickest builds alone")
     tested += [counted(checked, "corpus case")] * bool(checked)
     compilers = _listed(overview.identity.compilers)
     return f"In {duration(overview.usage.seconds)} it tested {compilers} with {_listed(tested)}."
