@@ -29,13 +29,13 @@ def _compared_with(overview: Overview) -> str:
     if old := overview.identity.against_version:
         parts.append(f"the code with that of {old}")
     if overview.baseline:
-        parts.append(f"the findings and counters with those of {overview.baseline.folder}")
-    return _listed(parts) + "."
+        parts.append(f"the findings and counters with those of the campaign in {overview.baseline.folder}")
+    return ", and ".join(parts) + "."
 
 
 def _health(overview: Overview) -> str:
     if reasons := list(_reasons_for_doubt(overview)):
-        return f"The campaign was too thin to rule much out: {_listed(reasons)}."
+        return f"The campaign was too thin to rule much out: {', and '.join(reasons)}."
     return "The campaign was healthy: it came to its end, and most of its programs ran to a clear result."
 
 
@@ -50,7 +50,7 @@ def _reasons_for_doubt(overview: Overview) -> Iterator[str]:
     elif baseline and tally.programs < baseline.programs / 2:
         yield f"it had less than half of the baseline's {baseline.programs:,} programs"
     for count, trouble in (
-        (tally.failing, "failed, and could show little else"),
+        (tally.failing, "failed"),
         (tally.inconclusive + tally.cut_short, "could not be judged in full"),
     ):
         if (share := ratio(count, tally.programs)) >= _LARGE_SHARE:
