@@ -13,6 +13,14 @@ _HEADERS = {
     "stdlib.h": re.compile(r"\b(?:abs|llabs|exit)\("),
     "string.h": re.compile(r"mem(?:set|move)\("),
 }
+UNOPTIMIZED = "UNOPTIMIZED"
+"""The macro that keeps the optimizer out of a function."""
+DEFINITION_OF_UNOPTIMIZED = f"""\
+#ifdef __clang__
+#define {UNOPTIMIZED} __attribute__((noinline, optnone))
+#else
+#define {UNOPTIMIZED} __attribute__((noinline, optimize("O0")))
+#endif"""
 # Some small compilers come without <stdbool.h>.
 _FREESTANDING_TYPES = ("#include <stdint.h>", "#define bool _Bool", "#define false 0", "#define true 1")
 
@@ -86,14 +94,16 @@ def reserved(dialect: Dialect) -> set[str]:
 
 def preamble(text: str, dialect: Dialect) -> list[str]:
     """The lines that must come before the text."""
+    macros = [DEFINITION_OF_UNOPTIMIZED] if f"static {UNOPTIMIZED} " in text else []
     if not dialect.is_freestanding:
-        return [f"#include <{header}>" for header, use in _HEADERS.items() if use.search(text)]
+        return [*(f"#include <{header}>" for header, use in _HEADERS.items() if use.search(text)), *macros]
     functions: list[str] = []
     for function, definition in reversed(_OWN.items()):
         if any(f"own_{function}(" in each for each in (text, *functions)):
             functions.insert(0, definition.replace("@", dialect.write_character))
     return [
         *_FREESTANDING_TYPES,
+        *macros,
         f"typedef char int_has_{dialect.int_bits}_bits[sizeof(int) == {dialect.int_bits // 8} ? 1 : -1];",
         f"int {dialect.write_character}(int);",
         *functions,

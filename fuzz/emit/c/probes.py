@@ -1,5 +1,6 @@
 """A few lines of C for each spelling that a compiler may lack, to find out before a campaign."""
 
+from fuzz.emit.c.library import DEFINITION_OF_UNOPTIMIZED, UNOPTIMIZED
 from fuzz.emit.c.spelling import Spelling
 
 PROBES: dict[str, str] = {
@@ -17,4 +18,5 @@ PROBES: dict[str, str] = {
     Spelling.INT128: "__int128 huge;",
     Spelling.OVERFLOW: "int overflows(int n) { return __builtin_add_overflow(n, n, &n); }",
     Spelling.UNREACHABLE: "void hint(int n) { if (n) __builtin_unreachable(); }",
+    Spelling.UNOPTIMIZED_SUPPORT: f"{DEFINITION_OF_UNOPTIMIZED}\n{UNOPTIMIZED} void slow(void) {{}}",
 }

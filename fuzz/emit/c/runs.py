@@ -4,14 +4,16 @@ import math
 from collections.abc import Sequence
 
 from fuzz.emit import usage
+from fuzz.emit.c.library import UNOPTIMIZED
 from fuzz.emit.c.plan import Plan
+from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.page import indented, rows
 from fuzz.emit.transcript import NAN_BITS
 from mica.tree.nodes import Number, Variable
 from mica.tree.types import INT64
 
 _BITS = f"""\
-static unsigned long long @bits(double x) {{
+unsigned long long @bits(double x) {{
   union {{ double value; uint64_t bits; }} both = {{x}};
   return x != x ? 0x{NAN_BITS} : both.bits;
 }}"""
@@ -27,7 +29,8 @@ class Runs:
         self._uses_longjmp = plan.program.traps and (plan.program.runs > 1 or bool(plan.prefix))
 
     def helpers(self) -> list[str]:
-        lines = [_BITS] if usage.writes_floats(self._program) else []
+        specifiers = "static " + f"{UNOPTIMIZED} " * (Spelling.UNOPTIMIZED_SUPPORT in self._plan.choices)
+        lines = [specifiers + _BITS] if usage.writes_floats(self._program) else []
         if self._uses_longjmp:
             lines += "static jmp_buf @stop;", _TRAP.format("longjmp(@stop, 1)")
         elif self._program.traps:

@@ -28,6 +28,7 @@ class Spelling(StrEnum):
     INT128 = "int128"
     OVERFLOW = "overflow-builtins"
     UNREACHABLE = "unreachable"
+    UNOPTIMIZED_SUPPORT = "unoptimized-support"
 
 
 EXTENSIONS = frozenset(
@@ -39,6 +40,7 @@ EXTENSIONS = frozenset(
         Spelling.INT128,
         Spelling.OVERFLOW,
         Spelling.UNREACHABLE,
+        Spelling.UNOPTIMIZED_SUPPORT,
     }
 )
 """The spellings that need more than C11."""
@@ -66,6 +68,7 @@ PERCENTS = {
     Spelling.UNREACHABLE: (25, 30),
     Spelling.IN_LOOPS: (15, 100),
     Spelling.CHOSEN_POINTERS: (30, 60),
+    Spelling.UNOPTIMIZED_SUPPORT: (90, 100),
 }
 
 

@@ -1,8 +1,11 @@
 """Prints one program's part of a file: its declarations and its routines."""
 
+import re
+
 from fuzz.emit import usage
 from fuzz.emit.c.dialect import Dialect
 from fuzz.emit.c.expressions import ExpressionPrinter
+from fuzz.emit.c.library import UNOPTIMIZED
 from fuzz.emit.c.plan import Cursor, Plan, Pointer
 from fuzz.emit.c.runs import Runs
 from fuzz.emit.c.spelled import SpelledPrinter
@@ -16,6 +19,8 @@ from mica.tree.nodes import Ordering, Routine, Storage, Variable
 from mica.tree.types import SCALARS, VOID, Array, Scalar
 
 _QUALIFIERS = {None: "", Ordering.VOLATILE: "volatile ", Ordering.ATOMIC: "_Atomic "}
+_FILLS_OR_CHECKS = re.compile(r"(?:fill|check)\d+")
+"""Matches the routines with which a program of nests fills and checks its arrays. They vary little."""
 
 
 class Unit:
@@ -107,9 +112,11 @@ class Unit:
         # gcc optimizes for size what only `main` can call, so the main program is external.
         if routine is self._plan.own_routines[-1].heading:
             return ""
-        if routine in self._plan.program.support:
+        choices, name, is_support = self._choices, routine.name, routine in self._plan.program.support
+        if (is_support or _FILLS_OR_CHECKS.fullmatch(name)) and Spelling.UNOPTIMIZED_SUPPORT in choices:
+            return f"static {UNOPTIMIZED} "
+        if is_support:
             return "static "
-        choices, name = self._choices, routine.name
         if choices.picks(Spelling.INLINING, name):
             # A routine that calls others may be recursive, or grow without bound when they are inlined.
             is_leaf = self._plan.aliasing.callees[routine] <= self._plan.program.support

@@ -1,4 +1,7 @@
-"""The data of a program of nests: its inputs, and its arrays with the loops that fill and check them."""
+"""The data of a program of nests: its inputs, and its arrays with the loops that fill and check them.
+
+The C emitter knows those loops by the names of their routines, and mostly keeps the optimizer out of them.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

@@ -1,10 +1,15 @@
 """Each spelling appears where it is true and nowhere else, and the C keeps its meaning."""
 
+import re
+from dataclasses import replace
+
 import pytest
 
 from fuzz.emit import emit, emit_batch, open_emitter
 from fuzz.emit.c.spelling import EXTENSIONS, Spelling
 from fuzz.files.toml_file import Mistake
+from fuzz.generate import generate
+from fuzz.generate.core.profile import Profile
 from fuzz.shrink import shrink
 from fuzz.targets.external.description import read_description
 from tests.fuzz.emit.c_programs import (
@@ -84,6 +89,8 @@ SITES = [
     ("overflow-builtins", SUM, "2147483647", "  __builtin_add_overflow(a, 1, &b);"),
     ("overflow-builtins", SUM.replace("+%", "+"), "2147483647", "(a, 1, &(int32_t){0})) trap("),
     ("unreachable", SUM, "5", "if (a != 5) __builtin_unreachable();"),
+    ("unoptimized-support", SUM, "5", "static UNOPTIMIZED int64_t read_integer("),
+    ("unoptimized-support", THIRD, "5", "static UNOPTIMIZED unsigned long long bits("),
     ("overflow-builtins", ARRAY, "", "a[i] = b[i] + 1;"),
     ("overflow-builtins in-loops", ARRAY, "", "__builtin_add_overflow(b[i], 1, &a[i])"),
 ]
@@ -100,6 +107,13 @@ def test_a_spelling_follows_the_runs(spelling, text, input, shown):
 
 def test_every_spelling_has_a_site_above():
     assert {name for spelling, *_ in SITES for name in spelling.split()} == set(Spelling)
+
+
+def test_the_nests_are_optimized_and_the_loops_that_fill_and_check_are_not():
+    sample = generate(1, Profile(always=("nests",), size=30))
+    sample.source = replace(sample.source, spelling=("unoptimized-support",))
+    headings = re.findall(r"^static (UNOPTIMIZED )?void (nest|fill|check)\d", emit(sample, GNU), re.MULTILINE)
+    assert set(headings) == {("", "nest"), ("UNOPTIMIZED ", "fill"), ("UNOPTIMIZED ", "check")}
 
 
 def test_spelled_programs_are_defined_and_right(tmp_path):
