@@ -553,6 +553,119 @@ TRAP_LINES = [
     _spread("a trap in a callee", "z := f", "range", 1),
 ]
 
+BIT_BUILT_INS = [
+    expression("popcount(a), ' ', clz(a), ' ', ctz(a)", "a: int16", "-256", "8 0 8"),
+    expression("popcount(a), ' ', clz(a), ' ', ctz(a)", "a: uint64", "0", "0 64 64"),
+    expression("bswap(a), ' ', bitreverse(a), ' ', clz(a)", "a: int32", "129", "-2130706432 -2130706432 24"),
+    expression("bswap(a), ' ', bitreverse(a)", "a: uint8", "6", "6 96"),
+    expression("rotl(a, n), ' ', rotr(a, n), ' ', rotl(a, -1)", "a, n: int8", "-127 9", "3 -64 -64"),
+    expression(
+        "fshl(a, b, 4), ' ', fshr(a, b, 4), ' ', fshr(a, b, 16)",
+        "a, b: uint16",
+        "18 61440",
+        "303 12032 61440",
+    ),
+    expression("min(a, b), ' ', max(a, b), ' ', max(a, 300)", "a: int8; b: uint8", "-1 255", "-1 255 300"),
+    expression(
+        "addsat(a, b), ' ', subsat(a, b), ' ', subsat(b, 100)", "a, b: int8", "100 -100", "0 127 -128"
+    ),
+    expression("addsat(a, b), ' ', subsat(a, b)", "a, b: uint64", f"2 {MAXU64}", f"{MAXU64} 0"),
+    expression(
+        "mulhi(a, a), ' ', mulhi(a, 3), ' ', mulhi(-1, b)",
+        "a, b: int64",
+        f"{MIN64} 1",
+        "4611686018427387904 -2 -1",
+    ),
+    expression("mulhi(a, a)", "a: uint64", MAXU64, "18446744073709551614"),
+    expression("rotl(a, n)", "a: uint8; n: int32", "1 256", "", RANGE),
+    Case(
+        "a program's own names hide the built-in ones",
+        "var min, int8x4: int8; function load(n: int8): int8; begin load := max(n, 2) end;"
+        " begin min := 1; int8x4 := load(min); write(int8x4) end.",
+        "2",
+    ),
+]
+
+VECTOR_OPERATIONS = [
+    expression(
+        "a +% b, ', ', a *% 2, ', ', -a, ', ', abs(a)",
+        "a, b: int8x2",
+        "-128 100 -1 100",
+        "127 -56, 0 -56, -128 -100, -128 100",
+    ),
+    expression(
+        "a shl n, ', ', a shr 17, ', ', not a and 6", "a, n: int16x2", "-4 5 -1 18", "0 20, -2 2, 2 2"
+    ),
+    expression(
+        "a div int32x4(1, -2, 7, 8), ', ', a mod 7", "a: int32x4", "9 9 -9 -9", "9 -4 -1 -1, 2 2 -2 -2"
+    ),
+    expression("a < b, ', ', select(a < b, a, 9)", "a, b: uint8x2", "1 200 200 1", "-1 0, 1 9"),
+    expression("select(m, a, -a)", "m: uint8x2; a: float64x2", "0 2 1.5 2.5", "-1.5 2.5"),
+    expression(
+        "a / 0 - 1, ', ', a <> a, ', ', sqrt(abs(a))", "a: float64x2", "-4 nan", "-inf nan, 0 -1, 2.0 nan"
+    ),
+    expression(
+        "shuffle(a, b, 3, 0, 0, 2), ', ', shuffle(a, 7, 1, 3)", "a, b: int64x2", "1 2 3 4", "4 1 1 3, 2 7"
+    ),
+    expression(
+        "uint8x2(a), ', ', int64x2(a), ', ', float64x2(a)",
+        "a: int16x2",
+        "-1 256",
+        "255 0, -1 256, -1.0 256.0",
+    ),
+    expression(
+        "int8x4(a), ', ', uint64x4(a)",
+        "a: float64x4",
+        "-128.9 128 1e19 nan",
+        "-128 0 0 0, 0 128 10000000000000000000 0",
+    ),
+    expression(
+        "reinterpret(a, uint8x4), ', ', reinterpret(a, int32)", "a: int16x2", "258 -1", "2 1 255 255, -65278"
+    ),
+    expression(
+        "reinterpret(a, int8x2), ', ', reinterpret(uint16x4(a), uint32x2)",
+        "a: uint16",
+        "511",
+        "-1 1, 33489407 33489407",
+    ),
+    expression(
+        "reduceadd(a), ' ', reducemul(a), ' ', reducemin(a), ' ', reducexor(a)",
+        "a: int8x4",
+        "100 100 -1 2",
+        "-55 -32 -1 -3",
+    ),
+    expression(
+        "popcount(a), ', ', rotl(a, 1), ', ', addsat(a, a), ', ', mulhi(a, a)",
+        "a: uint8x2",
+        "129 7",
+        "2 3, 3 14, 255 14, 65 0",
+    ),
+    expression("a[n], ' ', lane(a +% int8x2(n, 5), 1)", "a: int8x2; n: int8", "3 4 0", "3 9"),
+    expression("a[n]", "a: int8x2; n: int8", "3 4 2", "", BOUNDS),
+    expression("a", "a: int8x4", "1 2 128 4", "", RANGE),
+    expression("int8x2(n)", "n: int32", "128", "", RANGE),
+    *(
+        Case(
+            f"a load of two lanes at {index}",
+            "var a: array[-1..2] of int16; n: int8; "
+            "begin read(n, a[-1], a[0], a[1], a[2]); write(load(a, n, 2)) end.",
+            lanes,
+            NORMAL if lanes else BOUNDS,
+            f"{index} 5 6 7 8",
+        )
+        for index, lanes in ((-2, ""), (-1, "5 6"), (1, "7 8"), (2, ""))
+    ),
+    Case(
+        "vectors in records, arrays and parameters, and the order of their operands",
+        "var r: record v: int32x2; w: array[1..2] of int32x2 end;"
+        " function f(var x: int32x2; y: int32x2): int32; begin x := x +% y; y[0] := 9; f := x[1] end;"
+        " begin read(r.v); r.w[2] := r.v +% f(r.v, r.v) +% r.v; r.w[2][0] := 0;"
+        " while reducemax(r.w[1]) < 2 do r.w[1] := r.w[1] +% int32x2(0, 1); write(r.w[2], ' ', r.w[1]) end.",
+        "0 10 0 2",
+        input="1 2",
+    ),
+]
+
 TOPICS = {
     "precedence": PRECEDENCE,
     "the types of operations": INTEGER_TYPING,
@@ -568,5 +681,7 @@ TOPICS = {
     "control flow": CONTROL,
     "volatile and atomic accesses": EVENTS,
     "the lines of traps": TRAP_LINES,
+    "bit built-ins": BIT_BUILT_INS,
+    "vectors": VECTOR_OPERATIONS,
 }
 CASES = [case for cases in TOPICS.values() for case in cases]

@@ -1,6 +1,6 @@
 """Copies expressions. A node may stand in only one place in a tree, so a second use needs a copy."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import assert_never
 
 from mica.semantics import rules
@@ -24,6 +24,14 @@ def substituted(node: Expression, values: Mapping[Variable, Expression]) -> Expr
     if isinstance(node, nodes.Name) and node.variable in values:
         return values[node.variable]
     return _rebuilt(node, lambda operand: substituted(operand, values))
+
+
+def with_operands(node: Expression, operands: Sequence[Expression]) -> Expression:
+    """Return a new node like this one, on the same line, with these operands of the same types."""
+    given = iter(operands)
+    new = _rebuilt(node, lambda _: next(given))
+    new.line = node.line
+    return new
 
 
 def replace_operands(node: Expression, replacement: Callable[[Expression], Expression]) -> None:
@@ -55,5 +63,8 @@ def _rebuilt(node: Expression, operand: Callable[[Expression], Expression]) -> E
             return nodes.Member(node.type, rules.place(operand(node.base)), node.field)
         case nodes.Call():
             return nodes.Call(node.type, node.routine, [operand(argument) for argument in node.arguments])
+        case nodes.Intrinsic():
+            arguments = [operand(argument) for argument in node.arguments]
+            return nodes.Intrinsic(node.type, node.operation, arguments, node.numbers)
         case _:
             assert_never(node)

@@ -9,7 +9,7 @@ from fuzz.edit.edit import Edit, Scope
 from fuzz.edit.naming import Named, everything_named
 from mica.tree import nodes
 from mica.tree.nodes import Declaration, Expression, Storage
-from mica.tree.types import Array, Field, Record, Scalar, Type
+from mica.tree.types import Array, Field, Record, Scalar, Type, Vector
 
 _SECTIONS = (nodes.Constant, nodes.TypeName, nodes.Variable)
 
@@ -38,7 +38,7 @@ class Declarations:
             for _, declarations in scopes(program)
             for declared in declarations
             if isinstance(declared, nodes.TypeName)
-            and not isinstance(declared.type, Scalar)
+            and not isinstance(declared.type, Scalar | Vector)
             and declared.type.name == declared.name
         }
         self._names = {**self._names_after_moving(), **edit.names}
@@ -81,7 +81,7 @@ class Declarations:
         return copy
 
     def type(self, old: Type) -> Type:
-        if isinstance(old, Scalar):
+        if isinstance(old, Scalar) or (isinstance(old, Vector) and old not in self.edit.collapsed):
             return self.edit.types.get(old, old)
         if id(old) not in self._types:
             self._types[id(old)] = self._aggregate(old)

@@ -6,7 +6,7 @@ from typing import assert_never
 from fuzz.edit.declarations import Declarations, scopes
 from fuzz.edit.edit import Edit, Scope
 from mica.limits import deep_recursion
-from mica.semantics import rules
+from mica.semantics import intrinsic_rules, rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Declaration, Expression, Place, Statement
 
@@ -172,6 +172,9 @@ class Rewriter:
                 pairs = zip(old.routine.parameters, old.arguments, strict=True)
                 arguments = [copy(value) for parameter, value in pairs if parameter not in self.edit.homes]
                 return rules.call(self._declared.routine(old.routine), arguments)
+            case nodes.Intrinsic():
+                arguments, type = [copy(each) for each in old.arguments], self._declared.type(old.type)
+                return intrinsic_rules.intrinsic(old.operation, arguments, old.numbers, type)
             case _:
                 assert_never(old)
 

@@ -68,7 +68,7 @@ def lowered(program: Subject | FlatProgram, emitter: Emitter) -> FlatProgram:
         flat = flatten(program) if isinstance(program, Subject) else program
         known = _LOWERED.setdefault(flat, {})
         if kind not in known:
-            known[kind] = emitter, lower(flat, emitter, partial(_guarded, emitter, emitter.checks_itself))
+            known[kind] = emitter, lower(flat, emitter, partial(_guarded, emitter))
     return known[kind][1]
 
 

@@ -6,7 +6,8 @@ from enum import Enum, auto
 
 from fuzz.emit.flat import FlatProgram
 from mica.outcome import TrapKind
-from mica.tree.nodes import Expression
+from mica.tree.nodes import Expression, Intrinsic
+from mica.tree.types import Vector
 
 
 class Ability(Enum):
@@ -49,6 +50,17 @@ class Emitter(ABC):
 
     def checks_itself(self, operation: Expression, kind: TrapKind) -> bool:
         """Whether the language's own check gives this trap of the operation. It then gets a `Probe`."""
+        return False
+
+    def has_vector(self, type: Vector) -> bool:
+        """Whether the language has this type, and `SPLAT` for it. If not, it gets an array."""
+        return False
+
+    def has_intrinsic(self, node: Intrinsic, spelling: tuple[str, ...]) -> bool:
+        """Whether it prints this operation itself, in a program of this spelling. If not, it gets a call.
+
+        It is asked only if it has all the vector types of the operation.
+        """
         return False
 
     def avoid(self, features: Set[str]) -> None:  # noqa: B027

@@ -5,6 +5,9 @@
 - Only `write` makes output. The marks of `transcript` are among its strings, except those of floats.
 - There is no `read`, `inc`, `random`, `sqr`, `odd`, unary plus, `MIN mod -1`, or `case` without arms.
 - A `for` counts in a temporary that its body does not change, up to a bound that cannot change.
+- An operation on vectors stands only as the whole value of an assignment, or as another's vector operand.
+  Its counts of shifts are below the width, and the floats that it converts to integers fit.
+  No `write` has a vector.
 - Every routine, variable and label in it is used. A node may stand in several places.
 
 The statements below are subclasses of the tree's own, so `mica.tree.walk` takes them. Match them first.

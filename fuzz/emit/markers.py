@@ -62,8 +62,11 @@ def _fix_inputs(program: nodes.Program, text: str) -> str:
         tokens[target].add(token)
     fixed: dict[Place, Statement] = {}
     for target, (token, *others) in tokens.items():
-        assert isinstance(target.type, Scalar)
-        if not others and (value := parse_number(token, target.type)) is not None:
+        if (
+            isinstance(target.type, Scalar)
+            and not others
+            and (value := parse_number(token, target.type)) is not None
+        ):
             fixed[target] = rules.assign(target, literal(value, target.type))
 
     def replacements(statement: Statement) -> list[Statement]:

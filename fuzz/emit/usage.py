@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fuzz.emit.flat import Block, FlatProgram, FlatRoutine, Loop
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Label, Operator, Statement, Storage, Variable
-from mica.tree.types import FLOAT64, Array, Record, Type
+from mica.tree.types import FLOAT64, Array, Record, Type, Vector
 
 
 def labels(routine: FlatRoutine) -> list[Label]:
@@ -24,6 +24,17 @@ def records(program: FlatProgram) -> list[Record]:
     types = dict.fromkeys(each.type for each in variables(program))
     inner = dict.fromkeys(part for type in types for part in nested_types(type))
     return [type for type in inner if isinstance(type, Record)]
+
+
+def intrinsics(program: FlatProgram) -> list[nodes.Intrinsic]:
+    return [part for part in _expressions(program) if isinstance(part, nodes.Intrinsic)]
+
+
+def vectors(program: FlatProgram) -> list[Vector]:
+    """The vector types of its variables, at any depth. An operation may give others."""
+    types = dict.fromkeys(each.type for each in variables(program))
+    inner = dict.fromkeys(part for type in types for part in nested_types(type))
+    return [type for type in inner if isinstance(type, Vector)]
 
 
 def referenced_places(program: FlatProgram) -> list[nodes.Place]:

@@ -9,15 +9,32 @@ from mica.limits import deep_recursion
 from mica.outcome import Access, TrapKind
 from mica.reference import arithmetic
 from mica.reference.arithmetic import EXACT, WRAPPING
+from mica.reference.intrinsics import Lanes, compute
 from mica.tree import nodes
-from mica.tree.nodes import Expression, Function, Number, Operator
-from mica.tree.types import BOOLEAN, FLOAT64, SCALARS, Scalar
+from mica.tree.nodes import Expression, Function, Number, Operation, Operator
+from mica.tree.types import BOOLEAN, FLOAT64, SCALARS, VECTORS, Array, Scalar, Vector
 
 Address: TypeAlias = tuple[bytearray, int]
 TrapSite: TypeAlias = Expression | nodes.Increment | nodes.Read
 
+
+class _VectorCodec(struct.Struct):
+    """Packs and unpacks a tuple of lanes as one value, so that a vector is loaded as a scalar is."""
+
+    def pack(self, *values: Any) -> bytes:
+        return super().pack(*values[0])
+
+    def pack_into(self, buffer: Any, offset: int, *values: Any) -> None:
+        super().pack_into(buffer, offset, *values[0])
+
+    def unpack_from(self, buffer: Any, offset: int = 0) -> tuple[Lanes]:
+        return (super().unpack_from(buffer, offset),)
+
+
+_CODES = dict(zip(SCALARS, "bBhHiIqQdB", strict=True))
 CODECS: dict[Any, struct.Struct] = {
-    type: struct.Struct("<" + code) for type, code in zip(SCALARS, "bBhHiIqQdB", strict=True)
+    **{type: struct.Struct("<" + code) for type, code in _CODES.items()},
+    **{type: _VectorCodec(f"<{type.length}{_CODES[type.element]}") for type in VECTORS.values()},
 }
 _DECIDED_BY = {Operator.AND: 0, Operator.OR: 1}
 _SHIFTS = frozenset({Operator.SHL, Operator.SHR})
@@ -45,10 +62,11 @@ class Evaluator:
             nodes.Unary: self._unary,
             nodes.Binary: self._binary,
             nodes.Convert: self._convert,
+            nodes.Intrinsic: self._intrinsic,
         }
 
     def evaluate(self, node: Expression) -> Any:
-        """The value of a scalar expression."""
+        """The value of a scalar, or the tuple of a vector's lanes."""
         return self.evaluators[type(node)](node)
 
     def trap(self, kind: TrapKind, node: TrapSite) -> Any:
@@ -81,7 +99,7 @@ class Evaluator:
 
     def copy_of(self, node: Expression) -> bytearray:
         """New memory that holds the value of an expression of any type."""
-        if isinstance(node.type, Scalar):
+        if isinstance(node.type, Scalar | Vector):
             return bytearray(CODECS[node.type].pack(self.evaluators[type(node)](node)))
         memory, offset = self.locate(node)
         return memory[offset : offset + node.type.size]
@@ -124,6 +142,16 @@ class Evaluator:
         if operator in WRAPPING:
             return arithmetic.wrap(value, result)
         return self.trap(TrapKind.OVERFLOW, node)
+
+    def _intrinsic(self, node: nodes.Intrinsic) -> Any:
+        if node.operation is not Operation.LOAD:
+            return compute(node, [self.evaluators[type(each)](each) for each in node.arguments])
+        base, subscript = node.arguments
+        (memory, offset), index, array = self.locate(base), self.evaluate(subscript), base.type
+        assert isinstance(array, Array)
+        if not array.low <= index <= array.high - node.numbers[0] + 1:
+            return self.trap(TrapKind.BOUNDS, node)
+        return CODECS[node.type].unpack_from(memory, offset + (index - array.low) * array.element.size)[0]
 
     def _convert(self, node: nodes.Convert) -> Any:
         value = self.evaluators[type(node.operand)](node.operand)

@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 from mica.limits import ACCESS_WEIGHT, CALL_DEPTH, OUTPUT_LIMIT, STACK_BYTES, deep_recursion
 from mica.outcome import Limit, Outcome, Trap, TrapKind
 from mica.reference import arithmetic
-from mica.reference.evaluator import Evaluator, Trapped, TrapSite
+from mica.reference.evaluator import CODECS, Address, Evaluator, Trapped, TrapSite
 from mica.reference.labels import LabelIndex
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Label, Number, Statement
-from mica.tree.types import Scalar
+from mica.tree.types import Scalar, Vector
 
 _STEPS_BETWEEN_CHECKS = 4096
 
@@ -43,7 +43,7 @@ class Execution:
     executed: set[Statement]
     trap_site: TrapSite | None = None
     values: dict[Expression, list[Number]] = field(default_factory=dict)
-    """If they were asked for: every value that each scalar expression gave, in order."""
+    """If they were asked for: every value that each expression gave, in order. A vector's is a tuple."""
     reads: list[Number] = field(default_factory=list)
     """The numbers that `read` stored, in order."""
     depth: int = 0
@@ -319,16 +319,30 @@ class Interpreter(Evaluator):
 
     def _read(self, node: nodes.Read) -> None:
         for target in node.targets:
-            assert isinstance(target.type, Scalar)
             address = self.locate(target)
+            if isinstance(target.type, Vector):
+                self._read_lanes(target, target.type, address, node)
+                continue
+            assert isinstance(target.type, Scalar)
             value = arithmetic.parse_number(self.next_token(target, node), target.type)
             self.reads.append(self.trap(TrapKind.RANGE, node) if value is None else value)
             self.store(target, address, self.reads[-1])
+
+    def _read_lanes(self, target: nodes.Place, type: Vector, address: Address, node: nodes.Read) -> None:
+        """If a token is bad, no lane counts as read."""
+        parsed = (
+            arithmetic.parse_number(self.next_token(target, node), type.element) for _ in range(type.length)
+        )
+        lanes = [self.trap(TrapKind.RANGE, node) if each is None else each for each in parsed]
+        self.reads += lanes
+        CODECS[type].pack_into(*address, lanes)
 
     def _write(self, node: nodes.Write) -> None:
         for item in node.items:
             if isinstance(item, str):
                 self.emit(item)
+            elif isinstance(item.type, Vector):
+                self.emit(" ".join(map(repr, self.evaluate(item))))
             else:
                 assert isinstance(item.type, Scalar)
                 self.emit(arithmetic.show(self.evaluate(item), item.type))

@@ -15,6 +15,7 @@ from mica.tree.types import (
     Record,
     Scalar,
     Type,
+    Vector,
     describe,
 )
 
@@ -53,8 +54,10 @@ def name(variable: nodes.Variable, line: int = 0) -> nodes.Name:
 def index(base: Expression, subscript: Expression, line: int = 0) -> nodes.Index:
     if not isinstance(base.type, Array):
         raise RuleError(f"only an array has elements, and this is {describe(base.type)}")
-    _integer(subscript, "an index")
-    return nodes.Index(base.type.element, place(base), subscript, line)
+    if not isinstance(base, Place):
+        raise RuleError("only a variable can be indexed; for a lane of this vector, use 'lane'")
+    integer_type(subscript, "an index")
+    return nodes.Index(base.type.element, base, subscript, line)
 
 
 def member(base: Expression, field_name: str, line: int = 0) -> nodes.Member:
@@ -94,13 +97,13 @@ def unary(function: Function, operand: Expression, line: int = 0) -> Expression:
             operand = coerce(operand, FLOAT64, line)
             type = FLOAT64 if function is Function.SQRT else INT64
         case Function.ODD:
-            _integer(operand, what)
+            integer_type(operand, what)
             type = BOOLEAN
         case Function.ORD:
             condition(operand, what)
             type = INT32
         case Function.RANDOM:
-            _integer(operand, what)
+            integer_type(operand, what)
             operand, type = coerce(operand, INT64, line), INT64
     return nodes.Unary(type, function, operand, line)
 
@@ -110,7 +113,7 @@ def binary(operator: Operator, left: Expression, right: Expression, line: int = 
     if first.is_integer and second.is_integer:
         if operator in SHIFTS:
             return nodes.Binary(first, operator, left, right, line)
-        type = _common_type(left, first, right, second) if operator in _ON_INTEGERS else FLOAT64
+        type = common_type(left, right) if operator in _ON_INTEGERS else FLOAT64
     elif first is BOOLEAN and second is BOOLEAN and operator in _ON_BOOLEANS:
         type = BOOLEAN
     elif BOOLEAN not in (first, second) and operator in _ON_FLOATS:
@@ -172,6 +175,8 @@ def argument(parameter: nodes.Variable, value: Expression, line: int = 0) -> Exp
         raise RuleError(
             f"'{value.variable.name}' is {value.variable.ordering}, so it cannot be a var argument"
         )
+    if isinstance(value, nodes.Index) and isinstance(value.base.type, Vector):
+        raise RuleError("a lane of a vector cannot be a var argument")
     if value.type != parameter.type:
         wanted, found = describe(parameter.type), describe(value.type)
         raise RuleError(f"the var parameter '{parameter.name}' needs exactly {wanted}, not {found}")
@@ -207,7 +212,9 @@ def assign(target: Expression, value: Expression, line: int = 0) -> nodes.Assign
 
 def increment(target: Expression, operator: Operator, amount: Expression, line: int = 0) -> nodes.Increment:
     what = f"an argument of '{'inc' if operator is Operator.ADD else 'dec'}'"
-    type = _common_type(target, _integer(target, what), amount, _integer(amount, what))
+    integer_type(target, what)
+    integer_type(amount, what)
+    type = common_type(target, amount)
     return nodes.Increment(place(target), operator, coerce(amount, type, line), line)
 
 
@@ -221,7 +228,7 @@ def for_loop(
 ) -> nodes.For:
     if not isinstance(target, nodes.Name):
         raise RuleError("a for loop counts in a whole variable")
-    type = _integer(target, "a for variable")
+    type = integer_type(target, "a for variable")
     if target.variable.ordering:
         raise RuleError(
             f"'{target.variable.name}' is {target.variable.ordering}, so it cannot be a for variable"
@@ -230,16 +237,20 @@ def for_loop(
 
 
 def read_target(target: Expression) -> Place:
-    _number(target, "what is read")
+    if not isinstance(target.type, Vector):
+        _number(target, "what is read")
     return place(target)
 
 
 def write_item(value: Expression) -> Expression:
-    _scalar(value)
+    if not isinstance(value.type, Vector):
+        _scalar(value)
     return value
 
 
-def _common_type(left: Expression, first: Scalar, right: Expression, second: Scalar) -> Scalar:
+def common_type(left: Expression, right: Expression) -> Scalar:
+    """The type in which an operation on two integers is done."""
+    first, second = _scalar(left), _scalar(right)
     if isinstance(right, Literal) and first.low <= right.value <= first.high:
         return first
     if isinstance(left, Literal) and second.low <= left.value <= second.high:
@@ -264,7 +275,7 @@ def _number(expression: Expression, what: str) -> None:
         raise RuleError(f"{what} must be a number, not boolean")
 
 
-def _integer(expression: Expression, what: str) -> Scalar:
+def integer_type(expression: Expression, what: str) -> Scalar:
     type = _scalar(expression)
     if not type.is_integer:
         raise RuleError(f"{what} must be an integer, not {type.name}")

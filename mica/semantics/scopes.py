@@ -9,8 +9,9 @@ from enum import StrEnum
 from typing import TypeAlias
 
 from mica.semantics.rules import RuleError
+from mica.tree.intrinsics import Form, Operation
 from mica.tree.nodes import Constant, Function, Label, Routine, Storage, TypeName, Variable
-from mica.tree.types import FLOAT64, INT32, SCALARS, Type
+from mica.tree.types import FLOAT64, INT32, SCALARS, VECTORS, Type
 
 
 class Command(StrEnum):
@@ -28,7 +29,7 @@ class Command(StrEnum):
 
 
 Declared: TypeAlias = Variable | Constant | TypeName | Routine | Label
-Meaning: TypeAlias = Declared | Function | Command | bool
+Meaning: TypeAlias = Declared | Function | Operation | Command | bool
 
 RESULT = "result"
 
@@ -43,6 +44,8 @@ _BUILT_IN: dict[str, Meaning] = {
     "false": False,
     **{command.value: command for command in Command},
     **{named.value: named for named in Function if named.isalpha() and named is not Function.NOT},
+    **{named.value: named for named in Operation if named.isalpha() and named.form is not Form.LANEWISE},
+    **{vector.name: TypeName(vector.name, vector) for vector in VECTORS.values()},
 }
 
 
@@ -100,7 +103,7 @@ def describe_meaning(meaning: Meaning) -> str:
             return "a label"
         case Routine():
             return "a function" if meaning.result else "a procedure"
-        case Function():
+        case Function() | Operation():
             return "a built-in function"
         case Command():
             return "a built-in procedure"

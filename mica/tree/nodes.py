@@ -14,11 +14,12 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 from typing import TypeAlias
 
+from mica.tree.intrinsics import Operation as Operation
 from mica.tree.operators import COMPARISONS as COMPARISONS
 from mica.tree.operators import SHORT_CIRCUITING
 from mica.tree.operators import Function as Function
 from mica.tree.operators import Operator as Operator
-from mica.tree.types import BOOLEAN, Field, Scalar, Type
+from mica.tree.types import BOOLEAN, Field, Scalar, Type, Vector
 
 Number: TypeAlias = int | float
 """The value of a scalar. A boolean is 0 or 1."""
@@ -184,8 +185,20 @@ class Call:
     line: int = 0
 
 
+@dataclass(slots=True, eq=False)
+class Intrinsic:
+    """A bit built-in, or any operation on vectors. A scalar operand beside a vector is in a `SPLAT`."""
+
+    type: Scalar | Vector
+    operation: Operation
+    arguments: list[Expression]
+    numbers: tuple[int, ...] = ()
+    """The lanes that `shuffle` or `lane` picks, or how many `load` takes."""
+    line: int = 0
+
+
 Place: TypeAlias = Name | Index | Member
-Expression: TypeAlias = Literal | Name | Index | Member | Unary | Binary | Convert | Call
+Expression: TypeAlias = Literal | Name | Index | Member | Unary | Binary | Convert | Call | Intrinsic
 
 
 @dataclass(slots=True, eq=False)

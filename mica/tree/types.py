@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -24,6 +25,11 @@ class Scalar:
     @property
     def alignment(self) -> int:
         return self.size
+
+    @property
+    def float_bounds(self) -> tuple[float, float]:
+        """A float fits this integer type, once its fraction is cut off, if it lies strictly between these."""
+        return min(self.low - 1.0, math.nextafter(self.low, -math.inf)), float(self.high + 1)
 
     def holds(self, other: Scalar) -> bool:
         """Whether every value of the integer type `other` is a value of this one."""
@@ -68,6 +74,32 @@ class Array:
     @property
     def length(self) -> int:
         return self.high - self.low + 1
+
+
+class Vector(Array):
+    """An array from 0 that has operators. There is one object for each, in `VECTORS`."""
+
+    __slots__ = ()
+    element: Scalar
+    name: str
+
+    @property
+    def mask(self) -> Vector:
+        """The type of a comparison of two of these: as many signed integers, of the same width."""
+        return VECTORS[with_sign(self.element, True), self.length]
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+WIDEST_VECTOR = 512
+VECTORS: dict[tuple[Type, int], Vector] = {
+    (element, lanes): Vector(0, lanes - 1, element, f"{element.name}x{lanes}")
+    for element in (*INTEGERS, FLOAT64)
+    for lanes in (2, 4, 8, 16, 32, 64)
+    if element.bits * lanes <= WIDEST_VECTOR
+}
+"""By the type of a lane and the number of lanes."""
 
 
 @dataclass(slots=True, eq=False)

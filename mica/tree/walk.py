@@ -20,7 +20,7 @@ def operands(expression: Expression) -> Sequence[Expression]:
             return expression.base, expression.index
         case nodes.Member():
             return (expression.base,)
-        case nodes.Call():
+        case nodes.Call() | nodes.Intrinsic():
             return expression.arguments
         case _:
             assert_never(expression)

@@ -106,6 +106,8 @@ class ExpressionPrinter(PlacePrinter):
                 )
             case nodes.Binary():
                 return self._on_floats(node) if node.left.type is FLOAT64 else self._on_integers(node)
+            case nodes.Intrinsic():
+                raise AssertionError("the lowering leaves none")
             case _:
                 assert_never(node)
 

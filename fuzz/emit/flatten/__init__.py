@@ -53,7 +53,10 @@ def _flatten(program: nodes.Program, runs: list[Execution], spelling: tuple[str,
         callees[routine] = [part.routine for part in parts if isinstance(part, nodes.Call)]
         pending += callees[routine]
 
-    order = {routine: place for place, routine in enumerate((*program.routines, main)) if routine in flat}
+    own = dict.fromkeys((*program.routines, main))
+    # The routines that read and write vectors come from the library, and go first.
+    in_order = (*(routine for routine in flat if routine not in own), *own)
+    order = {routine: place for place, routine in enumerate(in_order) if routine in flat}
     called = {callee for each in callees.values() for callee in each}
     early = {callee for caller in order for callee in callees[caller] if order.get(callee, 0) > order[caller]}
     variables = [each for each in program.declarations if isinstance(each, Variable) and each in used]

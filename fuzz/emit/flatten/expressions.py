@@ -4,7 +4,7 @@ The parts of an expression that must run in a fixed order, or need a guard, beco
 method returns the expression that remains.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import assert_never
@@ -12,15 +12,16 @@ from typing import assert_never
 from fuzz.edit import build
 from fuzz.emit.constants import Constants
 from fuzz.emit.flat import RANDOM, Access, Define, Guard, Trap
+from fuzz.emit.flatten import intrinsics
 from fuzz.emit.flatten.checks import Operation, trap_condition
-from fuzz.emit.flatten.interference import ACTS, MAY_BE_UNDEFINED, Interference, conflict
+from fuzz.emit.flatten.interference import ACTS, MAY_BE_UNDEFINED, WRITES, Interference, conflict
 from fuzz.emit.flatten.observations import Observations
 from mica.outcome import TrapKind
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Function, Literal, Name, Operator, Place, Statement, Storage, Variable
 from mica.tree.operators import DIVISIONS, SHIFTS
-from mica.tree.types import Array, Type
+from mica.tree.types import Array, Type, Vector
 
 _DEEPEST = 24
 """C promises 63 levels of parentheses, and one operation may take two."""
@@ -81,6 +82,8 @@ class ExpressionFlattener:
             case nodes.Convert():
                 conversion = replace(node, operand=self.value(node.operand))
                 flat = self.checked(conversion, self.observations.traps.get(node, ()))
+            case nodes.Intrinsic():
+                flat = self._intrinsic(node)
             case _:
                 assert_never(node)
         # The variable for the result of an `and` or an `or` holds the left operand first.
@@ -104,32 +107,76 @@ class ExpressionFlattener:
             return node
         if isinstance(node, nodes.Member):
             return replace(node, base=self.place(node.base, later))
+        assert isinstance(node.base.type, Array)
+        base, index = self._subscripted(node, node.base, node.index, node.base.type.high, later)
+        return replace(node, base=base, index=self.before(index, later))
+
+    def _subscripted(
+        self, node: nodes.Index | nodes.Intrinsic, whole: Place, subscript: Expression, last: int, later: int
+    ) -> tuple[Place, Expression]:
+        """Flattens an array and an index into it, and checks that the index is no higher than `last`."""
         traps = node in self.observations.traps
-        own = self.interference.of(node.index) | MAY_BE_UNDEFINED | (ACTS if traps else 0)
-        base = self.place(node.base, later | own)
-        index, array = self.value(node.index), base.type
+        own = self.interference.of(subscript) | MAY_BE_UNDEFINED | (ACTS if traps else 0)
+        base = self.place(whole, later | own)
+        index, array = self.value(subscript), base.type
         assert isinstance(array, Array)
-        if self._never_within(index, array.low, array.high):
+        if self._never_within(index, array.low, last):
             index = self._unconditional_trap([index], TrapKind.BOUNDS, node.line, rules.integer(array.low))
         elif traps:
             index = self.atom(index)
-            element = replace(node, base=base, index=index)
-            self.trap_if(build.outside(index, array.low, array.high), TrapKind.BOUNDS, node.line, element)
-        return replace(node, base=base, index=self.before(index, later))
+            # No language checks the index of a lane, or all the lanes of a load.
+            is_plain = isinstance(node, nodes.Index) and not isinstance(array, Vector)
+            element = nodes.Index(node.type, base, index, node.line) if is_plain else None
+            self.trap_if(build.outside(index, array.low, last), TrapKind.BOUNDS, node.line, element)
+        return base, index
 
     def call(self, node: nodes.Call) -> nodes.Call:
+        by_reference = [each.storage is Storage.VAR_PARAMETER for each in node.routine.parameters]
+        return replace(node, arguments=self._arguments(node.arguments, by_reference, self.stored_value))
+
+    def stored_value(self, node: Expression) -> Expression:
+        """Flattens an expression for a place where no operation on vectors may stand."""
+        flat = self.value(node)
+        return (
+            self.save(flat) if isinstance(flat, nodes.Intrinsic) and isinstance(flat.type, Vector) else flat
+        )
+
+    def _arguments(
+        self, arguments: list[Expression], by_reference: list[bool], value: Callable[[Expression], Expression]
+    ) -> list[Expression]:
         # For each argument, from the last to the first, the effects of those after it.
         later_effects = [0]
-        for argument in reversed(node.arguments[1:]):
+        for argument in reversed(arguments[1:]):
             later_effects.append(later_effects[-1] | self.interference.of(argument))
-        arguments: list[Expression] = []
-        for parameter, argument in zip(node.routine.parameters, node.arguments, strict=True):
-            if parameter.storage is Storage.VAR_PARAMETER:
+        flat: list[Expression] = []
+        for is_place, argument in zip(by_reference, arguments, strict=True):
+            if is_place:
                 assert isinstance(argument, Place)
-                arguments.append(self.place(argument, later_effects.pop()))
+                flat.append(self.place(argument, later_effects.pop()))
             else:
-                arguments.append(self.before(self.value(argument), later_effects.pop()))
-        return replace(node, arguments=arguments)
+                flat.append(self.before(value(argument), later_effects.pop()))
+        return flat
+
+    def _intrinsic(self, node: nodes.Intrinsic) -> Expression:
+        if node.operation is nodes.Operation.LOAD:
+            return self._load_lanes(node)
+        flat = replace(
+            node, arguments=self._arguments(node.arguments, [False] * len(node.arguments), self.value)
+        )
+        if node.operation in (nodes.Operation.SHL, nodes.Operation.SHR):
+            return intrinsics.with_count_in_range(flat)
+        if intrinsics.converts_floats_to_integers(node):
+            return intrinsics.with_floats_in_range(flat, self.atom(flat.arguments[0]))
+        is_scalar_of_vector = isinstance(node.arguments[0].type, Vector) and not isinstance(node.type, Vector)
+        return self.save(flat) if is_scalar_of_vector else flat
+
+    def _load_lanes(self, node: nodes.Intrinsic) -> Expression:
+        (base, subscript), array = node.arguments, node.arguments[0].type
+        assert isinstance(base, Place) and isinstance(array, Array)
+        base, index = self._subscripted(node, base, subscript, array.high - node.numbers[0] + 1, 0)
+        # The array is read after the index is found, which may change it.
+        changes = self.interference.of(index) & WRITES
+        return replace(node, arguments=[base, self.save(index) if changes else index])
 
     def checked(self, operation: Operation, kinds: Sequence[TrapKind]) -> Expression:
         """Adds a guard for each of these kinds of trap, and returns the operation. Its operands are flat."""

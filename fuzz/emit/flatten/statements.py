@@ -8,10 +8,11 @@ from fuzz.emit.flat import BAD_TOKEN, READ_FLOAT, READ_INTEGER, Count
 from fuzz.emit.flatten.expressions import ExpressionFlattener
 from fuzz.emit.flatten.interference import ACTS, Interference
 from fuzz.emit.flatten.observations import Observations
+from mica import library
 from mica.outcome import TrapKind
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Expression, Label, Literal, Name, Place, Routine, Statement
-from mica.tree.types import BOOLEAN, FLOAT64, INT64
+from mica.tree.types import BOOLEAN, FLOAT64, INT64, VOID, Vector
 
 
 class StatementFlattener(ExpressionFlattener):
@@ -149,13 +150,15 @@ class StatementFlattener(ExpressionFlattener):
 
     def _read(self, node: nodes.Read) -> None:
         for target in node.targets:
-            place, type = self.place(target, ACTS), build.scalar_type(target)
+            place, type = self.place(target, ACTS), target.type
             if node in self.observations.traps:
                 self.trap_if(nodes.Call(BOOLEAN, BAD_TOKEN, []), TrapKind.RANGE, node.line)
-            if type is FLOAT64:
+            if isinstance(type, Vector):
+                self._add(nodes.Invoke(nodes.Call(VOID, library.reader(type), [place])))
+            elif type is FLOAT64:
                 self._store(place, nodes.Call(FLOAT64, READ_FLOAT, []))
             else:
-                self._store(place, build.cast(nodes.Call(INT64, READ_INTEGER, []), type))
+                self._store(place, build.cast(nodes.Call(INT64, READ_INTEGER, []), build.scalar_type(target)))
 
     def _write(self, node: nodes.Write) -> None:
         """An item with a side effect starts a new statement, so that earlier items are printed before it."""
@@ -164,9 +167,14 @@ class StatementFlattener(ExpressionFlattener):
             if isinstance(item, str):
                 items += [transcript.escape(item)] if item else []
                 continue
-            if items and self.interference.of(item) & ACTS:
+            if items and (self.interference.of(item) & ACTS or isinstance(item.type, Vector)):
                 self._add(nodes.Write(items, newline=False))
                 items = []
+            if isinstance(item.type, Vector):
+                self._add(
+                    nodes.Invoke(nodes.Call(VOID, library.writer(item.type), [self.stored_value(item)]))
+                )
+                continue
             items.append(self.before(self.value(item), ACTS))
         if items or node.newline:
             self._add(nodes.Write(items, node.newline))

@@ -96,6 +96,8 @@ class ExpressionPrinter(PlacePrinter):
                 text = self._unary(node)
             case nodes.Call():
                 text = self.call(node)
+            case nodes.Intrinsic():
+                raise AssertionError("the lowering leaves none")
             case _:
                 assert_never(node)
         return Value(text, width(node.type), node.type.signed, node)

@@ -4,23 +4,43 @@ Each lowering takes a program and gives a new one with the same meaning. None ch
 given, which other targets share. Call them under `deep_recursion`.
 """
 
+from collections.abc import Callable
+from functools import partial
+from operator import call
+
 from fuzz.emit.emitter import Ability, Emitter
 from fuzz.emit.flat import FlatProgram
-from fuzz.emit.lower import boxes, checks, control, copies, goto, indices, structure, support, traps
+from fuzz.emit.lower import (
+    boxes,
+    checks,
+    control,
+    copies,
+    goto,
+    indices,
+    intrinsics,
+    structure,
+    support,
+    traps,
+)
+
+Ask = Callable[..., bool]
+"""Calls a method of the emitter with the arguments after it."""
 
 
-def lower(
-    program: FlatProgram, emitter: Emitter, checks_itself: checks.ChecksItself | None = None
-) -> FlatProgram:
+def lower(program: FlatProgram, emitter: Emitter, ask: Ask = call) -> FlatProgram:
     """The order matters, since a lowering may bring in any construct that a later one removes.
 
-    `checks_itself` replaces the emitter's method of that name, so that a caller can catch its exceptions.
+    The emitter's methods are called through `ask`, so that a caller can catch their exceptions.
     """
     has = emitter.abilities
     if Ability.EXCEPTIONS in has:
-        program = checks.guards_to_probes(program, checks_itself or emitter.checks_itself)
+        program = checks.guards_to_probes(program, partial(ask, emitter.checks_itself))
     if {"volatile", "atomic"} <= emitter.omitted_features:
         program = checks.without_accesses(program)
+    spelling = program.spelling
+    program = intrinsics.intrinsics_to_calls(
+        program, lambda node: ask(emitter.has_intrinsic, node, spelling), partial(ask, emitter.has_vector)
+    )
     program = support.with_support(program)
     if Ability.FORMATTING not in has:
         program = support.numbers_to_digits(program)

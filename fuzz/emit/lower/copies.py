@@ -1,6 +1,7 @@
 """Copies and clears arrays and records one scalar at a time, in a procedure for each type.
 
 An array or record that was a value parameter is passed as a `var` parameter, which the callee copies first.
+A vector is a value like a scalar, since those that the language lacks are arrays by now.
 """
 
 from dataclasses import replace
@@ -8,9 +9,10 @@ from dataclasses import replace
 from fuzz.edit import build
 from fuzz.emit.flat import Clear, Count, FlatProgram, FlatRoutine
 from fuzz.emit.lower.rewriter import Redeclarer, name_of
+from mica.semantics.intrinsic_rules import construct
 from mica.tree import nodes
 from mica.tree.nodes import Literal, Place, Routine, Statement, Storage, Variable
-from mica.tree.types import INT32, INT64, VOID, Array, Record, Scalar, Type
+from mica.tree.types import INT32, INT64, VOID, Array, Record, Scalar, Type, Vector
 
 
 def copies_to_loops(program: FlatProgram) -> FlatProgram:
@@ -20,7 +22,7 @@ def copies_to_loops(program: FlatProgram) -> FlatProgram:
 
 
 def _is_copied(variable: Variable) -> bool:
-    return variable.storage is Storage.VALUE_PARAMETER and not isinstance(variable.type, Scalar)
+    return variable.storage is Storage.VALUE_PARAMETER and not isinstance(variable.type, Scalar | Vector)
 
 
 class _Copies(Redeclarer):
@@ -49,7 +51,7 @@ class _Copies(Redeclarer):
     def statement(self, node: Statement) -> list[Statement]:
         if isinstance(node, Clear):
             return [self._assign([self.place(node.target)])]
-        if isinstance(node, nodes.Assign) and not isinstance(node.target.type, Scalar):
+        if isinstance(node, nodes.Assign) and not isinstance(node.target.type, Scalar | Vector):
             assert isinstance(node.value, Place)
             return [self._assign([self.place(node.target), self.place(node.value)])]
         return super().statement(node)
@@ -59,6 +61,9 @@ class _Copies(Redeclarer):
         target, *source = places
         if isinstance(target.type, Scalar):
             return nodes.Assign(target, source[0] if source else build.zero(target.type))
+        if isinstance(target.type, Vector):
+            zeros = construct(target.type, [build.zero(target.type.element)])
+            return nodes.Assign(target, source[0] if source else zeros)
         key = target.type, len(places)
         if key not in self.procedures:
             self.procedures[key] = self._procedure(target.type, len(places))

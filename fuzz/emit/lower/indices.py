@@ -6,7 +6,7 @@ from fuzz.emit.flat import FlatProgram
 from fuzz.emit.lower.rewriter import Redeclarer
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal
-from mica.tree.types import INT64, Array, Type
+from mica.tree.types import INT64, Array, Type, Vector
 
 
 def from_zero(program: FlatProgram) -> FlatProgram:
@@ -18,7 +18,7 @@ def from_zero(program: FlatProgram) -> FlatProgram:
 
 class _FromZero(Redeclarer):
     def new_type(self, type: Type) -> Type:
-        if isinstance(type, Array):
+        if isinstance(type, Array) and not isinstance(type, Vector):
             return Array(0, type.length - 1, self.type(type.element), type.name)
         return super().new_type(type)
 
@@ -27,6 +27,10 @@ class _FromZero(Redeclarer):
         if isinstance(node, nodes.Index):
             assert isinstance(rewritten, nodes.Index) and isinstance(node.base.type, Array)
             rewritten.index = _offset(rewritten.index, node.base.type)
+        elif isinstance(node, nodes.Intrinsic) and node.operation is nodes.Operation.LOAD:
+            array = node.arguments[0].type
+            assert isinstance(rewritten, nodes.Intrinsic) and isinstance(array, Array)
+            rewritten.arguments[1] = _offset(rewritten.arguments[1], array)
         return rewritten
 
 

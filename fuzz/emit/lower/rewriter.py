@@ -6,7 +6,7 @@ from dataclasses import replace
 from fuzz.emit.flat import FlatProgram, FlatRoutine
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Label, Name, Place, Routine, Statement, Storage, Variable
-from mica.tree.types import Array, Field, Record, Type
+from mica.tree.types import Array, Field, Record, Type, Vector
 
 
 def name_of(variable: Variable) -> Name:
@@ -105,7 +105,7 @@ class Redeclarer(Rewriter):
         self._fields: dict[Field, Field] = {}
 
     def new_type(self, type: Type) -> Type:
-        if isinstance(type, Array):
+        if isinstance(type, Array) and not isinstance(type, Vector):
             return Array(type.low, type.high, self.type(type.element), type.name)
         if isinstance(type, Record):
             self._fields.update({field: self.new_field(field) for field in type.fields})
@@ -176,4 +176,6 @@ class Redeclarer(Rewriter):
             case nodes.Call():
                 arguments = [self.expression(each) for each in node.arguments]
                 return nodes.Call(node.type, self.heading(node.routine), arguments)
+            case nodes.Intrinsic():
+                return replace(node, arguments=[self.expression(each) for each in node.arguments])
         return node

@@ -82,6 +82,8 @@ class ExpressionPrinter:
                 return self._binary(node)
             case nodes.Literal():
                 return literal(node.value, node.type)
+            case nodes.Intrinsic():
+                raise AssertionError("the lowering leaves none")
             case _:
                 assert_never(node)
 

@@ -130,6 +130,8 @@ class ExpressionPrinter:
                     else f"call ${self.names[node.routine]}"
                 )
                 return f"({' '.join([opcode, *arguments])})"
+            case nodes.Intrinsic():
+                raise AssertionError("the lowering leaves none")
         if variable := self.register(node):
             return f"({self.access('get', variable)})"
         type = scalar_type(node)

@@ -22,7 +22,8 @@ def give_own_names(kernel: Kernel, number: int) -> None:
     """Adds the number to the kernel's global names, since every kernel is written with the same few."""
     for declared in (*kernel.declarations, kernel.routine):
         if not isinstance(declared, nodes.Forward):
-            if isinstance(declared, nodes.TypeName) and isinstance(declared.type, Array | Record):
+            if isinstance(declared, nodes.TypeName) and type(declared.type) in (Array, Record):
+                assert isinstance(declared.type, Array | Record)
                 declared.type.name = f"{declared.type.name}_{number}"
             declared.name += f"_{number}"
 

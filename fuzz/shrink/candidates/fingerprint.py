@@ -46,7 +46,7 @@ class Fingerprints:
         if isinstance(part, Statement):
             return type(part), *map(self.of_expression, walk.own_expressions(part))
         if isinstance(part, Array):
-            return part.low, part.high, self._of(part.element)
+            return type(part), part.low, part.high, self._of(part.element)
         if isinstance(part, Record):
             return tuple((member.name, self._of(member.type)) for member in part.fields)
         if isinstance(part, nodes.Variable):
@@ -78,5 +78,7 @@ def _label(expression: Expression) -> Hashable:
             return "member", expression.field.name
         case nodes.Call():
             return "call", expression.routine.name
+        case nodes.Intrinsic():
+            return "intrinsic", expression.operation, expression.type, expression.numbers
         case _:
             assert_never(expression)

@@ -1,7 +1,8 @@
 """Lowering of expressions. Instructions are emitted in the language's order of evaluation."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
+from mica import library
 from mica.ir import opcodes
 from mica.ir.lower.builder import Builder, again
 from mica.ir.model import ADDRESS, Block, Function, Literal, Slot, Value
@@ -42,12 +43,12 @@ class Expressions:
         self,
         builder: Builder,
         addresses: Mapping[nodes.Variable, Value],
-        functions: Mapping[nodes.Routine, Function],
+        function_of: Callable[[nodes.Routine], Function],
     ) -> None:
         self._builder = builder
         self._emit = builder.emit
         self._addresses = addresses
-        self._functions = functions
+        self._function_of = function_of
         self._spare_copies: dict[Type, list[Slot]] = {}
 
     def value(self, node: Expression) -> Value:
@@ -72,11 +73,18 @@ class Expressions:
             case nodes.Unary():
                 return self._unary(node)
             case nodes.Call():
-                return self._call(node)
+                return self.call(node.routine, node.arguments, node.line)
+            case nodes.Intrinsic():
+                return self.call(library.definition(node), node.arguments, node.line)
 
     def address(self, place: Expression) -> Value:
+        """Where a place is, or where an operation has left its vector."""
         if isinstance(place, nodes.Name):
             return self._addresses[place.variable]
+        if isinstance(place, nodes.Intrinsic):
+            result = self._new_slot("vector", place.type)
+            self.call(library.definition(place), place.arguments, place.line, result)
+            return result
         assert isinstance(place, nodes.Index | nodes.Member)
         base = self.address(place.base)
         if isinstance(place, nodes.Member):
@@ -160,15 +168,16 @@ class Expressions:
             case nodes.Function.RANDOM:
                 return self._emit(opcodes.RANDOM, type, [operand], line, True)
 
-    def _call(self, node: nodes.Call) -> Value:
-        callee = self._functions[node.routine]
-        arguments: list[Value] = []
+    def call(self, routine: nodes.Routine, given: Sequence[Expression], line: int, *first: Value) -> Value:
+        """`first` are arguments that are already worked out, and go before the given ones."""
+        callee = self._function_of(routine)
+        arguments = [*first]
         copies = []
-        for parameter, argument in zip(callee.parameters, node.arguments, strict=True):
+        for parameter, argument in zip(callee.parameters[len(first) :], given, strict=True):
             if parameter.private:
                 source = self.address(argument)
                 copy = self._copy_slot(argument.type)
-                self._emit(opcodes.COPY, VOID, [copy, source], node.line, False, argument.type)
+                self._emit(opcodes.COPY, VOID, [copy, source], line, False, argument.type)
                 copies.append(copy)
                 arguments.append(copy)
             elif parameter.type is ADDRESS:
@@ -178,11 +187,14 @@ class Expressions:
         # Later calls reuse these slots, so that a frame does not grow with the number of calls in it.
         for copy in copies:
             self._spare_copies.setdefault(copy.shape, []).append(copy)
-        return self._emit(opcodes.CALL, node.type, arguments, node.line, False, callee)
+        return self._emit(opcodes.CALL, callee.result, arguments, line, False, callee)
 
     def _copy_slot(self, shape: Type) -> Slot:
         if spare := self._spare_copies.get(shape):
             return spare.pop()
-        slot = Slot(f"copy.{self._builder.number()}", shape, False)
+        return self._new_slot("copy", shape)
+
+    def _new_slot(self, stem: str, shape: Type) -> Slot:
+        slot = Slot(f"{stem}.{self._builder.number()}", shape, False)
         self._builder.function.slots.append(slot)
         return slot

@@ -1,5 +1,7 @@
 """Lowering of declarations: variables become slots, and routines functions."""
 
+from collections.abc import Callable
+
 from mica.collector import collector_paused
 from mica.ir.lower.builder import Builder
 from mica.ir.lower.expressions import Expressions
@@ -22,10 +24,21 @@ def lower(program: nodes.Program) -> Module:
     addresses: dict[nodes.Variable, Value] = dict(globals)
     routines = [*program.routines, nodes.Routine(_MAIN, [], None, [], program.body)]
     functions = {routine: _heading(routine) for routine in routines}
+    own = len(routines)
+
+    def function_of(routine: nodes.Routine) -> Function:
+        """A routine of the library joins the module at its first call, with a name that no other can have."""
+        if routine not in functions:
+            routines.append(routine)
+            functions[routine] = _heading(routine)
+            functions[routine].name += f".{len(routines) - own}"
+        return functions[routine]
+
     with deep_recursion():
         for routine in routines:
-            _lower_routine(routine, addresses, functions)
-    return Module(program.name.lower(), list(globals.values()), list(functions.values()))
+            _lower_routine(routine, addresses, function_of)
+    ordered = [functions[routine] for routine in (*routines[own:], *routines[:own])]
+    return Module(program.name.lower(), list(globals.values()), ordered)
 
 
 def _variables(declarations: list[nodes.Declaration]) -> list[nodes.Variable]:
@@ -46,11 +59,13 @@ def _parameter(variable: nodes.Variable) -> Parameter:
 
 
 def _lower_routine(
-    routine: nodes.Routine, addresses: dict[nodes.Variable, Value], functions: dict[nodes.Routine, Function]
+    routine: nodes.Routine,
+    addresses: dict[nodes.Variable, Value],
+    function_of: Callable[[nodes.Routine], Function],
 ) -> None:
-    function = functions[routine]
+    function = function_of(routine)
     builder = Builder(function)
-    expressions = Expressions(builder, addresses, functions)
+    expressions = Expressions(builder, addresses, function_of)
 
     def allocate(variable: nodes.Variable, name: str) -> Slot:
         addresses[variable] = slot = Slot(name, variable.type, False)

@@ -4,13 +4,14 @@ The last statement of a list is told the block that follows the list, and uses i
 statements share one join, and no block holds only a jump to the next.
 """
 
+from mica import library
 from mica.ir import opcodes
 from mica.ir.lower.builder import Builder, again
 from mica.ir.lower.expressions import Expressions
 from mica.ir.model import Block, Literal, Value
 from mica.tree import nodes
 from mica.tree.nodes import Statement
-from mica.tree.types import BOOLEAN, VOID, Scalar
+from mica.tree.types import BOOLEAN, VOID, Scalar, Vector
 
 
 class Statements:
@@ -56,6 +57,9 @@ class Statements:
                 expressions.value(node.call)
             case nodes.Read():
                 for target in node.targets:
+                    if isinstance(target.type, Vector):
+                        expressions.call(library.reader(target.type, node.line), [target], node.line)
+                        continue
                     assert isinstance(target.type, Scalar)
                     address = expressions.address(target)
                     number = builder.emit(opcodes.READ, target.type, [], node.line, True)
@@ -115,7 +119,10 @@ class Statements:
             else:
                 self._write_text("".join(texts), node.line)
                 texts.clear()
-                self._builder.emit(opcodes.WRITE, VOID, [self._expressions.value(item)], node.line)
+                if isinstance(item.type, Vector):
+                    self._expressions.call(library.writer(item.type), [item], node.line)
+                else:
+                    self._builder.emit(opcodes.WRITE, VOID, [self._expressions.value(item)], node.line)
         self._write_text("".join(texts) + ("\n" if node.newline else ""), node.line)
 
     def _write_text(self, text: str, line: int) -> None:

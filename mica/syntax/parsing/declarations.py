@@ -8,7 +8,7 @@ from mica.syntax import lexer
 from mica.syntax.parsing.statements import StatementParser
 from mica.tree import nodes
 from mica.tree.nodes import Declaration, Ordering, Routine, Storage, Variable
-from mica.tree.types import BOOLEAN, INT64, Array, Field, Record, Scalar, Type, describe
+from mica.tree.types import BOOLEAN, INT64, Array, Field, Record, Scalar, Type, Vector, describe
 
 _UNNAMED_PROGRAM = "main"
 _MEMORY_LIMIT = f"the limit of {VARIABLE_BYTES >> 20} MB of variables"
@@ -272,7 +272,7 @@ class DeclarationParser(StatementParser):
         return record
 
     def _extent(self, type: Type) -> _Extent:
-        return _Extent(type, 0, type.size) if isinstance(type, Scalar) else self._extents[id(type)]
+        return _Extent(type, 0, type.size) if isinstance(type, Scalar | Vector) else self._extents[id(type)]
 
     def _admit(self, extent: _Extent, position: int) -> None:
         self.check_nesting(extent.depth, "types", position)

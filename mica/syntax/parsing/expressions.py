@@ -3,20 +3,21 @@
 import math
 
 from mica.reference.evaluator import Trapped, evaluate_constant
-from mica.semantics import rules
+from mica.semantics import intrinsic_rules, rules
 from mica.semantics.scopes import Meaning, describe_meaning
 from mica.syntax import lexer
 from mica.syntax.parsing.cursor import Cursor
 from mica.tree import nodes
-from mica.tree.nodes import Conversion, Expression, Function, Literal, Number, Operator
+from mica.tree.nodes import Conversion, Expression, Function, Literal, Number, Operation, Operator
 from mica.tree.operators import COMPARISON, PRODUCT
-from mica.tree.types import BOOLEAN, FLOAT64, UINT64, Field, Record, Type
+from mica.tree.types import BOOLEAN, FLOAT64, UINT64, Field, Record, Type, Vector, describe
 
 _INFIX: dict[str, tuple[int, Operator | None]] = {
     **{operator.value: (operator.precedence, operator) for operator in Operator},
     "as": (PRODUCT, None),
 }
 _PREFIX = {function.value: function for function in (Function.NEGATE, Function.PLUS, Function.NOT)}
+_WITH_CONSTANTS = (Operation.SHUFFLE, Operation.LANE, Operation.LOAD, Operation.REINTERPRET)
 _NUMBER_START = frozenset("0123456789$")
 _MOST_DIGITS = len(str(UINT64.high))
 
@@ -40,14 +41,16 @@ class ExpressionParser(Cursor):
                 left = rules.convert(Conversion.AS, left, self.named_type(), self.blame(position))
             else:
                 right = self._operand() if precedence == PRODUCT else self.expression(precedence + 1)
-                left = rules.binary(operator, left, right, self.blame(position))
+                left = intrinsic_rules.binary(operator, left, right, self.blame(position))
         return left
 
     def constant(self) -> tuple[Expression, Number]:
         start = self.position
-        self._in_constant = True
+        outer, self._in_constant = self._in_constant, True
         expression = self.expression()
-        self._in_constant = False
+        self._in_constant = outer
+        if isinstance(expression.type, Vector):
+            raise self.error(start, f"a constant must be a scalar, not {expression.type.name}")
         if isinstance(expression, Literal):
             return expression, expression.value
         try:
@@ -158,7 +161,11 @@ class ExpressionParser(Cursor):
             raise self.misused(position, meaning, "a constant expression")
         match meaning:
             case Function():
-                return rules.unary(meaning, self._only_argument(), self.blame(position))
+                return intrinsic_rules.unary(meaning, self._only_argument(), self.blame(position))
+            case Operation():
+                return self._intrinsic(meaning, position)
+            case nodes.TypeName(type=Vector() as vector) if self.words[self.position] == "(":
+                return self._intrinsic(Operation.BUILD, position, vector)
             case nodes.TypeName() if self.words[self.position] == "(":
                 return rules.convert(
                     Conversion.CAST, self._only_argument(), meaning.type, self.blame(position)
@@ -170,6 +177,29 @@ class ExpressionParser(Cursor):
             case bool():
                 return Literal(BOOLEAN, int(meaning), line=line)
         raise self.misused(position, meaning, "a value")
+
+    def _intrinsic(self, operation: Operation, position: int, type: Type | None = None) -> Expression:
+        """The arguments after its name. Those past the operation's values are constants, or a type."""
+        if self.words[self.position] != "(":
+            raise self.unexpected(f"'(' after '{self.texts[position]}'")
+        self._open()
+        arguments, numbers = [self.expression()], []
+        while self.accept(","):
+            if len(arguments) != operation.arity or operation not in _WITH_CONSTANTS:
+                arguments.append(self.expression())
+            elif operation is Operation.REINTERPRET:
+                type = self.named_type()
+            else:
+                numbers.append(self._lane_number())
+        self._close(")", "',' or ')'")
+        return intrinsic_rules.intrinsic(operation, arguments, numbers, type, self.blame(position))
+
+    def _lane_number(self) -> int:
+        start = self.position
+        expression, value = self.constant()
+        if isinstance(value, float) or expression.type is BOOLEAN:
+            raise self.error(start, f"expected an integer, not {describe(expression.type)}")
+        return value
 
     def _only_argument(self) -> Expression:
         name = self.texts[self.position - 1]
@@ -193,7 +223,7 @@ class ExpressionParser(Cursor):
         operand = self._operand()
         self._depth -= len(positions) - 1
         for position in reversed(positions):
-            operand = rules.unary(_PREFIX[self.words[position]], operand, self.blame(position))
+            operand = intrinsic_rules.unary(_PREFIX[self.words[position]], operand, self.blame(position))
         return operand
 
     def _number(self) -> Literal:

@@ -1,12 +1,13 @@
 """Printing programs, routines, sections and types."""
 
 from itertools import groupby
+from typing import TypeGuard
 
 from mica.semantics.scopes import RESULT
 from mica.syntax.printing.statements import StatementPrinter
 from mica.tree import nodes, walk
 from mica.tree.nodes import Declaration, Routine, Statement, Storage, Variable
-from mica.tree.types import Array, Record, Type
+from mica.tree.types import Array, Record, Type, Vector
 
 _SECTIONS = {nodes.Constant: "const", nodes.TypeName: "type", Variable: "var"}
 
@@ -101,12 +102,17 @@ class DeclarationPrinter(StatementPrinter):
             self.put(f"({'; '.join(groups)})")
         self.put(f": {self._type(routine.result.type)};" if routine.result else ";")
 
+    def _is_nameless_array(self, type: Type) -> TypeGuard[Array]:
+        return isinstance(type, Array) and not isinstance(type, Vector) and not self.type_name(type)
+
     def _type(self, type: Type) -> str:
         if name := self.type_name(type):
             return name
+        if isinstance(type, Vector):
+            return type.name
         if isinstance(type, Array):
             dimensions = [self.bounds(type.low, type.high)]
-            while isinstance(type.element, Array) and not self.type_name(type.element) and not self.varies():
+            while self._is_nameless_array(type.element) and not self.varies():
                 type = type.element
                 dimensions.append(self.bounds(type.low, type.high))
             return f"array[{', '.join(dimensions)}] of {self._type(type.element)}"

@@ -6,7 +6,8 @@ from mica.semantics.scopes import RESULT, Scope
 from mica.syntax.printing.page import Page
 from mica.syntax.printing.style import Style, StyledPage
 from mica.tree import nodes
-from mica.tree.nodes import Conversion, Expression, Function, Literal, Operator, Storage
+from mica.tree.intrinsics import CONSTRUCTORS
+from mica.tree.nodes import Conversion, Expression, Function, Literal, Operation, Operator, Storage
 from mica.tree.operators import COMPARISON, PREFIX, PRODUCT
 from mica.tree.types import BOOLEAN, Type
 
@@ -54,17 +55,7 @@ class ExpressionPrinter:
             case Literal():
                 self._literal(node, loosest)
             case nodes.Binary():
-                precedence, spelling = _INFIX[node.operator]
-                if precedence < loosest:
-                    self.put("(")
-                self.expression(node.left, precedence)
-                self.put(spelling)
-                node.line = line = self.page.line
-                self.expression(node.right, precedence + 1)
-                _stamp_conversion(node.left, line)
-                _stamp_conversion(node.right, line)
-                if precedence < loosest:
-                    self.put(")")
+                self._infix(node, node.operator, node.left, node.right, loosest)
             case nodes.Convert():
                 self._convert(node, loosest)
             case nodes.Index():
@@ -79,6 +70,42 @@ class ExpressionPrinter:
                 self._unary(node)
             case nodes.Call():
                 self._call(node)
+            case nodes.Intrinsic():
+                self._intrinsic(node, loosest)
+
+    def _infix(
+        self, node: Expression, operator: Operator, left: Expression, right: Expression, loosest: int
+    ) -> None:
+        precedence, spelling = _INFIX[operator]
+        if precedence < loosest:
+            self.put("(")
+        self.expression(left, precedence)
+        self.put(spelling)
+        node.line = line = self.page.line
+        self.expression(right, precedence + 1)
+        _stamp_conversion(left, line)
+        _stamp_conversion(right, line)
+        if precedence < loosest:
+            self.put(")")
+
+    def _intrinsic(self, node: nodes.Intrinsic, loosest: int) -> None:
+        operation, arguments = node.operation, node.arguments
+        if operation.is_infix:
+            self._infix(node, Operator(operation), arguments[0], arguments[1], loosest)
+            return
+        type_name = self.type_name(node.type) or node.type.name
+        is_prefix = operation is Operation.NEGATE or operation is Operation.NOT
+        name = "-" if operation is Operation.NEGATE else "not " if is_prefix else operation.value
+        self.put(type_name if operation in CONSTRUCTORS else name)
+        node.line = self.page.line
+        if is_prefix:
+            self.expression(arguments[0], PREFIX)
+            return
+        for at, argument in enumerate(arguments):
+            self.put(", " if at else "(")
+            self.converted(argument, node.line)
+        rest = [type_name] if operation is Operation.REINTERPRET else node.numbers
+        self.put("".join(f", {each}" for each in rest) + ")")
 
     def _name(self, node: nodes.Name) -> None:
         name = node.variable.name
@@ -184,6 +211,8 @@ def _is_chain(node: Expression) -> bool:
             node = node.left
         elif isinstance(node, nodes.Convert):
             node = node.operand
+        elif isinstance(node, nodes.Intrinsic) and node.operation.is_infix:
+            node = node.arguments[0]
         else:
             return False
     return True

@@ -87,6 +87,18 @@ class ExpressionWalker:
         value = self.values[node] = self._value(node)
         return value
 
+    def operand(self, node: Expression) -> None:
+        """Walk an expression of any type, whose value goes where nothing is known of it."""
+        if isinstance(node.type, Scalar):
+            self.value(node)
+        else:
+            self._address_number(node)
+
+    def _arguments_of(self, node: nodes.Intrinsic) -> None:
+        """It is a call of a routine that changes nothing that the program can name."""
+        for argument in node.arguments:
+            self.operand(argument)
+
     def condition(self, node: Expression) -> None:
         """Walk the condition of a branch whose arms differ."""
         self.value(node)
@@ -111,6 +123,9 @@ class ExpressionWalker:
                 return self._unary(node)
             case nodes.Call():
                 return self._call(node)
+            case nodes.Intrinsic():
+                self._arguments_of(node)
+                return fresh(type, frozenset([node]))
             case _:
                 assert_never(node)
 
@@ -291,6 +306,9 @@ class ExpressionWalker:
             return place.variable
         if isinstance(place, nodes.Member):
             return self._address_number(place.base), place.field
+        if isinstance(place, nodes.Intrinsic):
+            self._arguments_of(place)
+            return place
         assert isinstance(place, nodes.Index)
         base, index = self._address_number(place.base), self.value(place.index)
         self._check(place, index)

@@ -8,7 +8,7 @@ from typing import NamedTuple, assert_never
 
 from mica.tree import nodes, walk
 from mica.tree.nodes import Ordering, Routine, Statement, Storage, Variable
-from mica.tree.types import Field, contained_types
+from mica.tree.types import Field, Vector, contained_types
 
 SHARED = (Storage.GLOBAL, Storage.VAR_PARAMETER)
 
@@ -131,6 +131,8 @@ class Footprints:
         pending = list(walk.own_expressions(statement))
         while pending:
             node = pending.pop()
+            # Whatever is done with a vector, and each bit built-in, is a call of the library.
+            footprint.calls |= type(node) is nodes.Intrinsic or type(node.type) is Vector
             if type(node) is nodes.Name:
                 footprint.impure |= node.variable.storage in SHARED
                 footprint.barrier |= node.variable.ordering is Ordering.ATOMIC

@@ -64,7 +64,7 @@ class StatementWalker:
                 self._assign(node)
             case nodes.Write() | nodes.Invoke():
                 for item in walk.own_expressions(node):
-                    expressions.value(item)
+                    expressions.operand(item)
             case nodes.If():
                 return self._if(node)
             case nodes.Case():
@@ -83,8 +83,11 @@ class StatementWalker:
                 self._increment(node)
             case nodes.Read():
                 for target in node.targets:
-                    assert isinstance(target.type, Scalar)
-                    expressions.store(expressions.address(target), fresh(target.type, frozenset([target])))
+                    address = expressions.address(target)
+                    if isinstance(target.type, Scalar):
+                        expressions.store(address, fresh(target.type, frozenset([target])))
+                    else:
+                        expressions.overwrite(address.region)
             case nodes.Mark():
                 expressions.known.forget(_LABEL)
                 expressions.start_block()
@@ -118,7 +121,7 @@ class StatementWalker:
         if isinstance(node.target.type, Scalar):
             expressions.store(address, expressions.value(node.value))
         else:
-            expressions.address(node.value)
+            expressions.operand(node.value)
             expressions.overwrite(address.region)
 
     def _increment(self, node: nodes.Increment) -> None:
