@@ -62,8 +62,9 @@ def _emitter(language: str | Emitter) -> Emitter:
 
 
 def lowered(program: Subject | FlatProgram, emitter: Emitter) -> FlatProgram:
-    """The program as the emitter gets it. Built-in emitters that differ only in their spelling share it."""
-    kind = (type(emitter), frozenset(emitter.abilities)) if _is_built_in(emitter) else id(emitter)
+    """The program as the emitter gets it. Built-in emitters with the same options share it."""
+    spellings = emitter.spellings if isinstance(emitter, SpellingEmitter) else None
+    kind = (type(emitter), frozenset(emitter.abilities), spellings) if _is_built_in(emitter) else id(emitter)
     with deep_recursion():
         flat = flatten(program) if isinstance(program, Subject) else program
         known = _LOWERED.setdefault(flat, {})

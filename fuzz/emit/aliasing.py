@@ -43,6 +43,8 @@ class Aliasing:
 
     def __init__(self, program: FlatProgram, is_passed_by_address: Callable[[Variable], bool]) -> None:
         self._passings: list[_Passing] = []
+        self._loaded: list[Place] = []
+        """The arrays from which a vector is loaded through a pointer."""
         self.named: defaultdict[Routine, set[Variable]] = defaultdict(set)
         """The variables that each routine names."""
         self._assigned: defaultdict[Routine, set[Variable]] = defaultdict(set)
@@ -69,6 +71,9 @@ class Aliasing:
                         self.callees[routine].add(part.routine)
                         self._pin_arrays(*part.arguments)
                         self._passings += _passings(part, is_passed_by_address)
+                    elif isinstance(part, nodes.Intrinsic) and part.operation is nodes.Operation.LOAD:
+                        self._loaded += [each for each in part.arguments[:1] if isinstance(each, Place)]
+        self._pin_arrays(*self._loaded)
         self.pinned.update(holder_of(each.place) for each in self._passings)
         self.passed = {each.root for each in self._passings}
         """The variables of which some address is passed."""
@@ -80,8 +85,9 @@ class Aliasing:
         self.pinned.update(map(holder_of, arrays))
 
     def is_pointed_into(self, record: Record) -> bool:
-        """Whether the address of a part of such a record is passed."""
-        return any(step.base.type is record for each in self._passings for step in path_of(each.place))
+        """Whether the address of a part of such a record is passed, or a vector is loaded from it."""
+        places = (*self._loaded, *(each.place for each in self._passings))
+        return any(step.base.type is record for each in places for step in path_of(each))
 
     def constant_parameters(self, wanted: Callable[[Variable], bool]) -> set[Variable]:
         """The wanted parameters that are never assigned to, and are passed on only to others like them."""

@@ -68,8 +68,11 @@ def nested_types(type: Type) -> Iterator[Type]:
 
 
 def multiplies_floats(program: FlatProgram) -> bool:
-    operations = (part for part in _expressions(program) if isinstance(part, nodes.Binary))
-    return any(each.type is FLOAT64 and each.operator is Operator.MULTIPLY for each in operations)
+    return any(
+        (isinstance(each, nodes.Binary) and each.type is FLOAT64 and each.operator is Operator.MULTIPLY)
+        or (isinstance(each, nodes.Intrinsic) and each.operation is nodes.Operation.MULTIPLY)
+        for each in _expressions(program)
+    )
 
 
 def writes_floats(program: FlatProgram) -> bool:

@@ -15,6 +15,9 @@ from mica.tree.types import BOOLEAN, FLOAT64, INTEGERS, VOID, Scalar
 FLOAT32 = Scalar("float32", 4)
 INT128 = Scalar("int128", 16, True, True, -(1 << 127), (1 << 127) - 1)
 UINT128 = Scalar("uint128", 16, True, False, 0, (1 << 128) - 1)
+SIGNS = {"div": "/", "mod": "%", "and": "&", "or": "|", "xor": "^", "=": "==", "<>": "!="}
+SIGNS |= {"shl": "<<", "shr": ">>", "+%": "+", "-%": "-", "*%": "*"}
+"""C's operators, where they differ from Mica's."""
 
 _NAMES = {FLOAT64: "double", FLOAT32: "float", BOOLEAN: "bool", VOID: "void"}
 _NAMES |= {INT128: "__int128", UINT128: "unsigned __int128"}

@@ -9,6 +9,8 @@ class Dialect:
     int_bits: int
     write_character: str
     """In freestanding C, the only function that a program calls and does not define. Otherwise empty."""
+    assumptions: tuple[tuple[str, bool], ...] = ()
+    """Whether the conditions of `#if` that contain each text hold. Only a report's test assumes any."""
 
     @property
     def is_freestanding(self) -> bool:

@@ -5,8 +5,9 @@ from typing import assert_never
 
 from fuzz.edit.build import opposite, scalar_type
 from fuzz.emit.c import library
-from fuzz.emit.c.arithmetic import FLOAT32, INT128, UINT128, Value, conditional, infix
-from fuzz.emit.c.places import PlacePrinter, address
+from fuzz.emit.c.arithmetic import FLOAT32, INT128, SIGNS, UINT128, Value, conditional, infix
+from fuzz.emit.c.intrinsics import IntrinsicPrinter
+from fuzz.emit.c.places import address
 from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.code import Binding, Code
 from fuzz.emit.facts import is_single
@@ -16,15 +17,12 @@ from mica.tree.nodes import COMPARISONS, Expression, Function, Literal, Place
 from mica.tree.operators import BITWISE
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, UINT64, Scalar
 
-_SIGNS = {"div": "/", "mod": "%", "and": "&", "or": "|", "xor": "^", "=": "==", "<>": "!="}
-_SIGNS |= {"shl": "<<", "shr": ">>", "+%": "+", "-%": "-", "*%": "*"}
-"""C's operators, where they differ from Mica's."""
 _ON_BOOLEANS = {"&": "&&", "|": "||", "^": "!="}
 
 
 def _logical(node: nodes.Binary, left: Code, right: Code) -> Code:
     """An operation on two booleans."""
-    sign = _SIGNS.get(node.operator, node.operator.value)
+    sign = SIGNS.get(node.operator, node.operator.value)
     sign = _ON_BOOLEANS.get(sign, sign)
     if sign not in ("&&", "||"):
         first = f"({left.text})" if left.text.startswith("!") else left.at(Binding.PREFIX)
@@ -34,7 +32,7 @@ def _logical(node: nodes.Binary, left: Code, right: Code) -> Code:
     return Code(f"{first} {sign} {right.at(Binding.COMPARISON)}", Binding.LOOSE)
 
 
-class ExpressionPrinter(PlacePrinter):
+class ExpressionPrinter(IntrinsicPrinter):
     def code(self, node: Expression) -> Code:
         return self.value(node).code if isinstance(node.type, Scalar) else self._whole(node)
 
@@ -75,8 +73,7 @@ class ExpressionPrinter(PlacePrinter):
         )
 
     def _whole(self, node: Expression) -> Code:
-        assert isinstance(node, Place)
-        return self.place(node)
+        return self.place(node) if isinstance(node, Place) else self.vector(node)
 
     def _narrowed(self, node: Expression) -> Value:
         """Like `_modular`, but makes a narrowing cast at once, so that C goes on in the narrow type."""
@@ -107,7 +104,7 @@ class ExpressionPrinter(PlacePrinter):
             case nodes.Binary():
                 return self._on_floats(node) if node.left.type is FLOAT64 else self._on_integers(node)
             case nodes.Intrinsic():
-                raise AssertionError("the lowering leaves none")
+                return self.scalar_intrinsic(node)
             case _:
                 assert_never(node)
 
@@ -166,7 +163,7 @@ class ExpressionPrinter(PlacePrinter):
     def _on_integers(self, node: nodes.Binary) -> Value:
         operator, type, arithmetic = node.operator, scalar_type(node.left), self.arithmetic
         wraps = operator in BITWISE or (operator in WRAPPING and not self.never_wraps(node))
-        sign = _SIGNS.get(operator, operator.value)
+        sign = SIGNS.get(operator, operator.value)
         left = self._narrowed(node.left) if wraps else self.value(node.left)
         right = self._narrowed(node.right) if wraps and sign != "<<" else self.value(node.right)
         if (
@@ -181,7 +178,7 @@ class ExpressionPrinter(PlacePrinter):
 
     def _on_floats(self, node: nodes.Binary) -> Value:
         """If the operands and the double result are values of `float`, rounding to `float` gives the same."""
-        sign, operands = _SIGNS.get(node.operator, node.operator.value), (node.left, node.right)
+        sign, operands = SIGNS.get(node.operator, node.operator.value), (node.left, node.right)
         if node.type is FLOAT64 and self._is_done_in_float(node):
             left, right = map(self._as_float, operands)
             type = FLOAT32

@@ -72,10 +72,10 @@ class PlacePrinter(ABC):
         """The element numbered `index + shift`, counting from 0."""
         if array.type in self.types.wrapped:
             base = _member(self.place(array, writes=writes), "at")
+        elif isinstance(array, nodes.Name) and self.types.is_bare_array(array.type):
+            base = self._way(array, writes) or self.place(array, writes=writes)
         else:
-            base = (isinstance(array, nodes.Name) and self._way(array, writes)) or self.place(
-                array, writes=writes
-            )
+            base = self.place(array, writes=writes)
         return Code(f"{base.at(Binding.ATOM)}[{self._sum(index, shift)}]")
 
     def load(self, node: Place) -> Value:

@@ -11,6 +11,7 @@ from fuzz.emit.c import library
 from fuzz.emit.c.arithmetic import Arithmetic
 from fuzz.emit.c.dialect import Dialect
 from fuzz.emit.c.hints import hinted
+from fuzz.emit.c.inlines import Inlines
 from fuzz.emit.c.layout import NEED_STORES, Layout
 from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.c.types import Types
@@ -22,7 +23,7 @@ from fuzz.emit.long_loops import parts_of_long_loops
 from fuzz.emit.names import Names
 from mica.tree import walk
 from mica.tree.nodes import Name, Place, Routine, Statement, Storage, Variable
-from mica.tree.types import SCALARS, Array, Scalar
+from mica.tree.types import SCALARS, Array, Scalar, Vector
 
 _RESERVED = frozenset(
     """alignas alignof asm auto bool break case char const constexpr continue default do double else enum
@@ -59,6 +60,7 @@ class Plan:
         if program.spelling and Spelling.IN_LOOPS not in choices:
             choices.spared = parts_of_long_loops(program)
         self.arithmetic = Arithmetic(dialect.int_bits, has_library=not dialect.is_freestanding)
+        self.inlines = Inlines(dialect, choices, self.arithmetic, prefix)
         self.own_routines = [each for each in program.routines if each.heading not in program.support]
         """The routines that get spellings, which the support does not. The last is the main program."""
         # A compiler that is given no records may lack `struct`.
@@ -100,6 +102,7 @@ class Plan:
             or holder_of(place) in self.types.slots
             or self.types.is_bare_array(place.type)
             or any(self.layout.is_packed(step.base.type) for step in path_of(place))
+            or any(isinstance(step.base.type, Vector) for step in path_of(place))
         )
 
     def name_pointers(self, variable: Variable, names: Names) -> None:

@@ -19,4 +19,9 @@ PROBES: dict[str, str] = {
     Spelling.OVERFLOW: "int overflows(int n) { return __builtin_add_overflow(n, n, &n); }",
     Spelling.UNREACHABLE: "void hint(int n) { if (n) __builtin_unreachable(); }",
     Spelling.UNOPTIMIZED_SUPPORT: f"{DEFINITION_OF_UNOPTIMIZED}\n{UNOPTIMIZED} void slow(void) {{}}",
+    Spelling.VECTORS: "typedef int two __attribute__((vector_size(2 * sizeof(int))));"
+    " void lanes(two *p) { *p = __builtin_convertvector(*p << 1, two); }",
+    Spelling.BIT_BUILT_INS: "int swapped(int n)"
+    " { return __builtin_bswap16(n) + __builtin_sub_overflow(n, 1, &n); }",
+    Spelling.SEPARATE_KERNELS: "__attribute__((noinline)) void apart(void) {}",
 }

@@ -29,6 +29,11 @@ class Spelling(StrEnum):
     OVERFLOW = "overflow-builtins"
     UNREACHABLE = "unreachable"
     UNOPTIMIZED_SUPPORT = "unoptimized-support"
+    VECTORS = "vectors"
+    BIT_BUILT_INS = "bit-builtins"
+    IDIOMS = "idioms"
+    LANE_LOOPS = "lane-loops"
+    SEPARATE_KERNELS = "separate-kernels"
 
 
 EXTENSIONS = frozenset(
@@ -41,6 +46,11 @@ EXTENSIONS = frozenset(
         Spelling.OVERFLOW,
         Spelling.UNREACHABLE,
         Spelling.UNOPTIMIZED_SUPPORT,
+        Spelling.VECTORS,
+        Spelling.BIT_BUILT_INS,
+        Spelling.IDIOMS,
+        Spelling.LANE_LOOPS,
+        Spelling.SEPARATE_KERNELS,
     }
 )
 """The spellings that need more than C11."""
@@ -69,6 +79,12 @@ PERCENTS = {
     Spelling.IN_LOOPS: (15, 100),
     Spelling.CHOSEN_POINTERS: (30, 60),
     Spelling.UNOPTIMIZED_SUPPORT: (90, 100),
+    Spelling.IDIOMS: (25, 50),
+    Spelling.LANE_LOOPS: (10, 20),
+    Spelling.SEPARATE_KERNELS: (60, 90),
+    # These two are never drawn. They apply to every program, unless the target leaves them out.
+    Spelling.VECTORS: (0, 0),
+    Spelling.BIT_BUILT_INS: (0, 0),
 }
 
 

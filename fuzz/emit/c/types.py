@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from fuzz.emit.c.arithmetic import integer, scalar_name
+from fuzz.emit.c.vector_types import type_name
 from fuzz.emit.flat import Clear, FlatProgram
 from fuzz.emit.names import Names
 from mica.tree import nodes, walk
 from mica.tree.nodes import Storage, Variable
-from mica.tree.types import Array, Field, Record, Scalar, Type
+from mica.tree.types import Array, Field, Record, Scalar, Type, Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +29,8 @@ class Slot:
 
 
 def innermost(type: Type) -> Type:
-    """The element of an array of any number of dimensions."""
-    while isinstance(type, Array):
+    """The element of an array of any number of dimensions. A vector counts as an element."""
+    while isinstance(type, Array) and not isinstance(type, Vector):
         type = type.element
     return type
 
@@ -60,16 +61,17 @@ class Types:
             self.wrapped.update(each.type for each in copied)
             statements = (each for each in walk.statements(routine.body) if not isinstance(each, Clear))
             self.wrapped.update(each.target.type for each in statements if isinstance(each, nodes.Assign))
+        self.wrapped = {each for each in self.wrapped if not isinstance(each, Vector)}
 
     def is_bare_array(self, type: Type) -> bool:
-        return isinstance(type, Array) and type not in self.wrapped
+        return isinstance(type, Array) and not isinstance(type, Vector) and type not in self.wrapped
 
     def is_passed_by_address(self, parameter: Variable) -> bool:
         return parameter.storage is Storage.VAR_PARAMETER or self.is_bare_array(parameter.type)
 
     def declare(self, type: Type, declarator: str) -> str:
-        if isinstance(type, Scalar):
-            return f"{scalar_name(type)} {declarator}"
+        if isinstance(type, Scalar | Vector):
+            return f"{type_name(type)} {declarator}"
         if isinstance(type, Array) and type not in self.wrapped:
             return self._array(type, f"({declarator})" if declarator.startswith("*") else declarator)
         return f"{self._struct(type)} {declarator}"

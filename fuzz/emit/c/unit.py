@@ -1,6 +1,7 @@
 """Prints one program's part of a file: its declarations and its routines."""
 
 import re
+from functools import cached_property
 
 from fuzz.emit import usage
 from fuzz.emit.c.dialect import Dialect
@@ -21,6 +22,8 @@ from mica.tree.types import SCALARS, VOID, Array, Scalar
 _QUALIFIERS = {None: "", Ordering.VOLATILE: "volatile ", Ordering.ATOMIC: "_Atomic "}
 _FILLS_OR_CHECKS = re.compile(r"(?:fill|check)\d+")
 """Matches the routines with which a program of nests fills and checks its arrays. They vary little."""
+_READS_OR_WRITES = re.compile(r"(?:read|write)_(?:u?int|float)\d+x\d+")
+"""Matches the routines that read and write a vector."""
 
 
 class Unit:
@@ -42,12 +45,23 @@ class Unit:
         declarations += [line for each in variables for line in self._pointers(each, names)]
         cursors = (each for each in map(Cursor, SCALARS) if each in plan.used)
         declarations += [f"{self._types.declare(each.type, f'*{names[each]}')};" for each in cursors]
+        inlines = plan.inlines.definitions("".join(line for each in routines for line in each))
         return paragraphs(
             runs.helpers(),
             [*self._types.definitions, *declarations, *prototypes],
+            inlines,
             *routines,
             runs.main(),
         )
+
+    @cached_property
+    def _kernels(self) -> set[Routine]:
+        """The routines that use a bit built-in or an operation on vectors."""
+        return {
+            each.heading
+            for each in self._plan.own_routines
+            if any(isinstance(part, nodes.Intrinsic) for part in walk.expressions_in(each.body))
+        }
 
     def _storage(self, variable: Variable) -> str:
         is_own = variable not in self._plan.program.support
@@ -113,10 +127,14 @@ class Unit:
         if routine is self._plan.own_routines[-1].heading:
             return ""
         choices, name, is_support = self._choices, routine.name, routine in self._plan.program.support
-        if (is_support or _FILLS_OR_CHECKS.fullmatch(name)) and Spelling.UNOPTIMIZED_SUPPORT in choices:
+        moves_lanes = Spelling.VECTORS in self._plan.dialect.spellings and _READS_OR_WRITES.fullmatch(name)
+        is_routine_work = is_support or moves_lanes or _FILLS_OR_CHECKS.fullmatch(name)
+        if is_routine_work and Spelling.UNOPTIMIZED_SUPPORT in choices:
             return f"static {UNOPTIMIZED} "
         if is_support:
             return "static "
+        if moves_lanes or (choices.picks(Spelling.SEPARATE_KERNELS, name) and routine in self._kernels):
+            return "static __attribute__((noinline)) "
         if choices.picks(Spelling.INLINING, name):
             # A routine that calls others may be recursive, or grow without bound when they are inlined.
             is_leaf = self._plan.aliasing.callees[routine] <= self._plan.program.support

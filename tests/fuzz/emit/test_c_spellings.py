@@ -47,6 +47,8 @@ CHOICE = "var a, b: int32; begin read(a); if a > 0 then b := 1 else b := a; writ
 LARGER = "var a, b: int32; begin read(a, b); if a < b then a := b; write(a) end."
 EITHER = "var a, b: int32; c: %s; begin read(a); if a > 0 then b := 7 else c := 7; write(b, c) end."
 RECORDS = "var r1, r2: record f: int8 end; begin read(r1.f); if r1.f > 0 then r2 := r1; write(r2.f) end."
+LANES = "var a, b: int32x4; procedure p; begin a := a +% b end; begin read(a, b); p; write(a) end."
+ROTATION = "var a, b: uint32; begin read(a, b); write(rotl(a, b)) end."
 
 SITES = [
     # The spellings, the program, its input, and what its C has.
@@ -93,6 +95,12 @@ SITES = [
     ("unoptimized-support", THIRD, "5", "static UNOPTIMIZED unsigned long long bits("),
     ("overflow-builtins", ARRAY, "", "a[i] = b[i] + 1;"),
     ("overflow-builtins in-loops", ARRAY, "", "__builtin_add_overflow(b[i], 1, &a[i])"),
+    ("vectors", LANES, "1 2 3 4 5 6 7 8", "a = (int32x4_t)((uint32x4_t)a + (uint32x4_t)b);"),
+    ("vectors", LANES, "1 2 3 4 5 6 7 8", "static __attribute__((noinline)) void read_int32x4("),
+    ("lane-loops", LANES, "1 2 3 4 5 6 7 8", "(*r)[i] = "),
+    ("separate-kernels", LANES, "1 2 3 4 5 6 7 8", "static __attribute__((noinline)) void p("),
+    ("bit-builtins", ROTATION, "1 33", "return __builtin_rotateleft32(a, b);"),
+    ("idioms", ROTATION, "1 33", '", (uint32_t)((a << (b & 31)) | (a >> (-b & 31))))'),
 ]
 
 
