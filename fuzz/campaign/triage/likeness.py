@@ -35,7 +35,7 @@ def is_same_bug(marked: Cause, other: Cause) -> bool:
     constructs than the marked case.
     """
     has_all = marked.constructs is not None and set(marked.constructs) <= set(other.constructs or ())
-    if has_all and _has_specific_message(marked.signature):
+    if has_all and has_specific_message(marked.signature):
         other = replace(other, constructs=marked.constructs, details=marked.details)
     return marked == other
 
@@ -53,7 +53,7 @@ def are_one_bug(one: Cause, other: Cause) -> bool:
         return is_refusal and first == second and same_symptom
     if not _fail_in_one_place(one, other):
         return _share_a_broken_analysis(one, other)
-    if _has_specific_message(first):
+    if has_specific_message(first):
         return True
     fewer, more = sorted((_loosely(one), _loosely(other)), key=len)
     if _blames_no_stage(first):
@@ -86,7 +86,7 @@ def _loosely(cause: Cause) -> set[str]:
     return {_ONE_WITH.get(each, each) for each in cause.constructs or ()}
 
 
-def _has_specific_message(signature: Signature) -> bool:
+def has_specific_message(signature: Signature) -> bool:
     """Whether it is a refusal, or a crash whose message tells its place in the compiler's source."""
     if signature.kind is Kind.COMPILER_CRASH:
         return bool(_SITE.search(signature.detail)) and not _CHECKER.search(signature.detail)

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from math import isqrt
 
 from fuzz.campaign.state import Contents, Hit, Step, in_order
-from fuzz.campaign.triage.likeness import is_same_bug
+from fuzz.campaign.triage.likeness import are_one_bug, has_specific_message, is_same_bug
 from fuzz.results.cause import Cause
 
 _ENOUGH = 5
 """Once this many failures of a signature have proved to be new, only a sample of its others is examined."""
+_ENOUGH_ALIKE = 2
+"""So many are enough if the signature names a pass, and they have all proved to be one bug."""
 _GAINS = 3
 """This many gains of one signature are shrunk. A gain fails nothing, so the others are only counted."""
 
@@ -67,7 +69,17 @@ def _decide(hit: Hit, rank: int, unknown: list[Hit], fail_fast: bool) -> bool | 
     if hit.first.cause is not None:
         return True  # The target has named its bug, so there is little left to do.
     earlier = [each for each in unknown if 2 * each.rank <= rank]
-    enough = 1 if fail_fast else _ENOUGH
-    if len(earlier) < enough or (isqrt(rank) ** 2 == rank and not fail_fast):
+    if isqrt(rank) ** 2 == rank and not fail_fast:
         return True
-    return False if sum(each.step is Step.FINAL for each in earlier) >= enough else None
+    enough = 1 if fail_fast or has_specific_message(hit.signature) else _ENOUGH
+    finished = sum(each.step is Step.FINAL for each in earlier)
+    if len(earlier) >= enough:
+        return False if finished >= enough else None
+    if len(earlier) < _ENOUGH_ALIKE or not hit.signature.culprit.is_pass:
+        return True
+    return not _are_alike([each.cause for each in earlier]) if finished == len(earlier) else None
+
+
+def _are_alike(causes: list[Cause | None]) -> bool:
+    first, *others = causes
+    return first is not None and all(each is not None and are_one_bug(first, each) for each in others)

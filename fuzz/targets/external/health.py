@@ -12,7 +12,7 @@ from fuzz.targets.external.results import is_right, result_of
 from fuzz.targets.external.toolchain import Toolchain
 from fuzz.targets.proof import TRIES, known_program
 
-_RECHECK_SECONDS = 2.0
+_RECHECK_SECONDS = 10.0
 
 
 class Health:

@@ -102,6 +102,20 @@ def test_every_failure_of_a_known_bug_is_examined_and_one_is_kept(campaign, toy,
     assert list((overview.folder / "findings").glob("*.md")) == [known.report]
 
 
+@pytest.mark.parametrize(("second", "unexamined"), [(XOR, 4), (DIV, 0)], ids=["one bug", "two bugs"])
+def test_a_pass_is_only_sampled_once_it_repeats_one_bug(campaign, toy, programs, second, unexamined):
+    programs(XOR, second, XOR)
+    toy.bugs = {" xor ": "fold", " div ": "fold"}
+    assert sum(each.unshrunk for each in campaign(count=9, jobs=2).findings) == unexamined
+
+
+def test_a_crash_that_names_its_place_is_only_sampled(campaign, toy, programs):
+    programs(PLAIN)
+    crash_if(toy, lambda subject: "write" in subject.text)
+    (finding,) = campaign(count=5).findings
+    assert (finding.count, finding.unshrunk) == (5, 3)
+
+
 def test_one_late_failure_behind_a_known_signature_is_found(campaign, toy, programs, corpus):
     programs(*[XOR] * 22, DIV, XOR)
     toy.bugs = {" xor ": "fold", " div ": "fold"}

@@ -98,9 +98,9 @@ def test_a_bug_in_every_program_is_one_finding_with_a_count(campaign, toy, tmp_p
     profile = Profile(size=3, inputs=1, never=("damage",))
     overview = campaign(count=40, profile=profile)
     (finding,) = overview.findings
-    assert (finding.count, finding.unshrunk, finding.program) == (40, 28, 0)
-    assert len(list((tmp_path / "out/unexamined").iterdir())) == 28
-    assert "28 failures with the signature of a new finding went unexamined" in overview.warnings[0]
+    assert (finding.count, finding.unshrunk, finding.program) == (40, 32, 0)
+    assert len(list((tmp_path / "out/unexamined").iterdir())) == 32
+    assert "32 failures with the signature of a new finding went unexamined" in overview.warnings[0]
     assert (overview.tally.failing, overview.exit_status) == (40, 1)
     assert finding.evidence.stage is Stage.SHRUNK
     assert list((tmp_path / "out-corpus").iterdir()) == [finding.case]
