@@ -58,12 +58,12 @@ def with_few_nests(seed: int, profile: Profile) -> int:
     return next(each for each in others if not gives_nests(each, profile))
 
 
-def screening_seeds(seed: int, profile: Profile) -> list[int]:
+def screening_seeds(seed: int, profile: Profile, *, only_kernels: bool = True) -> list[int]:
     """The seeds of the programs that are screened with this one. Their kernel numbers are consecutive too."""
     seeds = []
     for each in range(profile.screened):
         number = seed % PERIOD * profile.screened + each
-        if "kernels" not in profile.always:
+        if only_kernels and "kernels" not in profile.always:
             number %= PERIOD // _BLOCK
             number = number * _BLOCK + _place_of_kernels(number)
         seeds.append(_seed(_hashed(f"{seed}+{each}"), number))

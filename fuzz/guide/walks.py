@@ -47,7 +47,7 @@ def whole_variation(
 ) -> Variation | None:
     """Returns the variation that takes the place of a campaign's generated program, if one does."""
     choices, targets = SeededChoices(f"variation {seed}"), judge.targets.values()
-    percent = min((target.varied_percent for target in targets if not target.can_screen), default=0)
+    percent = min((target.varied_percent for target in targets if not target.branches()), default=0)
     if not (guide.is_chosen or (profile.variations and choices.chance(percent))):
         return None
     if not (parent := guide.pick_parent(choices)):

@@ -36,6 +36,8 @@ def _with_target(new: Target, old: str) -> Comparison:
             raise SetupError(
                 f"{new.name} can be compared only with a compiler that has a target file, not {old}"
             )
+        # The time is better spent on programs that are compared, and a screened one would not be.
+        new.can_screen = False
         return ExternalComparison(new, other)
     except BaseException:
         other.close()

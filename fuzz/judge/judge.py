@@ -117,7 +117,7 @@ class Judge:
             self.comparison.prepare(subjects)
         for target in self.targets.values():
             if target.batch_size > 1:
-                _judge_sharing(target, subjects, verdicts)
+                _judge_sharing(target, subjects, target.run_batch(subjects), verdicts)
                 continue
             for subject, results, verdict in zip(subjects, target.run_batch(subjects), verdicts, strict=True):
                 found = _examine(subject, target, results)
@@ -143,8 +143,19 @@ class Judge:
                 verdict.further_checks += found.further_checks
         return verdict
 
+    def screen_batch(self, subjects: Sequence[Subject]) -> list[Verdict]:
+        """Screens new programs. A target that shares builds also judges those that fail, in all its cells."""
+        verdicts = [self.screen(subject) for subject in subjects]
+        for target in self.targets.values():
+            if batch := target.screen_batch(subjects):
+                _judge_sharing(target, subjects, batch, verdicts, most_cells=1)
+        return verdicts
+
     def judge_screened(self, subject: Subject, screened: Verdict) -> Verdict:
         """Judges a program that failed its screening. If it passes now, the failure counts as flaky."""
+        judged = {failure.signature.target for failure in screened.failures}
+        if all(mismatch.cell.target in judged for mismatch in screened.mismatches):
+            return screened
         verdict = self.judge(subject)
         if not verdict.mismatches:
             _add_flaky_failure(screened, verdict)
@@ -215,19 +226,25 @@ def _needs_second_run(found: Verdict) -> bool:
     return any(mismatch.kind not in (Kind.HANG, *COMPARED) for mismatch in found.mismatches)
 
 
-def _judge_sharing(target: Target, subjects: Sequence[Subject], verdicts: Sequence[Verdict]) -> None:
-    """Judges a batch on a target that shares builds, where a failure may be the work of a neighbour."""
+def _judge_sharing(
+    target: Target,
+    subjects: Sequence[Subject],
+    batch: Sequence[list[CellResult]],
+    verdicts: Sequence[Verdict],
+    most_cells: int | None = None,
+) -> None:
+    """Judges the results of a target that shares builds, where a failure may be the work of a neighbour."""
     passing: dict[Subject, Verdict] = {}
     alone: list[Mismatch] = []
     unrepeated: list[tuple[Subject, list[CellResult]]] = []
-    for subject, results, verdict in zip(subjects, target.run_batch(subjects), verdicts, strict=True):
+    for subject, results, verdict in zip(subjects, batch, verdicts, strict=True):
         found, earlier = _examine(subject, target, results), len(verdict.mismatches)
         if suspected := _needs_second_run(found):
             found = _examine(subject, target, target.run(subject, target.cells(subject)))
         _add_failures(subject, target, found, verdict, confirmed=False)
         if wrong := [each for each in verdict.mismatches[earlier:] if each.kind not in COMPARED]:
             alone += wrong
-        elif len(found.results) < len(target.cells(subject)):
+        elif len(found.results) < len(target.cells(subject)[:most_cells]):
             verdict.cut_short = True
         else:
             passing[subject] = verdict

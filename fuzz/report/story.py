@@ -18,7 +18,7 @@ def _what_ran(overview: Overview) -> str:
     tally, checked = overview.tally, sum(overview.corpus_counts.values())
     tested = [counted(tally.programs, "program")]
     if extra := tally.screened_programs + tally.screened_variations:
-        tested.append(f"{extra:,} smaller ones in the quickest builds alone")
+        tested.append(f"{extra:,} more in only a build or two each")
     tested += [counted(checked, "corpus case")] * bool(checked)
     compilers = _listed(overview.identity.compilers)
     return f"In {duration(overview.usage.seconds)} it tested {compilers} with {_listed(tested)}."

@@ -134,11 +134,11 @@ class Target(ABC):
     measure_names: frozenset[str] = frozenset()
     """The sorts of work that `left` counts."""
     can_screen: bool = False
-    """Whether it has cheap cells, and so defines `screen`."""
+    """Whether it has cheap cells, and so defines `screen` or `screen_batch`."""
     transforms_loops: bool = True
     """Whether it vectorizes or rewrites loops. If no target does, a campaign has few programs of nests."""
     varied_percent: int = 25
-    """The share of a campaign's programs that should be variations, if it cannot screen them."""
+    """The share of a campaign's programs that should be variations, if it has no branches to guide walks."""
     is_idle: bool = False
     """Whether the target tests a single pass, and that pass has not changed any program so far."""
     batch_size: int = 1
@@ -185,7 +185,7 @@ class Target(ABC):
         return [self.run(subject, self.cells(subject)) for subject in subjects]
 
     def failed_builds(self) -> list[FailedBuild]:
-        """The shared builds that went wrong in the latest `run_batch`.
+        """The shared builds that went wrong in the latest `run_batch` or `screen_batch`.
 
         The judge reports those that no single program explains. So a target that gives any must build a
         subject's neighbours with it in `run`.
@@ -197,6 +197,10 @@ class Target(ABC):
 
         A campaign screens extra programs in this way, and judges in the whole matrix any that fails.
         """
+        return []
+
+    def screen_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
+        """Takes the place of `screen` in a target that shares builds. Each program gets at most one cell."""
         return []
 
     def branches(self) -> Mapping[int, Branch]:

@@ -53,6 +53,7 @@ _LINES = (
         f"-ffast-math, such as -freciprocal-math and -fno-signed-zeros. {_NO_FLOATS}",
         is_strict=True,
     ),
+    _Line("atomic", "t := a; t := t + 1; writeln(t);", is_strict=True),
     _Line("traps", "b := b - 1; writeln(b as uint8);"),
 )
 """The body of the known program. Each of its lines prints one line."""
@@ -74,7 +75,10 @@ class ProofFailed(SetupError):
 def known_program(omitted: frozenset[str], term: int = 20, *, strict: bool = False) -> Subject:
     """Programs with different terms print different sums."""
     floats = "floats" not in omitted
-    heading = f"program known; var a, b: int32;{' u, v, w: float64;' * floats} begin"
+    atomic = strict and "atomic" not in omitted
+    heading = (
+        f"program known; var a, b: int32;{' u, v, w: float64;' * floats}{' t: atomic int32;' * atomic} begin"
+    )
     body = "".join(f"{line.text}\n" for line in _lines(omitted, strict)).replace("20", str(term))
     inputs = tuple(f"{integers} {_FLOAT_INPUTS * floats}".strip() for integers in _INTEGER_INPUTS)
     return Subject.parse(Source(f"{heading}\n{body}end.\n", inputs))

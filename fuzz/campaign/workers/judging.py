@@ -19,7 +19,7 @@ from fuzz.failure import Failure, Kind, Signature
 from fuzz.generate import Sample, generate
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.sample import screened_samples
-from fuzz.generate.seeds import with_few_nests
+from fuzz.generate.seeds import screening_seeds, with_few_nests
 from fuzz.guide.reach import count_branches
 from fuzz.guide.walks import Walker, whole_variation
 from fuzz.judge.judge import Judge, Verdict
@@ -51,7 +51,14 @@ def judge_batch(task: JudgeBatch, judge: Judge, profile: Profile) -> Batch:
                         ancestors[variation.sample] = variation.ancestor
                     samples.append(variation.sample if variation else _generated(seed, judge, profile))
                 judge.draw(samples)
-                judged = zip(positions, samples, judge.judge_batch(samples), strict=True)
+                verdicts = judge.judge_batch(samples)
+                extras = [
+                    _extras(program_seed(task.shard, position), judge, profile)
+                    if _has_passed(verdict) and sample not in ancestors
+                    else []
+                    for position, sample, verdict in zip(positions, samples, verdicts, strict=True)
+                ]
+                judged = zip(positions, samples, verdicts, _screen(extras, judge), strict=True)
                 parts = [_conclude(task, judge, profile, *each, ancestors) for each in judged]
                 batch.tally.add(tried)
         except SetupError:
@@ -89,6 +96,22 @@ def _generated(seed: int, judge: Judge, profile: Profile) -> Sample:
     return generate(seed if wants_nests else with_few_nests(seed, profile), profile)
 
 
+def _extras(seed: int, judge: Judge, profile: Profile) -> list[Sample]:
+    """The programs to screen with this seed's. Only kernels are worth it unless a target transforms loops."""
+    screening = [target for target in judge.targets.values() if target.can_screen]
+    if any(target.transforms_loops for target in screening):
+        return [generate(each, profile) for each in screening_seeds(seed, profile, only_kernels=False)]
+    return screened_samples(seed, profile) if screening else []
+
+
+def _screen(extras: list[list[Sample]], judge: Judge) -> list[list[tuple[Sample, Verdict]]]:
+    """Screens the extras of several programs together, so that they can share builds."""
+    samples = [sample for own in extras for sample in own]
+    judge.draw(samples)
+    verdicts = iter(judge.screen_batch(samples))
+    return [[(sample, next(verdicts)) for sample in own] for own in extras]
+
+
 def _unjudged(shard: Shard, position: int, source: Source, evidence: Evidence) -> Batch:
     index, seed = program_index(shard, position), program_seed(shard, position)
     hit = Hit(index, position, seed, 0, source, evidence, harness=True)
@@ -102,6 +125,7 @@ def _conclude(
     position: int,
     sample: Sample,
     verdict: Verdict,
+    screened: list[tuple[Sample, Verdict]],
     ancestors: dict[Subject, str],
 ) -> Batch:
     """Tests what goes with one program, and makes hits of the failures. It adds to `ancestors`."""
@@ -115,18 +139,18 @@ def _conclude(
     for source in sample.damaged:
         subject = Subject.of_any_text(source)
         judged.append((subject, judge.judge(subject)))
-    can_screen = any(target.can_screen for target in judge.targets.values())
-    passed = _kinds(verdict) <= {Kind.BETTER_CODE}
-    tested: list[tuple[Subject, Verdict]] = [(sample, verdict)]
-    for extra in screened_samples(seed, profile) if can_screen and passed and sample not in ancestors else ():
-        tested.append((extra, _screen(extra, judge, batch.tally)))
-        kinds = _kinds(tested[-1][1])
+    passed = _has_passed(verdict)
+    tested: list[tuple[Subject, Verdict]] = [(sample, verdict), *screened]
+    for extra, found in screened:
+        batch.tally.add(_measure_screened(extra, found))
+        judged += found.shared
+        kinds = _kinds(found)
         # A change may gain in most programs, and one example is enough to pay the whole matrix for.
         if any(Kind.BETTER_CODE in _kinds(outcome) for _, outcome in judged):
             kinds.discard(Kind.BETTER_CODE)
         if kinds:
             subject = Subject(extra.source, extra.program)
-            judged.append((subject, judge.judge_screened(subject, tested[-1][1])))
+            judged.append((subject, judge.judge_screened(subject, found)))
     walker = Walker(task.guide, seed, judge, profile, batch.tally)
     if passed and (variation := walker.first_failure(tested)):
         subject = Subject(variation.sample.source, variation.sample.program)
@@ -154,20 +178,21 @@ def _kinds(verdict: Verdict) -> set[Kind]:
     return {mismatch.kind for mismatch in verdict.mismatches}
 
 
-def _screen(sample: Sample, judge: Judge, tally: Tally) -> Verdict:
-    verdict = judge.screen(sample)
-    runs = sum(len(result.runs) for result in verdict.results)
-    tally.add(
-        Tally(
-            screened_programs=1,
-            screened_kernels=sample.kernels,
-            screened_runs=runs,
-            invalid_texts=sample.invalid_texts,
-            screened_shapes=_as_bits(sample.shapes),
-            claims=verdict.further_checks["claims"],
-        )
+def _has_passed(verdict: Verdict) -> bool:
+    return _kinds(verdict) <= {Kind.BETTER_CODE}
+
+
+def _measure_screened(sample: Sample, verdict: Verdict) -> Tally:
+    if not verdict.results:
+        return Tally()
+    return Tally(
+        screened_programs=1,
+        screened_kernels=sample.kernels,
+        screened_runs=sum(len(result.runs) for result in verdict.results),
+        invalid_texts=sample.invalid_texts,
+        screened_shapes=_as_bits(sample.shapes),
+        claims=verdict.further_checks["claims"],
     )
-    return verdict
 
 
 def _as_bits(numbers: Iterable[int]) -> str:

@@ -34,7 +34,7 @@ class Profile:
     integer_types: tuple[str, ...] = TYPE_NAMES
     weights: tuple[tuple[str, int], ...] = ()
     screened: int = 2
-    """How many extra programs of kernels a campaign screens with each program, on a target's cheap cells."""
+    """How many extra programs a campaign screens with each program, on a target's cheap cells."""
     idioms: tuple[Idiom, ...] = ()
     """The user's own, besides the built-in ones."""
     variations: int = 40

@@ -91,6 +91,8 @@ class Description:
     diagnosis: Diagnosis
     report: Report
     bugs: tuple[Bug, ...]
+    screening: Mapping[str, int] = field(default_factory=dict)
+    """The levels in which extra programs are screened, each with its weight."""
     pipeline: Pipeline | None = None
     filters: Mapping[str, Arguments] = field(default_factory=dict)
     """For some levels, a further command that follows the first one."""
@@ -144,6 +146,7 @@ class _File(msgspec.Struct):
 class _LevelTable(msgspec.Struct):
     arguments: Strings = ()
     run: Switch = True
+    screening: Annotated[int, between(0, 100)] = 0
 
 
 def read_description(given: Path | TargetSpec) -> Description:
@@ -185,6 +188,7 @@ def _description(path: Path, entries: dict[str, Any]) -> Description:
     commands = _commands(file.compile)
     levels = _levels(file.levels, (*commands, file.run))
     name = _name(file.name or re.sub(r"[^\w.+-]+", "-", path.stem)[:40])
+    diagnosis = diagnosis_table(file.diagnosis)
     return Description(
         path,
         name,
@@ -200,13 +204,14 @@ def _description(path: Path, entries: dict[str, Any]) -> Description:
         {name: level.arguments for name, level in levels.items()},
         frozenset(name for name, level in levels.items() if not level.run),
         file.environment,
-        tuple(pool_table(table, levels) for table in file.pool),
+        tuple(pool_table(table, levels, diagnosis) for table in file.pool),
         load_table(file.limits, Limits, " in [limits]"),
         counters_table(file.counters, levels) if "counters" in entries else None,
         dead_calls_table(file.dead_calls, emitter, levels) if "dead_calls" in entries else None,
-        diagnosis_table(file.diagnosis),
+        diagnosis,
         report_table(file.report, file.environment),
         tuple(map(bug_table, file.bug)),
+        {name: level.screening for name, level in levels.items() if level.screening},
         pipeline=pipeline_table(file.pipeline, emitter) if "pipeline" in entries else None,
     )
 

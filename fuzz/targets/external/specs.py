@@ -90,6 +90,8 @@ def with_base(entries: Table, folder: Path) -> Table:
             )
     if "levels" in entries:
         _keep_levels(inherited, entries["levels"])
+    if "diagnosis" in entries and "optimizations" not in entries["diagnosis"]:
+        inherited["pool"] = [pool for pool in inherited.get("pool", ()) if "listed" not in pool]
     added = {key: [*inherited.get(key, ()), *entries.get(key, ())] for key in ("pool", "bug")}
     # The base's longer version would be that of another compiler, if this file has a version of its own.
     report = {key: value for key, value in inherited.get("report", {}).items() if key not in entries}

@@ -132,15 +132,19 @@ def checked_arguments(arguments: Arguments, key: str, placeholders: Collection[s
     return arguments
 
 
-def pool_table(entries: Table, levels: Collection[str]) -> Pool:
+def pool_table(entries: Table, levels: Collection[str], diagnosis: Diagnosis) -> Pool:
     pool = load_table(entries, Pool, " in [[pool]]")
-    if not pool.flags or not all(map(str.split, pool.flags)):
+    if pool.listed and not diagnosis.optimizations:
+        raise Mistake("'listed' in [[pool]] needs the command 'optimizations' in [diagnosis]")
+    if not (pool.flags or pool.listed) or not all(map(str.split, pool.flags)):
         raise Mistake("""each [[pool]] needs 'flags', none of them empty, as in ["-flto", "-g -Os"]""")
     checked_arguments(pool.flags, "'flags' in [[pool]]", ["here"])
     if odd := [name for name in pool.needs if not re.fullmatch(r"[a-z0-9_]+", name)]:
         raise Mistake(f"'{odd[0]}' in 'needs' is not as /proc/cpuinfo names a feature, such as \"sse4_2\"")
     check_names(pool.levels, "level in [[pool]]:", levels)
-    return msgspec.structs.replace(pool, levels=pool.levels or (*levels,))
+    return msgspec.structs.replace(
+        pool, levels=pool.levels or (*levels,), optional=pool.optional or bool(pool.listed)
+    )
 
 
 def counters_table(entries: Table, levels: Collection[str]) -> Counters:

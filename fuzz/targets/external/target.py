@@ -16,9 +16,8 @@ from fuzz.targets.base import Abort, Attachment, CellResult, FailedBuild, Furthe
 from fuzz.targets.external import dead_calls
 from fuzz.targets.external.description import Description
 from fuzz.targets.external.diagnosis import Diagnoser, Trial
-from fuzz.targets.external.flags import FlagCheck
+from fuzz.targets.external.flags import FlagCheck, with_listed_flags
 from fuzz.targets.external.health import Health
-from fuzz.targets.external.pools import draw_flags
 from fuzz.targets.external.reporting.failure import failure_report
 from fuzz.targets.external.reporting.lost_call import lost_call_report
 from fuzz.targets.external.results import is_right, result_of, results_together
@@ -36,8 +35,8 @@ _Emitter: TypeAlias = Callable[[_Group], str]
 
 class ExternalTarget(Target):
     def __init__(self, description: Description) -> None:
-        self._description = description
         self.toolchain = Toolchain(description)
+        self._description = self.toolchain.description = with_listed_flags(self.toolchain)
         self.dead_calls = dead_calls.DeadCallCounter(self.toolchain)
         self._diagnoser = Diagnoser(self.toolchain)
         self._confirmed_hangs: dict[tuple[Subject, Cell], CellResult] = {}
@@ -46,6 +45,7 @@ class ExternalTarget(Target):
         self._flag_check = FlagCheck(self.toolchain)
         self.name, self.version = description.name, self.toolchain.version()
         self.omitted_features, self.batch_size = description.omit, description.batch
+        self.can_screen = bool(description.screening)
         self.health = Health(self.toolchain, self.version)
 
     def sources(self) -> dict[str, Digests]:
@@ -63,7 +63,7 @@ class ExternalTarget(Target):
         return drawn
 
     def _draw_flags(self, choices: Choices) -> list[str]:
-        return draw_flags(self._description.pools, choices, self._takes)
+        return self._flag_check.draw(choices)
 
     def _takes(self, flag: str) -> bool:
         return self._flag_check.takes(flag)
@@ -137,14 +137,30 @@ class ExternalTarget(Target):
         )
 
     def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
+        return self._run_groups(subjects, self._begin_matrix)
+
+    def screen_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
+        """One build is a whole test, since the reference is the oracle."""
+        return self._run_groups(subjects, self._draw_cell) if self.can_screen else []
+
+    def _begin_matrix(self, group: _Group) -> list[Cell]:
+        self._sample_markers(group)
+        return self.cells(group[0])
+
+    def _draw_cell(self, group: _Group) -> list[Cell]:
+        tickets = [level for level, weight in self._description.screening.items() for _ in range(weight)]
+        return [Cell(self.name, self.name, SeededChoices(f"{group[0].source.seed} level").pick(tickets))]
+
+    def _run_groups(
+        self, subjects: Sequence[Subject], cells_of: Callable[[_Group], list[Cell]]
+    ) -> list[list[CellResult]]:
         """Each hang takes seconds, so some programs may get no result. `_run_after_hang` says which."""
         results: dict[Subject, list[CellResult]] = {subject: [] for subject in subjects}
         self._confirmed_hangs.clear()
         self._failed_builds = []
         text_of = cache(lambda group: emit_batch(_all_forms(group), self._description.emitter))
         for group in self._groups([subject for subject in results if self.cells(subject)]):
-            self._sample_markers(group)
-            for cell in self.cells(group[0]):
+            for cell in cells_of(group):
                 found = self._run_together(group, cell, text_of)
                 for subject, result in found.items():
                     results[subject].append(result)

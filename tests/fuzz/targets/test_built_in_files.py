@@ -34,6 +34,14 @@ def test_gccs_subtraction_from_zero_is_worked_around_in_each_of_its_forms(line, 
     assert ("volatile" in bugs.show_workaround(line, description_of("gcc").bugs)) == is_changed
 
 
+@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is missing")
+def test_gcc_draws_what_it_lists_but_for_flags_that_change_the_meaning():
+    description = ExternalTarget(description_of("gcc")).toolchain.description
+    flags = {flag for pool in description.pools for flag in pool.flags}
+    assert {"-fno-tree-fre", "-fno-ivopts", "-fschedule-insns", "-fira-algorithm=priority"} <= flags
+    assert flags.isdisjoint({"-ffast-math", "-fno-signed-zeros", "-fpack-struct", "-ftree-forwprop"})
+
+
 def test_llvms_options_reach_the_linker_only_under_lto():
     def arguments(*flags):
         return description_of("clang").with_flags(flags).levels["O2"]

@@ -77,6 +77,43 @@ def test_an_optional_flag_that_changes_the_meaning_is_a_wrong_setup(wrapped):
         target.cells(program("-c"))
 
 
+LISTING = """\
+  -O<number>
+  -fon                 \t[enabled]
+  -foff                \t[disabled]
+  -fstateless          \t
+  -fomitted            \t[disabled]
+  -fmodel=[a|b-c|d]    \ta
+  -flimit=<number>     \t3
+  -frtti               \t[available in C++]
+"""
+CHANGES = {"-fno-on", "-foff", "-fstateless", "-fno-stateless", "-fmodel=b-c", "-fmodel=d"}
+
+
+def listing_pool(most):
+    return (
+        f"batch = 1\n{LEVELS}[diagnosis]\noptimizations = {json.dumps(['printf', '%s', LISTING])}\n"
+        f'[[pool]]\nlevels = ["fast"]\nlisted = ["-f*"]\nomit = ["-fomit*"]\nchance = 1\nmost = {most}\n'
+    )
+
+
+def test_a_pool_takes_the_listed_flags_that_change_a_setting(wrapped):
+    assert set(open_target(wrapped("", listing_pool(1))).toolchain.description.pools[0].flags) == CHANGES
+
+
+def test_listed_flags_that_change_the_meaning_or_clash_are_left_out(wrapped):
+    script = (
+        'case "$*" in *-foff*) sed -i "s|/ 10.0|* 0.1|" "$1";; esac\n'
+        'case "$*" in *-fno-on*) grep -q _Atomic "$1" && { echo "error: no libatomic"; exit 1; };; esac\n'
+        'case "$*" in *=d*=b-c* | *=b-c*=d*) echo "error: they clash"; exit 1;; esac'
+    )
+    target = open_target(wrapped(script, listing_pool(4)))
+    draws = list(map(set, drawn(target, range(14))))
+    assert set().union(*draws) == CHANGES - {"-foff", "-fno-on"}
+    assert not any({"-fmodel=b-c", "-fmodel=d"} <= each for each in draws)
+    assert target.cells(program("-foff")) == []
+
+
 def test_flags_that_change_the_meaning_only_together_give_no_finding(wrapped):
     script = 'case "$*" in *" -a"*" -c"*) sed -i "s|/ 10.0|* 0.1|" "$1";; esac'
     tenth = Source("var x: float64; begin read(x); write(x / 10.0) end.", ("3",))
