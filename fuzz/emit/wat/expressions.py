@@ -1,56 +1,32 @@
-"""Prints expressions as folded instructions. A narrow integer is an `i32`, extended by its type's sign."""
+"""Prints expressions as folded instructions."""
 
 from collections.abc import Hashable, Mapping
 
 from fuzz.edit.build import scalar_type
 from fuzz.emit.flat import FLOAT_BITS
+from fuzz.emit.wat import lanes
+from fuzz.emit.wat.intrinsics import IntrinsicPrinter
 from fuzz.emit.wat.memory import Region, Statics
+from fuzz.emit.wat.values import constant, converted, is_value, loaded, narrowed, value_type
 from mica.tree import nodes, walk
 from mica.tree.nodes import (
     Conversion,
     Expression,
     Function,
     Literal,
-    Number,
+    Operation,
     Operator,
     Place,
     Storage,
     Variable,
 )
 from mica.tree.operators import DIVISIONS, WRAPPING
-from mica.tree.types import BOOLEAN, FLOAT64, INT32, Scalar, Type
+from mica.tree.types import BOOLEAN, FLOAT64, INT32, Type
 
-_OPCODES = {"+": "add", "-": "sub", "*": "mul", "+%": "add", "-%": "sub", "*%": "mul", "/": "div"}
-_OPCODES |= {"and": "and", "or": "or", "xor": "xor", "shl": "shl", "=": "eq", "<>": "ne"}
-_BY_SIGN = {"div": "div", "mod": "rem", "shr": "shr", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _WRAPPING = (*WRAPPING, Operator.SHL)
 _ON_FLOATS = {Function.NEGATE: "neg", Function.ABS: "abs", Function.SQRT: "sqrt"}
 TRUNCATIONS = (Function.TRUNC, Function.ROUND)
 _LARGEST_EAGER = 8
-
-
-def value_type(type: Type) -> str:
-    """Returns the WebAssembly type of a value. That of an array or a record is the type of its address."""
-    return "f64" if type is FLOAT64 else "i64" if isinstance(type, Scalar) and type.bits == 64 else "i32"
-
-
-def constant(value: Number, type: Scalar = INT32) -> str:
-    return f"({value_type(type)}.const {float(value) if type is FLOAT64 else int(value)!r})"
-
-
-def converted(text: str, source: Scalar, target: Scalar, *, wraps: bool = False) -> str:
-    sign = "s" if source.signed else "u"
-    if target is FLOAT64:
-        return text if source is FLOAT64 else f"(f64.convert_{value_type(source)}_{sign} {text})"
-    if value_type(source) != value_type(target):
-        text = f"(i64.extend_i32_{sign} {text})" if target.bits == 64 else f"(i32.wrap_i64 {text})"
-    return _narrowed(text, target) if wraps and not target.holds(source) else text
-
-
-def _narrowed(text: str, type: Scalar) -> str:
-    if type.bits >= 32:
-        return text
-    return f"(i32.extend{type.bits}_s {text})" if type.signed else f"(i32.and {text} {constant(type.high)})"
 
 
 def is_harmless(node: Expression) -> bool:
@@ -58,19 +34,20 @@ def is_harmless(node: Expression) -> bool:
     for count, part in enumerate(walk.expressions([node])):
         divides = isinstance(part, nodes.Binary) and part.operator in DIVISIONS
         truncates = isinstance(part, nodes.Unary) and part.function in TRUNCATIONS
-        if count == _LARGEST_EAGER or divides or truncates or isinstance(part, nodes.Call | nodes.Index):
+        loads = isinstance(part, nodes.Intrinsic) and part.operation is Operation.LOAD
+        calls_or_indexes = isinstance(part, nodes.Call | nodes.Index)
+        if count == _LARGEST_EAGER or divides or truncates or loads or calls_or_indexes:
             return False
     return True
 
 
-class ExpressionPrinter:
+class ExpressionPrinter(IntrinsicPrinter):
     def __init__(self, names: Mapping[Hashable, str], statics: Statics, frame: Region) -> None:
+        super().__init__()
         self.names, self.statics, self.frame = names, statics, frame
-        self.scratch: set[str] = set()
-        """The value types for which the routine needs a scratch local."""
 
     def scratch_local(self, type: Type) -> str:
-        self.scratch.add(value_type(type))
+        self.scratch[f"scratch.{value_type(type)}"] = value_type(type)
         return f"$scratch.{value_type(type)}"
 
     def register(self, place: Place) -> Variable | None:
@@ -79,6 +56,12 @@ class ExpressionPrinter:
             return None
         in_memory = place.variable in self.frame.offsets or place.variable in self.statics.offsets
         return None if in_memory else place.variable
+
+    def is_lane_of_register(self, place: Place) -> bool:
+        return isinstance(place, nodes.Index) and self.register(place.base) is not None
+
+    def index(self, element: nodes.Index) -> str:
+        return converted(self.code(element.index), scalar_type(element.index), INT32)
 
     def access(self, verb: str, variable: Variable) -> str:
         return f"{'global' if variable.storage is Storage.GLOBAL else 'local'}.{verb} ${self.names[variable]}"
@@ -97,7 +80,7 @@ class ExpressionPrinter:
             return base, offset + place.field.offset
         if isinstance(place.index, Literal):
             return base, offset + int(place.index.value) * place.type.size
-        step = converted(self.code(place.index), scalar_type(place.index), INT32)
+        step = self.index(place)
         if place.type.size != 1:
             step = f"(i32.mul {step} {constant(place.type.size)})"
         return f"(i32.add {base} {step})" if base else step, offset
@@ -106,9 +89,13 @@ class ExpressionPrinter:
         base, offset = self.locate(place)
         return f"(i32.add {base} {constant(offset)})" if base and offset else base or constant(offset)
 
-    def memory_operand(self, place: Place) -> str:
+    def offset_and_address(self, place: Place) -> tuple[str, str]:
+        """The two parts of an access, since a lane's number stands between them. The first may be empty."""
         base, offset = self.locate(place)
-        return f"offset={offset} {base}" if base and offset else base or constant(offset)
+        return (f"offset={offset} " if base and offset else ""), base or constant(offset)
+
+    def memory_operand(self, place: Place) -> str:
+        return "".join(self.offset_and_address(place))
 
     def code(self, node: Expression) -> str:
         match node:
@@ -131,15 +118,17 @@ class ExpressionPrinter:
                 )
                 return f"({' '.join([opcode, *arguments])})"
             case nodes.Intrinsic():
-                raise AssertionError("the lowering leaves none")
+                return self.intrinsic(node)
+            case nodes.Index() if self.is_lane_of_register(node):
+                if isinstance(node.index, Literal):
+                    return lanes.extracted(self.code(node.base), int(node.index.value), scalar_type(node))
+                return lanes.extracted_at(self.code(node.base), self.index(node), scalar_type(node))
         if variable := self.register(node):
             return f"({self.access('get', variable)})"
-        type = scalar_type(node)
-        width = f"{type.bits}_{'s' if type.signed else 'u'}" if type.bits < 32 else ""
-        return f"({value_type(type)}.load{width} {self.memory_operand(node)})"
+        return loaded(node.type, self.memory_operand(node))
 
     def _argument(self, parameter: Variable, argument: Expression) -> str:
-        if parameter.storage is Storage.VAR_PARAMETER or not isinstance(argument.type, Scalar):
+        if parameter.storage is Storage.VAR_PARAMETER or not is_value(argument.type):
             assert isinstance(argument, Place)
             return self.address(argument)
         return self.code(argument)
@@ -173,6 +162,5 @@ class ExpressionPrinter:
         if node.short_circuits and not is_harmless(node.right):
             then, otherwise = (right, constant(0)) if operator is Operator.AND else (constant(1), right)
             return f"(if (result i32) {left} (then {then}) (else {otherwise}))"
-        sign = "" if type is FLOAT64 else "_s" if type.signed else "_u"
-        text = f"({value_type(type)}.{_OPCODES.get(operator) or _BY_SIGN[operator] + sign} {left} {right})"
-        return _narrowed(text, type) if operator in _WRAPPING else text
+        text = f"({value_type(type)}.{lanes.opcode(operator, type)} {left} {right})"
+        return narrowed(text, type) if operator in _WRAPPING else text

@@ -1,4 +1,4 @@
-"""Prints whole modules. A scalar is a local or a global, unless its address is taken."""
+"""Prints whole modules. A scalar or a local vector stays out of memory, unless its address is taken."""
 
 from collections.abc import Hashable, Mapping, Sequence, Set
 
@@ -7,15 +7,17 @@ from fuzz.emit.emitter import Ability, Emitter
 from fuzz.emit.flat import FlatProgram, FlatRoutine
 from fuzz.emit.names import name_parts
 from fuzz.emit.page import indented
-from fuzz.emit.wat.expressions import TRUNCATIONS, constant, value_type
+from fuzz.emit.wat.expressions import TRUNCATIONS
+from fuzz.emit.wat.intrinsics import is_printed
 from fuzz.emit.wat.memory import PAGE, Region, Statics
 from fuzz.emit.wat.statements import StatementPrinter
+from fuzz.emit.wat.values import VECTOR_BYTES, constant, is_value, value_type
 from mica.limits import STACK_BYTES
 from mica.outcome import TrapKind
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Storage, Variable
 from mica.tree.operators import DIVISIONS
-from mica.tree.types import Scalar, align
+from mica.tree.types import Vector, align
 
 _RESERVED = frozenset(
     """break case continue end exit frame mark otherwise repeat stack write_byte write_text
@@ -52,6 +54,12 @@ class WatEmitter(Emitter):
         if isinstance(operation, nodes.Binary) and operation.operator in DIVISIONS:
             return kind is TrapKind.DIVIDE or operation.type.bits >= 32
         return isinstance(operation, nodes.Unary) and operation.function in TRUNCATIONS
+
+    def has_vector(self, type: Vector) -> bool:
+        return type.size <= VECTOR_BYTES
+
+    def has_intrinsic(self, node: nodes.Intrinsic, spelling: tuple[str, ...]) -> bool:
+        return is_printed(node)
 
     def batch(self, programs: Sequence[FlatProgram]) -> str:
         statics = Statics()
@@ -130,8 +138,11 @@ class _Unit:
 
 
 def _is_in_memory(variable: Variable, addressed: Set[Variable]) -> bool:
+    """A global vector is, since `v[0] := f()` in a register would undo what `f` stores in other lanes."""
+    if isinstance(variable.type, Vector) and variable.storage is Storage.GLOBAL:
+        return True
     is_reference = variable.storage is Storage.VAR_PARAMETER
-    return not is_reference and (variable in addressed or not isinstance(variable.type, Scalar))
+    return not is_reference and (variable in addressed or not is_value(variable.type))
 
 
 def _function(
@@ -150,7 +161,7 @@ def _function(
             _body_in_a_frame(routine, printer, result)
     else:
         printer.body(routine.body)
-    locals += [(f"scratch.{kind}", kind) for kind in sorted(printer.scratch)]
+    locals += sorted(printer.scratch.items())
     declarations = ["  " + " ".join(f"(local ${name} {kind})" for name, kind in locals)] * bool(locals)
     return [f"(func ${names[heading]}{parameters}{result}", *declarations, *printer.page.lines, ")"]
 

@@ -6,12 +6,14 @@ from fuzz.edit import build
 from fuzz.emit import transcript
 from fuzz.emit.flat import Again, Block, Clear, Leave, Loop, Probe, Trap
 from fuzz.emit.page import Page
-from fuzz.emit.wat.expressions import ExpressionPrinter, constant, converted, is_harmless, value_type
+from fuzz.emit.wat import lanes
+from fuzz.emit.wat.expressions import ExpressionPrinter, is_harmless
 from fuzz.emit.wat.memory import Region, Statics
+from fuzz.emit.wat.values import constant, converted, is_value, stored, value_type
 from mica.outcome import TrapKind
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Literal, Statement
-from mica.tree.types import INT32, VOID, Scalar
+from mica.tree.types import INT32, VOID
 
 _LONGEST_TABLE = 256
 
@@ -45,7 +47,7 @@ class StatementPrinter(ExpressionPrinter):
             case Clear():
                 size = constant(node.target.type.size)
                 add(f"(memory.fill {self.address(node.target)} {constant(0)} {size})")
-            case nodes.Assign() if isinstance(node.target.type, Scalar):
+            case nodes.Assign() if is_value(node.target.type):
                 self.store(node.target, self.code(node.value))
             case nodes.Assign():
                 assert isinstance(node.value, nodes.Place)
@@ -89,11 +91,16 @@ class StatementPrinter(ExpressionPrinter):
         """The value of an array or a record is the address to copy it from."""
         if variable := self.register(place):
             self.page.add(f"({self.access('set', variable)} {value})")
-        elif isinstance(type := place.type, Scalar):
-            width = type.bits if type.bits < 32 else ""
-            self.page.add(f"({value_type(type)}.store{width} {self.memory_operand(place)} {value})")
+        elif isinstance(place, nodes.Index) and self.is_lane_of_register(place):
+            old, lane = self.code(place.base), build.scalar_type(place)
+            if isinstance(place.index, Literal):
+                self.store(place.base, lanes.replaced(old, int(place.index.value), lane, value))
+            else:
+                self.store(place.base, lanes.replaced_at(old, self.index(place), lane, value))
+        elif is_value(place.type):
+            self.page.add(stored(place.type, *self.offset_and_address(place), value))
         else:
-            self.page.add(f"(memory.copy {self.address(place)} {value} {constant(type.size)})")
+            self.page.add(f"(memory.copy {self.address(place)} {value} {constant(place.type.size)})")
 
     def _note(self, variable: str, kind: TrapKind, line: int) -> None:
         """Points the variable at the mark to print if a trap follows. Its first byte is its length."""

@@ -6,11 +6,13 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from fuzz.checkout.build import EMITTERS, Digests, emitter_sources
 from fuzz.emit import lowered, transcript
 from fuzz.emit.wat.program import WatEmitter
 from fuzz.emit.wat.script import wast_script
+from fuzz.emit.wat.values import VECTOR_BYTES
 from fuzz.errors import SetupError
 from fuzz.failure import Cell, Culprit, Kind, Mismatch
 from fuzz.generate.core.choices import SeededChoices
@@ -26,6 +28,7 @@ from fuzz.targets.script import Script, excerpt
 from fuzz.targets.wasmtime import jobs
 from mica.outcome import Limit, Outcome
 from mica.tree import walk
+from mica.tree.types import Vector
 
 _LEVELS = {"none": "0", "speed": "2", "speed_and_size": "s"}
 """Cranelift's levels, and their names on wasmtime's command line."""
@@ -33,8 +36,10 @@ _LEAST_VERSION = 51
 _INSTALL = f"try: pip install 'wasmtime>={_LEAST_VERSION}'"
 _PERCENTS = {"regalloc_checker=true": 30, "regalloc_algorithm=single_pass": 15, "target=pulley64": 15}
 """The settings that a program may draw. Pulley is wasmtime's interpreter, and a backend of Cranelift."""
-_X86_FLAGS = ("has_avx=false", "has_bmi1=false", "has_bmi2=false", "has_sse41=false")
-"""Each makes Cranelift select other instructions. One is drawn for a quarter of the programs."""
+_X86_VECTORS = tuple(f"has_{each}=false" for each in ("avx512vl", "avx2", "avx", "sse42", "sse41", "ssse3"))
+"""The vector extensions, newest first. An older processor lacks the first few. Cranelift needs only SSE2."""
+_X86_SCALARS = tuple(f"has_{each}=false" for each in ("bmi1", "bmi2", "lzcnt", "popcnt"))
+"""Without one of these extensions, Cranelift selects other instructions for shifts or for counting bits."""
 _NO_ALIAS_ANALYSIS = "enable_alias_analysis=false"
 _THOROUGH_FACTOR = 5
 _FRAME_OVERHEAD = 256
@@ -56,7 +61,7 @@ class WasmtimeTarget(SandboxedTarget):
             raise SetupError(f"target wasmtime cannot use wasmtime {version}, which is too old; {_INSTALL}")
         super().__init__(Sandbox())
         self.version, self._emitter = f"wasmtime {version}", WatEmitter()
-        self._x86_flags = _X86_FLAGS if platform.machine() == "x86_64" else ()
+        self._x86_flags = (*_X86_VECTORS, *_X86_SCALARS) if platform.machine() == "x86_64" else ()
         self.load("its library", jobs.load)
 
     def sources(self) -> dict[str, Digests]:
@@ -68,8 +73,11 @@ class WasmtimeTarget(SandboxedTarget):
     def _with_drawn_flags(self, source: Source) -> Source:
         choices = SeededChoices(f"{source.seed} wasmtime")
         flags = [flag for flag, percent in _PERCENTS.items() if choices.chance(percent)]
-        if choices.chance(25) and self._x86_flags and "target=pulley64" not in flags:
-            flags.append(choices.pick(self._x86_flags))
+        if self._x86_flags and "target=pulley64" not in flags:
+            if choices.chance(50):
+                flags += _X86_VECTORS[: 1 + choices.below(len(_X86_VECTORS))]
+            if choices.chance(25):
+                flags.append(choices.pick(_X86_SCALARS))
         return replace(source, flags=(*source.flags, *((self.name, flag) for flag in flags)))
 
     def why_no_cells(self, subject: Subject) -> str | None:
@@ -134,13 +142,16 @@ class WasmtimeTarget(SandboxedTarget):
         finished = len(transcript.parse(output)[0])
         if finished >= len(subject.conclusive):
             return None
-        values = max(
-            len(each.variables) + sum(1 for _ in walk.expressions_in(each.body))
+        frame_bytes = max(
+            sum(
+                VECTOR_BYTES if isinstance(value.type, Vector) else 8
+                for value in chain(each.variables, walk.expressions_in(each.body))
+            )
             for each in lowered(subject, self._emitter).routines
         )
         runs = list(subject.executions)
         run = runs[index := subject.conclusive[finished]]
-        if run.depth * (_FRAME_OVERHEAD + 8 * values) < jobs.STACK_BYTES:
+        if run.depth * (_FRAME_OVERHEAD + frame_bytes) < jobs.STACK_BYTES:
             return None
         runs[index] = replace(run, outcome=Outcome("", limit=Limit.STACK))
         rest = Subject(replace(subject.source, emitted=()), subject.program, subject.max_steps)

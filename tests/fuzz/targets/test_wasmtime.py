@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from fuzz.emit import emit
-from fuzz.emit.wat import expressions
+from fuzz.emit.wat import lanes
 from fuzz.emit.wat.script import wast_script
 from fuzz.errors import SetupError
 from fuzz.failure import Kind
@@ -24,6 +24,8 @@ from fuzz.targets.external.description import read_description
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.wasmtime.target import WasmtimeTarget
 from mica.language_cases import CASES
+from mica.tree.types import INT8, INT16, INT64, UINT8, UINT16, UINT32, UINT64, VECTORS
+from tests.intrinsic_programs import OF_EVERY_LANE, every_operation
 
 EXAMPLE = Path(__file__).parents[3] / "docs" / "examples" / "node-wasm.toml"
 EVERY_TRAP = Source(
@@ -66,6 +68,59 @@ def test_programs_agree_at_every_level_with_the_settings_that_they_draw(judge):
         assert (len(verdict.results), verdict.failures) == (3, [])
 
 
+SSE2 = [f"has_{each}=false" for each in ("avx512vl", "avx2", "avx", "sse42", "sse41", "ssse3")]
+LOCAL_LANES = """var g: int32x4; t: array[3..12] of uint8; n: int32;
+function f: int32; begin g[1] := g[1] + 5; exit(1) end;
+function p(a: int16x4; k: int32): int32; var b: int16x4; c: int8x16;
+begin
+  b[k] := a[3 - k]; b[0] := -7; c[k + 9] := -1;
+  writeln(b, ' ', a shl int16(k), ' ', rotr(a, int16(k)), ' ', uint16x8(load(t, k + 3, 8)));
+  writeln(reduceor(c < 0), ' ', reduceand(c < 0), ' ', reduceadd(c = 0));
+  if k > 100 then b := int16x4(load(t, k * 100000000, 4));
+  exit(b[k])
+end;
+begin
+  read(n); t[5] := 200;
+  if n > 0 then writeln(p(int16x4(1, -2, 300, 4), n));
+  g[0] := f; writeln(g[f], ' ', g)
+end."""
+
+
+@pytest.mark.parametrize(
+    ("type", "flags"),
+    [
+        *((each, []) for each in (INT8, UINT16, UINT32, INT64, VECTORS[INT16, 16], OF_EVERY_LANE[-1])),
+        (VECTORS[INT8, 16], SSE2),
+        (VECTORS[UINT8, 4], []),
+        (VECTORS[INT16, 2], ["target=pulley64"]),
+        (VECTORS[UINT32, 4], SSE2[:2]),
+        (VECTORS[UINT64, 2], []),
+    ],
+    ids=str,
+)
+def test_every_bit_built_in_and_operation_on_vectors_is_right(judge, type, flags):
+    target, subject = judge.targets["wasmtime"], every_operation(type)
+    subject.source = replace(subject.source, flags=tuple(("wasmtime", each) for each in flags))
+    if reason := target.why_no_cells(subject):
+        pytest.skip(reason)
+    (result,) = target.run(subject, target.cells(subject)[1:2])
+    assert (result.abort, result.runs) == (None, dict(enumerate(subject.outcomes)))
+
+
+def test_lanes_of_locals_and_of_globals_that_a_callee_changes_are_right(judge):
+    verdict = judge.judge(Subject.parse(Source(LOCAL_LANES, ("1", "2", "3", "4"))))
+    assert (len(verdict.results), verdict.failures) == (3, [])
+
+
+def test_a_tree_of_vectors_is_one_expression_and_only_what_is_missing_is_called():
+    text = """procedure p(a, b: uint16x4); var c: uint8x4;
+        begin c := uint8x4(min(a +% b, a shr 3)); a := clz(b); write(c[0], a[0]) end;
+        begin p(uint16x4(1), uint16x4(2)) end."""
+    module = emit(Subject.parse(Source(text)), "wat")
+    assert "(local.set $c (i8x16.narrow_i16x8_u (v128.and (i16x8.min_u (i16x8.add (local.get $a)" in module
+    assert "(param $b v128)" in module and "call $clz_uint16x4" in module and "call $min" not in module
+
+
 def test_a_case_cannot_pass_settings_of_its_own(judge):
     subject = Subject.parse(replace(EVERY_TRAP, flags=(("wasmtime", "enable_verifier=false"),)))
     assert judge.targets["wasmtime"].cells(subject) == []
@@ -76,7 +131,7 @@ def test_the_engine_does_the_trapping_of_divisions_and_truncations():
 
 
 def test_wrong_code_is_shrunk_and_reported_with_a_script(judge, monkeypatch):
-    monkeypatch.setitem(expressions._OPCODES, "xor", "or")
+    monkeypatch.setitem(lanes.OPCODES, "xor", "or")
     subject = Subject.parse(
         Source("var a, b: int32; begin read(a, b); write(a + b); write(a xor b) end.", ("3 5",))
     )
@@ -116,9 +171,23 @@ def test_the_script_passes_in_another_engine_only_if_the_module_is_right(old, ne
     assert (done.returncode == 0) == (old == new)
 
 
+@needs("wast2json", "spectest-interp")
+def test_the_script_of_a_program_with_vectors_passes_in_another_engine(tmp_path):
+    subject = Subject.parse(Source(LOCAL_LANES, ("1", "4")))
+    (tmp_path / "case.wast").write_text(wast_script(subject, emit(subject, "wat")))
+    subprocess.run(["wast2json", "--enable-multi-memory", "case.wast"], cwd=tmp_path, check=True)
+    assert (
+        subprocess.run(["spectest-interp", "--enable-multi-memory", "case.json"], cwd=tmp_path).returncode
+        == 0
+    )
+
+
 @needs("node", "wat2wasm")
 def test_the_example_runs_both_of_the_compilers_of_node(cases):
-    target, together = ExternalTarget(read_description(EXAMPLE)), Subject.together(cases)
+    target, together = (
+        ExternalTarget(read_description(EXAMPLE)),
+        Subject.together([*cases, every_operation(VECTORS[INT16, 4])]),
+    )
     results = target.run(together, target.cells(together))
     assert [(each.abort, each.runs) for each in results] == [(None, dict(enumerate(cases[0].outcomes)))] * 2
 
@@ -154,7 +223,7 @@ def test_a_full_stack_is_a_limit_and_the_other_inputs_are_still_compared(judge):
 
 
 def test_recursion_that_runs_away_is_a_finding(judge, monkeypatch):
-    monkeypatch.setitem(expressions._OPCODES, "-%", "add")
+    monkeypatch.setitem(lanes.OPCODES, "-%", "add")
     text = "var n: int32; procedure p(n: int32); begin if n > 0 then p(n -% 1) end; begin read(n); p(n) end."
     (failure,) = judge.check(Subject.parse(Source(text, ("1000",))))
     assert failure.signature.kind is Kind.RUN_CRASH and "call stack exhausted" in failure.witness.message
