@@ -17,7 +17,7 @@ from mica.outcome import Access, Outcome, Trap, TrapKind
 from mica.reference.arithmetic import show
 from mica.reference.hooks import HookedRun, Proceed
 from mica.tree import nodes
-from mica.tree.types import FLOAT64, Scalar
+from mica.tree.types import FLOAT64, Scalar, Vector
 
 END = "<end>"
 NAN_BITS = "7FF8000000000000"
@@ -103,14 +103,18 @@ def _transcribed(program: nodes.Program, input_text: str) -> Outcome:
     """The outcome of a run of the reference that writes floats and strings as an emitted program does."""
     run = HookedRun(program, input_text)
 
+    def shown(value: nodes.Number, type: Scalar) -> str:
+        return _float_mark(value) if type is FLOAT64 else show(value, type)
+
     def write(node: nodes.Write, _: Proceed) -> None:
         for item in node.items:
             if isinstance(item, str):
                 run.emit(escape(item))
+            elif isinstance(item.type, Vector):
+                run.emit(" ".join(shown(lane, item.type.element) for lane in run.evaluate(item)))
             else:
                 assert isinstance(item.type, Scalar)
-                value = run.evaluate(item)
-                run.emit(_float_mark(value) if item.type is FLOAT64 else show(value, item.type))
+                run.emit(shown(run.evaluate(item), item.type))
         if node.newline:
             run.emit("\n")
 
