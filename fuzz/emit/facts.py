@@ -9,7 +9,7 @@ import struct
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 from typing import Any, TypeAlias
 
 from fuzz.edit.build import scalar_type
@@ -74,23 +74,30 @@ class Facts:
             self._values[origin] = set[Any]().union(*(run.get(origin, ()) for run in self._observed))
         return self._values[origin]
 
-    def operands(self, node: nodes.Binary) -> Set[tuple[Any, Any]] | None:
+    def operands(self, node: nodes.Binary) -> Set[tuple[Any, ...]] | None:
         """Every pair of operands, and perhaps more, for an operation that always evaluates both."""
-        origin = self._origin(node)
-        # A recursive call on the right would put the two lists of values out of step.
-        if isinstance(origin, nodes.Binary) and not any(
-            isinstance(part, nodes.Call) for part in walk.expressions([origin.right])
-        ):
-            pairs: set[tuple[Any, Any]] = set()
-            for run in self._observed:
-                # An operation that traps has no value, and the flat program does not reach it.
-                if count := len(run.get(origin, ())):
-                    pairs.update(zip(run[origin.left][:count], run[origin.right], strict=False))
+        if isinstance(self._origin(node), nodes.Binary) and (pairs := self.arguments(node)) is not None:
             return pairs
         left, right = self.values(node.left), self.values(node.right)
         if left is None or right is None or node.operator in (*DIVISIONS, *SHIFTS):
             return None
         return set(product(left, right)) if len(left) * len(right) <= _MOST_GUESSED_PAIRS else None
+
+    def arguments(self, node: nodes.Binary | nodes.Intrinsic) -> Set[tuple[Any, ...]] | None:
+        """The operands of each evaluation of the source's operation. A vector is a tuple of its lanes."""
+        origin = self._origin(node)
+        if not isinstance(origin, nodes.Binary | nodes.Intrinsic):
+            return None
+        operands = walk.operands(origin)
+        # A recursive call in a later operand would put the lists of values out of step.
+        if any(isinstance(part, nodes.Call) for part in walk.expressions(operands[1:])):
+            return None
+        rows: set[tuple[Any, ...]] = set()
+        for run in self._observed:
+            # An operation that traps has no value, and the flat program does not reach it.
+            if count := len(run.get(origin, ())):
+                rows.update(islice(zip(*(run[each] for each in operands), strict=False), count))
+        return rows
 
     def _origin(self, node: Expression) -> Expression | None:
         """A long run keeps no values."""

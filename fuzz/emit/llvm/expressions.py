@@ -1,31 +1,19 @@
 """Prints expressions, as values and as conditions to branch on."""
 
-import math
-import struct
 from typing import assert_never
 
 from fuzz.edit.build import scalar_type
 from fuzz.emit.llvm.flags import constant
 from fuzz.emit.llvm.function import Block, Register
 from fuzz.emit.llvm.integers import Value
-from fuzz.emit.llvm.places import PlacePrinter
-from fuzz.emit.llvm.plan import is_passed_by_address, value_type, width
+from fuzz.emit.llvm.intrinsics import ON_FLOATS, IntrinsicPrinter
+from fuzz.emit.llvm.plan import is_passed_by_address
 from fuzz.emit.llvm.spelling import Spelling
+from fuzz.emit.llvm.types import lane_of, literal, value_type, width
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Function, Literal, Name, Number, Operator, Place
+from mica.tree.nodes import Expression, Function, Literal, Name, Operation, Operator, Place
 from mica.tree.operators import DIVISIONS, SHIFTS
-from mica.tree.types import BOOLEAN, FLOAT64, VOID, Scalar
-
-_ON_FLOATS = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
-_PREDICATES = {"=": "oeq", "<>": "une", "<": "olt", "<=": "ole", ">": "ogt", ">=": "oge"}
-
-
-def literal(number: Number, type: Scalar) -> str:
-    """A float is in hexadecimal unless its shortest decimal form is plain and exact."""
-    if type is not FLOAT64:
-        return constant(int(number), width(type))
-    is_plain = abs(number) < 1e9 and number * 16 % 1 == 0
-    return repr(float(number)) if is_plain else f"0x{struct.pack('>d', number).hex().upper()}"
+from mica.tree.types import BOOLEAN, FLOAT64, VOID
 
 
 def _is_logical(node: Expression) -> bool:
@@ -43,7 +31,7 @@ def _is_poison_without_flags(node: Expression) -> bool:
     return isinstance(node, nodes.Unary) and node.function in (Function.TRUNC, Function.ROUND)
 
 
-class ExpressionPrinter(PlacePrinter):
+class ExpressionPrinter(IntrinsicPrinter):
     def is_safe(self, node: Expression) -> bool:
         """Whether it can be computed at any time, with nothing worse than a value of poison."""
         for part in walk.expressions([node]):
@@ -54,18 +42,12 @@ class ExpressionPrinter(PlacePrinter):
                     return False
                 case nodes.Index() if not isinstance(part.index, Literal):
                     return False
+                case nodes.Intrinsic(operation=Operation.LOAD) if not isinstance(part.arguments[1], Literal):
+                    return False
                 case nodes.Binary() if part.operator in DIVISIONS:
                     if not isinstance(part.right, Literal) or part.right.value == -1:
                         return False
         return True
-
-    def exact(self, node: Expression) -> str:
-        """The value at the width of its type."""
-        value = self.value(node)
-        return value.text if node.type is FLOAT64 else self.resized(value, width(node.type))
-
-    def typed(self, node: Expression) -> str:
-        return f"{value_type(node.type)} {self.exact(node)}"
 
     def value(self, node: Expression) -> Value:
         match node:
@@ -97,10 +79,10 @@ class ExpressionPrinter(PlacePrinter):
             case nodes.Call():
                 text = self.call(node)
             case nodes.Intrinsic():
-                raise AssertionError("the lowering leaves none")
+                text = self.lanes(node)
             case _:
                 assert_never(node)
-        return Value(text, width(node.type), node.type.signed, node)
+        return Value(text, width(node.type), lane_of(node.type).signed, node)
 
     def call(self, node: nodes.Call) -> str:
         arguments = [
@@ -139,17 +121,12 @@ class ExpressionPrinter(PlacePrinter):
         return self.flagged("sub", f"{type} 0, {operand}", type, node.type.bits, rows, node)
 
     def _on_floats(self, node: nodes.Binary) -> str:
-        operands, flags = f"double {self.exact(node.left)}, {self.exact(node.right)}", []
+        operands = f"double {self.exact(node.left)}, {self.exact(node.right)}"
         known = [
             self.seen(each) for each in (node, node.left, node.right) if self.picks(Spelling.FINITE, node)
         ]
-        if known and None not in known:
-            numbers = [number for each in known for number in each or ()]
-            flags += ["nnan"] * (not any(map(math.isnan, numbers)))
-            flags += ["ninf"] * (not any(map(math.isinf, numbers)))
-        if node.operator in _PREDICATES:
-            return self.function.define(" ".join(["fcmp", *flags, _PREDICATES[node.operator], operands]))
-        return self.function.define(" ".join([_ON_FLOATS[node.operator], *flags, operands]))
+        numbers = None if None in known else [number for each in known for number in each or ()]
+        return self.on_floats(ON_FLOATS[node.operator], node.type is BOOLEAN, operands, numbers, node)
 
     def _needs_branch(self, node: nodes.Binary) -> bool:
         return not self.is_speculating and (

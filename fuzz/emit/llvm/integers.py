@@ -4,6 +4,8 @@ The facts about an expression come from the times when the Mica program evaluate
 computed ahead of its condition keeps its flags, and may be poison exactly when its value is not used.
 """
 
+import math
+import re
 from collections.abc import Collection, Iterator, Set
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
@@ -11,21 +13,23 @@ from typing import Any, NamedTuple, TypeAlias
 from fuzz.edit.build import scalar_type
 from fuzz.emit.llvm.flags import FLAGS, bits_needed, constant, is_not_negative, unsigned
 from fuzz.emit.llvm.function import Block, Function
-from fuzz.emit.llvm.plan import Plan, width
+from fuzz.emit.llvm.plan import Plan
 from fuzz.emit.llvm.spelling import Spelling
+from fuzz.emit.llvm.types import width
 from mica.reference.arithmetic import WRAPPING
 from mica.tree import nodes
 from mica.tree.nodes import COMPARISONS, Expression, Literal, Operator
 from mica.tree.operators import CHECKED, DIVISIONS, SHIFTS
 
-Rows: TypeAlias = Collection[tuple[Any, Any]] | None
+Rows: TypeAlias = Collection[tuple[Any, ...]] | None
 """The operands that an instruction has in the runs. None if they are not known."""
 
 OPCODES = {"+": "add", "-": "sub", "*": "mul", "+%": "add", "-%": "sub", "*%": "mul", "=": "eq", "<>": "ne"}
 OPCODES |= {"and": "and", "or": "or", "xor": "xor", "shl": "shl"}
-_BY_SIGN = {"div": ("udiv", "sdiv"), "mod": ("urem", "srem"), "shr": ("lshr", "ashr")}
-_BY_SIGN |= {"<": ("ult", "slt"), "<=": ("ule", "sle"), ">": ("ugt", "sgt"), ">=": ("uge", "sge")}
+BY_SIGN = {"div": ("udiv", "sdiv"), "mod": ("urem", "srem"), "shr": ("lshr", "ashr")}
+BY_SIGN |= {"<": ("ult", "slt"), "<=": ("ule", "sle"), ">": ("ugt", "sgt"), ">=": ("uge", "sge")}
 _EXTREMES = {"lt": "min", "le": "min", "gt": "max", "ge": "max"}
+_TYPE = re.compile(r"^(?:<.*?>|\S+)")
 _WIDE = (65, 72, 96, 128)
 _STOP_VECTORIZERS = frozenset(
     {Spelling.FALSE_FLAGS, Spelling.ASSUME, Spelling.ODD_WIDTHS, Spelling.WIDE_INTEGERS, Spelling.INTRINSICS}
@@ -73,7 +77,7 @@ class IntegerPrinter:
 
     def intrinsic(self, result: str, name: str, *arguments: str) -> str:
         """Calls `llvm.name`. Each argument begins with its type."""
-        types = ", ".join(each.partition(" ")[0] for each in arguments)
+        types = ", ".join(_TYPE.findall(each)[0] for each in arguments)
         self.plan.intrinsics[name] = f"declare {result} @llvm.{name}({types})"
         call = f"call {result} @llvm.{name}({', '.join(arguments)})"
         if result == "void":
@@ -118,27 +122,39 @@ class IntegerPrinter:
 
     def cast(self, value: Value, type: str, bits: int, opcodes: tuple[str, str]) -> str:
         """The opcodes are those for an unsigned and for a signed operand."""
-        node, is_signed = value.node, value.is_signed
-        seen = self.seen(node)
-        rows = None if seen is None else [(extreme(seen), bits) for extreme in (min, max) if seen]
-        if rows and opcodes[0] != opcodes[1] and all(is_not_negative(*row, value.bits) for row in rows):
+        rest, seen = f"i{value.bits} {value.text} to {type}", self.seen(value.node)
+        return self.flagged_cast(opcodes, rest, type, value.is_signed, (value.bits, bits), seen, value.node)
+
+    def flagged_cast(
+        self,
+        opcodes: tuple[str, str],
+        rest: str,
+        type: str,
+        is_signed: bool,
+        widths: tuple[int, int],
+        seen: Set[int] | None,
+        node: Expression | None,
+    ) -> str:
+        """The widths are those before and after the cast, and `seen` has the values that it is given."""
+        old, new = widths
+        rows = None if seen is None else [(extreme(seen), new) for extreme in (min, max) if seen]
+        if rows and opcodes[0] != opcodes[1] and all(is_not_negative(*row, old) for row in rows):
             is_signed ^= self.picks(Spelling.OTHER_SIGN, node)
             is_signed &= not self.picks(Spelling.NNEG, node, "nneg")
-        rest = f"i{value.bits} {value.text} to {type}"
-        return self.flagged(opcodes[is_signed], rest, type, value.bits, rows, node)
+        return self.flagged(opcodes[is_signed], rest, type, old, rows, node)
 
     def binary(self, node: nodes.Binary, left: Value, right: Value) -> Value:
         """An operation on two integers, or a comparison or `xor` of two booleans."""
         operator, type = node.operator, scalar_type(node.left)
         rows = None if self.is_plain else self.plan.facts.operands(node)
         bits, is_signed = self._operation_width(node, rows), type.signed
-        if rows and operator in _BY_SIGN and self.picks(Spelling.OTHER_SIGN, node):
+        if rows and operator in BY_SIGN and self.picks(Spelling.OTHER_SIGN, node):
             is_signed ^= all(0 <= number < 1 << bits - 1 for row in rows for number in row)
-        opcode = OPCODES.get(operator) or _BY_SIGN[operator][is_signed]
+        opcode = OPCODES.get(operator) or BY_SIGN[operator][is_signed]
         first, second = self.resized(left, bits), self.resized(right, bits)
         if operator in COMPARISONS:
             text = self.flagged("icmp", f"{opcode} i{bits} {first}, {second}", "i1", bits, rows, node)
-            if operator in _BY_SIGN and self.picks(Spelling.INTRINSICS, node):
+            if operator in BY_SIGN and self.picks(Spelling.INTRINSICS, node):
                 self._comparisons[text] = opcode, first, second, bits
             return Value(text, 1, node=node)
         text = self._arithmetic(node, opcode, first, second, bits, rows)
@@ -179,13 +195,33 @@ class IntegerPrinter:
             if style < 2:
                 pair = self.with_overflow(sign + opcode, type, left, right)
                 return self.function.define(f"extractvalue {pair}, 0", opcode)
-            if style < 4 and opcode != "mul" and rows and all(flag.holds(*row, bits) for row in rows):
+            if style < 4 and opcode != "mul" and rows and all(flag.holds(a, b, bits) for a, b in rows):
                 return self.intrinsic(type, f"{sign}{opcode}.sat.{type}", f"{type} {left}", f"{type} {right}")
-        if opcode in ("add", "xor") and rows and self.picks(Spelling.DISJOINT, node, "disjoint"):
-            opcode = opcode if any(first & second for first, second in rows) else "or"
         if rows is None and node.operator in CHECKED:
             return self.checked(opcode, operands, node.type.signed, node)
-        return self.flagged(opcode, operands, type, bits, rows, node)
+        return self.flagged(self.disjoint(opcode, rows, node), operands, type, bits, rows, node)
+
+    def disjoint(self, opcode: str, rows: Rows, node: Expression) -> str:
+        """Gives `or` for an `add` or an `xor` whose operands share no bit, if that spelling is picked."""
+        if opcode in ("add", "xor") and rows and self.picks(Spelling.DISJOINT, node, "disjoint"):
+            return opcode if any(first & second for first, second in rows) else "or"
+        return opcode
+
+    def on_floats(
+        self,
+        word: str,
+        is_comparison: bool,
+        operands: str,
+        numbers: Collection[float] | None,
+        node: Expression,
+    ) -> str:
+        """`word` is an opcode or a predicate. The numbers are all its operands and results, if known."""
+        flags = []
+        if numbers is not None and self.picks(Spelling.FINITE, node):
+            flags += ["nnan"] * (not any(map(math.isnan, numbers)))
+            flags += ["ninf"] * (not any(map(math.isinf, numbers)))
+        words = ["fcmp", *flags, word] if is_comparison else [word, *flags]
+        return self.function.define(" ".join([*words, operands]))
 
     def checked(self, opcode: str, operands: str, is_signed: bool, node: Expression) -> str:
         """Adds an instruction of which it is known only that it does not overflow its Mica type."""
@@ -233,6 +269,8 @@ def _key(node: Expression | None) -> str:
             return ""
         case nodes.Binary():
             return f"{node.operator} {node.left.type} {type(node.left).__name__} {type(node.right).__name__}"
+        case nodes.Intrinsic():
+            return f"{node.operation} {node.type}"
         case nodes.Index() | nodes.Member():
             return _key(node.base)
         case nodes.Name():

@@ -1,16 +1,16 @@
-"""Prints addresses, loads and stores, and keeps each scalar variable in its register or in memory."""
+"""Prints addresses, loads and stores, and keeps each scalar or vector in its register or in memory."""
 
 from abc import ABC, abstractmethod
 
-from fuzz.edit.build import scalar_type
 from fuzz.emit.llvm.flags import covering_range
 from fuzz.emit.llvm.function import Register
 from fuzz.emit.llvm.integers import IntegerPrinter, Value
-from fuzz.emit.llvm.plan import Plan, width
+from fuzz.emit.llvm.plan import Plan
 from fuzz.emit.llvm.spelling import Spelling
+from fuzz.emit.llvm.types import has_any_width, is_value, lane_of, value_type, width, zero
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Literal, Name, Place, Storage, Variable
-from mica.tree.types import FLOAT64, Array, Scalar
+from mica.tree.types import Array, Vector
 
 
 class PlacePrinter(IntegerPrinter, ABC):
@@ -24,10 +24,18 @@ class PlacePrinter(IntegerPrinter, ABC):
     @abstractmethod
     def value(self, node: Expression) -> Value: ...
 
+    def exact(self, node: Expression) -> str:
+        """The value at the width of its type."""
+        value = self.value(node)
+        return self.resized(value, width(node.type)) if has_any_width(node.type) else value.text
+
+    def typed(self, node: Expression) -> str:
+        return f"{value_type(node.type)} {self.exact(node)}"
+
     def declare(self, variable: Variable) -> None:
         """Gives a parameter or a local its home and its first value."""
         name, type, place = self.plan.names[variable], variable.type, Name(variable.type, variable)
-        if variable.storage is Storage.VAR_PARAMETER:
+        if variable.storage is Storage.VAR_PARAMETER and variable not in self.plan.support:
             self._addresses[variable] = f"%{name}"
             return
         if self.plan.fits_register(variable):
@@ -36,12 +44,12 @@ class PlacePrinter(IntegerPrinter, ABC):
             alloca = f"alloca {self.plan.variable_type(variable)}, align {type.alignment}"
             self._addresses[variable] = self.function.define(alloca, name)
         is_given = variable.storage is Storage.VALUE_PARAMETER
-        if not isinstance(type, Scalar):
+        if not is_value(type):
             self.fill(place, f"%{name}" if is_given else None)
         elif is_given:
-            self.store(place, Value(f"%{name}", width(type), type.signed))
+            self.store(place, Value(f"%{name}", width(type), lane_of(type).signed))
         else:
-            self.put(place, "0.0" if type is FLOAT64 else "0")
+            self.put(place, zero(type))
 
     def address(self, node: Place) -> str:
         if isinstance(node, Name):
@@ -86,26 +94,43 @@ class PlacePrinter(IntegerPrinter, ABC):
             self.intrinsic("void", "memcpy.p0.p0.i64", destination, f"{start} {origin}", size, "i1 false")
 
     def _bits(self, place: Place) -> int:
-        return self.plan.bits(place.variable) if isinstance(place, Name) else scalar_type(place).bits
+        is_variable = isinstance(place, Name) and has_any_width(place.type)
+        return self.plan.bits(walk.root_variable(place)) if is_variable else lane_of(place.type).bits
+
+    def is_lane(self, place: Place) -> bool:
+        """Whether it is a lane that is reached through its whole vector, and not by an address of its own."""
+        if not isinstance(place, nodes.Index) or not isinstance(place.base.type, Vector):
+            return False
+        return self.plan.is_unaliased(walk.root_variable(place)) or not self.picks(
+            Spelling.BYTE_OFFSETS, place
+        )
+
+    def own_address(self, place: Place) -> str | None:
+        """The address of an element or a field. A variable or a lane may have none."""
+        return None if isinstance(place, Name) or self.is_lane(place) else self.address(place)
 
     def _access(self, place: Place, address: str | None) -> tuple[str, str]:
         """The words of a load or a store before its value's type, and those after it."""
         ordering = self.plan.ordering(walk.root_variable(place))
         kind, order = (f"{ordering} ", "") if ordering == "volatile" else ("atomic ", f" {ordering}")
         kind, order = (kind, order) if ordering else ("", "")
-        type = "double" if place.type is FLOAT64 else f"i{self._bits(place)}"
+        type = f"i{self._bits(place)}" if has_any_width(place.type) else value_type(place.type)
         return kind + type, f"ptr {address or self.address(place)}{order}, align {place.type.alignment}"
 
     def load(self, place: Place) -> Value:
-        return Value(self.fetch(place), self._bits(place), scalar_type(place).signed, place)
+        return Value(self.fetch(place), self._bits(place), lane_of(place.type).signed, place)
 
-    def fetch(self, place: Place) -> str:
+    def fetch(self, place: Place, address: str | None = None) -> str:
+        if isinstance(place, nodes.Index) and self.is_lane(place):
+            index = self._offset(place)
+            vector = f"{value_type(place.base.type)} {self.fetch(place.base)}"
+            return self.function.define(f"extractelement {vector}, i64 {index}", "lane")
         if isinstance(place, Name):
             if self.pending and place.variable in self.pending:
                 return self.pending[place.variable]
             if place.variable in self._registers:
                 return self.function.read(self._registers[place.variable])
-        type, location = self._access(place, None)
+        type, location = self._access(place, address)
         notes = self.notes(place, self._bits(place))
         if not self.is_speculating and self.picks(Spelling.NOUNDEF, place):
             notes += ", !noundef !{}"
@@ -113,18 +138,24 @@ class PlacePrinter(IntegerPrinter, ABC):
 
     def notes(self, node: Expression, bits: int) -> str:
         """The `!range` of a load or a call. In LLVM 15 a false one is undefined behaviour, not poison."""
-        if node.type is FLOAT64 or self.is_speculating or not self.picks(Spelling.RANGE, node):
+        if not has_any_width(node.type) or self.is_speculating or not self.picks(Spelling.RANGE, node):
             return ""
         ends = covering_range(self.seen(node) or (), bits, is_tight=self.style(Spelling.RANGE, 2, node) == 0)
         return f", !range !{{i{bits} {ends[0]}, i{bits} {ends[1]}}}" if ends else ""
 
     def store(self, place: Place, value: Value, address: str | None = None) -> None:
-        self.put(
-            place, value.text if place.type is FLOAT64 else self.resized(value, self._bits(place)), address
-        )
+        text = self.resized(value, self._bits(place)) if has_any_width(place.type) else value.text
+        self.put(place, text, address)
 
     def put(self, place: Place, text: str, address: str | None = None) -> None:
-        if isinstance(place, Name) and self.pending is not None:
+        if isinstance(place, nodes.Index) and self.is_lane(place):
+            lane, address = (
+                f"{value_type(place.type)} {text}, i64 {self._offset(place)}",
+                self.own_address(place.base),
+            )
+            vector = f"{value_type(place.base.type)} {self.fetch(place.base, address)}"
+            self.put(place.base, self.function.define(f"insertelement {vector}, {lane}", "insert"), address)
+        elif isinstance(place, Name) and self.pending is not None:
             self.pending[place.variable] = text
         elif isinstance(place, Name) and place.variable in self._registers:
             self.function.assign(self._registers[place.variable], text)

@@ -12,39 +12,47 @@ from fuzz.emit.facts import Facts
 from fuzz.emit.flat import Count, FlatProgram
 from fuzz.emit.llvm.flags import bits_needed
 from fuzz.emit.llvm.spelling import Spelling
+from fuzz.emit.llvm.types import has_any_width, is_value, value_type, width
 from fuzz.emit.long_loops import parts_of_long_loops
 from fuzz.emit.names import name_parts
+from mica import library
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Name, Ordering, Routine, Storage, Variable
-from mica.tree.types import BOOLEAN, FLOAT64, VOID, Array, Field, Record, Scalar, Type
+from mica.tree.types import BOOLEAN, Array, Field, Record, Scalar, Type, Vector
 
 _ODD_WIDTHS = (3, 7, 9, 12, 17, 24, 31, 33, 48, 63)
 _LARGEST_ALLOCA = 4096
 _ORDERINGS = {Ordering.VOLATILE: "volatile", Ordering.ATOMIC: "seq_cst"}
 
 
-def width(type: Type) -> int:
-    """The bits of a scalar outside memory."""
-    assert isinstance(type, Scalar)
-    return 1 if type is BOOLEAN else type.bits
-
-
-def value_type(type: Type) -> str:
-    return "double" if type is FLOAT64 else "void" if type is VOID else f"i{width(type)}"
-
-
 def is_passed_by_address(parameter: Variable) -> bool:
-    return parameter.storage is Storage.VAR_PARAMETER or not isinstance(parameter.type, Scalar)
+    return parameter.storage is Storage.VAR_PARAMETER or not is_value(parameter.type)
+
+
+def _reads_or_writes_vector(routine: Routine) -> bool:
+    type = routine.parameters[0].type if routine.parameters else None
+    return isinstance(type, Vector) and routine in (library.reader(type), library.writer(type))
 
 
 class Plan:
-    def __init__(self, program: FlatProgram, allowed: Set[str], prefix: str) -> None:
+    def __init__(self, program: FlatProgram, allowed: Set[str], prefix: str, *, is_big_endian: bool) -> None:
         """Each global name begins with the prefix."""
-        self.program, self._prefix = program, prefix
+        self.program, self._prefix, self.is_big_endian = program, prefix, is_big_endian
         self.names = name_parts(program, {"entry"}, prefix)
         self.choices = choices = ChosenSpellings(program.spelling, allowed)
         if program.spelling and Spelling.IN_LOOPS not in choices:
             choices.spared = parts_of_long_loops(program)
+        for_vectors = [each for each in program.routines if _reads_or_writes_vector(each.heading)]
+        self.support = program.support.union(
+            *((each.heading, *each.heading.parameters, *each.variables) for each in for_vectors)
+        )
+        """The routines that get no spellings and that passes leave alone, with their variables."""
+        self.readers = {
+            each.heading: each.heading.parameters[0]
+            for each in for_vectors
+            if is_passed_by_address(each.heading.parameters[0])
+        }
+        """The routines that read a vector. Each returns its parameter, so the vector needs no address."""
         self._own = [each for each in program.routines if each.heading not in program.support]
         self.main = self._own[-1].heading
         own = replace(program, routines=self._own)
@@ -53,6 +61,8 @@ class Plan:
         self.calls: defaultdict[Routine, list[nodes.Call]] = defaultdict(list)
         self._reads: defaultdict[Variable, list[Name]] = defaultdict(list)
         self._loops: dict[Variable, Count] = {}
+        self._passed: set[Variable] = set()
+        """The variables of which some address is passed."""
         for statement in (each for routine in self._own for each in walk.statements(routine.body)):
             self._note(statement)
         shared = set[Variable]().union(*(self.aliasing.named[each.heading] for each in self._own[:-1]))
@@ -74,12 +84,17 @@ class Plan:
                 self._reads[part.variable].append(part)
             elif isinstance(part, nodes.Call):
                 self.calls[part.routine].append(part)
+                for parameter, argument in zip(part.routine.parameters, part.arguments, strict=True):
+                    if is_passed_by_address(parameter) and part.routine not in self.readers:
+                        assert isinstance(argument, nodes.Place)
+                        self._passed.add(walk.root_variable(argument))
 
     def text(self, content: str) -> str:
         """The name of a constant string."""
         return self.texts.setdefault(content.encode() + b"\0", f"@{self._prefix}Text{len(self.texts)}")
 
     def memory_type(self, type: Type) -> str:
+        """A vector is an array here, since the alignment of LLVM's vectors would move a record's fields."""
         if isinstance(type, Array):
             return f"[{type.length} x {self.memory_type(type.element)}]"
         if isinstance(type, Record):
@@ -99,23 +114,23 @@ class Plan:
         return f"{self.memory_type(record)} = type {{ {', '.join(members)} }}"
 
     def is_unaliased(self, variable: Variable) -> bool:
-        """Whether it is a scalar of the program's own that is reached only by its name."""
+        """Whether it is a scalar or a vector of the program's own that is reached only by its name."""
         return not (
             is_passed_by_address(variable)
-            or variable in self.aliasing.passed
-            or variable in self.program.support
+            or variable in self._passed
+            or variable in self.support
             or self.ordering(variable)
         )
 
     def fits_register(self, variable: Variable) -> bool:
-        if variable in self.program.support or variable in self._loops:
+        if variable in self.support or variable in self._loops:
             return True
         return self.is_unaliased(variable) and not self.choices.picks(
             Spelling.MEMORY, variable.name, site=variable
         )
 
     def _is_local(self, variable: Variable) -> bool:
-        if variable in self.program.support or self.ordering(variable):
+        if variable in self.support or self.ordering(variable):
             return False
         is_small = variable.type.size <= _LARGEST_ALLOCA
         return self.fits_register(variable) or (
@@ -152,7 +167,12 @@ class Plan:
             is_register = variable.storage is not Storage.GLOBAL or variable in self.localized
             self._bits[variable] = width(type) if is_register and self.fits_register(variable) else type.bits
             wanted = self.choices.picks(Spelling.ODD_WIDTHS, variable.name, site=variable)
-            if wanted and type.is_integer and (used := self._used_values(variable)):
+            if (
+                wanted
+                and type.is_integer
+                and variable not in self.support
+                and (used := self._used_values(variable))
+            ):
                 needed = max(2, bits_needed(used, type.signed))
                 self._bits[variable] = self.odd_width(needed, type)
         return self._bits[variable]
@@ -177,6 +197,6 @@ class Plan:
         return {*first, *last, *(number + step for number in last)}
 
     def variable_type(self, variable: Variable) -> str:
-        if isinstance(variable.type, Scalar) and variable.type is not FLOAT64:
+        if has_any_width(variable.type):
             return f"i{self.bits(variable)}"
-        return self.memory_type(variable.type)
+        return value_type(variable.type) if is_value(variable.type) else self.memory_type(variable.type)

@@ -2,6 +2,7 @@
 
 import platform
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
@@ -14,6 +15,12 @@ from fuzz.emit.llvm.unit import unit
 from fuzz.emit.page import paragraphs
 from fuzz.emit.transcript import NAN_BITS
 from fuzz.files.toml_file import Mistake, Strings
+from mica.tree.nodes import Intrinsic
+from mica.tree.types import Vector
+
+_BIG_ENDIAN = re.compile(
+    r"(s390x|systemz|(powerpc|ppc|sparc)(32|64|v9)?|mips\w*(?<!el)|\w+_be|\w+eb(v\w+)?)\b"
+)
 
 _RUNS = """\
 @Stop = internal global [128 x i64] zeroinitializer, align 16
@@ -87,6 +94,13 @@ class LlvmEmitter(SpellingEmitter):
         self.triple = f"{platform.machine()}-unknown-linux-gnu" if triple is None else triple
         if not re.fullmatch(r"[\w.-]*", self.triple, re.ASCII):
             raise Mistake(f"'triple' in [emitter] must be like \"aarch64-linux-gnu\", not {triple!r}")
+        self._is_big_endian = bool(_BIG_ENDIAN.match(self.triple)) if self.triple else sys.byteorder == "big"
+
+    def has_vector(self, type: Vector) -> bool:
+        return True
+
+    def has_intrinsic(self, node: Intrinsic, spelling: tuple[str, ...]) -> bool:
+        return True
 
     def probe(self, spellings: Iterable[str]) -> str:
         wanted = set(spellings)
@@ -111,9 +125,9 @@ class LlvmEmitter(SpellingEmitter):
 
     def _unit(self, program: FlatProgram, prefix: str) -> tuple[str, str, dict[str, str]]:
         """The program's text, the call that makes its runs, and the intrinsics that it needs."""
-        units, key = _UNITS.setdefault(program, {}), (self.spellings, prefix)
+        units, key = _UNITS.setdefault(program, {}), (self.spellings, prefix, self._is_big_endian)
         if key not in units:
-            plan = Plan(program, self.spellings, prefix)
+            plan = Plan(program, self.spellings, prefix, is_big_endian=self._is_big_endian)
             start = f"  call void @Runs(ptr @{plan.names[program.entry]}, i32 {program.runs})"
             units[key] = unit(plan), start, plan.intrinsics
         return units[key]

@@ -39,6 +39,8 @@ class Spelling(StrEnum):
     LINKAGE = "linkage"
     INLINING = "inlining"
     IN_LOOPS = "in-loops"
+    ZERO_POISON = "zero-poison"
+    UNUSED_LANES = "unused-lanes"
 
 
 PERCENTS = {
@@ -77,6 +79,8 @@ PERCENTS = {
     Spelling.LINKAGE: (45, 50),
     Spelling.INLINING: (50, 60),
     Spelling.IN_LOOPS: (15, 100),
+    Spelling.ZERO_POISON: (60, 70),
+    Spelling.UNUSED_LANES: (50, 70),
 }
 
 OLDEST_VERSION = 15

@@ -10,13 +10,14 @@ from fuzz.emit.llvm.expressions import ExpressionPrinter
 from fuzz.emit.llvm.flags import constant
 from fuzz.emit.llvm.function import Block
 from fuzz.emit.llvm.integers import OPCODES, Value
-from fuzz.emit.llvm.plan import Plan, value_type, width
+from fuzz.emit.llvm.plan import Plan
 from fuzz.emit.llvm.spelling import Spelling
+from fuzz.emit.llvm.types import is_value, value_type, width
 from fuzz.emit.transcript import trap_mark
 from mica.tree import nodes, walk
 from mica.tree.nodes import Label, Name, Place, Statement
 from mica.tree.operators import CHECKED
-from mica.tree.types import BOOLEAN, FLOAT64, UINT64, Scalar
+from mica.tree.types import BOOLEAN, FLOAT64, UINT64
 
 _MOST_SELECTED = 8
 """The most statements in an `if` that becomes `select`."""
@@ -42,13 +43,18 @@ class StatementPrinter(ExpressionPrinter):
         match node:
             case Clear():
                 self.fill(node.target, None)
-            case nodes.Assign(value=source) if not isinstance(source.type, Scalar):
+            case nodes.Assign(value=source) if not is_value(source.type):
                 assert isinstance(source, Place)
                 self.fill(node.target, source)
             case nodes.Assign(target=target):
                 address, value = self._early.pop(node, (None, None))
-                address = None if isinstance(target, Name) else address or self.address(target)
+                address = address or self.own_address(target)
                 self.store(target, value or self.value(node.value), address)
+            case nodes.Invoke(call=call) if call.routine in self.plan.readers:
+                (vector,) = call.arguments
+                assert isinstance(vector, Place)
+                reading = f"call {value_type(vector.type)} @{self.plan.names[call.routine]}()"
+                self.put(vector, function.define(reading, "read"))
             case nodes.Invoke():
                 self.call(node.call)
             case nodes.Write():
@@ -114,13 +120,13 @@ class StatementPrinter(ExpressionPrinter):
         self._fill_arms([(yes, node.then), (no, node.otherwise)], end)
 
     def _hoist(self, node: Statement) -> None:
-        if isinstance(node, nodes.Assign) and isinstance(node.target.type, Scalar):
+        if isinstance(node, nodes.Assign) and is_value(node.target.type):
             steps = path_of(node.target)
             has_address = steps and all(
                 self.is_safe(each.index) for each in steps if isinstance(each, nodes.Index)
             )
             with self.mode(speculating=True):
-                address = self.address(node.target) if has_address else None
+                address = self.own_address(node.target) if has_address else None
                 self._early[node] = address, self.value(node.value) if self.is_safe(node.value) else None
 
     def _overflow_check(self, node: Guard, operation: nodes.Binary) -> None:

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 
 from fuzz.emit.flat import FlatRoutine
-from fuzz.emit.llvm.expressions import literal
 from fuzz.emit.llvm.flags import covering_range
-from fuzz.emit.llvm.plan import Plan, is_passed_by_address, value_type, width
+from fuzz.emit.llvm.plan import Plan, is_passed_by_address
 from fuzz.emit.llvm.spelling import Spelling
 from fuzz.emit.llvm.statements import StatementPrinter
+from fuzz.emit.llvm.types import has_any_width, literal, value_type, width
 from fuzz.emit.page import paragraphs, rows
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Routine, Storage, Variable
-from mica.tree.types import FLOAT64, Array, Scalar
+from mica.tree.types import Array, Scalar
 
 
 def unit(plan: Plan) -> str:
@@ -39,12 +39,12 @@ def _escaped(text: bytes) -> str:
 
 
 def _linkage(plan: Plan, thing: Routine | Variable) -> str:
-    return "internal " * (thing in plan.program.support or plan.choices.picks(Spelling.LINKAGE, thing.name))
+    return "internal " * (thing in plan.support or plan.choices.picks(Spelling.LINKAGE, thing.name))
 
 
 def _function(plan: Plan, routine: FlatRoutine) -> list[str]:
     heading, body = routine.heading, routine.body
-    is_support = heading in plan.program.support
+    is_support = heading in plan.support
     printer = StatementPrinter(plan, is_plain=is_support)
     for variable in (
         *heading.parameters,
@@ -59,6 +59,8 @@ def _function(plan: Plan, routine: FlatRoutine) -> list[str]:
             if not (isinstance(each, nodes.Assign) and walk.root_variable(each.target) in plan.localized)
         ]
     printer.body(body)
+    if vector := plan.readers.get(heading):
+        printer.function.end(f"ret {printer.typed(nodes.Name(vector.type, vector))}")
     printer.function.end("unreachable" if heading.result else "ret void")
     # Passes skip an `optnone` function, so the inputs stay hidden and findings lie in the program's code.
     attributes = (
@@ -74,6 +76,8 @@ def _function(plan: Plan, routine: FlatRoutine) -> list[str]:
 
 
 def _signature(plan: Plan, routine: Routine) -> str:
+    if vector := plan.readers.get(routine):
+        return f"{value_type(vector.type)} @{plan.names[routine]}()"
     parameters = []
     for number, each in enumerate(routine.parameters):
         if is_passed_by_address(each):
@@ -95,7 +99,7 @@ def _value_attributes(plan: Plan, variable: Variable, sources: Iterable[Expressi
     """The attributes of a parameter or a result, which gets its values from these expressions."""
     choices, key, bits = plan.choices, variable.name, width(variable.type)
     words = ["noundef"] * choices.picks(Spelling.NOUNDEF, key)
-    if variable.type is not FLOAT64 and choices.picks(Spelling.RANGE_ATTRIBUTES, key):
+    if has_any_width(variable.type) and choices.picks(Spelling.RANGE_ATTRIBUTES, key):
         seen = plan.values(sources) or ()
         if ends := covering_range(seen, bits, is_tight=choices.style(Spelling.RANGE_ATTRIBUTES, 2, key) == 0):
             words.append(f"range(i{bits} {ends[0]}, {ends[1]})")

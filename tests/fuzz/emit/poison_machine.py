@@ -3,6 +3,7 @@
 It shares no code with the emitter, and refuses any instruction, flag or attribute that it does not know.
 Where LangRef leaves a value open, as for a frozen poison or the bits of a NaN, it picks one at random. It is
 stricter than LangRef: poison may not be stored, passed or returned, and a false range is undefined at once.
+A vector is a list, each lane of which may be poison on its own.
 """
 
 import math
@@ -10,6 +11,7 @@ import operator
 import re
 import struct
 from dataclasses import dataclass, field
+from functools import partial, reduce
 from random import Random
 from typing import NamedTuple
 
@@ -107,8 +109,10 @@ def float_operation(opcode, a, b):
 
 
 def cast(opcode, flags, source, a, target):
-    if opcode == "fptosi":
-        return int(a) % 2**64 if math.isfinite(a) and -(2**63) <= int(a) < 2**63 else POISON
+    if opcode in ("fptosi", "fptoui"):
+        span = 2 ** int(target[1:])
+        low = -span // 2 if opcode == "fptosi" else 0
+        return int(a) % span if math.isfinite(a) and low <= int(a) < low + span else POISON
     bits = int(source[1:])
     number = signed(a, bits) if opcode in ("sext", "sitofp") else a
     holds = {"nneg": signed(a, bits) >= 0} if opcode in ("zext", "uitofp") else {}
@@ -118,7 +122,23 @@ def cast(opcode, flags, source, a, target):
     return result if all(holds[flag] for flag in flags) else POISON
 
 
-def integer_intrinsic(name, bits, a, b):
+def bit_intrinsic(name, bits, a, b, c):
+    if name in ("fshl", "fshr"):
+        both = a << bits | b
+        return (both << c % bits >> bits if name == "fshl" else both >> c % bits) % 2**bits
+    if name in ("ctlz", "cttz"):
+        zeros = bits - a.bit_length() if name == "ctlz" else (a & -a).bit_length() - 1
+        return zeros if a else POISON if b else bits
+    if name == "ctpop":
+        return a.bit_count()
+    step = {"bswap": 8, "bitreverse": 1}[name]
+    assert name != "bswap" or bits % 16 == 0
+    return sum((a >> at) % 2**step << bits - step - at for at in range(0, bits, step))
+
+
+def integer_intrinsic(name, bits, a, b, c=None):
+    if name.startswith(("ct", "fsh", "b")):
+        return bit_intrinsic(name, bits, a, b, c)
     if name == "abs":
         return POISON if b and a == 2 ** (bits - 1) else abs(signed(a, bits))
     low = -(2 ** (bits - 1)) if name[0] == "s" else 0
@@ -128,6 +148,53 @@ def integer_intrinsic(name, bits, a, b):
     exact = getattr(operator, name[1:4])(x, y)
     nearest = min(max(exact, low), low + 2**bits - 1)
     return {".sat": nearest % 2**bits, ".with.overflow": (exact % 2**bits, int(nearest != exact))}[name[4:]]
+
+
+def reduced(name, bits, lanes):
+    if name[1:] in ("min", "max"):
+        return reduce(partial(integer_intrinsic, name, bits), lanes)
+    return reduce(partial(integer_operation, name, [], bits), lanes)
+
+
+def in_one_word(text):
+    """Rewrites `<2 x i8> <i8 1, i8 2>` as `v2i8 <1;2>`."""
+    text = re.sub(r"<(\d+) x (\w+)>", r"v\1\2", text)
+    return re.sub(
+        r"<((?:i\d+|double) [^>]*)>",
+        lambda found: f"<{';'.join(each.split()[1] for each in split(found[1]))}>",
+        text,
+    )
+
+
+def vector_type(type):
+    """The number of lanes and their type, or None for a scalar."""
+    found = re.fullmatch(r"v(\d+)(\w+)", type)
+    return found and (int(found[1]), found[2])
+
+
+def has_poison(value):
+    return POISON in value if isinstance(value, list) else value is POISON
+
+
+def lane_by_lane(function, *operands):
+    """An operand that is no vector goes to every lane."""
+    if not isinstance(operands[0], list):
+        return function(*operands)
+    columns = (each if isinstance(each, list) else [each] * len(operands[0]) for each in operands)
+    return [function(*lanes) for lanes in zip(*columns, strict=True)]
+
+
+def selected(condition, yes, no):
+    return POISON if condition is POISON else yes if condition else no
+
+
+def on_lanes(opcode, vector, second, third=None):
+    if opcode == "shufflevector":
+        return [POISON if at is POISON else (vector + second)[at] for at in third]
+    at = second if opcode == "extractelement" else third
+    if at is POISON or at >= len(vector):
+        return POISON
+    return vector[at] if opcode == "extractelement" else [*vector[:at], second, *vector[at + 1 :]]
 
 
 _FLAGS = "nuw|nsw|exact|disjoint|nneg|samesign|nnan|ninf|inbounds|nusw|volatile|atomic"
@@ -141,13 +208,16 @@ _GLOBAL = re.compile(
 
 
 class Machine:
-    def __init__(self, text):
+    def __init__(self, text, byte_order="little"):
+        """The order of bytes counts only where `bitcast` changes the number of lanes."""
+        self.byte_order = byte_order
+        text = "\n".join(line if ' c"' in line else in_one_word(line) for line in text.split("\n"))
         self.output = bytearray()
         self.poisons = 0
-        """How many instructions gave poison."""
+        """How many instructions gave poison, other than those that fill a vector."""
         self.random, self.scopes = Random(0), []
         self.records = {name: split(body) for name, body in re.findall(r"(?m)^(%\w+) = type \{(.*)\}$", text)}
-        self.globals = {"null": None, "true": 1, "false": 0}
+        self.globals = {"poison": POISON, "null": None, "true": 1, "false": 0}
         for name, type, string, items, align in _GLOBAL.findall(text):
             data = re.sub(rb"\\(..)", lambda found: bytes.fromhex(found[1].decode()), string.encode())
             data += b"".join(self.encode(each.split()[0], self.typed({}, each)) for each in split(items))
@@ -169,6 +239,8 @@ class Machine:
             return int(array[1]) * self.size(array[2])
         if type in self.records:
             return sum(map(self.size, self.records[type]))
+        if vector := vector_type(type):
+            return vector[0] * self.size(vector[1])
         return 8 if type == "double" else (int(type[1:]) + 7) // 8
 
     def allocate(self, type, align, data=None):
@@ -176,10 +248,26 @@ class Machine:
         written = bytearray([data is not None]) * size
         return Pointer(Allocation(type, bytearray(data or size), align, written))
 
+    def decode(self, type, data):
+        if vector := vector_type(type):
+            size = self.size(vector[1])
+            return [self.decode(vector[1], data[at : at + size]) for at in range(0, len(data), size)]
+        return struct.unpack("<d", data)[0] if type == "double" else int.from_bytes(data, "little")
+
     def encode(self, type, value):
+        if vector := vector_type(type):
+            return b"".join(self.encode(vector[1], each) for each in value)
         return struct.pack("<d", value) if type == "double" else value.to_bytes(self.size(type), "little")
 
     def operand(self, frame, type, text):
+        if vector := vector_type(type):
+            count, lane = vector
+            if text[0] == "%":
+                return [POISON] * count if frame[text] is POISON else frame[text]
+            lanes = (
+                text[1:-1].split(";") if text[0] == "<" else [text.replace("zeroinitializer", "0")] * count
+            )
+            return [self.operand(frame, lane, each) for each in lanes]
         if text[0] == "%":
             return frame[text]
         if text in self.globals:
@@ -212,7 +300,7 @@ class Machine:
 
     def attributes(self, text, value):
         """Holds a parameter or a result to its attributes. Returns it as the function sees it."""
-        require(value is not POISON, "poison is passed or returned")
+        require(not has_poison(value), "poison is passed or returned")
         for word in re.findall(r"\w+\(.*?\)|align \d+|[%\w.]+", text):
             numbers = [int(each) for each in re.findall(r"-?\d+", word)]
             if word.startswith("range("):
@@ -225,7 +313,7 @@ class Machine:
                 self.scopes.append(NoAlias(value.allocation))
                 value = value._replace(based_on=(*value.based_on, self.scopes[-1]))
             else:
-                assert re.fullmatch(r"noundef|nonnull|ptr|void|double|i\d+|%\w+", word), word
+                assert re.fullmatch(r"noundef|nonnull|ptr|void|(v\d+)?(double|i\d+)|%\w+", word), word
         return value
 
     def call(self, name, arguments):
@@ -269,7 +357,7 @@ class Machine:
                         raise
                     name, label, position = resume
                     frame[name] = 1
-                self.poisons += frame[name] is POISON
+                self.poisons += has_poison(frame[name]) and opcode != "insertelement"
 
     def phi(self, frame, parts, source):
         values = {block: value for value, block in re.findall(r"\[ (\S+), (\S+) \]", ", ".join(parts))}
@@ -296,17 +384,35 @@ class Machine:
         if opcode == "call":
             return self.noted(self.invoke(frame, parts[0]), parts[1:])
         if opcode == "select" and not flags:
-            condition = self.typed(frame, parts[0])
-            return POISON if condition is POISON else self.typed(frame, parts[2 - condition])
+            return lane_by_lane(selected, *(self.typed(frame, each) for each in parts))
+        if opcode in ("shufflevector", "insertelement", "extractelement"):
+            return on_lanes(opcode, *(self.typed(frame, each) for each in parts))
         if opcode == "extractvalue":
             pair = frame[parts[0].split()[-1]]
             return POISON if pair is POISON else pair[int(parts[1])]
         words = parts[0].split()
         predicate = words.pop(0) if opcode in ("icmp", "fcmp") else None
         type, a = words[0], self.operand(frame, *words[:2])
+        b = self.operand(frame, type, parts[1]) if len(parts) > 1 else None
+        if opcode == "bitcast" and type != "double":
+            return self.regrouped(type, a, words[3])
+        type, target = (re.sub(r"^v\d+", "", each) for each in (type, words[-1]))
+        return lane_by_lane(partial(self.in_one_lane, opcode, flags, predicate, type, target), a, b)
+
+    def regrouped(self, source, value, target):
+        """A `bitcast` is a store and a load. Here one lane of poison spoils the whole result."""
+        if has_poison(value):
+            return POISON
+        old, new = (self.size(re.sub(r"^v\d+", "", each)) for each in (source, target))
+        data = b"".join(
+            each.to_bytes(old, self.byte_order) for each in (value if vector_type(source) else [value])
+        )
+        lanes = [int.from_bytes(data[at : at + new], self.byte_order) for at in range(0, len(data), new)]
+        return lanes if vector_type(target) else lanes[0]
+
+    def in_one_lane(self, opcode, flags, predicate, type, target, a, b):
         if opcode == "freeze":
             return self.random.getrandbits(int(type[1:])) if a is POISON else a
-        b = self.operand(frame, type, parts[1]) if len(parts) > 1 else None
         if type != "double" and b is not None and not predicate:
             return integer_operation(opcode, flags, int(type[1:]), a, b)
         if a is POISON or b is POISON:
@@ -315,7 +421,7 @@ class Machine:
             any_nan = 0x7FF8 << 48 | self.random.getrandbits(64)
             return any_nan if math.isnan(a) else int.from_bytes(self.encode(type, a), "little")
         if b is None:
-            return -a if opcode == "fneg" else cast(opcode, flags, type, a, words[3])
+            return -a if opcode == "fneg" else cast(opcode, flags, type, a, target)
         if opcode == "icmp":
             bits = int(type[1:])
             if not all({"samesign": a >> bits - 1 == b >> bits - 1}[flag] for flag in flags):
@@ -335,13 +441,12 @@ class Machine:
         type, pointer = parts[0].split()[0], self.operand(frame, "ptr", parts[1].split()[1])
         new = None
         if opcode == "store":
-            require((value := self.typed(frame, parts[0])) is not POISON, "poison is stored")
+            require(not has_poison(value := self.typed(frame, parts[0])), "poison is stored")
             new = self.encode(type, value)
         data = self.access(pointer, self.size(type), int(parts[2].split()[1]), new)
-        if type == "double":
-            return self.noted(struct.unpack("<d", data)[0], parts[3:])
-        require(int(type[1:]) % 8 == 0 or pointer.allocation.type == type, "padding bits are used")
-        return self.noted(int.from_bytes(data, "little"), parts[3:])
+        has_padding = type[0] == "i" and int(type[1:]) % 8
+        require(not has_padding or pointer.allocation.type == type, "padding bits are used")
+        return self.noted(self.decode(type, data), parts[3:])
 
     def noted(self, value, notes):
         for note in notes:
@@ -374,8 +479,10 @@ class Machine:
         arguments = [self.typed(frame, each) for each in parts]
         if name in self.functions:
             return self.call(name, arguments)
+        if found := re.fullmatch(r"@llvm\.vector\.reduce\.(\w+)\.v\d+i(\d+)", name):
+            return POISON if has_poison(arguments[0]) else reduced(found[1], int(found[2]), arguments[0])
         if name.startswith("@llvm.") and not name.startswith(("@llvm.mem", "@llvm.assume")):
-            return POISON if POISON in arguments else self.intrinsic(name[6:], *arguments)
+            return lane_by_lane(partial(self.intrinsic, re.sub(r"\.v\d+", ".", name[6:])), *arguments)
         require(POISON not in arguments, "poison is passed or assumed")
         if name == "@llvm.assume":
             require(arguments[0], "an assumption is false")
@@ -395,13 +502,15 @@ class Machine:
             self.printf(*arguments)
         return 0
 
-    def intrinsic(self, name, a, b=None):
+    def intrinsic(self, name, a, b=None, c=None):
+        if POISON in (a, b, c):
+            return POISON
         if name == "llrint.i64.f64":
             return cast("fptosi", [], "double", float(round(a)) if math.isfinite(a) else a, "i64")
         if name.endswith(".f64"):
             return {"fabs.f64": abs(a), "sqrt.f64": math.nan if a < 0 else math.sqrt(a)}[name]
         name, _, type = name.rpartition(".")
-        return integer_intrinsic(name, int(type[1:]), a, b)
+        return integer_intrinsic(name, int(type[1:]), a, b, c)
 
     def string(self, pointer):
         return bytes(pointer.allocation.data[pointer.offset :]).partition(b"\0")[0]

@@ -17,8 +17,10 @@ from fuzz.targets.external.description import read_description
 from fuzz.targets.external.startup import prove_external
 from fuzz.targets.external.target import ExternalTarget
 from mica.limits import deep_recursion
+from mica.tree.types import INT8, INT64, UINT16
 from tests.fuzz.emit.c_programs import assert_right, generated, language_cases, respelled, shell, spelled
 from tests.fuzz.emit.poison_machine import Machine, Undefined
+from tests.intrinsic_programs import OF_EVERY_LANE, every_operation
 
 LLVM = open_emitter("llvm")
 
@@ -40,6 +42,12 @@ LONG = "var v: array[0..19] of int32; i: int32; begin for i := 0 to 19 do v[i] :
 CASE = doing("case a of 1, 2: b := 5; 10..99: b := 6 end")
 CHOICE = doing("if a < 100 then b := a +% 1", "int8")
 BOTH = printing("(a > 0) and (b +% 1 > 0)", "int8")
+
+V = "int8x2"
+LANE = doing("b[a[0]] := a[1]", V)
+IN_RECORD = f"var r: record a: int8; v: {V} end; begin read(r.v); r.v[1] := 3; write(r.v) end."
+HALVES = printing("reinterpret(a, int16), reinterpret(reinterpret(a, int16) +% 1, int8x2)", V)
+SWAP = "shuffle(%s, b, 1, 3)"
 
 SITES = [
     # The spellings, the program, its inputs, and what its IR has. `%` stands for any local name.
@@ -94,6 +102,23 @@ SITES = [
     ("linkage inlining", TWICE, "1", "define internal i8 @p0_f(i8 %) noinline {"),
     ("wide-integers", LONG, "", "add i32 %, 1 store"),
     ("wide-integers in-loops", LONG, "", "add i96 %, 1"),
+    ("", printing("rotl(a, b)"), "1 33", "@llvm.fshl.i32(i32 %, i32 %, i32 %)"),
+    ("zero-poison", printing("clz(a)"), "1", "@llvm.ctlz.i32(i32 %, i1 true)"),
+    ("zero-poison", printing("ctz(a)", V), "1 1|1 0", "@llvm.cttz.v2i8(<2 x i8> %, i1 false)"),
+    ("", doing("while a[0] > b[0] do b := b +% 1", V), "3 0", "phi <2 x i8>"),
+    ("", doing("if a[0] > 0 then b := a", V), "1 2", "select i1 %, <2 x i8> %, <2 x i8> %"),
+    ("", printing("select((a < b) or (a = 1), a, b)", V), "1 2", "or <2 x i1> %, % % = select <2 x i1>"),
+    ("", printing("reduceor(a < b)", V), "1 2 3 0", "@llvm.vector.reduce.or.v2i1(<2 x i1> %)"),
+    ("", LANE, "1 5", "insertelement <2 x i8> %, i8 %, i64 %"),
+    ("", IN_RECORD, "1 2", "insertelement <2 x i8> %, i8 3, i64 1 store <2 x i8>"),
+    ("byte-offsets", IN_RECORD, "1 2", "store i8 3, ptr %"),
+    ("nsw nuw", printing("a +% b", V), "1 -1 1 2", "add nsw <2 x i8>"),
+    ("nsw", printing(SWAP % "a +% b", V), "127 1 1 1", "= add <2 x i8>"),
+    ("nsw", printing("abs(a)", V), "1 -128", "@llvm.abs.v2i8(<2 x i8> %, i1 false)"),
+    ("exact", printing("a shr b", V), "4 8 10 3", "ashr exact <2 x i8>"),
+    ("nneg", printing("int16x2(a)", V), "1 2", "zext nneg <2 x i8>"),
+    ("finite", printing("a * b", "float64x2"), "1 1e300 1 1e300", "fmul nnan <2 x double>"),
+    ("other-sign", printing("min(a, b)", V), "1 2 3 4", "@llvm.umin.v2i8"),
 ]
 POISONED = [
     # In each of these a flag is false on some input, where the poison is not used.
@@ -103,6 +128,9 @@ POISONED = [
     ("nsw branches hoisting", CHOICE, "1|127", "add nsw i8 %, 1 % = icmp slt i8 %, 100 br"),
     ("inbounds hoisting", ELEMENT, "2|99", "i64 % % = icmp slt i8 %, 5 br"),
     ("nsw false-flags", printing("a +% b"), "2147483647 1", "add nsw i32 %, % % = add i32 %, %"),
+    ("nsw unused-lanes", printing(SWAP % "a +% b", V), "127 1 1 1", "add nsw <2 x i8>"),
+    ("unused-lanes", printing(SWAP % "a xor 5", V), "1 2", "<i8 poison, i8 5>"),
+    ("unused-lanes other-sign", printing(SWAP % "(a +% 1) div uint8x2(255, 3)", "uint8x2"), "1 2", "udiv <2"),
 ]
 
 
@@ -114,8 +142,8 @@ def anonymous(module):
     return " ".join(re.sub(r"%[\w.]+", "%", module).split())
 
 
-def interpreted(subject, module=None):
-    machine = Machine(module or emit(subject, LLVM))
+def interpreted(subject, module=None, byte_order="little"):
+    machine = Machine(module or emit(subject, LLVM), byte_order)
     with deep_recursion():
         output = machine.run()
     assert transcript.parse(output) == ([subject.outcomes[index] for index in subject.conclusive], "")
@@ -127,6 +155,7 @@ def many():
     """Each has about half of all spellings, which is more than a campaign draws."""
     random = Random(0)
     subjects = [*language_cases(), *generated(16, never=("volatile", "atomic"))]
+    subjects[:0] = map(every_operation, (INT8, UINT16, INT64, *OF_EVERY_LANE))
     return [
         respelled(each, [name + random.choice(["", f":{n}"]) for name in Spelling if random.random() < 0.6])
         for n, each in enumerate(subjects)
@@ -181,6 +210,10 @@ def test_no_run_has_undefined_behaviour():
         (COPY % "a", "", r"\(ptr %x", "(ptr dereferenceable(8) %x", "not dereferenceable"),
         (TWICE, "3", "  ret i8", "  call void @llvm.assume(i1 false)\n  ret i8", "assumption"),
         (TWICE, "3", "ret i8 .*", "unreachable", "unreachable"),
+        (printing("a +% b", V), "1 127 1 1", "add <2", "add nsw <2", "poison"),
+        (printing("reduceadd(clz(a))", V), "1 0", "i1 false", "i1 true", "poison"),
+        (printing(SWAP % "a", V), "1 2", "<i32 1,", "<i32 poison,", "poison"),
+        (printing(SWAP % "a div 3", V), "1 2", "<i8 3,", "<i8 poison,", "by poison"),
     ],
 )
 def test_the_interpreter_catches_a_wrong_promise(text, inputs, right, wrong, complaint):
@@ -196,6 +229,21 @@ def test_the_interpreter_catches_an_emitter_whose_facts_miss_a_run(monkeypatch):
     monkeypatch.setattr(Facts, "operands", lambda *_: {(1, 1)})
     with pytest.raises(Undefined, match="poison"):
         interpreted(subject)
+
+
+@pytest.mark.parametrize(
+    ("machine", "order"),
+    [
+        ("s390x", "big"),
+        ("aarch64_be", "big"),
+        ("mips64", "big"),
+        ("mips64el", "little"),
+        ("ppc64le", "little"),
+    ],
+)
+def test_lane_zero_has_the_lowest_bits_on_any_machine(machine, order):
+    subject = site("", HALVES, "1 2")
+    interpreted(subject, emit(subject, open_emitter("llvm", {"triple": f"{machine}-linux-gnu"})), order)
 
 
 def test_llvm_takes_every_spelling_and_agrees(tmp_path):

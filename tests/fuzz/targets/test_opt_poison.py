@@ -10,6 +10,9 @@ from fuzz.targets.opt.poison import exposed
 pytestmark = pytest.mark.skipif(not shutil.which("lli-22"), reason="lli-22 is missing: apt install llvm-22")
 
 OVERFLOW = "%p = add nsw i8 %a, 1; "
+PAIR = "%v = insertelement <2 x i8> <i8 127, i8 poison>, i8 %a, i64 1; "
+SUMS = PAIR + "%s = add nsw <2 x i8> %v, <i8 0, i8 1>; "
+LAST = "; %r = extractelement <2 x i8> %t, i64 1"
 RULES = [
     # The instructions, a value of %a for which %r is defined, and one for which it is poison.
     ("%r = add nsw i8 %a, 1", 126, 127),
@@ -35,6 +38,22 @@ RULES = [
     ("%p = shl i8 1, %a; %c = icmp eq i8 %a, 8; %r = select i1 %c, i8 0, i8 %p", 8, 9),
     (OVERFLOW + "br label %next; next:; %r = phi i8 [ %p, %entry ]", 0, 127),
     ("%p = shl i8 1, %a; %f = freeze i8 %p; %z = and i8 %f, 0; %r = sub nuw i8 %z, %z", 8, None),
+    (PAIR + "%t = add nsw <2 x i8> %v, splat (i8 1)" + LAST, 126, 127),
+    (PAIR + "%t = lshr <2 x i8> splat (i8 1), %v" + LAST, 7, 8),
+    (PAIR + "%t = call <2 x i8> @llvm.ctlz.v2i8(<2 x i8> %v, i1 true)" + LAST, 1, 0),
+    (PAIR + "%r = extractelement <2 x i8> %v, i8 %a", 1, 2),
+    ("%r = extractelement <2 x i8> <i8 1, i8 poison>, i8 %a", 0, 1),
+    (SUMS + "%r = call i8 @llvm.vector.reduce.xor.v2i8(<2 x i8> %s)", 126, 127),
+    (SUMS + "%t = shufflevector <2 x i8> %s, <2 x i8> poison, <2 x i32> <i32 poison, i32 1>" + LAST, 0, 127),
+    (SUMS + "%t = shufflevector <2 x i8> %s, <2 x i8> poison, <2 x i32> <i32 1, i32 0>" + LAST, 127, None),
+    (SUMS + "%t = select <2 x i1> <i1 true, i1 false>, <2 x i8> %s, <2 x i8> %v" + LAST, 127, None),
+    (SUMS + "%t = select <2 x i1> <i1 false, i1 true>, <2 x i8> %s, <2 x i8> %v" + LAST, 0, 127),
+    (SUMS + "br label %next; next:; %t = phi <2 x i8> [ %s, %entry ]" + LAST, 0, 127),
+    (
+        "%m = alloca i32; store <3 x i8> <i8 1, i8 poison, i8 1>, ptr %m, align 1; %r = load i8, ptr %m",
+        0,
+        None,
+    ),
 ]
 
 
@@ -65,11 +84,19 @@ def test_a_result_changes_just_where_it_is_poison():
     assert done.stderr == "" and dict(zip(wanted, done.stdout.split(), strict=True)) == wanted
 
 
+def test_only_the_lanes_that_are_poison_change_in_memory():
+    stored = SUMS + "%m = alloca i16; store <2 x i8> %s, ptr %m; %both = load i16, ptr %m; "
+    equals = stored + "%other = icmp ne i16 %both, {}; %bit = zext i1 %other to i8; %r = sub nuw i8 0, %bit"
+    wanted = [(equals.format(0x027F), 1), (equals.format(0x7F7F), 127)]
+    assert run(exposed(module_of(wanted))).stdout == "0 0 "
+
+
 @pytest.mark.parametrize(
     "use",
     [
         "%c = icmp eq i8 %p, 0; br i1 %c, label %next, label %next; next:",
         "%q = udiv i8 1, %p",
+        "%v = insertelement <2 x i8> splat (i8 1), i8 %p, i64 1; %q = udiv <2 x i8> splat (i8 1), %v",
         "%c = icmp ne i8 %a, 127; call void @llvm.assume(i1 %c)",
     ],
 )
