@@ -12,6 +12,7 @@ from fuzz.generate.grammar.productions import irreducible, effects, opportunitie
 from fuzz.generate.kernels import expressions, loops as free_loops, flow  # noqa: F401
 from fuzz.generate.kernels import call_graphs, control, indices, pressure as many_values  # noqa: F401
 from fuzz.generate.kernels.idioms import productions  # noqa: F401
+from fuzz.generate.kernels.vectors import productions as vector_productions  # noqa: F401
 from fuzz.generate.nests import elements, statements as nest_statements, loops as nest_loops  # noqa: F401
 from fuzz.generate.nests import affine_steps, bits, records  # noqa: F401
 

@@ -1,4 +1,4 @@
-"""From a seed to a program with its inputs: one from the grammar, one of kernels, or one of nests."""
+"""From a seed to a program with its inputs: from the grammar, or of kernels, nests or vectors."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ import fuzz.generate.all_productions  # noqa: F401
 from fuzz.generate.core.builder import Builder
 from fuzz.generate.core.choices import Choices, SeededChoices
 from fuzz.generate.core.dry_run import with_lines
+from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.core.swarm import draw_swarm, has_feature
 from fuzz.generate.damage.copies import damaged_copies
@@ -18,7 +19,7 @@ from fuzz.generate.kernels.packing import pack, runs_of
 from fuzz.generate.kernels.program import choose_kernels, kernel_weights
 from fuzz.generate.nests.program import build_nests, nest_count
 from fuzz.generate.pass_orders import draw_pass_order
-from fuzz.generate.seeds import gives_nests, kernel_number, screening_seeds
+from fuzz.generate.seeds import PERIOD, gives_nests, gives_vectors, kernel_number, screening_seeds
 from fuzz.subject import Source, Subject
 from mica.reference.interpreter import Execution
 from mica.syntax.printer import Style, print_program
@@ -59,6 +60,8 @@ def generate(seed: int, profile: Profile | None = None) -> Sample:
     profile = profile or Profile()
     if gives_nests(seed, profile):
         return sample_of_nests(SeededChoices(seed), profile, seed)
+    if gives_vectors(seed, profile):
+        return build_sample(SeededChoices(seed), profile, seed % PERIOD, seed, Symbol.VECTOR_KERNEL)
     return build_sample(SeededChoices(seed), profile, kernel_number(seed, profile), seed)
 
 
@@ -79,11 +82,17 @@ def screened_samples(seed: int, profile: Profile) -> list[Sample]:
     return samples
 
 
-def build_sample(choices: Choices, profile: Profile, number: int | None, seed: int | None = None) -> Sample:
+def build_sample(
+    choices: Choices,
+    profile: Profile,
+    number: int | None,
+    seed: int | None = None,
+    symbol: Symbol = Symbol.KERNEL,
+) -> Sample:
     """The program of kernels with this number. Without a number or any kernel, one from the grammar."""
-    if number is not None and kernel_weights(profile):
+    if number is not None and kernel_weights(profile, symbol):
         maker = Maker(choices, profile)
-        if kernels := choose_kernels(maker, number):
+        if kernels := choose_kernels(maker, number, symbol):
             sample = _printed(maker, pack([*kernels]), runs_of([*kernels.values()]), seed)
             sample.kernels, sample.invalid_texts = len(kernels), maker.invalid_texts
             parts = (part for kernel in kernels for part in kernel.parts)

@@ -1,9 +1,10 @@
-"""Decides from a seed whether its program is from the grammar, of nests or of kernels, and of which kernels.
+"""Decides from a seed whether its program is from the grammar, of nests, of vectors or of which kernels.
 
 A seed's remainder by `PERIOD` is its serial number. A campaign's programs have consecutive serial numbers,
 as consecutive seeds do. Productions that take their cases in turn use it to go on from program to program.
 """
 
+from collections.abc import Set
 from hashlib import blake2b
 from itertools import count
 
@@ -14,10 +15,12 @@ _BLOCK = 3
 PERIOD = _BLOCK << 22
 _SEEDS = 1 << 48
 """Seeds stay below this, so that any JSON reader keeps them exact."""
-_NESTS_PERCENT = 66
-"""The share of the seeds without kernels that give nests."""
-_FEW_NESTS_PERCENT = 7
-"""The share of the seeds with nests that `with_few_nests` keeps."""
+_NESTS_OR_VECTORS_PERCENT = 66
+"""The share of the seeds without kernels that give nests or vectors."""
+_VECTORS_PERCENT = 50
+"""The share of those that give vectors."""
+_FEW_PERCENT = 7
+"""The share of the unwanted seeds that `with_few` keeps."""
 
 
 def campaign_seed(first: int, index: int) -> int:
@@ -39,23 +42,37 @@ def allows_nests(profile: Profile) -> bool:
 
 def gives_nests(seed: int, profile: Profile) -> bool:
     """Whether the seed's program is one of nests. If a profile always wants kernels too, it gets both."""
-    if not allows_nests(profile):
+    if not allows_nests(profile) or gives_vectors(seed, profile):
         return False
-    if "nests" in profile.always and "kernels" not in profile.always:
-        return True
-    has_room = "nests" in profile.always or kernel_number(seed, profile) is None
-    return has_room and _hashed(f"nests {seed}") % 100 < _NESTS_PERCENT
+    return ("nests" in profile.always and "kernels" not in profile.always) or _has_room(seed, profile)
 
 
-def with_few_nests(seed: int, profile: Profile) -> int:
-    """Replaces most seeds that give nests by one that does not, for a compiler that does little to loops.
+def gives_vectors(seed: int, profile: Profile) -> bool:
+    """Whether the seed's program is one of vectors. If a profile always wants nests too, it gets both."""
+    if not {"vectors", "kernels", "routines", "loops"}.isdisjoint(profile.never):
+        return False
+    is_drawn = _hashed(f"vectors {seed}") % 100 < _VECTORS_PERCENT
+    if "vectors" in profile.always:
+        return is_drawn or "nests" not in profile.always
+    return is_drawn and "nests" not in profile.always and _has_room(seed, profile)
+
+
+def _has_room(seed: int, profile: Profile) -> bool:
+    is_free = "nests" in profile.always or kernel_number(seed, profile) is None
+    return is_free and _hashed(f"nests {seed}") % 100 < _NESTS_OR_VECTORS_PERCENT
+
+
+def with_few(seed: int, profile: Profile, kinds: Set[str] = frozenset({"nests", "vectors"})) -> int:
+    """Replaces most seeds that give these kinds of program, for a compiler that does little with them.
 
     The seed is changed, and not its program, so that a seed means the same for every target and language.
     """
-    if "nests" in profile.always or _hashed(f"few {seed}") % 100 < _FEW_NESTS_PERCENT:
+    tests = {"nests": gives_nests, "vectors": gives_vectors}
+    unwanted = [tests[kind] for kind in kinds]
+    if not tests.keys().isdisjoint(profile.always) or _hashed(f"few {seed}") % 100 < _FEW_PERCENT:
         return seed
     others = (_seed(_hashed(f"{seed}-{attempt}"), seed) if attempt else seed for attempt in count())
-    return next(each for each in others if not gives_nests(each, profile))
+    return next(each for each in others if not any(gives(each, profile) for gives in unwanted))
 
 
 def screening_seeds(seed: int, profile: Profile, *, only_kernels: bool = True) -> list[int]:

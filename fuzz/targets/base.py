@@ -135,8 +135,11 @@ class Target(ABC):
     """The sorts of work that `left` counts."""
     can_screen: bool = False
     """Whether it has cheap cells, and so defines `screen` or `screen_batch`."""
-    transforms_loops: bool = True
-    """Whether it vectorizes or rewrites loops. If no target does, a campaign has few programs of nests."""
+    gains_little_from: frozenset[str] = frozenset()
+    """Holds `nests` if it does little to loops, and `vectors` if it gets them as arrays.
+
+    A campaign has few programs of a kind that all its targets name.
+    """
     varied_percent: int = 25
     """The share of a campaign's programs that should be variations, if it has no branches to guide walks."""
     is_idle: bool = False

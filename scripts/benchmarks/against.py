@@ -15,7 +15,7 @@ from fuzz.failure import Cell
 from fuzz.faults.patching import source_of
 from fuzz.generate import Sample, generate
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.seeds import with_few_nests
+from fuzz.generate.seeds import with_few
 from fuzz.judge.judge import Judge
 from fuzz.results.shard import Shard
 from fuzz.targets.mica.leftovers.measures import gains, left_in, losses
@@ -60,7 +60,7 @@ def legitimate(count: int, only: str, seed: int) -> None:
     """Makes each change of legitimate.toml, and holds its code to today's and to the derived minimums."""
     changes = tomllib.loads(Path(__file__).with_name("legitimate.toml").read_text(encoding="utf-8"))
     real = Compiler(with_backend=False)
-    samples = [generate(with_few_nests(seed + index, Profile())) for index in range(count)]
+    samples = [generate(with_few(seed + index, Profile())) for index in range(count)]
     programs = [(each, dict(real.outputs(parse(each.text)))) for each in samples if each.executions]
     click.echo(f"{count} programs from seed {seed}\n{'lower counter':>14}{'gain':>6}{'finding':>9}  change")
     findings = 0

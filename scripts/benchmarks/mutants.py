@@ -24,7 +24,7 @@ from fuzz.faults.mutants import Mutant, mutants_of
 from fuzz.faults.patching import patched_sources, source_of
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.seeds import with_few_nests
+from fuzz.generate.seeds import with_few
 from fuzz.judge.judge import Judge
 from scripts.benchmarks.mutants_parts import detectors, pinning
 from scripts.benchmarks.mutants_parts.probing import PACKAGES, Effect, Probes, Sort
@@ -65,7 +65,7 @@ def load_probes(corpus: Path, programs: int, seed: int) -> Probes:
         if (case := read_case(path)).valid:
             probes.add(case.source(), case, str(path))
     for index in range(programs):
-        probes.add(generate(with_few_nests(seed + index, profile), profile).source)
+        probes.add(generate(with_few(seed + index, profile), profile).source)
     return probes
 
 

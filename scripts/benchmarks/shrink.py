@@ -25,7 +25,7 @@ from fuzz.errors import SetupError
 from fuzz.failure import Failure
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.seeds import with_few_nests
+from fuzz.generate.seeds import with_few
 from fuzz.judge.judge import Judge
 from fuzz.results.shard import Shard, program_seed
 from fuzz.subject import Source, Subject
@@ -90,7 +90,7 @@ class ResidentTest:
 
 def failing_program(judge: Judge, seed: int) -> tuple[str, Failure]:
     for position in range(MOST_PROGRAMS):
-        sample = generate(with_few_nests(program_seed(Shard(seed), position), Profile()))
+        sample = generate(with_few(program_seed(Shard(seed), position), Profile()))
         subject = Subject.parse(Source(sample.text))
         if subject.conclusive and (failures := judge.check(subject)):
             return subject.text, failures[0]

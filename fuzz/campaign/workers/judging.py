@@ -19,7 +19,7 @@ from fuzz.failure import Failure, Kind, Signature
 from fuzz.generate import Sample, generate
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.sample import screened_samples
-from fuzz.generate.seeds import screening_seeds, with_few_nests
+from fuzz.generate.seeds import screening_seeds, with_few
 from fuzz.guide.reach import count_branches
 from fuzz.guide.walks import Walker, whole_variation
 from fuzz.judge.judge import Judge, Verdict
@@ -92,15 +92,17 @@ def describe(task: Describe, faults: tuple[str, ...], source: Source | None) -> 
 
 
 def _generated(seed: int, judge: Judge, profile: Profile) -> Sample:
-    wants_nests = any(target.transforms_loops for target in judge.targets.values())
-    return generate(seed if wants_nests else with_few_nests(seed, profile), profile)
+    unwanted = frozenset.intersection(*(target.gains_little_from for target in judge.targets.values()))
+    return generate(with_few(seed, profile, unwanted), profile)
 
 
 def _extras(seed: int, judge: Judge, profile: Profile) -> list[Sample]:
     """The programs to screen with this seed's. Only kernels are worth it unless a target transforms loops."""
     screening = [target for target in judge.targets.values() if target.can_screen]
-    if any(target.transforms_loops for target in screening):
-        return [generate(each, profile) for each in screening_seeds(seed, profile, only_kernels=False)]
+    if any("nests" not in target.gains_little_from for target in screening):
+        return [
+            _generated(each, judge, profile) for each in screening_seeds(seed, profile, only_kernels=False)
+        ]
     return screened_samples(seed, profile) if screening else []
 
 

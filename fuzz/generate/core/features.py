@@ -1,9 +1,10 @@
 """The features by which a profile or a target says what programs may hold, and how to find them in a tree."""
 
 from mica.tree import nodes, walk
+from mica.tree.intrinsics import Form
 from mica.tree.nodes import Function, Storage, Variable
 from mica.tree.operators import Family
-from mica.tree.types import FLOAT64, Array, Record, contained_types
+from mica.tree.types import FLOAT64, Array, Record, Vector, contained_types
 
 FEATURES = {
     "floats": "float64 variables and arithmetic",
@@ -20,6 +21,8 @@ FEATURES = {
     "division": "div and mod",
     "shifts": "shl and shr",
     "random": "the random function",
+    "bit_built_ins": "popcount, rotl, min and the other built-in functions on bits",
+    "vectors": "vectors, and programs of kernels that work on them",
     "constants": "named constants",
     "duplicates": "repeated and nearly repeated expressions",
     "pressure": "many values alive at once",
@@ -46,6 +49,8 @@ _FEATURE_OF: dict[object, str] = {
     nodes.Call: "routines",
     nodes.Constant: "constants",
     nodes.Forward: "recursion",
+    Form.BITS: "bit_built_ins",
+    Vector: "vectors",
     Array: "arrays",
     Record: "records",
     FLOAT64: "floats",
@@ -71,6 +76,9 @@ def features_in(program: nodes.Program, *, declared: bool = False) -> set[str]:
                     signs.add(node.operator.family)
                 case nodes.Unary():
                     signs.add(node.function)
+                case nodes.Intrinsic():
+                    signs.add(node.operation.form)
+                    signs.update([nodes.Operator(node.operation).family] if node.operation.is_infix else [])
                 case nodes.Call():
                     signs |= {nodes.Call, *(each.storage for each in node.routine.parameters)}
                     signs |= set() if node.routine in finished else {nodes.Forward}

@@ -27,6 +27,8 @@ class Symbol(IntEnum):
     """A list of statements in which the optimizer's rules guarantee a change."""
     KERNEL = auto()
     """A kernel, or None if its text is not valid. The builder is a `Maker`."""
+    VECTOR_KERNEL = auto()
+    """The same, for a program of vectors."""
     NEST = auto()
     """The statements of one nest's procedure. For this symbol and those below, the builder is a `Nest`."""
     NEST_STATEMENT = auto()

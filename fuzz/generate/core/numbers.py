@@ -136,7 +136,7 @@ def literals_in(program: nodes.Program) -> list[Number]:
         for node in walk.expressions_in(body):
             if isinstance(node, nodes.Literal) and node.type is not BOOLEAN:
                 found.append(node.value)
-            elif isinstance(node.type, Array):
+            elif type(node.type) is Array:
                 found += node.type.low, node.type.high
     return found
 

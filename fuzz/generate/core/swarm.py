@@ -39,6 +39,7 @@ _PERCENT = {
 }
 _KINDS_OF_TEST = frozenset({"traps", "layout", "pass_orders", "damage"})
 """These features are not constructs. Only a share of programs has each, even without a swarm."""
+_ONLY_IN_KERNELS = frozenset({"vectors", "bit_built_ins"})
 _USUAL_FACTOR = 2
 _FACTORS = (2, 2, 2, 2, 1, 1, 4, 8, 0)
 """A swarm multiplies each production's weight by one of these."""
@@ -89,7 +90,9 @@ class Swarm:
 
 
 def draw_swarm(choices: Choices, profile: Profile, *, of_nests: bool = False) -> Swarm:
-    features = frozenset(name for name in FEATURES if has_feature(choices, profile, name))
+    features = frozenset(
+        name for name in FEATURES if name not in _ONLY_IN_KERNELS and has_feature(choices, profile, name)
+    )
     types = [type for type in INTEGERS if type.name in profile.integer_types]
     if profile.swarm:
         # Wide types count twice, since backends have most to decide there. In nests the narrow ones do,

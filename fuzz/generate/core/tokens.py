@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from fuzz.generate.core.choices import Choices
 from mica.syntax.lexer import tokens
+from mica.tree.intrinsics import BIT_OPERATIONS, REDUCTIONS
 from mica.tree.nodes import Function, Operator
 from mica.tree.operators import Sort, siblings
 from mica.tree.types import INTEGERS
@@ -16,6 +17,8 @@ _SIBLINGS = (
     ("true", "false"),
     tuple(each for each in Function if each.gives and each.takes is Sort.FLOATS),
     ("abs", "sqr", "not", "-"),
+    *(tuple(each for each in BIT_OPERATIONS if each.arity == arity) for arity in (1, 2, 3)),
+    REDUCTIONS,
     ("volatile", "atomic"),
     tuple(type.name for type in INTEGERS),
 )

@@ -9,12 +9,12 @@ from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.dry_run import DryRun, OnTrap, Policy
 from fuzz.generate.core.features import features_in
 from fuzz.generate.core.numbers import literals_in
-from fuzz.generate.kernels.inputs import input_tuples, is_exhaustive
+from fuzz.generate.kernels.inputs import Arguments, input_tuples, is_exhaustive, vector_inputs
 from fuzz.generate.kernels.kernel import Kernel
 from fuzz.subject import FUZZING_STEPS
 from mica.outcome import Access, TrapKind
 from mica.reference.evaluator import CODECS, TrapSite
-from mica.tree.nodes import Number, Statement, Variable
+from mica.tree.nodes import Statement, Variable
 from mica.tree.types import Scalar
 
 _STEPS_PER_CALL = 100
@@ -31,7 +31,7 @@ _TRAPS_PER_KERNEL = 8
 class Call:
     """A call of a kernel that the reference finished, with what it did."""
 
-    arguments: tuple[Number, ...]
+    arguments: Arguments
     output: str
     accesses: Sequence[Access]
     steps: int
@@ -41,7 +41,14 @@ class Call:
 def with_calls(kernel: Kernel, choices: Choices, *, may_trap: bool) -> list[tuple[Kernel, list[Call]]]:
     """The kernel with its calls, or several kernels if its parts trap on different inputs."""
     types = [each.type for each in kernel.routine.parameters if isinstance(each.type, Scalar)]
-    tuples = input_tuples(choices, types, literals_in(kernel.program))
+    literals = literals_in(kernel.program)
+    if len(types) == len(kernel.routine.parameters):
+        tuples: list[Arguments] = [*input_tuples(choices, types, literals)]
+    else:
+        tuples, types = (
+            vector_inputs(choices, [each.type for each in kernel.routine.parameters], literals),
+            [],
+        )
     new_quota = partial(_TrapQuota, may_trap=may_trap, unlimited=is_exhaustive(types))
     if kernel.parts:
         found = _split_by_traps(kernel, tuples, new_quota)
@@ -65,9 +72,7 @@ class _TrapQuota:
         return OnTrap.KEEP if has_room and self._may_trap else OnTrap.DROP
 
 
-def _calls_in_turn(
-    kernel: Kernel, tuples: list[tuple[Number, ...]], quota: _TrapQuota, budget: int
-) -> list[Call]:
+def _calls_in_turn(kernel: Kernel, tuples: list[Arguments], quota: _TrapQuota, budget: int) -> list[Call]:
     """The kernel's globals last from one call to the next, until a trap ends the run."""
     caller, body = _Caller(kernel, quota), kernel.routine.body
     calls: list[Call] = []
@@ -93,7 +98,7 @@ def _calls_in_turn(
 
 
 def _split_by_traps(
-    kernel: Kernel, tuples: list[tuple[Number, ...]], new_quota: Callable[[], _TrapQuota]
+    kernel: Kernel, tuples: list[Arguments], new_quota: Callable[[], _TrapQuota]
 ) -> list[tuple[Kernel, list[Call]]]:
     """Parts stay together only if they trap on the same inputs, so that a trap in one hides no other."""
     caller = _Caller(kernel, OnTrap.KEEP)
@@ -131,7 +136,7 @@ class _Caller:
         self._locals = [allocate(each) for each in routine.declarations if isinstance(each, Variable)]
         self._parameters = [(CODECS[each.type].pack_into, allocate(each)) for each in routine.parameters]
 
-    def call(self, body: list[Statement], arguments: tuple[Number, ...], most_steps: int) -> Call | None:
+    def call(self, body: list[Statement], arguments: Arguments, most_steps: int) -> Call | None:
         """None if it does not end within the steps, or ends in a trap that is dropped."""
         for (store, memory), value in zip(self._parameters, arguments, strict=True):
             store(memory, 0, value)

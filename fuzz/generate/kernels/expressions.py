@@ -13,6 +13,7 @@ from fuzz.generate.kernels.inputs import corners
 from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.text import SEPARATOR
+from mica.tree.intrinsics import BIT_OPERATIONS, COUNTED, Operation
 from mica.tree.nodes import COMPARISONS, Function
 from mica.tree.operators import BITWISE, CHECKED, DIVISIONS, ON_FLOATS, ON_INTEGERS, SHIFTS, WRAPPING, Sort
 from mica.tree.types import FLOAT64, INT32, INT64, INTEGERS, UINT64, Scalar, with_sign
@@ -331,6 +332,37 @@ def mixed_widths(maker: Maker) -> Kernel | None:
             codes[-1] = holes.fill(f"if x CMP C1 then {codes[-1]}")
             holes.redraw()
     codes += ["writeln(float64(x))"] * (maker.allows("floats") and holes.type.size > 2)
+    return maker.parts(codes, holes)
+
+
+@production("bit_built_ins", Symbol.KERNEL, 5, "bit_built_ins")
+def bit_built_ins(maker: Maker) -> Kernel | None:
+    """Each bit built-in in turn, on the results of other operations and under others."""
+    holes = maker.holes()
+    expressions = Expressions(maker, holes, list("xyz"[: maker.pick((1, 2, 2, 3))]))
+    own = BIT_OPERATIONS[scattered(maker.number, len(BIT_OPERATIONS))]
+
+    def applied(operation: Operation, first: str) -> str:
+        constants = ["{C1|C2}"] * (operation.arity - 1 - (operation in COUNTED)) + ["{K1|K2}"] * (
+            operation in COUNTED
+        )
+        others = [
+            each if maker.chance(50) else expressions.value(maker.pick((0, 0, 1))) for each in constants
+        ]
+        return f"{operation}({', '.join([first, *others])})"
+
+    codes = []
+    for _ in range(parts_for(holes.type, 4)):
+        value = applied(own, expressions.value(maker.pick((0, 1, 1, 2))))
+        outers = (
+            "@ OP {C3|x|x}",
+            "@ CMP {C3|K3|x}",
+            "@ {shl|shr} K3",
+            "{Narrow|Wide}(@)",
+            applied(maker.pick(BIT_OPERATIONS), "@"),
+        )
+        guard = f"if {expressions.condition()} then " if maker.chance(25) else ""
+        codes.append(holes.fill(f"{guard}writeln({maker.pick(outers).replace('@', value)})"))
     return maker.parts(codes, holes)
 
 

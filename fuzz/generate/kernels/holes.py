@@ -1,13 +1,16 @@
 """Fills the holes in a kernel's text: its types, constants, operators and alternatives."""
 
 import re
+from functools import partial
 
+from fuzz.generate.core import lanes
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.numbers import Numbers
-from mica.tree.operators import COMPARISONS, ON_FLOATS, ON_INTEGERS
-from mica.tree.types import FLOAT64, INT64, INTEGERS, Scalar, with_sign
+from mica.tree.operators import BITWISE, COMPARISONS, ON_FLOATS, ON_INTEGERS, SHIFTS, WRAPPING
+from mica.tree.types import FLOAT64, INT64, INTEGERS, Scalar, Vector, with_sign
 
 _HOLE = re.compile(r"\b(?:[CKPMN]\d|CMP\d?|OP\d?|T|U|Wide|Narrow|Signed|Unsigned|Opposite|W|MIN|MAX|LO|HI)\b")
+_MASK_HOLE = re.compile(r"\b(?:S\d|EVENS|ODDS|LOWS|HIGHS)\b")
 _CHOICE = re.compile(r"\{([^{}]*\|[^{}]*)\}")
 _MAYBE_WRAPPING = re.compile(r"(?<=[-+*])\?")
 _SUM = re.compile(r"\((-?\d{1,20}) ([-+]) (-?\d{1,20})\)")
@@ -75,3 +78,41 @@ class Holes:
             case "Signed" | "Unsigned" | "Opposite":
                 return with_sign(type, hole == "Signed" or (hole == "Opposite" and not type.signed)).name
         return {"W": type.bits, "MIN": type.low, "MAX": type.high}[hole]
+
+
+class VectorHoles(Holes):
+    """For a kernel in which `T` is a vector. The types near `T` are vectors too, and `U` stays a scalar."""
+
+    def __init__(self, choices: Choices, vector: Vector, other: Scalar) -> None:
+        super().__init__(choices, vector.element, other)
+        self.vector, self.values["T"], self._wraps = vector, vector.name, True
+
+    def fill(self, text: str) -> str:
+        return _MASK_HOLE.sub(lambda found: str(self[found[0]]), super().fill(text))
+
+    def redraw(self) -> None:
+        super().redraw()
+        self._wraps = True
+
+    def _draw(self, hole: str) -> object:
+        choices, vector, length = self.choices, self.vector, self.vector.length
+        match hole.rstrip("0123456789"):
+            case "OP":
+                return choices.pick((*WRAPPING, *BITWISE, *SHIFTS))
+            case "Wide" | "Narrow" | "Signed" | "Unsigned" | "Opposite":
+                lane = str(super()._draw(hole))
+                doubled = f"{lane.rstrip('0123456789')}{2 * self.type.bits}"
+                # Instructions widen to twice the width, and a wider vector might not exist.
+                is_doubled = hole == "Wide" and self.type.size < 8 and (vector.size > 8 or choices.chance(50))
+                return f"{doubled if is_doubled else lane}x{length}"
+            case "C" | "K" | "P" | "M" | "N" if choices.chance(30):
+                draw = partial(super()._draw, hole)
+                return lanes.written(vector, lanes.constant(choices, vector, lambda: int(str(draw()))))
+            case "S":
+                return ", ".join(map(str, lanes.shuffle_mask(choices, vector, length)))
+            case "EVENS" | "ODDS":
+                return ", ".join(map(str, range(hole == "ODDS", 2 * length, 2)))
+            case "LOWS" | "HIGHS":
+                half = [at + length // 2 * (hole == "HIGHS") for at in range(length // 2)]
+                return ", ".join(map(str, [*half, *(at + length for at in half)]))
+        return super()._draw(hole)

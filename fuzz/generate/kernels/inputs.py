@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from itertools import product
 
 from fuzz.generate.core.choices import Choices
-from fuzz.generate.core.numbers import critical_values, edges
+from fuzz.generate.core.numbers import any_magnitude, critical_values, edges
 from mica.reference.arithmetic import wrap
 from mica.tree.nodes import Number
-from mica.tree.types import FLOAT64, Scalar
+from mica.tree.types import FLOAT64, Scalar, Type, Vector
 
 _TUPLES = 32
 _BYTE_VALUES = 256
+_LANES_TO_TRY = 80
+"""A kernel on vectors gets about this many values for each operand, so fewer inputs if it has more lanes."""
+
+Arguments = tuple[Number | tuple[Number, ...], ...]
+"""A value for each parameter of a kernel. That of a vector is its lanes."""
 
 
 def is_exhaustive(types: Sequence[Scalar]) -> bool:
@@ -49,6 +54,46 @@ def input_tuples(
             values.append(float(value) if type is FLOAT64 else wrap(int(value), type))
         tuples.insert(choices.below(len(tuples) + 1), tuple(values))
     return tuples
+
+
+def vector_inputs(choices: Choices, types: Sequence[Type], literals: Sequence[Number]) -> list[Arguments]:
+    """The first input is random, to show a lane that goes astray. The others meet edges and each other."""
+    lanes = [each.element if isinstance(each, Vector) else each for each in types]
+    scalars = [each for each in lanes if isinstance(each, Scalar)]
+    telling = {
+        lane: [*edges(lane) * 3, *critical_values(choices, lane, literals)] for lane in dict.fromkeys(scalars)
+    }
+
+    def number(lane: Scalar, telling_percent: int) -> Number:
+        if choices.chance(telling_percent):
+            return choices.pick(telling[lane])
+        if lane is FLOAT64:
+            return choices.between(-4000, 4000) / 8
+        return (
+            any_magnitude(choices, lane)
+            if choices.chance(telling_percent)
+            else choices.between(lane.low, lane.high)
+        )
+
+    found: list[Arguments] = []
+    longest = max(each.length for each in types if isinstance(each, Vector))
+    for count in range(max(4, min(12, _LANES_TO_TRY // longest))):
+        telling_percent = (0, 90, 50, 100)[count % 4]
+        values: list[Number | tuple[Number, ...]] = []
+        for type, lane in zip(types, scalars, strict=True):
+            if not isinstance(type, Vector):
+                values.append(number(lane, 50))
+                continue
+            # The last input of four has equal lanes, for the tests of whether all lanes pass.
+            own = [number(lane, telling_percent) for _ in range(1 if count % 4 == 3 else type.length)]
+            own *= type.length // len(own)
+            if count and values and isinstance(first := values[0], tuple) and type is types[0]:
+                own = [
+                    theirs if choices.chance(25) else mine for mine, theirs in zip(own, first, strict=True)
+                ]
+            values.append(tuple(own))
+        found.append(tuple(values))
+    return found
 
 
 def corners(types: Sequence[Scalar]) -> list[tuple[Number, ...]]:

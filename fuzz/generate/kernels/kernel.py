@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fuzz.edit.build import assign, scalar_type, zero
 from mica.tree import nodes, walk
 from mica.tree.nodes import Statement, Variable
+from mica.tree.types import Vector
 
 _PLAIN = (nodes.Assign, nodes.Increment, nodes.If, nodes.Case, nodes.Write)
 
@@ -37,12 +38,21 @@ def kernel_of(program: nodes.Program) -> Kernel:
     """The kernel that is the program's last routine. If it is simple enough, it has one part."""
     *declarations, routine = program.declarations
     assert isinstance(routine, nodes.Routine)
-    if declarations or not all(_is_plain(each, routine) for each in walk.statements(routine.body)):
+    # A backend's choices for vectors depend on all else in the routine, so each kernel on them keeps its own.
+    has_vectors = any(isinstance(each.type, Vector) for each in (*routine.parameters, *_variables(routine)))
+    if (
+        declarations
+        or has_vectors
+        or not all(_is_plain(each, routine) for each in walk.statements(routine.body))
+    ):
         return Kernel(declarations, routine)
     # Parts share their locals, so each clears those that it uses.
-    variables = [each for each in routine.declarations if isinstance(each, Variable)]
-    routine.body[:0] = [assign(each, zero(scalar_type(each))) for each in variables]
+    routine.body[:0] = [assign(each, zero(scalar_type(each))) for each in _variables(routine)]
     return Kernel([], routine, [Part(routine.body)])
+
+
+def _variables(routine: nodes.Routine) -> list[Variable]:
+    return [each for each in routine.declarations if isinstance(each, Variable)]
 
 
 def _is_plain(statement: Statement, routine: nodes.Routine) -> bool:

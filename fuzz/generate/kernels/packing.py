@@ -95,10 +95,14 @@ def runs_of(calls: Sequence[Sequence[Call]]) -> dict[str, Execution]:
             output += call.output
         last = run[-1][1].trap
         outcome = Outcome(output, tuple(accesses), Trap(last[0], 0) if last else None)
-        text = "\n".join(" ".join(map(repr, (number, *call.arguments))) for number, call in run)
+        text = "\n".join(" ".join([str(number), *map(_written, call.arguments)]) for number, call in run)
         steps = sum(call.steps + _STEPS_TO_DISPATCH for _, call in run)
         runs[text] = Execution(outcome, steps, set(), last[1] if last else None)
     return runs
+
+
+def _written(argument: object) -> str:
+    return " ".join(map(repr, argument)) if isinstance(argument, tuple) else repr(argument)
 
 
 def _split(calls: Sequence[Sequence[Call]]) -> Iterator[list[tuple[int, Call]]]:

@@ -10,12 +10,12 @@ from fuzz.generate.kernels.packing import give_own_names, signature
 from mica.limits import deep_recursion
 
 
-def kernel_weights(profile: Profile) -> dict[str, int]:
+def kernel_weights(profile: Profile, symbol: Symbol = Symbol.KERNEL) -> dict[str, int]:
     """The weight of each production of kernels that the profile allows. Empty if it allows none."""
     given, never = dict(profile.weights), set(profile.never)
     if never & {"kernels", "routines", "loops"}:
         return {}
-    own = (each for each in PRODUCTIONS.values() if each.symbol is Symbol.KERNEL and not each.needs & never)
+    own = (each for each in PRODUCTIONS.values() if each.symbol is symbol and not each.needs & never)
     return {each.name: weight for each in own if (weight := given.get(each.name, each.weight))}
 
 
@@ -24,13 +24,13 @@ def _draws(size: int) -> float:
     return max(2.0, min(0.26 * size, 9 + 0.08 * size))
 
 
-def choose_kernels(maker: Maker, number: int) -> dict[Kernel, list[Call]]:
+def choose_kernels(maker: Maker, number: int, symbol: Symbol = Symbol.KERNEL) -> dict[Kernel, list[Call]]:
     """Returns the kernels of one program, with their calls. Each production gets its share by weight.
 
     `number` counts a campaign's programs of kernels. From one program to the next, each production's own
     count goes on where it stopped, so a production that takes its cases in turn leaves none out.
     """
-    weights = kernel_weights(maker.profile)
+    weights = kernel_weights(maker.profile, symbol)
     per_weight = _draws(maker.profile.size) / sum(weights.values())
     # The inputs are many small draws of no interest to Hypothesis, so they take just a seed.
     for_inputs = SeededChoices(maker.choices.below(1 << 32))

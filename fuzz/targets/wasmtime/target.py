@@ -50,7 +50,7 @@ _VARYING = re.compile(r"0x[0-9a-f]+|\b(?:v|p|inst|block|func|function\[)\d+|::\w
 
 class WasmtimeTarget(SandboxedTarget):
     name = "wasmtime"
-    transforms_loops = False
+    gains_little_from = frozenset({"nests"})
 
     def __init__(self) -> None:
         try:

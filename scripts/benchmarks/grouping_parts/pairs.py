@@ -22,7 +22,7 @@ from fuzz.failure import Failure
 from fuzz.faults.catalog import all_faults
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.seeds import campaign_seed, with_few_nests
+from fuzz.generate.seeds import campaign_seed, with_few
 from fuzz.judge.judge import Judge
 from fuzz.results.cause import Cause
 from fuzz.results.finding import Evidence, Stage
@@ -84,7 +84,7 @@ def _find(fault: str, seed: int, wanted: int) -> _Bug | None:
     with Judge(faults=[fault]) as judge:
         end = judge.cpu_seconds + _SEARCH_SECONDS
         for index in count():
-            sample = generate(with_few_nests(campaign_seed(seed, index), Profile()), Profile())
+            sample = generate(with_few(campaign_seed(seed, index), Profile()), Profile())
             found += [
                 (Subject.parse(sample.source), each) for each in judge.judge_batch([sample])[0].failures[:1]
             ]

@@ -12,11 +12,11 @@ from fuzz.files.toml_file import Mistake, Table, check_format, load_table, read_
 from fuzz.generate.core.choices import SeededChoices
 from fuzz.generate.core.features import features_in
 from fuzz.generate.core.profile import Idiom
-from fuzz.generate.kernels.holes import Holes
+from fuzz.generate.kernels.holes import Holes, VectorHoles
 from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.text import SEPARATOR, InvalidText, parse_idiom
 from mica.tree import nodes, walk
-from mica.tree.types import FLOAT64, INT16, INTEGERS, Scalar
+from mica.tree.types import FLOAT64, INT16, INTEGERS, VECTORS, Scalar
 
 FORMAT = 1
 TYPES: dict[str, list[Scalar]] = {
@@ -24,8 +24,9 @@ TYPES: dict[str, list[Scalar]] = {
     "signed": [type for type in INTEGERS if type.signed],
     "unsigned": [type for type in INTEGERS if not type.signed],
     "float": [FLOAT64],
+    "vector": list(INTEGERS),
 }
-"""What `T` may be, for each table of a file."""
+"""What `T` or its lanes may be, for each table of a file."""
 _LONGEST_IDIOM = 4000
 _TRIES = 24
 _TYPED_SEPARATOR = re.compile(r"\n[ \t]*---[ \t]*\n")
@@ -37,6 +38,7 @@ class _File(msgspec.Struct):
     signed: Table = msgspec.field(default_factory=dict)
     unsigned: Table = msgspec.field(default_factory=dict)
     float: Table = msgspec.field(default_factory=dict)
+    vector: Table = msgspec.field(default_factory=dict)
 
 
 @cache
@@ -62,7 +64,12 @@ def problem_with(idiom: Idiom) -> str | None:
         return f"is longer than {_LONGEST_IDIOM:,} characters"
     for attempt in range(_TRIES):
         choices = SeededChoices(attempt)
-        holes = Holes(choices, choices.pick(TYPES[idiom.types]), INT16)
+        lane = choices.pick(TYPES[idiom.types])
+        holes = (
+            VectorHoles(choices, VECTORS[lane, 4], INT16)
+            if idiom.types == "vector"
+            else Holes(choices, lane, INT16)
+        )
         try:
             word = own_input(parse_idiom(holes.fill(idiom.text), holes))
             return word and f"uses '{word}'; its inputs are x, y, z and u"

@@ -7,6 +7,7 @@ from fuzz.generate.core.grammar import Symbol, production
 from fuzz.generate.core.profile import Idiom
 from fuzz.generate.core.tokens import change_one_token
 from fuzz.generate.kernels.expressions import parts_for, scattered
+from fuzz.generate.kernels.holes import Holes
 from fuzz.generate.kernels.idioms.library import TYPES, built_in_idioms, own_input
 from fuzz.generate.kernels.kernel import Kernel, joined
 from fuzz.generate.kernels.maker import Maker
@@ -35,16 +36,22 @@ def _round_of_idioms() -> list[Idiom]:
     def turns(text: str) -> int:
         return 1 + min(3, (text.count("|") + 2 * text.count("OP") + text.count("CMP")) // 4)
 
-    return [each for each in built_in_idioms() for _ in range(turns(each.text))]
+    return [each for each in built_in_idioms() if each.types != "vector" for _ in range(turns(each.text))]
 
 
 def _kernel_of_next_idiom(maker: Maker, *, changed: bool) -> Kernel | None:
-    own, built_in = maker.profile.idioms, _round_of_idioms()
+    own = [each for each in maker.profile.idioms if each.types != "vector"]
+    chosen = next_idiom(maker, own, _round_of_idioms())
+    return kernel_of_idiom(maker, chosen, maker.holes(TYPES[chosen.types]), changed=changed)
+
+
+def next_idiom(maker: Maker, own: list[Idiom], built_in: list[Idiom]) -> Idiom:
     if own and maker.chance(_OWN_PERCENT):
-        chosen = maker.pick(own)
-    else:
-        chosen = built_in[scattered(maker.number, len(built_in))]
-    holes = maker.holes(TYPES[chosen.types])
+        return maker.pick(own)
+    return built_in[scattered(maker.number, len(built_in))]
+
+
+def kernel_of_idiom(maker: Maker, chosen: Idiom, holes: Holes, *, changed: bool) -> Kernel | None:
     kernels: dict[str, Kernel] = {}
     for _ in range(parts_for(holes.type, _PARTS)):
         # One of a float idiom's alternatives may have a hole that only integers have a value for.
