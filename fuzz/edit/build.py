@@ -13,7 +13,7 @@ from typing import TypeAlias
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Number, Operator, Statement, Variable
-from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar, Type
+from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar, Type, Vector
 
 Operand: TypeAlias = Expression | Variable | Number
 
@@ -31,6 +31,11 @@ def expression(operand: Operand) -> Expression:
 def scalar_type(node: Expression | Variable) -> Scalar:
     assert isinstance(node.type, Scalar)
     return node.type
+
+
+def lane_type(node: Expression | Variable) -> Scalar:
+    """The type of a scalar, or of a vector's lanes."""
+    return node.type.element if isinstance(node.type, Vector) else scalar_type(node)
 
 
 def zero(type: Scalar) -> Literal:
@@ -51,6 +56,11 @@ def literal(value: Number, type: Type) -> Expression:
 def token(value: Number) -> str:
     """The value as it is written in a program's input."""
     return "0" if repr(value) == "0.0" else repr(value)
+
+
+def tokens(value: Number | tuple[Number, ...]) -> list[str]:
+    """A scalar or a vector as it is written in a program's input."""
+    return [*map(token, value)] if isinstance(value, tuple) else [token(value)]
 
 
 # Operations

@@ -19,6 +19,7 @@ from fuzz.emit.lower import lower
 from fuzz.errors import SetupError
 from fuzz.subject import Source, Subject
 from mica.limits import deep_recursion
+from mica.tree.types import VECTORS
 
 __all__ = [
     "LANGUAGES",
@@ -28,6 +29,7 @@ __all__ = [
     "draw_spelling",
     "emit",
     "emit_batch",
+    "has_vectors",
     "lowered",
     "open_emitter",
     "spelling_for",
@@ -79,6 +81,10 @@ def _is_built_in(emitter: Emitter) -> bool:
 
 def avoid(emitter: Emitter, features: frozenset[str]) -> None:
     _guarded(emitter, emitter.avoid, features)
+
+
+def has_vectors(emitter: Emitter) -> bool:
+    return any(_guarded(emitter, emitter.has_vector, type) for type in VECTORS.values())
 
 
 def draw_spelling(emitter: Emitter, seed: int) -> tuple[str, ...]:

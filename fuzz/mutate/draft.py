@@ -21,7 +21,7 @@ from fuzz.edit.rewrite import Rewriter
 from fuzz.generate.core.choices import Choices
 from fuzz.generate.core.numbers import Numbers
 from fuzz.generate.core.profile import Profile
-from fuzz.mutate.parents import Parent, var_arguments
+from fuzz.mutate.parents import Parent
 from fuzz.subject import Source
 from mica.reference.arithmetic import wrap
 from mica.semantics import rules
@@ -342,7 +342,7 @@ def _add_sites(
         case nodes.Read() | nodes.Invoke():
             places = parts
         case nodes.Call():
-            places = var_arguments(holder)
+            places = walk.var_arguments(holder)
     for node in parts:
         kind = type(node)
         if not (

@@ -8,7 +8,7 @@ from fuzz.mutate.parents import stores_of
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Place, Statement, Storage, Variable
-from mica.tree.types import INT64, Array, Record
+from mica.tree.types import INT64, Array, Record, Vector
 
 _LARGEST = 2048
 """In bytes. Printing a larger variable would take most of a run."""
@@ -31,7 +31,8 @@ def show_effects(draft: Draft) -> None:
     read: set[Variable] = set()
     for site in draft.sites:
         is_copied = isinstance(site.holder, nodes.Assign) and site.node is site.holder.value
-        if isinstance(site.node, Place) and (site.is_value or site.parameter or is_copied):
+        is_operand = isinstance(site.holder, nodes.Intrinsic | nodes.Write)
+        if isinstance(site.node, Place) and (site.is_value or site.parameter or is_copied or is_operand):
             read.add(variable := walk.root_variable(site.node))
             is_printed = isinstance(site.holder, nodes.Write) and site.holder in endings
             if is_printed and site.point.scope is stored.get(variable):
@@ -58,7 +59,7 @@ def _printing(draft: Draft, scope: Scope, places: list[Place]) -> list[Statement
         type = place.type
         if isinstance(type, Record):
             places += [rules.member(copy_place(place), member.name) for member in type.fields]
-        elif not isinstance(type, Array):
+        elif not isinstance(type, Array) or isinstance(type, Vector):
             scalars.append(place)
         elif type.length <= _UNROLLED or "loops" in draft.omitted:
             indices = range(type.low, type.high + 1)[: _UNROLLED**2]

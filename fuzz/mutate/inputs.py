@@ -59,7 +59,7 @@ class _Tokens:
 
     def __init__(self, draft: Draft, literals: list[Number]) -> None:
         self._draft, self._literals = draft, literals
-        self._pools: dict[Scalar, list[Number]] = {}
+        self._telling_values: dict[Scalar, list[Number]] = {}
         self._limits: dict[str, list[Number]] = {}
         self.start(0, 0)
 
@@ -70,7 +70,7 @@ class _Tokens:
         self.drawn: list[Number] = []
 
     def next(self, target: Place, given: str) -> str:
-        type, name = build.scalar_type(target), walk.root_variable(target).name
+        type, name = build.lane_type(target), walk.root_variable(target).name
         at = self._counts[name] = self._counts.get(name, -1) + 1
         if self._draft.chance(self._percent):
             value = self._telling(type, name)
@@ -97,9 +97,9 @@ class _Tokens:
             return choices.pick(self._literals) + choices.pick((0, 0, 1, -1))
         if kind < 40 and type is not FLOAT64:
             return choices.between(-2, 6)
-        if type not in self._pools:
-            self._pools[type] = telling_values(choices, type, self._literals)
-        return choices.pick(self._pools[type])
+        if type not in self._telling_values:
+            self._telling_values[type] = telling_values(choices, type, self._literals)
+        return choices.pick(self._telling_values[type])
 
 
 class _Traps:

@@ -18,7 +18,7 @@ from mica.syntax.errors import CompileError
 from mica.syntax.parser import parse
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Number, Statement, Variable
-from mica.tree.types import Array, Field, Record, Type
+from mica.tree.types import Array, Field, Record, Type, Vector
 
 LONGEST_PARENT = 100_000
 """In characters. One variation of a longer program would cost as much as hundreds of others."""
@@ -114,7 +114,7 @@ def flatten_declarations(program: nodes.Program) -> None:
     records: dict[Record, None] = {}
 
     def note(type: Type) -> None:
-        if isinstance(type, Array):
+        if isinstance(type, Array) and not isinstance(type, Vector):
             type.name = None
             note(type.element)
         elif isinstance(type, Record) and type not in records:
@@ -169,11 +169,6 @@ def variables_in(body: Iterable[Statement]) -> list[Variable]:
     return list(dict.fromkeys(part.variable for part in parts if isinstance(part, nodes.Name)))
 
 
-def var_arguments(call: nodes.Call) -> list[Expression]:
-    pairs = zip(call.routine.parameters, call.arguments, strict=True)
-    return [argument for parameter, argument in pairs if parameter.storage is nodes.Storage.VAR_PARAMETER]
-
-
 def stores_of(statement: Statement) -> list[Variable]:
     """The variables that a statement may write itself or hands to `var` parameters, without its bodies."""
     places: list[Expression] = []
@@ -183,5 +178,5 @@ def stores_of(statement: Statement) -> list[Variable]:
         places += statement.targets
     for part in walk.expressions(walk.own_expressions(statement)):
         if isinstance(part, nodes.Call):
-            places += var_arguments(part)
+            places += walk.var_arguments(part)
     return [walk.root_variable(place) for place in places if isinstance(place, nodes.Place)]

@@ -9,7 +9,7 @@ from mica.semantics.scopes import Scope
 from mica.syntax.lexer import is_name, tokens
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Statement, Storage, Variable
-from mica.tree.types import FLOAT64, Scalar
+from mica.tree.types import FLOAT64, Scalar, Vector
 
 _BUILT_IN = frozenset(Scope().visible)
 _LOOPS = (nodes.For, nodes.While, nodes.Repeat, nodes.Goto)
@@ -64,6 +64,8 @@ def details_of(program: nodes.Program) -> set[str]:
                     details.add(f"{function} {_operand(operand)}")
                 case nodes.Convert(type=type, style=style, operand=operand):
                     details.add(f"{_operand(operand)} to {type} ({style.value})")
+                case nodes.Intrinsic(operation=operation, arguments=[first, *_]):
+                    details.add(f"{operation} of {first.type.name} to {expression.type}")
                 case nodes.Index(index=index):
                     where = "a literal" if isinstance(index, nodes.Literal) else index.type
                     details.add(f"{walk.root_variable(expression).storage.value} element at {where}")
@@ -108,7 +110,7 @@ def _of_variable(variable: Variable) -> Iterator[str]:
     if variable.storage is Storage.VAR_PARAMETER:
         yield "var parameter"
     if not isinstance(variable.type, Scalar):
-        yield "aggregate"
+        yield "vector" if isinstance(variable.type, Vector) else "aggregate"
 
 
 def _of_expression(expression: Expression) -> Iterator[str]:
@@ -119,6 +121,10 @@ def _of_expression(expression: Expression) -> Iterator[str]:
             yield from _of_variable(variable)
         case nodes.Call():
             yield "call"
+        case nodes.Intrinsic(operation=operation):
+            # A scalar beside a vector is always in a splat, which tells no bug from another.
+            yield from ["vector"] * isinstance(expression.type, Vector)
+            yield from [operation.value] * (operation is not nodes.Operation.SPLAT)
         case nodes.Binary(operator=operator):
             yield operator.value
         case nodes.Unary(function=function):

@@ -21,6 +21,9 @@ def prevent_trap(node: Expression, kind: TrapKind) -> bool:
         case nodes.Index():
             assert isinstance(node.base.type, Array)
             node.index = confined(node.index, node.base.type.low, node.base.type.high)
+        case nodes.Intrinsic(operation=nodes.Operation.LOAD, arguments=[base, index]):
+            assert isinstance(base.type, Array)
+            node.arguments[1] = confined(index, base.type.low, base.type.high - node.numbers[0] + 1)
         case nodes.Unary() if node.operand.type is FLOAT64:
             node.operand = binary(unary("ord", binary(rules.as_written(node.operand), ">", 0.0)), "*", 2.5)
         case nodes.Unary(function=Function.RANDOM):

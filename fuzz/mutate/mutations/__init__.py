@@ -1,5 +1,14 @@
 """The mutations, by what they change. Importing this package registers them all."""
 
-from fuzz.mutate.mutations import constants, control, expressions, memory, new_code, routines, types
+from fuzz.mutate.mutations import (
+    constants,
+    control,
+    expressions,
+    intrinsics,
+    memory,
+    new_code,
+    routines,
+    types,
+)
 
-__all__ = ["constants", "control", "expressions", "memory", "new_code", "routines", "types"]
+__all__ = ["constants", "control", "expressions", "intrinsics", "memory", "new_code", "routines", "types"]

@@ -168,7 +168,7 @@ def input_to_constant(draft: Draft) -> None:
 @mutation(10, "arrays")
 def resize_array(draft: Draft) -> None:
     """An array gets other bounds. The constants that were its bounds usually follow."""
-    old = draft.site(lambda each: isinstance(each.node.type, Array) and each.node.type.size < 4096).node.type
+    old = draft.site(lambda each: type(each.node.type) is Array and each.node.type.size < 4096).node.type
     assert isinstance(old, Array)
     low = draft.pick((0, 1, -1, -old.length // 2, old.low + 1)) if draft.chance(35) else old.low
     lengths = (

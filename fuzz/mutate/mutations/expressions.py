@@ -74,7 +74,7 @@ def other_operand(draft: Draft) -> None:
 
 @mutation(3)
 def drop_operation(draft: Draft) -> None:
-    site = draft.value_site((nodes.Binary, nodes.Unary, nodes.Convert, nodes.Call))
+    site = draft.value_site((nodes.Binary, nodes.Unary, nodes.Convert, nodes.Call, nodes.Intrinsic))
     sort = Sort.of(site.type)
     parts = [rules.as_written(each) for each in walk.operands(site.node)]
     site.replace(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, cast
 
 from fuzz.edit.declarations import scopes
 from fuzz.edit.edit import Edit, Proposal, ReadTokens, Scope
@@ -16,7 +16,7 @@ from mica.reference.hooks import HookedRun
 from mica.syntax.lexer import tokens
 from mica.tree import nodes, walk
 from mica.tree.nodes import Declaration, Expression, Number, Place, Statement, Variable
-from mica.tree.types import SCALARS
+from mica.tree.types import SCALARS, Vector
 
 Node = TypeVar("Node")
 
@@ -109,6 +109,13 @@ class View:
             and not self.is_invoked(expression)
         ]
 
+    @cached_property
+    def vectors(self) -> list[Expression]:
+        """The expressions that give a vector, apart from places stored to."""
+        return [
+            each for each in self.expressions if isinstance(each.type, Vector) and each not in self.stored
+        ]
+
     def is_invoked(self, expression: Expression) -> bool:
         """Return whether the expression is a call that makes up a whole statement."""
         holder = self.statement_of[expression]
@@ -116,9 +123,9 @@ class View:
 
     @cached_property
     def duplicates(self) -> dict[Expression, list[Expression]]:
-        """Maps each value to all the values that are written the same way, itself included."""
+        """Maps each value or vector to all those that are written the same way, itself included."""
         groups = defaultdict(list)
-        for expression in self.values:
+        for expression in (*self.values, *self.vectors):
             groups[self.fingerprints.of_expression(expression)].append(expression)
         return {expression: group for group in groups.values() for expression in group}
 
@@ -172,6 +179,9 @@ class View:
     def observed(self, expression: Expression) -> list[Number]:
         """Return the values that an expression took, input by input. A long run records none."""
         return [value for run in self.subject.executions for value in run.values.get(expression, ())]
+
+    def observed_lanes(self, vector: Expression) -> list[tuple[Number, ...]]:
+        return cast(list[tuple[Number, ...]], self.observed(vector))
 
     @cached_property
     def read_tokens(self) -> dict[Place, ReadTokens]:

@@ -10,7 +10,7 @@ from fuzz.shrink.candidates.view import View, is_implicit
 from fuzz.subject import FUZZING_STEPS
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Number, Operator
-from mica.tree.types import BOOLEAN, FLOAT64, INT64, SCALARS
+from mica.tree.types import BOOLEAN, FLOAT64, INT64, SCALARS, Scalar, Vector
 
 
 def replace_duplicates(view: View) -> Iterator[Proposal]:
@@ -31,7 +31,6 @@ def replace_singly(view: View) -> Iterator[Proposal]:
         if view.sizes[expression] > 1:
             for value in dict.fromkeys((*view.observed(expression)[-1:], 0, 1)):
                 yield Edit(expressions={expression: build.literal(value, expression.type)})
-    yield from _hoisted_into_output(view)
 
 
 def narrow_literals(view: View) -> Iterator[Proposal]:
@@ -139,11 +138,11 @@ def _fits(part: Expression, whole: Expression) -> bool:
     return part.type in SCALARS and (part.type is BOOLEAN) == (whole.type is BOOLEAN)
 
 
-def _hoisted_into_output(view: View) -> Iterator[Edit]:
-    """Replace an item of a `write` by an operand. A `write` takes any scalar, so the type may differ."""
+def hoist_into_output(view: View) -> Iterator[Edit]:
+    """Replace an item of a `write` by an operand. The type may differ, since a `write` takes any."""
     for statement in view.statements:
         if isinstance(statement, nodes.Write):
             for item in walk.own_expressions(statement):
                 for operand in walk.operands(item):
-                    if operand.type in SCALARS and not isinstance(operand, nodes.Literal):
+                    if isinstance(operand.type, Scalar | Vector) and not isinstance(operand, nodes.Literal):
                         yield Edit(expressions={item: operand})

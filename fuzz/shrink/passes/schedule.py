@@ -1,7 +1,17 @@
 """Lists the shrinker's passes in the order in which they run."""
 
 from fuzz.shrink.candidates.view import Pass
-from fuzz.shrink.passes import control, expressions, inputs, routines, state, statements, types, variables
+from fuzz.shrink.passes import (
+    control,
+    expressions,
+    inputs,
+    routines,
+    state,
+    statements,
+    types,
+    variables,
+    vectors,
+)
 
 OPENING: tuple[Pass, ...] = (
     inputs.keep_one_input,
@@ -25,6 +35,8 @@ TIERS: tuple[tuple[Pass, ...], ...] = (
         routines.remove_parameters,
         state.cut_prefix,
         state.enter_routine,
+        expressions.hoist_into_output,
+        vectors.replace_by_part,
         expressions.replace_duplicates,
         state.read_instead,
         routines.inline,
@@ -42,6 +54,8 @@ TIERS: tuple[tuple[Pass, ...], ...] = (
         state.read_together,
         expressions.regroup,
         control.simplify,
+        vectors.halve_lanes,
+        vectors.make_splats,
         expressions.replace_singly,
         state.read_subexpressions,
         state.enter_block,
@@ -60,6 +74,7 @@ FINISH: tuple[Pass, ...] = (
     types.simplify,
     expressions.narrow_literals,
     expressions.plain_operators,
+    vectors.zero_lanes,
     inputs.narrow_inputs,
     statements.plain_spelling,
 )
@@ -84,6 +99,8 @@ ONE_AT_A_TIME = frozenset(
         types.collapse,
         types.unify,
         types.simplify,
+        vectors.halve_lanes,
+        vectors.zero_lanes,
     }
 )
 """One edit of these passes may invalidate their others, so they start afresh after each success."""

@@ -18,7 +18,7 @@ from fuzz.subject import FUZZING_STEPS
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Place, Statement, Storage, Variable
-from mica.tree.types import BOOLEAN, SCALARS, Array, Record, Scalar
+from mica.tree.types import BOOLEAN, VOID, Array, Record, Scalar, Vector
 
 _LARGEST_TO_RESTORE = 2048
 _MOST_BLOCKS_TO_ENTER = 8
@@ -47,7 +47,7 @@ def read_together(view: View) -> Iterator[Proposal]:
 
 def read_subexpressions(view: View) -> Iterator[Proposal]:
     """Replace equal expressions by one new variable, which is read before the first of them."""
-    for expression in view.values:
+    for expression in (*view.vectors, *view.values):
         duplicates = view.duplicates[expression]
         if expression is not duplicates[0] or not _readable(expression):
             continue
@@ -83,7 +83,9 @@ def enter_routine(view: View) -> Iterator[Proposal]:
             names = [part for part in walk.expressions_in(routine.body) if isinstance(part, nodes.Name)]
             stored = [name for name in names if name in view.stored]
             lasting = [name.variable for name in stored if name.variable.storage is not Storage.LOCAL]
-            shown = [rules.name(one) for one in dict.fromkeys(lasting) if isinstance(one.type, Scalar)]
+            shown = [
+                rules.name(one) for one in dict.fromkeys(lasting) if isinstance(one.type, Scalar | Vector)
+            ]
             if shown:
                 yield from _start_at(view, routine.body[0], [*routine.body, build.write(*shown)])
             yield from _start_at(view, routine.body[0], routine.body)
@@ -134,7 +136,7 @@ def _start_at(view: View, point: Statement, body: list[Statement], *, last: bool
             continue
         if place.type is not BOOLEAN:
             targets.append(place)
-            edit.read_tokens[place] = [[build.token(value)] for value in values]
+            edit.read_tokens[place] = [build.tokens(value) for value in values]
         elif values[0]:
             entry.append(nodes.Assign(place, build.literal(1, BOOLEAN)))
     edit.bodies[None] = [*([nodes.Read(targets)] if targets else []), *entry, *body]
@@ -161,9 +163,10 @@ def _variables_needed(body: list[Statement]) -> list[Variable]:
 
 
 def _scalar_parts(place: Place) -> Sequence[Place]:
+    """A vector counts as one, since it is read whole."""
     type = place.type
     parts: list[Place]
-    if isinstance(type, Array):
+    if isinstance(type, Array) and not isinstance(type, Vector):
         parts = [rules.index(place, rules.integer(index)) for index in range(type.low, type.high + 1)]
     elif isinstance(type, Record):
         parts = [nodes.Member(member.type, place, member) for member in type.fields]
@@ -183,8 +186,9 @@ def _is_readable_store(statement: Statement) -> TypeGuard[nodes.Assign]:
 
 
 def _is_number(expression: Expression) -> bool:
-    return expression.type in SCALARS and expression.type is not BOOLEAN
+    return isinstance(expression.type, Scalar | Vector) and expression.type not in (BOOLEAN, VOID)
 
 
 def _tokens_of(view: View, value: Expression) -> ReadTokens:
-    return [[build.token(one) for one in run.values.get(value, ())] for run in view.subject.executions]
+    runs = view.subject.executions
+    return [[token for one in run.values.get(value, ()) for token in build.tokens(one)] for run in runs]

@@ -12,7 +12,7 @@ from fuzz.shrink.order import PLAIN_TYPES
 from mica.semantics import rules
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Storage, Variable
-from mica.tree.types import BOOLEAN, INT32, INT64, SCALARS, Array, Record, Scalar, Type
+from mica.tree.types import BOOLEAN, INT32, INT64, SCALARS, Array, Record, Scalar, Type, Vector
 
 _PLAINEST_FIRST = [type for name in PLAIN_TYPES for type in SCALARS if type.name == name]
 
@@ -72,7 +72,7 @@ def unify(view: View) -> Iterator[Proposal]:
 
 def simplify(view: View) -> Iterator[Proposal]:
     for type in _types_in(view):
-        if isinstance(type, Array):
+        if isinstance(type, Array) and not isinstance(type, Vector):
             yield from _smaller_arrays(view, type)
         elif isinstance(type, Scalar) and type is not BOOLEAN:
             for plainer in INT32, INT64:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TypeAlias
 
 from fuzz.checkout.build import EMITTERS, Digests, class_sources, emitter_sources
-from fuzz.emit import emit_batch, spelling_for
+from fuzz.emit import emit_batch, has_vectors, spelling_for
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.c.spelling import misspelt_choice
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
@@ -46,6 +46,7 @@ class ExternalTarget(Target):
         self.name, self.version = description.name, self.toolchain.version()
         self.omitted_features, self.batch_size = description.omit, description.batch
         self.can_screen = bool(description.screening)
+        self.gains_little_from = frozenset(() if has_vectors(description.emitter) else {"vectors"})
         self.health = Health(self.toolchain, self.version)
 
     def sources(self) -> dict[str, Digests]:

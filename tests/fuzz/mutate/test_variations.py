@@ -56,6 +56,10 @@ HIDING = Source(
     """,
     ("2.5 3", "nan -1"),
 )
+LANES = Source(
+    "var a, b: int16x4; n: int8; begin read(a, b, n); write(shuffle(a +% b, a, 0, 5, 2, 7), n xor 3) end.",
+    ("1 2 3 4 5 6 7 8 9",),
+)
 PARENTS = (SUM, EVERYTHING, HIDING)
 
 
@@ -71,7 +75,8 @@ def trapping_share(subjects):
 
 @pytest.mark.parametrize("name", MUTATIONS)
 def test_each_mutation_changes_a_program_and_leaves_it_valid(name):
-    parent = prepared(EVERYTHING.text, EVERYTHING.inputs)
+    source = LANES if MUTATIONS[name].change.__module__.endswith("intrinsics") else EVERYTHING
+    parent = prepared(source.text, source.inputs)
     before, texts = print_program(parent.program), []
     for seed in range(40):
         draft = Draft(parent, Edit(), SeededChoices(seed), Profile(), PARENTS)
