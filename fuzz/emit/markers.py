@@ -17,10 +17,11 @@ from mica.reference.arithmetic import parse_number
 from mica.reference.hooks import HookedRun
 from mica.reference.interpreter import interpret
 from mica.semantics import rules
+from mica.semantics.intrinsic_rules import construct
 from mica.syntax.parser import parse
 from mica.tree import nodes, walk
-from mica.tree.nodes import Place, Routine, Statement, Storage, Variable
-from mica.tree.types import Scalar
+from mica.tree.nodes import Expression, Place, Routine, Statement, Storage, Variable
+from mica.tree.types import Scalar, Type, Vector
 
 MARKER = re.compile(r"(?:p(\d+)_)?(marker_\d+_)")
 """Matches a marker's name in a compiler's output, after the prefix that a batch gives its program."""
@@ -57,17 +58,13 @@ def _fix_inputs(program: nodes.Program, text: str) -> str:
     """Turns each `read` that always gives one value into an assignment. Returns the input of the others."""
     reading = HookedRun(program, text)
     reading.run()
-    tokens: defaultdict[Place, set[str]] = defaultdict(set)
+    tokens: defaultdict[Place, list[str]] = defaultdict(list)
     for target, token in reading.taken:
-        tokens[target].add(token)
+        tokens[target].append(token)
     fixed: dict[Place, Statement] = {}
-    for target, (token, *others) in tokens.items():
-        if (
-            isinstance(target.type, Scalar)
-            and not others
-            and (value := parse_number(token, target.type)) is not None
-        ):
-            fixed[target] = rules.assign(target, literal(value, target.type))
+    for target, taken in tokens.items():
+        if (value := _constant(target.type, taken)) is not None:
+            fixed[target] = rules.assign(target, value)
 
     def replacements(statement: Statement) -> list[Statement]:
         if not isinstance(statement, nodes.Read):
@@ -77,6 +74,17 @@ def _fix_inputs(program: nodes.Program, text: str) -> str:
     for body in (*_blocks(program), *(routine.body for routine in program.routines)):
         body[:] = [new for statement in body for new in replacements(statement)]
     return " ".join(token for target, token in reading.taken if target not in fixed)
+
+
+def _constant(type: Type, tokens: list[str]) -> Expression | None:
+    """The scalar or the vector that the tokens give, if they give the same each time."""
+    lane, length = (type.element, type.length) if isinstance(type, Vector) else (type, 1)
+    assert isinstance(lane, Scalar)
+    numbers = [parse_number(each, lane) for each in tokens[:length]]
+    lanes = [literal(each, lane) for each in numbers if each is not None]
+    if len(lanes) < length or tokens != tokens[:length] * (len(tokens) // length):
+        return None
+    return construct(type, lanes) if isinstance(type, Vector) else lanes[0]
 
 
 def _add_markers(program: nodes.Program) -> dict[Routine, Statement]:

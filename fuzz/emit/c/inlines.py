@@ -34,6 +34,7 @@ class Inlines:
         self._dialect, self._choices, self._arithmetic, self._prefix = dialect, choices, arithmetic, prefix
         self._definitions: dict[str, str] = {}
         """By name. Each comes after those that it calls."""
+        self._assumes_byte_order = False
         self._shuffles: dict[tuple[Operand, tuple[int, ...]], int] = {}
 
     def apply(
@@ -65,7 +66,8 @@ class Inlines:
         for name, definition in reversed(self._definitions.items()):
             if any(f"{name}(" in each for each in (*needed, text)):
                 needed.insert(0, definition)
-        return needed
+        # Any other false assumption keeps the file from building by itself.
+        return [f'_Static_assert({recipes.LITTLE_ENDIAN}, "");'] * self._assumes_byte_order + needed
 
     def _inner(
         self, operation: Operation, type: Operand, *operands: str, numbers: tuple[int, ...] = ()
@@ -103,6 +105,7 @@ class Inlines:
         if recipe.shortcut:
             for part, holds in self._dialect.assumptions:
                 if part in _condition(recipe):
+                    self._assumes_byte_order |= part == recipes.LITTLE_ENDIAN
                     return Recipe(recipe.shortcut) if holds else replace(recipe, shortcut="")
         return recipe
 

@@ -13,7 +13,7 @@ from fuzz.emit.c.vector_types import Operand, lane_of, type_name, unaligned_name
 from fuzz.emit.code import Binding, Code
 from mica.reference.arithmetic import wrap
 from mica.semantics.intrinsic_rules import constant_lanes
-from mica.tree import nodes
+from mica.tree import nodes, walk
 from mica.tree.intrinsics import Form, Operation
 from mica.tree.nodes import Expression, Intrinsic, Number, Place
 from mica.tree.types import FLOAT64, Array, Scalar, Vector
@@ -174,7 +174,8 @@ class IntrinsicPrinter(PlacePrinter):
         array, index = node.arguments
         assert isinstance(array, Place) and isinstance(array.type, Array)
         start = address(self.element(array, index, -array.type.low))
-        return Code(f"*(const {unaligned_name(type)} *){start}", Binding.PREFIX)
+        qualifier = "volatile" if walk.root_variable(array).ordering else "const"
+        return Code(f"*({qualifier} {unaligned_name(type)} *){start}", Binding.PREFIX)
 
 
 def _has_same_bits(source: Operand, result: Vector) -> bool:

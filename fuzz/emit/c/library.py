@@ -3,13 +3,12 @@
 import re
 
 from fuzz.emit.c.dialect import Dialect
-from fuzz.emit.c.vector_types import typedefs
 
 _HEADERS = {
     "math.h": re.compile(r"\b(?:fabs\(|sqrt\(|llrint\(|HUGE_VAL|NAN)"),
     "setjmp.h": re.compile("jmp_buf"),
     "stdbool.h": re.compile(r"\b(?:bool|true|false)\b"),
-    "stdint.h": re.compile("int[0-9]+(?:x[0-9]+(?:_u)?)?_t|INT[0-9]+_MIN"),
+    "stdint.h": re.compile("int[0-9]+_t|INT[0-9]+_MIN"),
     "stdio.h": re.compile(r"puts\(|printf\("),
     "stdlib.h": re.compile(r"\b(?:abs|llabs|exit)\("),
     "string.h": re.compile(r"mem(?:set|move)\("),
@@ -97,7 +96,7 @@ def reserved(dialect: Dialect) -> set[str]:
 def preamble(text: str, dialect: Dialect) -> list[str]:
     """The lines that must come before the text."""
     macros = [DEFINITION_OF_UNOPTIMIZED] if f"static {UNOPTIMIZED} " in text else []
-    macros += [_WITHOUT_HAS_BUILTIN] * ("__has_builtin" in text) + typedefs(text)
+    macros += [_WITHOUT_HAS_BUILTIN] * ("__has_builtin" in text)
     if not dialect.is_freestanding:
         return [*(f"#include <{header}>" for header, use in _HEADERS.items() if use.search(text)), *macros]
     functions: list[str] = []

@@ -10,12 +10,11 @@ from fuzz.emit.c.dialect import Dialect
 from fuzz.emit.c.probes import PROBES
 from fuzz.emit.c.spelling import EXTENSIONS, PERCENTS, Spelling
 from fuzz.emit.c.unit import Unit
-from fuzz.emit.choices import ChosenSpellings, SpellingEmitter
+from fuzz.emit.choices import SpellingEmitter
 from fuzz.emit.emitter import Ability
 from fuzz.emit.flat import FlatProgram
 from fuzz.emit.page import paragraphs
 from fuzz.files.toml_file import Mistake, Strings
-from mica.tree.intrinsics import Form, Operation
 from mica.tree.nodes import Intrinsic
 from mica.tree.types import Vector
 
@@ -70,18 +69,10 @@ class CEmitter(SpellingEmitter):
         self.leave_out(lacking)
 
     def has_vector(self, type: Vector) -> bool:
-        return Spelling.VECTORS in self.spellings
+        return self.dialect.has_vector(type)
 
     def has_intrinsic(self, node: Intrinsic, spelling: tuple[str, ...]) -> bool:
-        if not any(isinstance(each.type, Vector) for each in (node, *node.arguments)):
-            return Spelling.BIT_BUILT_INS in self.spellings
-        if node.operation in (Operation.BUILD, Operation.SPLAT, Operation.LANE):
-            return True
-        if node.operation.form is Form.BITS and Spelling.BIT_BUILT_INS not in self.spellings:
-            return False
-        return not ChosenSpellings(spelling, self.spellings).picks(
-            Spelling.LANE_LOOPS, node.operation, node.type
-        )
+        return self.dialect.has_intrinsic(node, spelling)
 
     @property
     def dialect(self) -> Dialect:

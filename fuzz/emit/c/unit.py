@@ -12,6 +12,7 @@ from fuzz.emit.c.runs import Runs
 from fuzz.emit.c.spelled import SpelledPrinter
 from fuzz.emit.c.spelling import Spelling
 from fuzz.emit.c.statements import StatementPrinter
+from fuzz.emit.c.vector_types import typedefs
 from fuzz.emit.flat import Count, Define, FlatProgram, FlatRoutine
 from fuzz.emit.names import Names
 from fuzz.emit.page import indented, paragraphs
@@ -46,13 +47,14 @@ class Unit:
         cursors = (each for each in map(Cursor, SCALARS) if each in plan.used)
         declarations += [f"{self._types.declare(each.type, f'*{names[each]}')};" for each in cursors]
         inlines = plan.inlines.definitions("".join(line for each in routines for line in each))
-        return paragraphs(
+        text = paragraphs(
             runs.helpers(),
             [*self._types.definitions, *declarations, *prototypes],
             inlines,
             *routines,
             runs.main(),
         )
+        return "".join(f"{line}\n" for line in typedefs(text)) + text
 
     @cached_property
     def _kernels(self) -> set[Routine]:

@@ -1,10 +1,11 @@
 """Rewrites the operations on vectors that C and LLVM IR leave undefined for some lanes, so that none is."""
 
 from dataclasses import replace
+from typing import Any
 
 from mica.semantics.intrinsic_rules import constant_lanes, construct, intrinsic
-from mica.tree.nodes import Expression, Intrinsic, Literal, Operation
-from mica.tree.types import FLOAT64, Vector
+from mica.tree.nodes import Expression, Intrinsic, Literal, Number, Operation
+from mica.tree.types import FLOAT64, Scalar, Type, Vector
 
 
 def with_count_in_range(shift: Intrinsic) -> Intrinsic:
@@ -24,6 +25,23 @@ def converts_floats_to_integers(node: Intrinsic) -> bool:
     if node.operation is not Operation.CONVERT or not isinstance(source, Vector):
         return False
     return source.element is FLOAT64 and isinstance(result, Vector) and result.element.is_integer
+
+
+def defined_between(node: Intrinsic) -> tuple[Number, Number] | None:
+    """The two numbers that each lane of the last operand must lie strictly between, if there are such."""
+    if not isinstance(node.type, Vector):
+        return None
+    if node.operation in (Operation.SHL, Operation.SHR):
+        return -1, node.type.element.bits
+    return node.type.element.float_bounds if converts_floats_to_integers(node) else None
+
+
+def constant(type: Type, value: Any) -> Expression:
+    """A value of the reference, which is a number or a vector's lanes. A flat program may hold any float."""
+    if isinstance(type, Vector):
+        return Intrinsic(type, Operation.BUILD, [Literal(type.element, each) for each in value])
+    assert isinstance(type, Scalar)
+    return Literal(type, value)
 
 
 def with_floats_in_range(conversion: Intrinsic, floats: Expression) -> Intrinsic:

@@ -3,22 +3,27 @@
 import re
 from collections.abc import Set
 from dataclasses import replace
+from functools import partial
 
 from fuzz.emit import usage
-from fuzz.emit.c import library
+from fuzz.emit.c import library, recipes
 from fuzz.emit.c.dialect import Dialect
+from fuzz.emit.c.inlines import ALWAYS_INLINE
 from fuzz.emit.c.spelling import EXTENSIONS
 from fuzz.emit.c.unit import Unit
 from fuzz.emit.flat import FlatProgram
+from fuzz.emit.lower.intrinsics import intrinsics_to_calls
 from fuzz.emit.page import indented
 from fuzz.emit.selfcheck.language import IN_MAIN, INITIALIZERS, Language, elements, move_stores
 
 _HEADING = "void test(void) {"
 _TYPE = (
     r"(?:(?:static|volatile|signed|unsigned|long) )*"
-    r"(?:u?int\d+_t|_?[bB]ool|char|short|int|long|unsigned|float|double)"
+    r"(?:u?int\d+_t|\w+\dx\d+_t|_?[bB]ool|char|short|int|long|unsigned|float|double)"
 )
 _DECLARATION = re.compile(rf"(?P<type> *{_TYPE}) (?P<names>[^(;]*?(?: = [^;]*)?);")
+_VECTOR_TYPE = re.compile(r"\(\w+\)(?=\{)")
+"""Matches the type before a constant vector, which an initializer does without."""
 _ANY_LOCAL = re.compile(r"  (?:\w+ )+[(*]*\w+[^=;]* = (?:0|\{+0\}+|&?\w+);")
 
 _RESPELLINGS = {
@@ -28,6 +33,7 @@ _RESPELLINGS = {
         (r"\bHUGE_VAL\b", "__builtin_inf()"),
         (r"\(double\)NAN\b", '__builtin_nan("")'),
     ],
+    "plain inline": [(re.escape(ALWAYS_INLINE), "")],
     "steps": [
         (r"^( +)(\w+) = \2 ([+-]) 1;", r"\1\2\3\3;"),
         (r"^( +)(\w+) = \2 ([-+*]) (\w+);", r"\1\2 \3= \4;"),
@@ -38,18 +44,31 @@ _RESPELLINGS = {
     ],
 }
 _PLAIN_TYPES, _JOINED = "plain types", "joined declarations"
+_ASSUMPTIONS = {
+    "shufflevector": [(recipes.SHUFFLE_VECTOR, True)],
+    "int128": [(recipes.HAS_INT128, True)],
+    "little-endian": [(recipes.LITTLE_ENDIAN, True)],
+    # A test never has clang's built-ins alone, since gcc must build it to confirm it.
+    "no elementwise": [("__builtin_elementwise", False)],
+    "no reduce": [("__builtin_reduce", False)],
+    "no rotate or reverse": [("__builtin_rotate", False), ("__builtin_bitreverse", False)],
+}
+"""These styles keep one branch of each `#if`. Where what they assume is false, the test does not build."""
 
 
 class C(Language):
     def __init__(self, dialect: Dialect) -> None:
         """A test needs `abort` and `exit`, so it is hosted even if the compiler's other programs are not."""
         self._dialect = replace(dialect, write_character="")
-        self.styles = (INITIALIZERS, IN_MAIN, *_RESPELLINGS, _PLAIN_TYPES, _JOINED)
+        self.styles = (INITIALIZERS, IN_MAIN, *_RESPELLINGS, *_ASSUMPTIONS, _PLAIN_TYPES, _JOINED)
         # C99 lets `main` end without a `return`, but a small compiler may then exit with any status.
         self._return = [] if dialect.spellings & EXTENSIONS else ["return 0;"]
 
     def text(self, test: FlatProgram, styles: Set[str]) -> str:
-        unit = Unit(test, self._dialect, "").text()
+        assumed = (each for style, its in _ASSUMPTIONS.items() if style in styles for each in its)
+        dialect = replace(self._dialect, assumptions=tuple(assumed))
+        has_intrinsic = partial(dialect.has_intrinsic, spelling=test.spelling)
+        unit = Unit(intrinsics_to_calls(test, has_intrinsic, dialect.has_vector), dialect, "").text()
         lines = unit[: unit.rindex("int main(void) {")].splitlines()
         lines = [line for line in lines if line and not re.fullmatch(r" *(\(void\)\w+; ?)+", line)]
         if INITIALIZERS in styles:
@@ -97,7 +116,8 @@ def _initialize(lines: list[str]) -> None:
         size = "" if None in values else r"\[\d+\]"
         for at in scope:
             if found := re.fullmatch(rf"( *{_TYPE} {name}{size})(?: = 0| = \{{0\}})?;", lines[at]):
-                lines[at] = f"{found[1]} = {values.get(None) or elements(values, '[{}] = {}')};"
+                value = values.get(None) or elements(values, "[{}] = {}")
+                lines[at] = f"{found[1]} = {_VECTOR_TYPE.sub('', value)};"
                 return True
         return False
 

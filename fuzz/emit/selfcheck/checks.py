@@ -19,6 +19,7 @@ from fuzz.emit.flat import (
     Trap,
 )
 from fuzz.emit.flat_run import flat_run
+from fuzz.emit.flatten.intrinsics import constant
 from fuzz.emit.lower.rewriter import Rewriter, name_of
 from fuzz.emit.lower.support import with_support
 from mica.reference.hooks import Proceed
@@ -82,7 +83,7 @@ class _Observed:
             self.values[node].append([run.evaluate(each) for each in walk.own_expressions(node)])
             self.last_write = node
 
-        run.around({nodes.Call: take, nodes.Convert: take})
+        run.around(dict.fromkeys((nodes.Call, nodes.Convert, nodes.Intrinsic), take))
         run.around({kind: write for kind in run.executors if issubclass(kind, nodes.Write)})
         self.execution = run.run()
         self.trap: object = self.execution.trap_site
@@ -92,7 +93,9 @@ class _Observed:
 def _read_in(statement: Statement) -> Expression | None:
     """A statement of a flat program reads at most once, in the whole of its value or its condition."""
     for whole in walk.own_expressions(statement):
-        call = whole.operand if isinstance(whole, nodes.Convert) else whole
+        is_vector = isinstance(whole, nodes.Intrinsic) and whole.operation is nodes.Operation.BUILD
+        lane = walk.operands(whole)[0] if is_vector else whole
+        call = lane.operand if isinstance(lane, nodes.Convert) else lane
         if isinstance(call, nodes.Call) and call.routine in _READS:
             return whole
     return None
@@ -128,7 +131,7 @@ class _Inputs(Rewriter):
     def statement(self, node: Statement) -> list[Statement]:
         if node not in self._seen.sites:
             return super().statement(node)
-        type, values = scalar_type(self._seen.sites[node]), [value for (value,) in self._seen.values[node]]
+        type, values = self._seen.sites[node].type, [value for (value,) in self._seen.values[node]]
         suffix, after = str(len(self.variables) or ""), []
         if _varies(values):
             table = Variable(
@@ -138,13 +141,13 @@ class _Inputs(Rewriter):
             self.variables += table, at.variable
             for index, value in enumerate(values):
                 element = nodes.Index(type, name_of(table), Literal(INT32, index))
-                self.filling.append(nodes.Assign(element, Literal(type, value)))
+                self.filling.append(nodes.Assign(element, constant(type, value)))
             source: nodes.Place = nodes.Index(type, name_of(table), at)
             after = [nodes.Assign(at, binary(at, "+", 1))]
         else:
             source = name_of(Variable(f"in{suffix}", type, Storage.GLOBAL, Ordering.VOLATILE))
             self.variables.append(source.variable)
-            self.filling += [nodes.Assign(source, Literal(type, value)) for value in values[:1]]
+            self.filling += [nodes.Assign(source, constant(type, value)) for value in values[:1]]
         if isinstance(node, nodes.Assign):
             return [replace(node, value=source), *after]
         assert isinstance(node, Guard)

@@ -9,17 +9,32 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fuzz.edit.build import opposite, scalar_type, when
+from fuzz.emit import usage
 from fuzz.emit.flat import Count, Define, FlatProgram, FlatRoutine, Guard, Stop
 from fuzz.emit.flat_run import flat_run
+from fuzz.emit.flatten.intrinsics import constant, defined_between
 from fuzz.emit.lower.rewriter import Redeclarer, Rewriter, name_of
 from mica.outcome import TrapKind
 from mica.reference.evaluator import Trapped
 from mica.reference.hooks import Proceed
+from mica.semantics.intrinsic_rules import constant_lanes
 from mica.tree import nodes, walk
-from mica.tree.nodes import Expression, Literal, Name, Operator, Routine, Statement, Storage, Variable
+from mica.tree.nodes import (
+    Expression,
+    Intrinsic,
+    Literal,
+    Name,
+    Operator,
+    Routine,
+    Statement,
+    Storage,
+    Variable,
+)
 
 _STEPS_FOR_A_STEP = 20
 """One statement of Mica may become many in a flat program."""
+_STEPS_FOR_A_LANE = 5
+"""A language without vectors reads and writes one in a loop."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +116,7 @@ def without_unused(test: FlatProgram) -> FlatProgram:
 class _WithoutUnusedLabels(Rewriter):
     def __init__(self, test: FlatProgram) -> None:
         super().__init__()
-        self._used = {each.label for each in _statements(test) if isinstance(each, nodes.Goto)}
+        self._used = {each.label for each in statements_of(test) if isinstance(each, nodes.Goto)}
 
     def statement(self, node: Statement) -> list[Statement]:
         return (
@@ -111,10 +126,13 @@ class _WithoutUnusedLabels(Rewriter):
 
 def passes(test: FlatProgram) -> bool:
     """Whether the reference runs the test to a passing end, and meets nothing that C leaves undefined."""
-    labels = {each.label for each in _statements(test) if isinstance(each, nodes.Mark)}
-    if any(isinstance(each, nodes.Goto) and each.label not in labels for each in _statements(test)):
+    labels = {each.label for each in statements_of(test) if isinstance(each, nodes.Mark)}
+    if any(isinstance(each, nodes.Goto) and each.label not in labels for each in statements_of(test)):
         return False
-    run = flat_run(test, 0, _STEPS_FOR_A_STEP * (test.executions[0].steps + 100))
+    lanes = max((each.length for each in usage.vectors(test)), default=0)
+    run = flat_run(
+        test, 0, (_STEPS_FOR_A_STEP + _STEPS_FOR_A_LANE * lanes) * (test.executions[0].steps + 100)
+    )
 
     def count(node: Count, proceed: Proceed) -> Any:
         type = scalar_type(node.target)
@@ -132,13 +150,23 @@ def passes(test: FlatProgram) -> bool:
         proceed(nodes.Binary(node.type, Operator.DIV, left, right))
         return proceed(replace(node, left=left, right=right))
 
-    run.around({Count: count, nodes.Binary: remainder})
+    def intrinsic(node: Intrinsic, proceed: Proceed) -> Any:
+        if not (bounds := defined_between(node)):
+            return proceed(node)
+        lanes = run.evaluate(node.arguments[-1])
+        if not all(bounds[0] < each < bounds[1] for each in lanes):
+            raise Trapped(TrapKind.RANGE, node)
+        return proceed(
+            replace(node, arguments=[*node.arguments[:-1], constant(node.arguments[-1].type, lanes)])
+        )
+
+    run.around({Count: count, nodes.Binary: remainder, Intrinsic: intrinsic})
     execution = run.run()
     site = execution.trap_site
     return not execution.outcome.limit and (site is None or (isinstance(site, Stop) and site.passes))
 
 
-def _statements(test: FlatProgram) -> list[Statement]:
+def statements_of(test: FlatProgram) -> list[Statement]:
     return [each for routine in test.routines for each in walk.statements(routine.body)]
 
 
@@ -146,7 +174,7 @@ def _expressions(test: FlatProgram) -> list[Expression]:
     return [each for routine in test.routines for each in walk.expressions_in(routine.body)]
 
 
-def _uses(test: FlatProgram, variable: Variable) -> list[Name]:
+def uses(test: FlatProgram, variable: Variable) -> list[Name]:
     return [each for each in _expressions(test) if isinstance(each, Name) and each.variable is variable]
 
 
@@ -154,8 +182,10 @@ def _plainer_inputs(test: FlatProgram) -> Iterator[Edit]:
     """Makes an input a constant, or else stores it in the variable that takes it, and makes that volatile."""
     for filling in test.routines[-1].body:
         match filling:
-            case nodes.Assign(target=Name(variable=variable), value=Literal() as value) if variable.ordering:
-                for taking in _statements(test):
+            case nodes.Assign(target=Name(variable=variable), value=value) if variable.ordering and (
+                isinstance(value, Literal) or constant_lanes(value)
+            ):
+                for taking in statements_of(test):
                     match taking:
                         case nodes.Assign(value=Name() as read) if read.variable is variable:
                             edit = Edit({filling: [], taking: [replace(taking, value=value)]})
@@ -165,9 +195,9 @@ def _plainer_inputs(test: FlatProgram) -> Iterator[Edit]:
 
 
 def _deletions(test: FlatProgram) -> Iterator[Edit]:
-    for statement in _statements(test):
+    for statement in statements_of(test):
         is_needed = (isinstance(statement, nodes.Exit) and statement.value) or (
-            isinstance(statement, Define) and len(_uses(test, walk.root_variable(statement.target))) > 1
+            isinstance(statement, Define) and len(uses(test, walk.root_variable(statement.target))) > 1
         )
         if not is_needed:
             yield Edit({statement: []})
@@ -179,7 +209,7 @@ def _deletions(test: FlatProgram) -> Iterator[Edit]:
 
 def _own_counters(test: FlatProgram) -> Iterator[Edit]:
     """Lets a loop's body use the loop's counter, in place of the variable that flattening copies it to."""
-    for loop in _statements(test):
+    for loop in statements_of(test):
         match loop:
             case Count(body=[nodes.Assign(target=Name() as copy, value=Name() as value) as first, *rest]) if (
                 value.variable is loop.target.variable and not _may_change(copy.variable, rest)
@@ -225,7 +255,7 @@ def _inlined_calls(test: FlatProgram) -> Iterator[Edit]:
 
 def _operands(test: FlatProgram) -> Iterator[Edit]:
     for whole in dict.fromkeys(_expressions(test)):
-        if isinstance(whole, nodes.Binary | nodes.Unary):
+        if isinstance(whole, nodes.Binary | nodes.Unary | Intrinsic):
             yield from (
                 Edit(expressions={whole: each}) for each in walk.operands(whole) if each.type is whole.type
             )

@@ -12,7 +12,8 @@ IN_MAIN = "in main"
 """The style in which the test's statements stand in `main`, and not in a function that `main` calls."""
 
 _CONSTANT = r"-?\d[\w.+-]*|true|false|INT\d+_MIN|-?HUGE_VAL|\(double\)NAN|math\.\w+\([-\d, ]*\)"
-_STORE = re.compile(rf"\s*(?P<name>\w+)(?:\[(?P<index>\d+)\])? = (?P<value>{_CONSTANT});?")
+_VECTOR = rf"\(\w+\)\{{(?:{_CONSTANT})(?:, (?:{_CONSTANT}))*\}}"
+_STORE = re.compile(rf"\s*(?P<name>\w+)(?:\[(?P<index>\d+)\])? = (?P<value>{_CONSTANT}|{_VECTOR});?")
 
 
 class Language(ABC):
@@ -38,7 +39,10 @@ def move_stores(
     values: dict[str, dict[int | None, str]] = {}
     for store in stores:
         values.setdefault(store["name"], {})[int(store["index"]) if store["index"] else None] = store["value"]
-    moved = {name for name, its in values.items() if initialize(name, its)}
+    # A vector may be stored whole and by lanes, and then the order matters.
+    moved = {
+        name for name, its in values.items() if (None not in its or len(its) == 1) and initialize(name, its)
+    }
     lines[start : start + len(stores)] = [each[0] for each in stores if each["name"] not in moved]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
+from fuzz.emit import usage
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.emitter import Emitter
 from fuzz.emit.flat import FlatProgram
@@ -15,6 +16,7 @@ from fuzz.emit.selfcheck.checks import tests_of
 from fuzz.emit.selfcheck.edits import PROPOSERS, applied, passes, without_unused
 from fuzz.emit.selfcheck.go import Go
 from fuzz.emit.selfcheck.language import INITIALIZERS, Language
+from fuzz.emit.selfcheck.vectors import fewer_copies, one_lane, with_whole_vectors
 from mica.limits import deep_recursion
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -34,6 +36,8 @@ def simplest_test(
     if language is None:
         return None
     with deep_recursion():
+        if all(map(emitter.has_vector, usage.vectors(program))):
+            program = with_whole_vectors(program)
         return _Search(language, cache(shows), time.monotonic() + seconds).run(program, number)
 
 
@@ -69,7 +73,7 @@ class _Search:
         return self._text
 
     def _edit(self) -> None:
-        for propose in PROPOSERS:
+        for propose in one_lane, *PROPOSERS, fewer_copies:
             refused = 0
             while time.monotonic() < self._deadline and (
                 edit := next(islice(propose(self._test), refused, None), None)

@@ -24,7 +24,7 @@ from fuzz.targets.external.toolchain import Toolchain
 from fuzz.targets.script import Script, excerpt
 from mica.limits import deep_recursion
 from mica.tree import walk
-from mica.tree.nodes import Function, Unary
+from mica.tree.nodes import Function, Operation, Unary
 
 SIMPLIFYING_SECONDS = 60
 """Half of the default --shrink-time. Simplifying usually ends by itself within a few seconds."""
@@ -120,7 +120,9 @@ def with_fewer_flags(
     optional |= set(() if usage.multiplies_floats(program) else _AGAINST_FUSING)
     # A build that stops before linking cannot tell whether the program needs the library.
     parts = (part for each in program.routines for part in walk.expressions_in(each.body))
-    if any(isinstance(part, Unary) and part.function in (Function.SQRT, Function.ROUND) for part in parts):
+    if any(
+        isinstance(part, Unary) and part.function in (Function.SQRT, Function.ROUND) for part in parts
+    ) or any(each.operation is Operation.SQRT for each in usage.intrinsics(program)):
         optional.discard("-lm")
 
     def keeping(kept: Arguments) -> Toolchain:
