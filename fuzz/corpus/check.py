@@ -81,6 +81,10 @@ def check_subject(path: Path, case: Case, subject: Subject, judge: Judge) -> Cas
     result.problems = stale + [_describe(failure, subject) for failure in result.failures]
     built = {each.cell.target for each in verdict.results}
     doubts = {name: why for name in sorted(built) if (why := judge.targets[name].why_untested(subject))}
+    for each in verdict.results:
+        if each.unrun and each.unrun.flag:
+            flag, reason = each.unrun
+            doubts[each.cell.target] = f"its builds for {flag!r} were not run, since {reason}"
     tested = built - doubts.keys() | {each.signature.target for each in result.failures}
     result.notes = [
         *(why_not_built(subject, target) for name, target in judge.targets.items() if name not in built),

@@ -31,14 +31,16 @@ Probes: TypeAlias = Mapping[Statement, Sequence[Name]]
 
 _MOST_GUESSED_PAIRS = 1000
 _SINGLE = struct.Struct("f")
+_SMALLEST_SINGLE = 2.0**-126
 _LARGEST_SINGLE = (2 - 2**-23) * 2**127
 
 
 def is_single(value: float) -> bool:
-    """Whether C's `float` has this value."""
+    """Whether C's `float` has this value. Subnormals do not count, since 32-bit Arm's vectors flush them."""
     if not math.isfinite(value):
         return True
-    return abs(value) <= _LARGEST_SINGLE and _SINGLE.unpack(_SINGLE.pack(value))[0] == value
+    is_normal = value == 0 or _SMALLEST_SINGLE <= abs(value) <= _LARGEST_SINGLE
+    return is_normal and _SINGLE.unpack(_SINGLE.pack(value))[0] == value
 
 
 @dataclass(slots=True)

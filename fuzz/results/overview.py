@@ -142,6 +142,11 @@ class Overview:
                 warnings.append(
                     f"the pass of {name} never changed anything; give --corpus a case that it changes"
                 )
+        for (name, reason), machines in self.tally.unrun_machines.items():
+            more = f" and {counted(len(machines) - 3, 'other machine')}" * (len(machines) > 3)
+            warnings.append(
+                f"{name} only compiled some programs for {', '.join(machines[:3])}{more}, since {reason}"
+            )
         unexamined = sum(finding.unshrunk for finding in self.new_findings)
         if unexamined and (self.folder / UNEXAMINED).is_dir():
             warnings.append(

@@ -102,6 +102,8 @@ class Tally:
     """For each compared counter, the programs in whose batch neither build printed it."""
     idle_targets: Counter[str] = field(default_factory=Counter)
     """For each target that tests one pass, the programs that a worker judged before the pass changed any."""
+    unrun: Counter[str] = field(default_factory=Counter)
+    """The builds for other machines that have no run, by target, reason and machine, with tabs between."""
 
     def add(self, other: Tally) -> None:
         for each in fields(self):
@@ -114,6 +116,17 @@ class Tally:
                 setattr(self, each.name, f"{int(mine, 16) | int(theirs, 16):x}")
             else:
                 setattr(self, each.name, mine + theirs)
+
+    def count_unrun(self, cell: Cell, flag: str, reason: str) -> None:
+        self.unrun["\t".join([cell.target, reason, flag or f"the level {cell.level}"])] += 1
+
+    @property
+    def unrun_machines(self) -> dict[tuple[str, str], list[str]]:
+        """For each target and reason, the machines whose programs were only compiled."""
+        machines: dict[tuple[str, str], list[str]] = {}
+        for target, reason, *machine in (key.split("\t") for key in sorted(self.unrun)):
+            machines.setdefault((target, reason), []).append(machine[-1])
+        return machines
 
     @property
     def runs_by_cell(self) -> dict[Cell, int]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from fuzz.checkout.build import Digests
 from fuzz.failure import Cell, Culprit, Kind, Mismatch, Signature
@@ -29,6 +29,14 @@ class Abort:
         return Abort(Kind.HANG, "the compiler does not finish", "compiler", culprit)
 
 
+class Unrun(NamedTuple):
+    """Why a program that was built for another machine has no run."""
+
+    flag: str
+    """The drawn flag that chose the machine. It is empty for the level's own."""
+    reason: str
+
+
 @dataclass(slots=True)
 class CellResult:
     cell: Cell
@@ -39,6 +47,7 @@ class CellResult:
     """What went wrong, if the build failed and so nothing was run."""
     reached: frozenset[int] = frozenset()
     """The numbers of the compiler's branches that the build took, if the target can tell."""
+    unrun: Unrun | None = None
 
     @property
     def was_only_compiled(self) -> bool:

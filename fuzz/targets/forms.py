@@ -62,7 +62,8 @@ def merged(subject: Subject, results: Sequence[CellResult]) -> CellResult:
         indices = _without_traps(subject)
         runs = {indices[position]: run for position, run in other.runs.items()}
         wrong = {index: run for index, run in runs.items() if run != subject.executions[index].outcome}
-        first = replace(first, runs=first.runs | wrong, abort=first.abort or other.abort)
+        abort, unrun = first.abort or other.abort, first.unrun or other.unrun
+        first = replace(first, runs=first.runs | wrong, abort=abort, unrun=unrun)
     return first
 
 

@@ -228,6 +228,9 @@ def measure(sample: Sample, verdict: Verdict) -> Tally:
             if sample.conclusive and result.was_only_compiled
         ),
     )
+    for result in verdict.results:
+        if result.unrun:
+            tally.count_unrun(result.cell, *result.unrun)
     for run in sample.executions:
         if run.outcome.trap:
             tally.trapped = 1

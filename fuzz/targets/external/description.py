@@ -28,6 +28,7 @@ from fuzz.files.toml_file import (
 from fuzz.generate.core.features import FEATURES
 from fuzz.migrations import current_features
 from fuzz.targets.external import link_time
+from fuzz.targets.external.emulation import Machine
 from fuzz.targets.external.pools import Pool
 from fuzz.targets.external.reporting.table import Report, report_table
 from fuzz.targets.external.specs import TargetSpec, with_base, with_binary
@@ -45,6 +46,7 @@ from fuzz.targets.external.tables import (
     counters_table,
     dead_calls_table,
     diagnosis_table,
+    machine_table,
     pipeline_table,
     pool_table,
 )
@@ -81,7 +83,7 @@ class Description:
     batch: int
     levels: Mapping[str, Arguments]
     compile_only: frozenset[str]
-    """The levels whose programs are built and not run."""
+    """The levels whose programs are built and not run, unless they have a machine."""
     environment: Arguments
     """The variables that a level's argument may set, as `NAME=value`, for each of its commands."""
     pools: tuple[Pool, ...]
@@ -96,6 +98,10 @@ class Description:
     pipeline: Pipeline | None = None
     filters: Mapping[str, Arguments] = field(default_factory=dict)
     """For some levels, a further command that follows the first one."""
+    machines: Mapping[str, tuple[str, Machine]] = field(default_factory=dict)
+    """For some compile-only levels, what they build for, and the flag that chose it if one did."""
+    link: tuple[Arguments, ...] = ()
+    """The commands that make a program for such a machine from what `compile` leaves."""
 
     def pools_with(self, flag: str) -> list[Pool]:
         return [pool for pool in self.pools if flag in pool.flags]
@@ -103,12 +109,18 @@ class Description:
     def with_flags(self, flags: Sequence[str]) -> "Description":
         """Each of these flags is added to the levels that its pools are for."""
         levels, compile_only = dict(self.levels), set(self.compile_only)
+        machines = dict(self.machines)
         for flag in flags:
             pools = self.pools_with(flag)
             for level in {level for pool in pools for level in pool.levels}:
                 levels[level] += tuple(flag.split())
             compile_only.update(level for pool in pools if not pool.runs_here for level in pool.levels)
-        flagged = replace(self, levels=levels, compile_only=frozenset(compile_only))
+            for pool in (pool for pool in pools if pool.machines or not pool.runs_here):
+                for level in self.compile_only.intersection(pool.levels):
+                    machines.pop(level, None)
+                    if flag in pool.machines and pool.runs_here:
+                        machines[level] = flag, pool.machines[flag]
+        flagged = replace(self, levels=levels, compile_only=frozenset(compile_only), machines=machines)
         for level in filter(flagged.optimizes_at_link_time, self.levels):
             levels[level] += link_time.for_the_linker(levels[level][len(self.levels[level]) :])
         return flagged
@@ -125,6 +137,7 @@ class _File(msgspec.Struct):
     install: Text = ""
     compile: Any = ()
     """One command or a list of commands, which `_commands` tells apart."""
+    link: Annotated[tuple[Strings, ...], msgspec.Meta(description="a list of commands")] = ()
     run: Strings = ()
     runner: Strings = ()
     version: Strings = ()
@@ -147,6 +160,7 @@ class _LevelTable(msgspec.Struct):
     arguments: Strings = ()
     run: Switch = True
     screening: Annotated[int, between(0, 100)] = 0
+    machine: Any = None
 
 
 def read_description(given: Path | TargetSpec) -> Description:
@@ -213,6 +227,12 @@ def _description(path: Path, entries: dict[str, Any]) -> Description:
         tuple(map(bug_table, file.bug)),
         {name: level.screening for name, level in levels.items() if level.screening},
         pipeline=pipeline_table(file.pipeline, emitter) if "pipeline" in entries else None,
+        machines={
+            name: ("", machine_table(level.machine, name))
+            for name, level in levels.items()
+            if level.machine is not None
+        },
+        link=tuple(checked_arguments(each, "'link'", (*PATHS, "machine", "lld")) for each in file.link),
     )
 
 
@@ -247,6 +267,7 @@ def _levels(entries: Table, commands: tuple[Arguments, ...]) -> dict[str, _Level
             "base",
             "pool",
             "environment",
+            "link",
             "pipeline",
             "report",
         ):
@@ -261,6 +282,8 @@ def _levels(entries: Table, commands: tuple[Arguments, ...]) -> dict[str, _Level
 def _level(name: str, value: Any) -> _LevelTable:
     if isinstance(value, dict):
         level = load_table(value, _LevelTable, f" in the level '{name}'")
+        if level.run and level.machine is not None:
+            raise Mistake(f"the level '{name}' has a 'machine', so it needs 'run = false' too")
     else:
         level = _LevelTable(load_value(value, Strings, name, " in [levels]"))
     checked_arguments(level.arguments, f"'{name}' in [levels]")

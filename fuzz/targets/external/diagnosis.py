@@ -42,8 +42,9 @@ class Trial:
     def attempt(self, extra: Arguments = (), source: str | None = None) -> Attempt:
         programs, level = self.subject.programs, self.mismatch.cell.level
         scale = time_scale(programs)
+        expected = () if self.checks_itself else programs
         return self.toolchain.attempt(
-            source or self.source, level, extra, scale=scale, programs=len(programs)
+            source or self.source, level, extra, scale=scale, programs=len(programs), expected=expected
         )
 
     def result(self, extra: Arguments, source: str | None = None) -> CellResult:
@@ -53,6 +54,8 @@ class Trial:
         """Whether the attempt is rid of the mismatch. A failed build is right once it succeeds."""
         if self.mismatch.run is None:
             return attempt.build.succeeded
+        if attempt.unrun:
+            return False
         if self.checks_itself:
             return attempt.last.succeeded
         return is_right(self.subject, result_of(self.subject, self.mismatch.cell, attempt))
@@ -60,7 +63,7 @@ class Trial:
     def shows_it(self, attempt: Attempt) -> bool:
         """Whether the attempt has the mismatch. One that fails in another way is neither right nor this."""
         if self.mismatch.run is not None:
-            return attempt.build.succeeded and not self.is_right(attempt)
+            return attempt.run is not None and not self.is_right(attempt)
         return not attempt.build.succeeded and compiler_abort(attempt.build).detail == self.mismatch.detail
 
     def works(self, extra: Arguments = ()) -> bool:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import msgspec
 
-from fuzz.files.toml_file import Strings, Switch, between
+from fuzz.files.toml_file import Strings, Switch, Table, between
 from fuzz.generate.core.choices import Choices
 from fuzz.targets.processor import has_features
 
@@ -33,6 +33,8 @@ class Pool(msgspec.Struct, frozen=True):
     """Whether a flag that the compiler refuses is left out. Otherwise it is a mistake in the file."""
     needs: Strings = ()
     """The processor's features that the code may use. Without them it is built, and not run."""
+    machines: Table = {}
+    """More flags, each with the `Machine` that it builds for. Loading adds them to `flags`."""
 
     @property
     def runs_here(self) -> bool:

@@ -18,7 +18,7 @@ def result_of(subject: Subject, cell: Cell, attempt: Attempt) -> CellResult:
     if not attempt.build.succeeded:
         return CellResult(cell, abort=compiler_abort(attempt.build))
     if attempt.run is None:
-        return CellResult(cell, counters=attempt.counters)
+        return CellResult(cell, counters=attempt.counters, unrun=attempt.unrun)
     result = result_of_output(subject, cell, attempt.run.output, run_abort(attempt.run))
     result.counters = attempt.counters
     return result
@@ -57,7 +57,7 @@ def _first_wrong_run(programs: Sequence[Subject], outcomes: Sequence[Outcome]) -
 def results_together(subjects: Sequence[Subject], cell: Cell, attempt: Attempt) -> list[CellResult] | None:
     """Splits a batch's output among its programs. None if the batch failed, so that it cannot be split."""
     if attempt.run is None:
-        return [CellResult(cell) for _ in subjects] if attempt.build.succeeded else None
+        return [CellResult(cell, unrun=attempt.unrun) for _ in subjects] if attempt.build.succeeded else None
     return None if run_abort(attempt.run) else results_of_output(subjects, cell, attempt.run.output)
 
 

@@ -62,7 +62,7 @@ def with_binary(entries: Table, binary: str) -> Table:
     commands = [*_words(entries.get("compile")), *_words(entries.get("run"))]
     compiler = next((word for word in _words(entries.get("version"))[:1] if word in commands), commands[0])
     changed = {key: value for key, value in entries.items() if key != "install"}
-    for key in entries.keys() & {"compile", "run", "version", "diagnosis", "report"}:
+    for key in entries.keys() & {"compile", "link", "run", "version", "diagnosis", "report"}:
         changed[key] = _substituted(entries[key], rf"\A{re.escape(compiler)}\Z", binary)
     return changed
 

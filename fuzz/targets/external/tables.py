@@ -19,6 +19,7 @@ from fuzz.files.toml_file import (
     check_names,
     load_table,
 )
+from fuzz.targets.external.emulation import Machine
 from fuzz.targets.external.pools import Pool
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
@@ -127,13 +128,15 @@ def checked_arguments(arguments: Arguments, key: str, placeholders: Collection[s
     """Returns the arguments, having checked that they use only these placeholders."""
     for argument in arguments:
         check_names(PLACEHOLDER.findall(argument), f"placeholder in {key}:", placeholders)
-        if "{level}" in argument and argument != "{level}":
-            raise Mistake(f"{{level}} stands for a list of arguments, so it cannot be part of '{argument}'")
+        if (whole := re.search(r"(?<!\$)\{(?:level|machine|lld)\}", argument)) and argument != whole[0]:
+            raise Mistake(f"{whole[0]} stands for a list of arguments, so it cannot be part of '{argument}'")
     return arguments
 
 
 def pool_table(entries: Table, levels: Collection[str], diagnosis: Diagnosis) -> Pool:
     pool = load_table(entries, Pool, " in [[pool]]")
+    machines = {flag: machine_table(each, flag) for flag, each in pool.machines.items()}
+    pool = msgspec.structs.replace(pool, flags=(*pool.flags, *machines), machines=machines)
     if pool.listed and not diagnosis.optimizations:
         raise Mistake("'listed' in [[pool]] needs the command 'optimizations' in [diagnosis]")
     if not (pool.flags or pool.listed) or not all(map(str.split, pool.flags)):
@@ -145,6 +148,12 @@ def pool_table(entries: Table, levels: Collection[str], diagnosis: Diagnosis) ->
     return msgspec.structs.replace(
         pool, levels=pool.levels or (*levels,), optional=pool.optional or bool(pool.listed)
     )
+
+
+def machine_table(entries: object, name: str) -> Machine:
+    if not isinstance(entries, dict):
+        raise Mistake(f"""the machine of '{name}' must be a table, as in {{ qemu = "aarch64" }}""")
+    return load_table(entries, Machine, f" in the machine of '{name}'")
 
 
 def counters_table(entries: Table, levels: Collection[str]) -> Counters:

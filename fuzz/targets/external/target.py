@@ -222,7 +222,13 @@ class ExternalTarget(Target):
     ) -> Attempt:
         scale = time_scale(programs)
         return self.toolchain_for(programs[0]).attempt(
-            source, cell.level, scale=scale, programs=len(programs), thorough=thorough, count=count
+            source,
+            cell.level,
+            scale=scale,
+            programs=len(programs),
+            thorough=thorough,
+            count=count,
+            expected=programs,
         )
 
     def _attempt_together(self, group: _Group, cell: Cell, text_of: _Emitter) -> Attempt:
@@ -322,7 +328,11 @@ class ExternalTarget(Target):
         failing = failing_forms(
             subject, mismatch, lambda each: self._run_form(each, self.source(each), mismatch.cell)
         )
-        trials = [Trial(self.toolchain_for(form), form, self.source(form), shown) for form, shown in failing]
+        toolchain = self.toolchain_for(subject)
+        if mismatch.run is None:
+            # A build that fails needs no linker or emulator, and so neither does its report.
+            toolchain = toolchain.described_by(replace(toolchain.description, machines={}))
+        trials = [Trial(toolchain, form, self.source(form), shown) for form, shown in failing]
         listed = {Culprit(bug.name) for bug in self._description.bugs}
         if len(trials) == 1 or not listed:
             return trials[0]

@@ -3,19 +3,24 @@
 import copy
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fuzz.emit import emit, transcript
 from fuzz.errors import SetupError
 from fuzz.processes.cleaner import scratch_folder
 from fuzz.subject import FUZZING_STEPS, Subject
+from fuzz.targets.base import Unrun
 from fuzz.targets.external.counters import read_counters
 from fuzz.targets.external.description import Description
+from fuzz.targets.external.emulation import CannotRun, Runner, confirmed_run, runners_for
 from fuzz.targets.external.installation import Installation
 from fuzz.targets.external.machine import require_sound_machine
-from fuzz.targets.external.messages import was_killed
+from fuzz.targets.external.messages import compiler_abort, was_killed
 from fuzz.targets.external.process import CommandLimits, Finished, run_limited
+from fuzz.targets.external.releases import releases
 from fuzz.targets.external.tables import PLACEHOLDER, Arguments
+from fuzz.targets.proof import known_program
 
 _MEGABYTE = 1 << 20
 _LARGEST_BUILD = 1 << 30
@@ -37,10 +42,13 @@ class Attempt:
     build: Finished
     """The compile command that failed, or else the last one."""
     run: Finished | None = None
-    """None if the build failed, or its level is compile-only."""
+    """None if the build failed, or the program was only compiled."""
     counters: dict[str, int] | None = None
     log: str = ""
     """What all the compile commands printed on standard error."""
+    unrun: Unrun | None = None
+    confirmation: str = ""
+    """For a wrong run under an emulator, the sentences that say which it was and what confirmed it."""
 
     @property
     def last(self) -> Finished:
@@ -66,6 +74,9 @@ class Toolchain:
         self.description = description
         self.source_name = f"case{description.emitter.suffix}"
         self._sleeps = _Sleeps()
+        self._unflagged = self
+        self._proven: dict[str, list[Runner] | str] = {}
+        """For each machine, by its flag or else its level, the runners that work or why none does."""
         commands = [
             self._expand(command, level)
             for command in (*description.compile, description.run, description.version)
@@ -76,9 +87,23 @@ class Toolchain:
 
     def with_flags(self, flags: Sequence[str]) -> "Toolchain":
         """The same commands, with these flags from the pools."""
-        flagged = copy.copy(self)
-        flagged.description = self.description.with_flags(flags)
-        return flagged
+        return self.described_by(self.description.with_flags(flags))
+
+    def described_by(self, description: Description) -> "Toolchain":
+        """The same programs, with other arguments."""
+        changed = copy.copy(self)
+        changed.description = description
+        return changed
+
+    def runs(self, level: str) -> bool:
+        return level not in self.description.compile_only or self.runner(level) is not None
+
+    def runner(self, level: str) -> Runner | None:
+        """What runs the programs of the level's machine, if it has one and anything can."""
+        try:
+            return self._runners(level)[0] if level in self.description.machines else None
+        except CannotRun:
+            return None
 
     def version(self) -> str:
         """The first line that the version command prints."""
@@ -110,11 +135,16 @@ class Toolchain:
         programs: int = 1,
         thorough: bool = False,
         count: bool = False,
+        expected: Sequence[Subject] = (),
+        runners: Sequence[Runner] = (),
     ) -> Attempt:
         """Builds and runs the source. `extra` follows the level's arguments, and `count` reads the counters.
 
         `scale` multiplies the limits on CPU time, for a large program. `thorough` raises every time limit.
         The limit on output holds for each of the `programs` in the source.
+
+        On another machine a run that fails is confirmed, as is one that does not print what the `expected`
+        programs should. `runners` take the place of those that have been proven for the machine.
         """
         counters = self.description.counters if count else None
         counters = counters if counters and counters.are_read_at(level) else None
@@ -134,13 +164,83 @@ class Toolchain:
             )
             if count and self.description.dead_calls:
                 found = found or {}
+            limits = self._limits(scale, programs, thorough=thorough, running=True)
             if level in self.description.compile_only:
                 self._sleeps.is_known |= self.description.compile_only.issuperset(self.description.levels)
-                return Attempt(build, None, found, log)
-            limits = self._limits(scale, programs, thorough=thorough, running=True)
+                built = Attempt(build, None, found, log)
+                return self._on_machine(built, level, folder, limits, expected, runners)
             run = self._run(self._run_command(level, extra), folder, limits)
         self._sleeps.is_known |= run.succeeded
         return Attempt(build, run, found, log)
+
+    def _on_machine(
+        self,
+        built: Attempt,
+        level: str,
+        folder: Path,
+        limits: CommandLimits,
+        expected: Sequence[Subject],
+        runners: Sequence[Runner],
+    ) -> Attempt:
+        """Links and runs what a compile-only level has built, if it has a machine."""
+        if level not in self.description.machines:
+            return built
+        flag, machine = self.description.machines[level]
+        outcomes = [each.executions[index].outcome for each in expected for index in each.conclusive]
+
+        def launch(words: Sequence[str], limits: CommandLimits) -> Finished:
+            return self._run([*words, _PROGRAM], folder, limits)
+
+        def is_right(run: Finished) -> bool:
+            return run.succeeded and (not expected or transcript.parse(run.output) == (outcomes, ""))
+
+        try:
+            runners = runners or self._runners(level)
+            for command in self._link_commands(level):
+                # What the linker misses or refuses says nothing of the compiler.
+                if not (linked := self._run(command, folder, self._limits(1, 1, thorough=True))).succeeded:
+                    raise CannotRun(f"they cannot be linked: {compiler_abort(linked).detail}")
+            run, confirmation = confirmed_run(machine, runners, launch, limits, is_right)
+        except CannotRun as reason:
+            return replace(built, unrun=Unrun(flag, str(reason)))
+        return replace(built, run=run, confirmation=confirmation)
+
+    def _runners(self, level: str) -> list[Runner]:
+        """The runners under which the known program is right on the level's machine. Raises `CannotRun`."""
+        flag, _ = self.description.machines[level]
+        if (flag or level) not in self._proven:
+            try:
+                self._proven[flag or level] = self._unflagged.with_flags([flag])._prove_runners(level)
+            except CannotRun as reason:
+                self._proven[flag or level] = str(reason)
+        if isinstance(proven := self._proven[flag or level], str):
+            raise CannotRun(proven)
+        return proven
+
+    def _prove_runners(self, level: str) -> list[Runner]:
+        known = known_program(self.description.omit, strict=True)
+        source, problems = emit(known, self.description.emitter), {}
+        runners = runners_for(self.description.machines[level][1])
+        for runner in runners:
+            attempt = self.attempt(source, level, thorough=True, runners=[runner])
+            if not attempt.run or transcript.parse(attempt.run.output) != (list(known.outcomes), ""):
+                wrong = f"a known program goes wrong under {runner.emulator or runner}"
+                problems[runner] = attempt.unrun.reason if attempt.unrun else wrong
+        if len(problems) == len(runners):
+            raise CannotRun(problems[runners[0]])
+        return [each for each in runners if each not in problems]
+
+    def _link_commands(self, level: str) -> list[list[str]]:
+        """Raises `CannotRun`."""
+        lists = {"{machine}": self.description.machines[level][0].split()}
+        if any("{lld}" in command for command in self.description.link):
+            lists["{lld}"] = [each.command for each in releases(r"ld\.lld(?:-\d+)?")[:1]]
+            if not lists["{lld}"]:
+                raise CannotRun("no linker for them is on PATH; install lld")
+        return [
+            self._expand([each for word in command for each in lists.get(word, [word])])
+            for command in self.description.link
+        ]
 
     def assemble(self, source: str, level: str, scale: int) -> tuple[Finished, str]:
         """Compiles with the arguments of [dead_calls]. Also returns what the compiler wrote."""
@@ -165,12 +265,15 @@ class Toolchain:
 
     def commands(self, level: str, extra: Arguments = ()) -> tuple[list[list[str]], list[str]]:
         """The commands that build the program, and the one that runs it."""
-        return self._build_commands(level, extra), self._run_command(level, extra)
+        builds = self._build_commands(level, extra)
+        if runner := self.runner(level):
+            return [*builds, *self._link_commands(level)], [*runner.words, _PROGRAM]
+        return builds, self._run_command(level, extra)
 
     def script(self, level: str) -> str:
         """The commands of an attempt, as one would type them."""
         builds, run = self.commands(level)
-        commands = builds if level in self.description.compile_only else [*builds, run]
+        commands = [*builds, run] if self.runs(level) else builds
         return "".join(f"{shlex.join(command)}\n" for command in commands)
 
     def _run(self, command: list[str], folder: Path, limits: CommandLimits) -> Finished:

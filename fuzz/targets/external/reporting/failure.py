@@ -127,7 +127,7 @@ def with_fewer_flags(
 
     def keeping(kept: Arguments) -> Toolchain:
         command = tuple(each for each in first if each in kept or each not in optional)
-        return Toolchain(replace(description, compile=(command, *rest)))
+        return toolchain.described_by(replace(description, compile=(command, *rest)))
 
     return keeping(fewest([each for each in first if each in optional], lambda kept: shows(keeping(kept))))
 
@@ -137,7 +137,7 @@ def _controls(trial: Trial, cures: list[Arguments]) -> list[tuple[str, Arguments
     description = trial.toolchain.description
     if cures:
         return [(trial.mismatch.cell.level, each) for each in reversed(cures)]
-    levels = (each for each in description.levels if each not in description.compile_only)
+    levels = filter(trial.toolchain.runs, description.levels)
     return next(([(level, ())] for level in levels if _at_level(trial, level).works()), [])
 
 
@@ -192,8 +192,10 @@ class _Report:
             )
         if change := bugs.show_workaround(trial.source, listed_bugs(trial)):
             yield Attachment("A change that cures it", change, "diff")
+        if self._attempt.confirmation:
+            yield Attachment("The emulator", self._attempt.confirmation, "")
         yield Attachment("Verdict", self._verdict.text, "")
-        yield from page.link(trial.source, runs=self._runs)
+        yield from page.link(trial.source, runs=self._runs and not self._attempt.confirmation)
         yield self._script()
 
     def _command(self) -> str:
@@ -203,6 +205,8 @@ class _Report:
         if not self._table.command or not self._trial.checks_itself:
             return own
         facts = self._page.facts | {"source": toolchain.source_name, "here": str(description.path.parent)}
+        runner = toolchain.runner(self._level)
+        facts["emulator"] = " ".join(runner.words) if runner else ""
         settings = [f"{name}={facts[name]}" for name in description.environment if name in facts]
         command = ["env"] * bool(settings) + settings
         command += filter(None, (filled(each, facts) for each in self._table.command))

@@ -36,7 +36,7 @@ def report_table(entries: Table, environment: Collection[str]) -> Report:
     table = load_table(entries, Report, " in [report]")
     for key, value in msgspec.structs.asdict(table).items():
         known = {"formatter": ["source", "here"], "version": ["here"], "versions": ["here"]}.get(
-            key, [*_FACTS, *environment, *["source", "here"] * (key == "command")]
+            key, [*_FACTS, *environment, *["source", "here", "emulator"] * (key == "command")]
         )
         for text in [value] if isinstance(value, str) else value:
             check_names(PLACEHOLDER.findall(text), f"placeholder in '{key}' of [report]:", known)
