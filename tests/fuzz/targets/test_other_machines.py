@@ -11,7 +11,6 @@ from fuzz.errors import SetupError
 from fuzz.failure import Kind
 from fuzz.subject import Source, Subject
 from fuzz.targets.external.description import built_in_descriptions, read_description
-from fuzz.targets.external.specs import TargetSpec
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.external.toolchain import Toolchain
 
@@ -21,7 +20,7 @@ pytestmark = pytest.mark.skipif(
 )
 ARM64 = "--target=aarch64-linux-gnu -mcpu=neoverse-n1"
 SVE = "--target=aarch64-linux-gnu -mcpu=neoverse-v1"
-PROGRAM = "var a, b: int32; begin read(a, b); writeln(a); writeln(b xor 4321) end."
+PROGRAM = "begin writeln(5); writeln(4321) end."
 CLANG_CROSS = built_in_descriptions()["clang-cross"]
 (MACHINES,) = (pool.machines for pool in read_description(CLANG_CROSS).pools if pool.machines)
 
@@ -69,14 +68,22 @@ def script(path, lines):
 
 
 def subject(flag=ARM64):
-    return Subject.parse(Source(PROGRAM, ("5 6",), flags=(("clang-cross", flag),)))
+    return Subject.parse(Source(PROGRAM, ("",), flags=(("clang-cross", flag),)))
 
 
 @pytest.fixture
 def miscompiling(tmp_path):
-    """A target spec for a clang that changes one constant, but only for AArch64 and only if it optimizes."""
-    lines = 'case "$*" in *-O0*) ;; *aarch64*case.c*) sed -i s/4321/4320/ case.c ;; esac\nexec clang "$@"'
-    return f"clang-cross={script(tmp_path / 'bad' / 'cc', lines)}"
+    """A target file whose clang changes one constant, but only for AArch64. It has no passes to search."""
+    lines = [
+        'case "$*" in *aarch64*case.c*) sed s/4321/4320/ case.c > bad.c ;; *) exec clang "$@" ;; esac',
+        'exec clang $(echo "$*" | sed s/case.c/bad.c/)',
+    ]
+    script(tmp_path / "badcc", "\n".join(lines))
+    (path := tmp_path / "bad.toml").write_text(
+        'format = 1\nname = "clang-cross"\nbase = "clang-cross=./badcc"\n[diagnosis]\n'
+        '[levels]\nO2 = { arguments = ["-O2"], run = false, machine = {} }\n'
+    )
+    return path
 
 
 @pytest.fixture
@@ -128,10 +135,10 @@ def test_a_missing_routine_is_no_finding():
 def test_wrong_code_is_shrunk_reported_and_marked(tmp_path, mica_fuzz, miscompiling):
     case = tmp_path / "case.mica"
     record = f'// format = 3\n// [flags]\n// clang-cross = ["{ARM64}", "-Os"]\n'
-    run = '// [[run]]\n// input = "5 6"\n// output = ["5", "4327", ""]\n// end = "normal end"\n'
+    run = '// [[run]]\n// input = ""\n// output = ["5", "4321", ""]\n// end = "normal end"\n'
     case.write_text(f"{PROGRAM}\n// ---- mica-fuzz record ----\n{record}{run}")
     small, target = tmp_path / "small.mica", ("--target", miscompiling)
-    assert mica_fuzz("reduce", case, *target, "--out", small).returncode == 0
+    assert mica_fuzz("reduce", case, *target, "--output", small).returncode == 0
     assert ARM64 in small.read_text() and "-Os" not in small.read_text()
     assert small.read_text().count("write") == 1
 
@@ -153,7 +160,7 @@ def test_wrong_code_is_shrunk_reported_and_marked(tmp_path, mica_fuzz, miscompil
 def test_the_newest_emulator_runs_it_and_another_confirms_it(tools, miscompiling):
     emulator(tools / "qemu-aarch64", "7.2.0")
     emulator(tools / "qemu-execve-aarch64", "10.2.2")
-    target, program = ExternalTarget(read_description(TargetSpec.parse(miscompiling))), subject()
+    target, program = ExternalTarget(read_description(miscompiling)), subject()
     attempt = target.toolchain_for(program).attempt(target.source(program), "O2", expected=[program])
     assert attempt.confirmation == (
         "It fails under qemu-execve-aarch64 10.2.2 -cpu max, and also under qemu-aarch64 7.2.0 -cpu max."

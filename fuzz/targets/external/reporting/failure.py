@@ -29,7 +29,7 @@ from mica.tree.nodes import Function, Operation, Unary
 SIMPLIFYING_SECONDS = 60
 """Half of the default --shrink-time. Simplifying usually ends by itself within a few seconds."""
 
-_NEEDLESS = ("-w", "-pipe", "-fno-crash-diagnostics", "-lm", "-D_Atomic=volatile")
+_NEEDLESS = ("-w", "-pipe", "-fno-crash-diagnostics", "-nostdlibinc", "-lm", "-D_Atomic=volatile")
 """Arguments that a campaign needs for its programs at large, and one small test seldom does."""
 _AGAINST_FUSING = ("-std=c11", "-ffp-contract=off")
 _STRICT = ("-Werror=uninitialized", "-Werror=return-type", "-Werror=implicit", "-Werror=int-conversion")
