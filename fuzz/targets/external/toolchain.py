@@ -77,6 +77,8 @@ class Toolchain:
         self._unflagged = self
         self._proven: dict[str, list[Runner] | str] = {}
         """For each machine, by its flag or else its level, the runners that work or why none does."""
+        self._support: dict[str, dict[str, bytes]] = {}
+        """The files that the commands before the last of `link` leave, which all programs share."""
         commands = [
             self._expand(command, level)
             for command in (*description.compile, description.run, description.version)
@@ -196,10 +198,7 @@ class Toolchain:
 
         try:
             runners = runners or self._runners(level)
-            for command in self._link_commands(level):
-                # What the linker misses or refuses says nothing of the compiler.
-                if not (linked := self._run(command, folder, self._limits(1, 1, thorough=True))).succeeded:
-                    raise CannotRun(f"they cannot be linked: {compiler_abort(linked).detail}")
+            self._link(level, folder)
             run, confirmation = confirmed_run(machine, runners, launch, limits, is_right)
         except CannotRun as reason:
             return replace(built, unrun=Unrun(flag, str(reason)))
@@ -229,6 +228,25 @@ class Toolchain:
         if len(problems) == len(runners):
             raise CannotRun(problems[runners[0]])
         return [each for each in runners if each not in problems]
+
+    def _link(self, level: str, folder: Path) -> None:
+        """Raises `CannotRun`, since what the linker misses or refuses says nothing of the compiler."""
+
+        def run(commands: list[list[str]], place: Path) -> None:
+            for command in commands:
+                if not (linked := self._run(command, place, self._limits(1, 1, thorough=True))).succeeded:
+                    raise CannotRun(f"they cannot be linked: {compiler_abort(linked).detail}")
+
+        commands = self._link_commands(level)
+        if (key := str(commands[:-1])) not in self._support:
+            with scratch_folder() as place:
+                run(commands[:-1], place)
+                self._support[key] = {
+                    each.name: each.read_bytes() for each in place.iterdir() if each.is_file()
+                }
+        for name, content in self._support[key].items():
+            (folder / name).write_bytes(content)
+        run(commands[-1:], folder)
 
     def _link_commands(self, level: str) -> list[list[str]]:
         """Raises `CannotRun`."""

@@ -1,4 +1,4 @@
-"""Programs that are built for another machine: linking, running under qemu, and whom a failure is blamed on."""
+"""Programs for another machine: linking, running under qemu, and who is blamed for a failure."""
 
 import json
 import os
