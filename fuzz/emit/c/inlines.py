@@ -42,9 +42,11 @@ class Inlines:
     ) -> Code:
         """The operands have this type, or the one to which C promotes it. `SELECT` first takes a mask."""
         name, result, parameters = f"{operation.name}_{type.name}", type, [type] * len(operands)
+        wants_idiom = self._choices.picks(Spelling.IDIOMS, operation, type)
         if operation is Operation.SHUFFLE:
             assert isinstance(type, Vector)
-            recipe, result = recipes.shuffle(type, numbers), vector(type.element, len(numbers))
+            recipe = (recipes.gathering if wants_idiom else recipes.shuffle)(type, numbers)
+            result = vector(type.element, len(numbers))
             name = f"SHUFFLE{self._shuffles.setdefault((type, numbers), len(self._shuffles) + 1)}"
         elif operation is Operation.SELECT:
             assert isinstance(type, Vector)
@@ -52,7 +54,7 @@ class Inlines:
         else:
             recipe = Recipes(type, self._dialect, self._arithmetic, self._inner).of(operation)
             result = lane_of(type) if operation.form is Form.REDUCTION else type
-            if self._choices.picks(Spelling.IDIOMS, operation, type):
+            if wants_idiom:
                 recipe = replace(recipe, shortcut="")
         return self._applied(name, recipe, result, parameters, operands)
 

@@ -1,7 +1,7 @@
 """Prints the bit built-ins and the operations on vectors in GNU C.
 
-A signed lane must not overflow, so wrapping operations are made in unsigned lanes. The result stays unsigned
-until an operation needs its sign, which saves most casts.
+A signed lane must not overflow, so an operation that may wrap is made in unsigned lanes. The result stays
+unsigned until an operation needs its sign, which saves most casts.
 """
 
 from abc import abstractmethod
@@ -11,14 +11,15 @@ from fuzz.emit.c.arithmetic import SIGNS, Value, infix
 from fuzz.emit.c.places import PlacePrinter, address
 from fuzz.emit.c.vector_types import Operand, lane_of, type_name, unaligned_name, unsigned
 from fuzz.emit.code import Binding, Code
-from mica.reference.arithmetic import wrap
+from mica.reference.arithmetic import EXACT, wrap
 from mica.semantics.intrinsic_rules import constant_lanes
 from mica.tree import nodes, walk
 from mica.tree.intrinsics import Form, Operation
-from mica.tree.nodes import Expression, Intrinsic, Number, Place
+from mica.tree.nodes import Expression, Intrinsic, Number, Operator, Place
 from mica.tree.types import FLOAT64, Array, Scalar, Vector
 
-_WRAPPING = (Operation.WRAPPING_ADD, Operation.WRAPPING_SUBTRACT, Operation.WRAPPING_MULTIPLY, Operation.SHL)
+_ARITHMETIC = (Operation.WRAPPING_ADD, Operation.WRAPPING_SUBTRACT, Operation.WRAPPING_MULTIPLY)
+_WRAPPING = (*_ARITHMETIC, Operation.SHL)
 _BITWISE = (Operation.AND, Operation.OR, Operation.XOR, Operation.NOT)
 _LONGEST_LISTED_SPLAT = 4
 
@@ -47,6 +48,23 @@ def _is_mask(node: Expression) -> bool:
     return node.operation.form is Form.COMPARISON or (
         node.operation in _BITWISE and all(map(_is_mask, node.arguments))
     )
+
+
+def _exact_range(node: Expression) -> tuple[int, int] | None:
+    """Bounds on integer lanes that come of constants and widened lanes, and that cannot wrap on the way."""
+    if lanes := constant_lanes(node):
+        return int(min(lanes)), int(max(lanes))
+    if not isinstance(node, Intrinsic):
+        return None
+    lane, source = lane_of(_type(node)), node.arguments[0].type
+    if node.operation is Operation.CONVERT and isinstance(source, Vector) and source.element.is_integer:
+        corners = [source.element.low, source.element.high]
+    elif node.operation in _ARITHMETIC and (left := _exact_range(node.arguments[0])):
+        right = _exact_range(node.arguments[1]) or (lane.low, lane.high)
+        corners = [EXACT[Operator(node.operation)](one, other) for one in left for other in right]
+    else:
+        return None
+    return (min(corners), max(corners)) if lane.low <= min(corners) and max(corners) <= lane.high else None
 
 
 def _repeated_constant(node: Expression) -> Number | None:
@@ -118,7 +136,7 @@ class IntrinsicPrinter(PlacePrinter):
         operation, type = node.operation, _type(node.arguments[0])
         parts = [None if constant_lanes(each) else self._lanes(each) for each in node.arguments]
         if operation in _WRAPPING:
-            type = unsigned(type)
+            type = type if _exact_range(node) else unsigned(type)
         elif operation in _BITWISE:
             type = next((each.type for each in parts if each and each.type), type)
         codes = [

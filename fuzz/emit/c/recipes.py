@@ -36,14 +36,19 @@ Apply = Callable[..., str]
 """Prints another operation, given it, its operands' type and their texts."""
 
 
+def gathering(source: Vector, numbers: Sequence[int]) -> Recipe:
+    """A shuffle that is written as a list of lanes."""
+    lanes = ", ".join(f"{'ab'[each // source.length]}[{each % source.length}]" for each in numbers)
+    return Recipe(f"({type_name(vector(source.element, len(numbers)))}){{{lanes}}}")
+
+
 def shuffle(source: Vector, numbers: Sequence[int]) -> Recipe:
     """gcc before 12 has only `__builtin_shuffle`, which cannot change the length."""
-    listed, length = ", ".join(map(str, numbers)), source.length
-    if len(numbers) == length:
+    listed = ", ".join(map(str, numbers))
+    if len(numbers) == source.length:
         plain = f"__builtin_shuffle(a, b, ({type_name(source.mask)}){{{listed}}})"
     else:
-        lanes = ", ".join(f"{'ab'[each // length]}[{each % length}]" for each in numbers)
-        plain = f"({type_name(vector(source.element, len(numbers)))}){{{lanes}}}"
+        plain = gathering(source, numbers).result
     return Recipe(plain, shortcut=f"{SHUFFLE_VECTOR}(a, b, {listed})")
 
 

@@ -29,6 +29,20 @@ def test_every_operation_is_defined_and_right(tmp_path, compiler):
     assert_right(build_and_run(tmp_path, emit_batch(subjects, GNU), f"{compiler} {SANITIZED}"), subjects)
 
 
+@pytest.mark.parametrize(
+    ("value", "is_signed"),
+    [
+        ("int16x2(a) *% int16x2(a) +% 16383", True),
+        ("int16x2(a) *% int16x2(a) +% 16384", False),
+        ("int16x2(a) -% b", False),
+        ("int16x2(uint16x2(a)) +% 1", False),
+    ],
+)
+def test_lanes_stay_signed_only_if_they_cannot_overflow(value, is_signed):
+    source = emit(spelled(f"var a: int8x2; b: int16x2; begin b := {value} end."), GNU)
+    assert ("  b = (int16x2_t)(" not in source) == is_signed
+
+
 @pytest.mark.parametrize("options", [{}, {"extensions": True, "omit": ["vectors", "bit-builtins"]}])
 def test_a_compiler_without_them_gets_arrays_and_loops(options):
     subject = spelled("var a: int8x2; begin write(popcount(a), clz(a[0])) end.")
