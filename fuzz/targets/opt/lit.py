@@ -41,7 +41,7 @@ class LitTest:
                 break
 
     def attachments(self) -> Iterator[Attachment]:
-        """Gives nothing if it is llc that fails on what the pass made."""
+        """Gives nothing if opt has failed before, and now does not."""
         run = f"; RUN: {shlex.join(['opt', *self._opt[1:], self._passes])}"
         if after := self._printed(self._module, self._passes):
             if self._trial.mismatch.run is not None:

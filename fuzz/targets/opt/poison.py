@@ -12,6 +12,8 @@ It is run as a script on the file to rewrite, and imports little because it star
 import re
 import sys
 
+COMMAND = (sys.executable, "-IS", __file__, "after.ll")
+
 _VALUE = r"(?:<[^<>]*>|splat \([^()]*\)|[-+%@\w.$]+)"
 _TYPE = r"(?:i\d+|double|float|ptr|<\d+ x \w+>)"
 _FLAG = "nsw|nuw|exact|disjoint|nneg|samesign|nnan|ninf"

@@ -1,6 +1,5 @@
 """The target for a file with a [pipeline] table. It gives each level its `-passes`, and blames a step."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -20,11 +19,15 @@ from fuzz.targets.external.toolchain import Attempt, Toolchain
 from fuzz.targets.opt import poison, steps, tools
 from fuzz.targets.opt.lit import Cut, LitTest
 from fuzz.targets.opt.steps import ALONE, MIXED, NO_PASS, POISON, TESTED
+from fuzz.targets.opt.without_llc import LLC, built_otherwise, opt_alone
 
 _VARIED_PERCENT = 95
 """A pass acts on few generated programs, and a variation of one of its tests costs a tenth as much."""
 _LIMIT = "-opt-bisect-limit="
-_EXPOSE_POISON = (sys.executable, "-IS", poison.__file__, "after.ll")
+_NO_PASS_IS_GUILTY = (
+    "None. The build fails only after opt has ended, or the run is also wrong without any pass, or it is"
+    " right when llc -O1 gets opt's result without flags and vectors."
+)
 
 
 class OptTarget(ExternalTarget):
@@ -42,7 +45,7 @@ class OptTarget(ExternalTarget):
             description = replace(
                 description, counters=replace(counters, arguments=arguments, compared=frozenset("*"))
             )
-        super().__init__(self._with_steps(replace(description, filters={POISON: _EXPOSE_POISON}), ()))
+        super().__init__(self._with_steps(replace(description, filters={POISON: poison.COMMAND}), ()))
         if passes:
             self.varied_percent, self.is_idle = _VARIED_PERCENT, bool(description.counters)
 
@@ -123,7 +126,7 @@ class OptTarget(ExternalTarget):
         """A step is found without `-opt-bisect-limit`, which cannot skip a pass that says it is required."""
         pipeline, at = self._guilty_step(trial)
         if not pipeline:
-            return Culprit("llc, or the module that it is given")
+            return Culprit(LLC)
         if (self._description.bugs or steps.is_default(pipeline[at])) and (found := super()._culprit(trial)):
             return found
         return Culprit(self._name_of(pipeline[at]), is_pass=True)
@@ -134,25 +137,35 @@ class OptTarget(ExternalTarget):
     def _guilty_step(self, trial: Trial) -> tuple[list[str], int]:
         """Returns the shortest start of the pipeline that fails, and the index of the step to blame.
 
+        That start is empty if the fault is llc's.
+
         A pass that makes a false claim, such as an attribute, does no harm until a later pass believes it. So
         the pass under test takes the blame for a wrong run if the same steps are right without it.
         """
+        is_wrong_run = trial.mismatch.run is not None
+        usual = trial if is_wrong_run else opt_alone(trial)
 
-        def works(pipeline: Sequence[str]) -> bool:
-            return trial.works((self._passes(pipeline),))
+        def works(pipeline: Sequence[str], judged: Trial = usual) -> bool:
+            return judged.works((self._passes(pipeline),))
 
         whole = self._steps(trial.subject, trial.mismatch.cell.level)
+        if not is_wrong_run and works(whole):
+            return [], -1
         start = whole[: first_failing(len(whole), lambda end: not works(whole[:end]))]
-        is_suspect = TESTED in start[:-1] and trial.mismatch.run is not None
-        if is_suspect and works([step for step in start if step != TESTED]):
+        if is_wrong_run and start and works(start, built_otherwise(trial)):
+            return [], -1
+        if is_wrong_run and TESTED in start[:-1] and works([step for step in start if step != TESTED]):
             return start, start.index(TESTED)
         return start, len(start) - 1
 
     def _report(self, trial: Trial) -> list[Attachment]:
         """The lit test comes before the usual report, whose test is the whole module."""
-        usual, (pipeline, at) = super()._report(trial), self._guilty_step(trial)
+        usual = [each for each in super()._report(trial) if each.title not in (TITLE, "The guilty pass")]
+        problem = "wrong code" if trial.mismatch.run is not None else trial.mismatch.message
+        pipeline, at = self._guilty_step(trial)
         if not pipeline:
-            return usual
+            title = Attachment(TITLE, f"[llc] {problem}", "")
+            return [title, Attachment("The first bad pass", _NO_PASS_IS_GUILTY, ""), *usual]
         step, later, whole = pipeline[at], pipeline[at + 1 :], self._passes(pipeline)
         name, guilty, note = self._name_of(step), None, ""
         cuts = [
@@ -170,12 +183,11 @@ class OptTarget(ExternalTarget):
             note = f". The run goes wrong only after {','.join(later)}, so the fault could also lie there"
         elif trial.mismatch.cell.level == POISON and trial.mismatch.run is not None:
             note = ", which makes poison that the program then uses"
-        problem = "wrong code" if trial.mismatch.run is not None else trial.mismatch.message
         return [
             Attachment(TITLE, f"[{name}] {problem}", ""),
             Attachment("The first bad pass", f"It is {name}{note}.", ""),
             *LitTest(trial, cuts, guilty.unit.split()[-1].strip("()") if guilty else "").attachments(),
-            *(each for each in usual if each.title not in (TITLE, "The guilty pass")),
+            *usual,
         ]
 
 

@@ -18,6 +18,7 @@ from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
 from fuzz.subject import Source, Subject
 from fuzz.targets.difference import wrong_behaviour
+from fuzz.targets.opt.without_llc import LLC
 from fuzz.targets.registry import open_target
 
 pytestmark = pytest.mark.skipif(not shutil.which("opt-22"), reason="opt-22 is missing: apt install llvm-22")
@@ -140,6 +141,42 @@ def test_a_pass_that_breaks_the_module_is_reported_with_one_function(tmp_path):
         (test,) = (each.text for each in judge.attachments(subject, failure) if each.suffix == ".lit.ll")
     assert (failure.signature.kind, failure.signature.culprit.name) == (Kind.COMPILER_CRASH, "sink")
     assert test.startswith("; RUN: opt -passes=sink -disable-output %s") and test.count("define ") == 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [("sed -i 's/ = shl / = lshr /' after.ll", Kind.WRONG_OUTPUT), ("kill -SEGV $$", Kind.COMPILER_CRASH)],
+)
+def test_no_pass_is_blamed_for_a_bug_of_llc_that_only_its_result_meets(tmp_path, fault, kind):
+    """This llc fails at -O0 on a shift, which the program has only after instcombine."""
+    script(tmp_path / "opt", 'exec opt-22 "$@"')
+    script(
+        tmp_path / "llc", f'[ $1 = -O0 ] && grep -q "shl i16 .*, 11" after.ll && {fault}\nexec llc-22 "$@"'
+    )
+    subject = Subject.parse(Source("var a: int16; begin read(a); write(a *% 2048) end.", ("3",)))
+    with Judge([f"{target_file(tmp_path, 'instcombine')}={tmp_path}/opt"]) as judge:
+        (failure,) = judge.check(subject)
+        shown = {each.suffix or each.title: each.text for each in judge.attachments(subject, failure)}
+    assert (failure.signature.kind, failure.signature.culprit.name) == (kind, LLC)
+    assert shown["The first bad pass"].startswith("None.") and ".lit.ll" not in shown
+
+
+def test_each_line_of_statistics_is_a_counter(tmp_path):
+    """A release build prints none, so this opt prints them as a build with assertions does."""
+    rule = f"==={'-' * 73}==="
+    lines = [
+        " 3 gvn       - Number of loads PRE-d",
+        "12 early-cse - Number of instructions simplified - or not",
+    ]
+    table = "\n".join([rule, f"{' ' * 26}... Statistics Collected ...", rule, "", *lines, ""])
+    script(tmp_path / "opt", f'case " $* " in *" -stats "*) echo "{table}" >&2;; esac\nexec opt-22 "$@"')
+    target = open_target(f"{target_file(tmp_path, 'no-op-function')}={tmp_path}/opt")
+    subject = Subject.parse(Source(TWICE, ("1 2",)))
+    (result,) = target.run(subject, target.cells(subject)[:1])
+    assert result.counters == {
+        "gvn: Number of loads PRE-d": 3,
+        "early-cse: Number of instructions simplified - or not": 12,
+    }
 
 
 def test_the_example_plugin_has_a_bug_that_its_own_test_misses(tmp_path, mica_fuzz):
