@@ -8,7 +8,7 @@ from fuzz.subject import Subject
 from fuzz.targets.base import Attachment, CellResult
 from fuzz.targets.bisection import GuiltyPass, first_bad_pass, passes_run
 from fuzz.targets.external.results import is_right
-from fuzz.targets.llvm import default_jobs, modules, output
+from fuzz.targets.llvm import jobs, modules, output
 from fuzz.targets.llvm.machines import VERIFY
 from fuzz.targets.llvm.pipelines import DefaultPipeline, default_pipeline_for
 from fuzz.targets.mica.jobs import Request
@@ -34,11 +34,11 @@ class DefaultCells:
     def _run(self, subject: Subject, cell: Cell, thorough: bool = False) -> CellResult:
         pipeline = default_pipeline_for(subject.source, cell.level)
         request = _request(subject, cell, thorough)
-        results, death = self._sandbox.call(default_jobs.run_pipeline, request, cell, pipeline)
+        results, death = self._sandbox.call(jobs.run_pipeline, request, cell, pipeline)
         if results or death is None:
             return modules.result_of(subject, cell, results[0])
         result = self._target.result_of_death(cell, death)
-        if result.abort and death.stage == default_jobs.CODE_GENERATOR:
+        if result.abort and death.stage == jobs.CODE_GENERATOR:
             result.abort = replace(result.abort, culprit=_backend(pipeline))
         return result
 
@@ -46,7 +46,7 @@ class DefaultCells:
         """Builds with at most `limit` optional passes. Returns the result, and all that LLVM printed."""
         with scratch_folder() as folder:
             try:
-                self._sandbox.call(default_jobs.trace, folder / "log", limit)
+                self._sandbox.call(jobs.trace, folder / "log", limit)
                 return self._run(subject, cell), (folder / "log").read_text(errors="replace")
             finally:
                 self._sandbox.refresh()
@@ -55,7 +55,7 @@ class DefaultCells:
         if guilty := self._guilty_pass(subject, mismatch):
             return Culprit(guilty.name, is_pass=True)
         if mismatch.run is None:
-            return Culprit(default_jobs.OPTIMIZER)
+            return Culprit(jobs.OPTIMIZER)
         return _backend(default_pipeline_for(subject.source, mismatch.cell.level))
 
     def _guilty_pass(self, subject: Subject, mismatch: Mismatch) -> GuiltyPass | None:
@@ -73,7 +73,7 @@ class DefaultCells:
     def attachments(self, subject: Subject, mismatch: Mismatch) -> list[Attachment]:
         pipeline = default_pipeline_for(subject.source, mismatch.cell.level)
         request = _request(subject, mismatch.cell, True)
-        texts, _ = self._sandbox.call(default_jobs.show_modules, request, pipeline)
+        texts, _ = self._sandbox.call(jobs.show_modules, request, pipeline)
         if not texts:
             return []
         machine = pipeline.machine

@@ -11,7 +11,7 @@ from fuzz.processes.sandbox.watchdog import Death
 from fuzz.search import fewest, first_failing
 from fuzz.subject import Source, Subject
 from fuzz.targets.base import Abort, Attachment, CellResult
-from fuzz.targets.llvm import default_jobs, jobs, machines, modules, output, pipelines
+from fuzz.targets.llvm import jobs, machines, modules, output, pipelines
 from fuzz.targets.llvm.default_cells import DefaultCells
 from fuzz.targets.llvm.pipelines import LEVELS, Pipeline, pipeline_for
 from fuzz.targets.mica.jobs import Request
@@ -90,7 +90,7 @@ class LlvmTarget(SandboxedTarget):
 
     def culprit_of(self, death: Death) -> Culprit | None:
         """If one of LLVM's passes was running, `blame` finds which."""
-        return None if death.stage in (jobs.LLVM, default_jobs.OPTIMIZER) else super().culprit_of(death)
+        return None if death.stage in (jobs.OPTIMIZER, jobs.CODE_GENERATOR) else super().culprit_of(death)
 
     def crash_of(self, death: Death) -> Abort:
         abort = super().crash_of(death)
@@ -133,9 +133,8 @@ class LlvmTarget(SandboxedTarget):
             return [*found, Attachment("The module, case.ll", before, "llvm", ".ll")]
         guilty = pipeline.passes[-1]
         if mismatch.kind is Kind.COMPILER_CRASH and len(pipeline.passes) > 1:
-            _, death = self.sandbox.call(
-                jobs.run_on_text, modules.request(subject, mismatch.cell), before, guilty
-            )
+            afresh = replace(modules.request(subject, mismatch.cell), text=before)
+            _, death = self.sandbox.call(jobs.show_modules, afresh, Pipeline(None, (guilty,), False))
             if not death:
                 # It depends on what earlier passes leave outside the IR, such as cached analyses.
                 first = self._module(subject, mismatch.cell, replace(pipeline, passes=()))
@@ -202,7 +201,5 @@ class LlvmTarget(SandboxedTarget):
         return fails
 
     def _module(self, subject: Subject, cell: Cell, pipeline: Pipeline) -> str:
-        texts, death = self.sandbox.call(
-            jobs.show_module, modules.request(subject, cell), pipeline.mica_level, pipeline.passes
-        )
-        return output.trimmed(texts[0]) if texts else f"; LLVM dies of {death and death.cause}\n"
+        texts, death = self.sandbox.call(jobs.show_modules, modules.request(subject, cell), pipeline)
+        return output.trimmed(texts[1]) if len(texts) > 1 else f"; LLVM dies of {death and death.cause}\n"
