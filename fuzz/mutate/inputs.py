@@ -94,7 +94,8 @@ class _Tokens:
             other = choices.pick(self.drawn)
             return choices.pick((other, other, other + 1, other - 1, -other))
         if kind < 30 and self._literals and type is not FLOAT64:
-            return choices.pick(self._literals) + choices.pick((0, 0, 1, -1))
+            # A constant's negation cancels it in a sum, and may be all that gets past an overflow check.
+            return choices.pick(self._literals) * choices.pick((1, 1, -1)) + choices.pick((0, 0, 1, -1))
         if kind < 40 and type is not FLOAT64:
             return choices.between(-2, 6)
         if type not in self._telling_values:

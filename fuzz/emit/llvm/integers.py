@@ -32,7 +32,14 @@ _EXTREMES = {"lt": "min", "le": "min", "gt": "max", "ge": "max"}
 _TYPE = re.compile(r"^(?:<.*?>|\S+)")
 _WIDE = (65, 72, 96, 128)
 _STOP_VECTORIZERS = frozenset(
-    {Spelling.FALSE_FLAGS, Spelling.ASSUME, Spelling.ODD_WIDTHS, Spelling.WIDE_INTEGERS, Spelling.INTRINSICS}
+    {
+        Spelling.FALSE_FLAGS,
+        Spelling.EXTRA_USES,
+        Spelling.ASSUME,
+        Spelling.ODD_WIDTHS,
+        Spelling.WIDE_INTEGERS,
+        Spelling.INTRINSICS,
+    }
 )
 
 
@@ -106,10 +113,16 @@ class IntegerPrinter:
                 )
         define = self.function.define
         if not false or not self.picks(Spelling.FALSE_FLAGS, node):
-            return define(" ".join([opcode, *true, rest]))
+            return self._with_extra_use(define(" ".join([opcode, *true, rest])), result, node)
         # A pass that merges the two instructions must drop the false flags.
         poison, right = (define(" ".join([opcode, *flags, rest])) for flags in (true + false, true))
         return self.select(define("load i1, ptr @Never, align 1", "never"), result, poison, right)
+
+    def _with_extra_use(self, value: str, type: str, node: Expression | None) -> str:
+        """Many rules take another path if an instruction has a second use. Nothing reads the store."""
+        if self.picks(Spelling.EXTRA_USES, node):
+            self.function.add(f"store {type} {value}, ptr @Used, align 1")
+        return value
 
     def resized(self, value: Value, bits: int) -> str:
         if isinstance(value.node, Literal):

@@ -71,6 +71,7 @@ entry:
   %shown = select i1 %is_nan, i64 {int(NAN_BITS, 16)}, i64 %bits
   ret i64 %shown
 }}""",
+    "ptr @Used,": "@Used = global [64 x i8] zeroinitializer, align 1",
     "ptr @Never,": "@Never = global i1 false, align 1",
 }
 

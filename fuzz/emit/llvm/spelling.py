@@ -41,6 +41,7 @@ class Spelling(StrEnum):
     IN_LOOPS = "in-loops"
     ZERO_POISON = "zero-poison"
     UNUSED_LANES = "unused-lanes"
+    EXTRA_USES = "extra-uses"
 
 
 PERCENTS = {
@@ -81,6 +82,7 @@ PERCENTS = {
     Spelling.IN_LOOPS: (15, 100),
     Spelling.ZERO_POISON: (60, 70),
     Spelling.UNUSED_LANES: (50, 70),
+    Spelling.EXTRA_USES: (20, 20),
 }
 
 OLDEST_VERSION = 15

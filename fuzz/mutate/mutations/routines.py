@@ -142,6 +142,29 @@ def same_argument_twice(draft: Draft) -> None:
     site.replace(draft.part(site.point, rules.place(copy(other)), type))
 
 
+@mutation(12)
+def argument_by_its_name(draft: Draft) -> None:
+    """A routine also uses, by its own name, a global that is passed to it as a `var` argument."""
+    passed = draft.site(
+        lambda each: (
+            each.parameter
+            and each.parameter.storage is Storage.VAR_PARAMETER
+            and walk.root_variable(rules.place(each.node)).storage is Storage.GLOBAL
+        )
+    )
+    call, variable = passed.holder, walk.root_variable(rules.place(passed.node))
+    assert isinstance(call, nodes.Call)
+    site = draft.site(
+        lambda each: (
+            each.point.scope is call.routine
+            and isinstance(each.node, Place | Literal)
+            and (each.is_value or isinstance(each.holder, nodes.Assign))
+            and each.node.type in contained_types(variable.type)
+        )
+    )
+    site.replace(draft.part(site.point, rules.name(variable), site.node.type))
+
+
 @mutation(3, "var_parameters")
 def parameter_mode(draft: Draft) -> None:
     """A value parameter becomes a `var` parameter, or the reverse."""

@@ -9,7 +9,7 @@ from fuzz.mutate.registry import mutation
 from mica.reference.arithmetic import wrap
 from mica.tree import nodes
 from mica.tree.nodes import Conversion, Function, Literal, Operator, Storage, Variable
-from mica.tree.operators import COMPARISONS, ON_FLOATS, SHIFTS, Sort
+from mica.tree.operators import COMPARISONS, DIVISIONS, ON_FLOATS, SHIFTS, Sort
 from mica.tree.types import BOOLEAN, FLOAT64, INT64, INTEGERS, Field, Record, Scalar, with_sign
 
 
@@ -72,6 +72,29 @@ def one_type(draft: Draft) -> None:
         if site.parameter is node.variable and isinstance(site.node, nodes.Name):
             variables.append(site.node.variable)
     draft.apply(Edit(redeclared={each: Variable("", new, each.storage, each.ordering) for each in variables}))
+
+
+@mutation(6)
+def other_signedness(draft: Draft) -> None:
+    """One comparison, division or right shift reads the same bits with the other signedness."""
+    site = draft.site(
+        lambda each: (
+            isinstance(each.node, nodes.Binary)
+            and each.node.operator in (*COMPARISONS, *DIVISIONS, Operator.SHR)
+            and each.node.operator not in (Operator.EQUAL, Operator.NOT_EQUAL)
+            and each.node.left.type in INTEGERS
+        )
+    )
+    node = site.node
+    assert isinstance(node, nodes.Binary)
+    old = build.scalar_type(node.left)
+    if (new := with_sign(old, not old.signed)) not in draft.integer_types:
+        raise Declined
+    left, right = (
+        build.literal(wrap(int(each.value), new), new) if isinstance(each, Literal) else build.to(new, each)
+        for each in (node.left, node.right)
+    )
+    site.replace(build.binary(build.to(new, left), node.operator, right))
 
 
 @mutation(6, "floats")

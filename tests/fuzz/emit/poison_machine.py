@@ -2,8 +2,8 @@
 
 It shares no code with the emitter, and refuses any instruction, flag or attribute that it does not know.
 Where LangRef leaves a value open, as for a frozen poison or the bits of a NaN, it picks one at random. It is
-stricter than LangRef: poison may not be stored, passed or returned, and a false range is undefined at once.
-A vector is a list, each lane of which may be poison on its own.
+stricter than LangRef: poison may not be passed, returned, or stored where anything reads it, and a false
+range is undefined at once. A vector is a list, each lane of which may be poison on its own.
 """
 
 import math
@@ -440,6 +440,11 @@ class Machine:
     def load_or_store(self, frame, opcode, parts):
         type, pointer = parts[0].split()[0], self.operand(frame, "ptr", parts[1].split()[1])
         new = None
+        if pointer is self.globals.get("@Used"):
+            assert opcode == "store" and self.size(re.sub(r"v\d+i1$", "i64", type)) <= len(
+                pointer.allocation.data
+            )
+            return None
         if opcode == "store":
             require(not has_poison(value := self.typed(frame, parts[0])), "poison is stored")
             new = self.encode(type, value)

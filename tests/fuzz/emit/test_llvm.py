@@ -102,6 +102,7 @@ SITES = [
     ("linkage inlining", TWICE, "1", "define internal i8 @p0_f(i8 %) noinline {"),
     ("wide-integers", LONG, "", "add i32 %, 1 store"),
     ("wide-integers in-loops", LONG, "", "add i96 %, 1"),
+    ("extra-uses", printing("a shr 1 < b"), "1 2", "ashr i32 %, 1 store i32 %, ptr @Used"),
     ("", printing("rotl(a, b)"), "1 33", "@llvm.fshl.i32(i32 %, i32 %, i32 %)"),
     ("zero-poison", printing("clz(a)"), "1", "@llvm.ctlz.i32(i32 %, i1 true)"),
     ("zero-poison", printing("ctz(a)", V), "1 1|1 0", "@llvm.cttz.v2i8(<2 x i8> %, i1 false)"),
