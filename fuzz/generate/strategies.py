@@ -3,6 +3,7 @@
 from hypothesis import strategies
 
 from fuzz.generate.core.choices import Choices
+from fuzz.generate.core.grammar import Symbol
 from fuzz.generate.profile_file import load_profile
 from fuzz.generate.sample import Sample, build_sample, sample_of_nests
 from fuzz.generate.seeds import PERIOD, allows_nests
@@ -25,6 +26,8 @@ def programs(*, size: int = 12, profile: str | None = None) -> strategies.Search
         choices = _DrawnChoices(draw)
         if "nests" in chosen.always and allows_nests(chosen):
             return sample_of_nests(choices, chosen)
+        if "vectors" in chosen.always:
+            return build_sample(choices, chosen, choices.below(PERIOD), None, Symbol.VECTOR_KERNEL)
         of_kernels = "kernels" in chosen.always or choices.chance(33)
         return build_sample(choices, chosen, choices.below(PERIOD) if of_kernels else None)
 
