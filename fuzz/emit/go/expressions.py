@@ -3,25 +3,37 @@
 import math
 from collections.abc import Hashable, Mapping
 
-from fuzz.edit.build import scalar_type
+from fuzz.edit.build import cast, scalar_type
 from fuzz.emit.code import Binding, Code
 from fuzz.emit.constants import Constants
-from mica.tree import nodes
-from mica.tree.nodes import Expression, Function, Number, Storage, Variable
+from fuzz.emit.go import bits
+from fuzz.emit.go.slices import Slices, length_of
+from fuzz.emit.go.spelling import Spelling
+from fuzz.emit.go.walks import Walks
+from mica.tree import nodes, walk
+from mica.tree.nodes import Expression, Function, Number, Operation, Operator, Storage, Variable
 from mica.tree.operators import SHIFTS
-from mica.tree.types import BOOLEAN, FLOAT64, Array, Record, Scalar, Type
+from mica.tree.types import BOOLEAN, FLOAT64, INT32, Array, Record, Scalar, Type, with_sign
 
 _SIGNS = {"div": "/", "mod": "%", "and": "&", "or": "|", "xor": "^", "=": "==", "<>": "!="}
 _SIGNS |= {"shl": "<<", "shr": ">>", "+%": "+", "-%": "-", "*%": "*"}
 _ON_BOOLEANS = {"&": "&&", "|": "||", "^": "!=", "==": "==", "!=": "!="}
+_RESLICED = (
+    "[{index}:][0]",
+    "[:{length}][{index}]",
+    "[{index}:{length}][0]",
+    "[:{length}:{length}][{index}]",
+)
+"""Ways to index a slice that fail for the same indices as the plain one."""
 
 
 class ExpressionPrinter:
-    def __init__(self, names: Mapping[Hashable, str], needs: set[str]) -> None:
+    def __init__(self, names: Mapping[Hashable, str], needs: set[str], slices: Slices) -> None:
         """The printer adds to `needs` each helper and package that it names."""
-        self.names, self.needs = names, needs
+        self.names, self.needs, self.slices = names, needs, slices
         self.read: set[Variable] = set()
         self._constants = Constants()
+        self.walks = Walks(slices, self._constants)
 
     def type(self, type: Type) -> str:
         if isinstance(type, Array):
@@ -58,9 +70,11 @@ class ExpressionPrinter:
             case nodes.Name():
                 self.read.add(node.variable)
                 name = self.names[node.variable]
+                if self.slices.is_parameter(node.variable):
+                    name = f"(*{self.type(node.type)})({name})"
                 return Code(f"*{name}", Binding.PREFIX) if is_pointer(node.variable) else Code(name)
             case nodes.Index():
-                return Code(f"{self._base(node.base)}[{self.code(node.index).text}]")
+                return self._element(node)
             case nodes.Member():
                 return Code(f"{self._base(node.base)}.{self.names[node.field]}")
             case nodes.Call():
@@ -72,6 +86,8 @@ class ExpressionPrinter:
                 return operand if node.operand.type is node.type else Code(f"{node.type}({operand.text})")
             case nodes.Unary():
                 return self._unary(node)
+            case nodes.Intrinsic():
+                return self._intrinsic(node)
         assert isinstance(node, nodes.Binary)
         return self._binary(node)
 
@@ -79,11 +95,49 @@ class ExpressionPrinter:
         """An array or a record needs no `*`, since Go follows such a pointer by itself."""
         return self.code(place).text.removeprefix("*")
 
+    def _element(self, node: nodes.Index) -> Code:
+        chosen, name = self.slices.chosen, walk.root_variable(node).name
+        array, number = self.slices.array(node.base), self._constants.value(node.index)
+        base = self.slices.name(array) if array else self._base(node.base)
+        index = str(self.walks.linear(node.index) or self.code(node.index).text)
+        if array and number == length_of(array) - 1 and chosen.picks(Spelling.LENGTHS, name):
+            index = self.slices.by_length(array, length_of(array) - 1)
+        site = name, type(node.index).__name__
+        # With a bracket in the index, the counter of bounds checks would take the slicing for an index.
+        if "[" not in index and chosen.picks(Spelling.RESLICING, *site):
+            style = chosen.style(Spelling.RESLICING, len(_RESLICED), *site)
+            assert isinstance(node.base.type, Array)
+            return Code(base + _RESLICED[style].format(index=index, length=node.base.type.length))
+        return Code(f"{base}[{index}]")
+
     def _argument(self, parameter: Variable, argument: Expression) -> str:
+        if self.slices.is_parameter(parameter):
+            assert isinstance(argument, nodes.Place)
+            array = self.slices.array(argument)
+            return self.slices.name(array) if array else f"{self._base(argument)}[:]"
         text = self.code(argument).text
         if not is_pointer(parameter):
             return text
         return text[1:] if text.startswith("*") else f"&{text}"
+
+    def _intrinsic(self, node: nodes.Intrinsic) -> Code:
+        operation, type = node.operation, scalar_type(node)
+        if operation not in bits.IN_PACKAGE:
+            texts = ", ".join(self.code(each).text for each in node.arguments)
+            # Go's own `min` of constants is a constant, which must not wrap or divide by zero later.
+            varies = any(self._constants.value(each) is None for each in node.arguments)
+            is_built_in = operation in (Operation.MIN, Operation.MAX) and varies
+            if is_built_in and self.slices.chosen.picks(Spelling.BUILT_IN_MIN, type):
+                return Code(f"{operation}({texts})")
+            return self.call(bits.helper_name(operation, type), texts)
+        value, *counts = node.arguments
+        arguments = [self.code(cast(value, with_sign(type, False))).text]
+        for count in counts:
+            known = self._constants.value(count)
+            text = f"int({self.code(count).text})" if known is None else str(known % type.bits)
+            arguments.append("-" * (operation is Operation.ROTR) + text)
+        call = self.call(f"bits.{bits.IN_PACKAGE[operation]}{type.bits}", ", ".join(arguments))
+        return Code(f"{type}({call.text})")
 
     def _unary(self, node: nodes.Unary) -> Code:
         operand = self.code(node.operand)
@@ -101,10 +155,34 @@ class ExpressionPrinter:
                 operand = self.call("math.RoundToEven", operand.text)
         return Code(f"int64({operand.text})")
 
+    def _operands(self, node: nodes.Binary) -> tuple[Code, Code]:
+        if node.operator in SHIFTS:
+            return self.typed(node.left), self.code(node.right)
+        if by_length := self._against_length(node, node.left, node.right):
+            return by_length
+        if node.type is BOOLEAN and (by_length := self._against_length(node, node.right, node.left)):
+            return by_length[1], by_length[0]
+        return self.code(node.left), self.code(node.right)
+
+    def _against_length(
+        self, node: nodes.Binary, operand: Expression, limit: Expression
+    ) -> tuple[Code, Code] | None:
+        """Prints the limit with `len`, if it tests or reduces an index and is near its slice's length."""
+        type, number = scalar_type(operand), self._constants.value(limit)
+        limits = node.type is BOOLEAN or node.operator in (Operator.MOD, Operator.AND)
+        if not (limits and type.is_integer and isinstance(number, int)):
+            return None
+        if not (array := self.slices.bounded_by(operand, number)):
+            return None
+        length = self.slices.by_length(array, number)
+        if node.type is BOOLEAN and INT32.holds(type):
+            position = self.walks.linear(operand) or f"int({self.code(operand).text})"
+            return Code(str(position), Binding.SUM), Code(length, Binding.SUM)
+        return self.code(operand), Code(f"{type}({length})")
+
     def _binary(self, node: nodes.Binary) -> Code:
         sign = _SIGNS.get(node.operator, node.operator.value)
-        left = self.typed(node.left) if node.operator in SHIFTS else self.code(node.left)
-        right = self.code(node.right)
+        left, right = self._operands(node)
         if node.left.type is BOOLEAN and sign in _ON_BOOLEANS:
             sign = _ON_BOOLEANS[sign]
         elif node.left.type is BOOLEAN:

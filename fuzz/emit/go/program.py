@@ -1,29 +1,35 @@
 """Prints whole programs: declarations, routines, and the helpers and imports that they turn out to need."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
+from fuzz.edit.build import scalar_type
 from fuzz.emit import usage
-from fuzz.emit.emitter import Ability, Emitter
+from fuzz.emit.choices import ChosenSpellings, SpellingEmitter
+from fuzz.emit.emitter import Ability
 from fuzz.emit.flat import FlatProgram, FlatRoutine, Probe
+from fuzz.emit.go.bits import BIT_HELPERS, is_printed
 from fuzz.emit.go.expressions import ExpressionPrinter, is_pointer
+from fuzz.emit.go.slices import HIDE, Slices
+from fuzz.emit.go.spelling import PERCENTS, Spelling
 from fuzz.emit.go.statements import StatementPrinter
 from fuzz.emit.names import name_parts
 from fuzz.emit.page import paragraphs, rows
 from fuzz.emit.transcript import NAN_BITS
 from mica.outcome import TrapKind
 from mica.tree import walk
-from mica.tree.nodes import Expression
+from mica.tree.nodes import Expression, Intrinsic, Variable
 from mica.tree.types import Array, Scalar
 
-_PACKAGES = ("math", "os", "strconv", "strings")
-"""The packages that a program may import. go.toml must list the same ones."""
+PACKAGES = {path.rpartition("/")[2]: path for path in ("math", "math/bits", "os", "strconv", "strings")}
+"""The packages that a program may import, by name. go.toml must list each, or one that imports it."""
 RESERVED = frozenset(
     """break case chan const continue default defer else fallthrough for func go goto if import interface map
     package range return select struct switch type var
     append bool byte error false float64 init int int8 int16 int32 int64 len main nil panic recover string
-    true uint8 uint16 uint32 uint64 math os strconv strings
-    abs8 abs16 abs32 abs64 attempt flush line more ord out putb putf puti puts putu selector""".split()  # noqa: SIM905
+    true uint8 uint16 uint32 uint64 any max min bits math os strconv strings
+    abs8 abs16 abs32 abs64 attempt flush hide line more ord out putb putf puti puts putu
+    selector""".split()  # noqa: SIM905
 )
 
 _OUTPUT = """\
@@ -53,6 +59,8 @@ func putf(x float64) {{
 }}""",
     "ord": "func ord(b bool) int32 {\n\tif b {\n\t\treturn 1\n\t}\n\treturn 0\n}",
     **{f"abs{bits}": _ABS.replace("@", str(bits)) for bits in (8, 16, 32, 64)},
+    **BIT_HELPERS,
+    "hide": HIDE,
     "line": "// The line of the Mica program at which one of Go's checks may fail next.\nvar line int",
 }
 _RUN = "func attempt(run func(int32), number int32) {\n\trun(number)\n\tflush()\n}"
@@ -73,16 +81,28 @@ _FAILED_CHECK = """\
 kind := "bounds"
 			if strings.Contains(reason.Error(), "divide by zero") {
 				kind = "divide"
-			} else if !strings.Contains(reason.Error(), "index out of range") {
+			} else if !strings.Contains(reason.Error(), "out of range") {
 				panic(reason)
 			}
 			puts("<trap " + kind + " " + strconv.Itoa(line) + ">\\n")"""
 
 
-class GoEmitter(Emitter):
+class GoEmitter(SpellingEmitter):
     name, suffix = "go", ".go"
     abilities = frozenset(Ability) - {Ability.REPEAT, Ability.GOTO_INTO_BLOCKS, Ability.INDEX_RANGES}
     omitted_features = frozenset({"volatile", "atomic"})
+    percents, doubtful = PERCENTS, (Spelling.BUILT_IN_MIN,)
+
+    def __init__(self, *, omit: tuple[str, ...] = doubtful) -> None:
+        """By default it prints only what Go 1.19 has, since without a target nobody probes the compiler."""
+        super().__init__(omit)
+
+    def probe(self, spellings: Iterable[str]) -> str:
+        body = "_ = min(1, max(2, 3))" if Spelling.BUILT_IN_MIN in spellings else ""
+        return f"package main\n\nfunc main() {{ {body} }}\n"
+
+    def has_intrinsic(self, node: Intrinsic, spelling: tuple[str, ...]) -> bool:
+        return is_printed(node.operation, scalar_type(node))
 
     def checks_itself(self, operation: Expression, kind: TrapKind) -> bool:
         return kind in (TrapKind.BOUNDS, TrapKind.DIVIDE)
@@ -95,15 +115,23 @@ class GoEmitter(Emitter):
         parts, runs = [], list[str]()
         for number, program in enumerate(programs):
             names = name_parts(program, RESERVED, f"p{number}_" if len(programs) > 1 else "")
-            parts += [declaration_lines(program, ExpressionPrinter(names, needs))]
-            parts += [routine_lines(each, names, needs) for each in program.routines]
+            parts += self.parts(program, names, needs)
             attempt = f"\t\tattempt({names[program.entry]}, Run)"
             runs += f"\tfor Run := int32(0); Run < {program.runs}; Run++ {{", attempt, "\t}"
         helpers = [_OUTPUT, *(text for name, text in HELPERS.items() if name in needs), _attempt(needs)]
         needs.update(re.findall(r"\b(\w+)\.[A-Z]", "\n".join(helpers)))
-        imports = ["import (", *(f'\t"{package}"' for package in _PACKAGES if package in needs), ")"]
+        imports = ["import (", *(f'\t"{path}"' for name, path in PACKAGES.items() if name in needs), ")"]
         main = ["func main() {", *runs, "}"]
         return paragraphs(["package main"], imports, *parts, main, *([helper] for helper in helpers))
+
+    def parts(self, program: FlatProgram, names: Mapping[Hashable, str], needs: set[str]) -> list[list[str]]:
+        """The lines of the declarations, and then of each routine. The support routines have no spellings."""
+        plain, chosen = (ChosenSpellings(each, self.spellings) for each in ((), program.spelling))
+        parts = [_declaration_lines(program, ExpressionPrinter(names, needs, Slices(names, plain)))]
+        for routine in program.routines:
+            slices = Slices(names, plain if routine.heading in program.support else chosen, routine.body)
+            parts.append(_routine_lines(routine, StatementPrinter(names, needs, slices)))
+        return parts
 
 
 def _attempt(needs: set[str]) -> str:
@@ -112,7 +140,7 @@ def _attempt(needs: set[str]) -> str:
     return _RUN_TO_A_TRAP % "panic(reason)" if "trap" in needs else _RUN
 
 
-def declaration_lines(program: FlatProgram, printer: ExpressionPrinter) -> list[str]:
+def _declaration_lines(program: FlatProgram, printer: ExpressionPrinter) -> list[str]:
     names, lines = printer.names, []
     for record in usage.records(program):
         fields = "; ".join(f"{names[field]} {printer.type(field.type)}" for field in record.fields)
@@ -125,13 +153,17 @@ def declaration_lines(program: FlatProgram, printer: ExpressionPrinter) -> list[
     return lines + [f"var {names[each]} {printer.type(each.type)}" for each in program.globals]
 
 
-def routine_lines(routine: FlatRoutine, names: Mapping[Hashable, str], needs: set[str]) -> list[str]:
+def _parameter_type(parameter: Variable, printer: ExpressionPrinter) -> str:
+    if isinstance(parameter.type, Array) and printer.slices.is_parameter(parameter):
+        return f"[]{printer.type(parameter.type.element)}"
+    return "*" * is_pointer(parameter) + printer.type(parameter.type)
+
+
+def _routine_lines(routine: FlatRoutine, printer: StatementPrinter) -> list[str]:
     """Every variable is declared at the top, since a `goto` may not pass a declaration."""
-    printer, heading = StatementPrinter(names, needs), routine.heading
+    names, slices, heading = printer.names, printer.slices, routine.heading
     printer.body(routine.body)
-    parameters = (
-        f"{names[each]} {'*' * is_pointer(each)}{printer.type(each.type)}" for each in heading.parameters
-    )
+    parameters = (f"{names[each]} {_parameter_type(each, printer)}" for each in heading.parameters)
     result = f" {printer.type(heading.result.type)}" if heading.result else ""
     lines = [f"func {names[heading]}({', '.join(parameters)}){result} {{"]
     dropped = {
@@ -142,5 +174,10 @@ def routine_lines(routine: FlatRoutine, names: Mapping[Hashable, str], needs: se
     for variable in variables:
         by_type.setdefault(printer.type(variable.type), []).append(names[variable])
     lines += [f"\tvar {', '.join(group)} {type}" for type, group in by_type.items()]
+    for array, name in slices.made.items():
+        lines.append(f"\tvar {name} = {(value := slices.value(array))}")
+        printer.read.add(array)
+        if "hide(" in value:
+            printer.needs.add("hide")
     lines += [f"\t_ = {names[each]}" for each in variables if each not in printer.read]
     return [*lines, *printer.page.lines, "}"]

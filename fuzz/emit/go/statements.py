@@ -7,6 +7,7 @@ from fuzz.edit import build
 from fuzz.emit import transcript
 from fuzz.emit.flat import Clear, Count, Probe, Stop, Trap
 from fuzz.emit.go.expressions import ExpressionPrinter
+from fuzz.emit.go.slices import Slices
 from fuzz.emit.page import Page
 from mica.tree import nodes
 from mica.tree.nodes import Expression, Statement, Storage, Variable
@@ -26,9 +27,9 @@ def quoted(text: str) -> str:
 
 
 class StatementPrinter(ExpressionPrinter):
-    def __init__(self, names: Mapping[Hashable, str], needs: set[str]) -> None:
+    def __init__(self, names: Mapping[Hashable, str], needs: set[str], slices: Slices) -> None:
         self._selector = Variable("selector", INT64, Storage.LOCAL)
-        super().__init__({**names, self._selector: "selector"}, needs)
+        super().__init__({**names, self._selector: "selector"}, needs, slices)
         self.page = Page("\t")
         self._switches = 0
         """The `switch` statements open in the innermost loop. In one, `break` would not leave the loop."""
@@ -133,6 +134,11 @@ class StatementPrinter(ExpressionPrinter):
         self.page.add("}")
 
     def _count(self, node: Count) -> None:
+        if walk := self.walks.plan(node):
+            counted = f"{self._target(node.target)} = {node.target.type}({walk.value})"
+            with self.walks.inside(node, walk.value):
+                self._loop(walk.opening, node.body, *filter(None, [walk.definition, counted]))
+            return
         counter, sign = self.code(node.target).text, "-" if node.downward else "+"
         start = f"{counter} = {self.code(node.first).text}"
         test = self.code(build.binary(node.target, ">=" if node.downward else "<=", node.last)).text
@@ -143,10 +149,12 @@ class StatementPrinter(ExpressionPrinter):
         step = f"{counter}, more = {counter} {sign} 1, {counter} != {self.code(node.last).text}"
         self._loop(f"for more := {test}; more; {step} {{", node.body)
 
-    def _loop(self, opening: str, body: list[Statement]) -> None:
+    def _loop(self, opening: str, body: list[Statement], *first_lines: str) -> None:
         outer, at = (self._switches, self._loop_label), len(self.page.lines)
         self._switches, self._loop_label = 0, ""
         self.page.add(opening)
+        for line in first_lines:
+            self.page.add(f"\t{line}")
         self.body(body)
         self.page.add("}")
         if self._loop_label:

@@ -5,8 +5,7 @@ from collections.abc import Set
 from dataclasses import replace
 
 from fuzz.emit.flat import FlatProgram
-from fuzz.emit.go.expressions import ExpressionPrinter
-from fuzz.emit.go.program import HELPERS, RESERVED, GoEmitter, declaration_lines, routine_lines
+from fuzz.emit.go.program import HELPERS, PACKAGES, RESERVED, GoEmitter
 from fuzz.emit.lower import lower
 from fuzz.emit.names import name_parts
 from fuzz.emit.page import paragraphs
@@ -21,17 +20,19 @@ _EXPECTS_A_PANIC = "\tdefer func() { _ = recover().(error) }() // One of Go's ch
 class Go(Language):
     styles = (INITIALIZERS, IN_MAIN, _OWN_GUARDS, _STEPS)
 
+    def __init__(self, emitter: GoEmitter) -> None:
+        self._emitter = emitter
+
     def text(self, test: FlatProgram, styles: Set[str]) -> str:
-        program = lower(replace(test, traps=_OWN_GUARDS not in styles), GoEmitter())
+        program = lower(replace(test, traps=_OWN_GUARDS not in styles), self._emitter)
         # The lowerings add an entry point that prints the end of a run.
         program = replace(program, routines=program.routines[:-1])
         names, needs = name_parts(program, RESERVED), set[str]()
         if IN_MAIN in styles:
             names[program.entry] = "main"
-        declarations = declaration_lines(program, ExpressionPrinter(names, needs))
-        *routines, body = (
-            [line for line in routine_lines(each, names, needs) if not line.lstrip().startswith("line = ")]
-            for each in program.routines
+        declarations, *routines, body = (
+            [line for line in part if not line.lstrip().startswith("line = ")]
+            for part in self._emitter.parts(program, names, needs)
         )
         if INITIALIZERS in styles:
             _initialize(declarations, body)
@@ -43,7 +44,7 @@ class Go(Language):
         text = paragraphs(declarations, *routines, ["//go:noinline"] * bool(main) + body, main, *helpers)
         if _STEPS in styles:
             text = re.sub(r"^(\t+)(\w+) = \2 ([+-]) 1$", r"\1\2\3\3", text, flags=re.MULTILINE)
-        imports = [f'import "{name}"' for name in ("math", "os") if re.search(rf"\b{name}\.", text)]
+        imports = [f'import "{path}"' for name, path in PACKAGES.items() if re.search(rf"\b{name}\.", text)]
         return paragraphs(["package main"], imports, [text.rstrip()])
 
 

@@ -45,7 +45,7 @@ def _language(emitter: Emitter) -> Language | None:
     """A user's subclass of a built-in emitter may print another language, so it gets none."""
     if type(emitter) is CEmitter:
         return C(emitter.dialect)
-    return Go() if type(emitter) is GoEmitter else None
+    return Go(emitter) if type(emitter) is GoEmitter else None
 
 
 class _Search:

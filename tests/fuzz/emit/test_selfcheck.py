@@ -7,6 +7,7 @@ import pytest
 
 from fuzz.emit.c.program import CEmitter
 from fuzz.emit.flatten import flatten
+from fuzz.emit.go.program import GoEmitter
 from fuzz.emit.selfcheck import checks, edits
 from fuzz.emit.selfcheck.c import C
 from fuzz.emit.selfcheck.go import Go
@@ -57,7 +58,7 @@ def test_every_form_passes_in_c_with_and_without_styles(number, tmp_path):
 @pytest.mark.skipif(not shutil.which("go"), reason="go is not installed")
 @pytest.mark.parametrize("styles", [(), Go.styles])
 def test_a_go_test_passes_with_its_own_guard_or_with_that_of_go(styles, tmp_path):
-    source = Go().text(next(checks.tests_of(flat(BUSY, *INPUTS), 1)), set(styles))
+    source = Go(GoEmitter()).text(next(checks.tests_of(flat(BUSY, *INPUTS), 1)), set(styles))
     assert ("recover" in source) == (not styles)
     done = status(tmp_path, "t.go", source, "go run t.go")
     assert done.returncode == 0, source + done.stderr
