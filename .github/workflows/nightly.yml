@@ -101,7 +101,7 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements.lock
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends qemu-user
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends lld qemu-user
       - run: pip install -r requirements.lock && pip install --no-deps -e .
       - uses: mamba-org/setup-micromamba@v3
       - name: Install the compilers that the cases are marked for
