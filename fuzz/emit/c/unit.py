@@ -1,6 +1,7 @@
 """Prints one program's part of a file: its declarations and its routines."""
 
 import re
+from dataclasses import replace
 from functools import cached_property
 
 from fuzz.emit import usage
@@ -170,6 +171,9 @@ class Unit:
         read = _read_variables(routine)
         if unread := [each for each in variables if each in routine.locals and each not in read]:
             lines.append(" ".join(f"(void){names[each]};" for each in unread))
+        if UNOPTIMIZED in heading and usage.multiplies_floats(replace(plan.program, routines=[routine])):
+            # In an optnone function clang 23 fuses whatever the file's pragma and the command line say.
+            lines[:0] = "#ifdef __clang__", "#pragma STDC FP_CONTRACT OFF", "#endif"
         return [f"{heading} {{", *indented(lines), *printer.page.lines, "}"]
 
     def _copied_parameters(self, routine: Routine, names: Names) -> list[str]:

@@ -222,3 +222,11 @@ def test_emitters_share_a_text_only_if_they_have_one_dialect():
     assert emit(subject, open_emitter("c", {"extensions": True})) == text
     assert "__builtin" in text
     assert "__builtin" not in emit(subject, open_emitter("c"))
+
+
+def test_an_unoptimized_routine_forbids_fusing_again():
+    """clang 23 forgets the file's pragma in an optnone function."""
+    text = "var x: real; procedure check1; begin x := x * x + 1.0 end; begin read(x); check1; write(x) end."
+    source = emit(spelled(text, "unoptimized-support", inputs=("3",)), GNU)
+    assert "check1(void) {\n  #ifdef __clang__\n  #pragma STDC FP_CONTRACT OFF\n" in source
+    assert source.count("FP_CONTRACT") == 2
