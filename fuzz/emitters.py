@@ -28,11 +28,13 @@ from mica.tree.nodes import (
     Goto,
     If,
     Index,
+    Intrinsic,
     Invoke,
     Literal,
     Mark,
     Member,
     Name,
+    Operation,
     Repeat,
     Statement,
     Storage,
@@ -40,7 +42,7 @@ from mica.tree.nodes import (
     While,
     Write,
 )
-from mica.tree.types import BOOLEAN, FLOAT64, Array, Record, Scalar, Type
+from mica.tree.types import BOOLEAN, FLOAT64, Array, Record, Scalar, Type, Vector
 
 __all__ = [
     "BOOLEAN",
@@ -66,6 +68,7 @@ __all__ = [
     "Goto",
     "If",
     "Index",
+    "Intrinsic",
     "Invoke",
     "Leave",
     "Literal",
@@ -73,6 +76,7 @@ __all__ = [
     "Mark",
     "Member",
     "Name",
+    "Operation",
     "Probe",
     "Record",
     "Repeat",
@@ -83,6 +87,7 @@ __all__ = [
     "TrapKind",
     "Type",
     "Unary",
+    "Vector",
     "While",
     "Write",
     "name_parts",
