@@ -129,6 +129,10 @@ def campaign(limit: str, seed: int, targets: Sequence[str], *, may_find: bool = 
         command = [sys.executable, "-m", "fuzz", "run", "--json", "--jobs=1", f"--seed={seed}"]
         command += [limit, f"--out={scratch}/out", f"--corpus={scratch}/corpus"]
         command += [f"--target={name}" for name in targets]
+        if "mica" not in targets:
+            # Csmith's programs are built at every level, and a screened program would not be.
+            Path(scratch, "whole.toml").write_text("format = 1\nscreened = 0\n")
+            command.append(f"--profile={scratch}/whole.toml")
         output, errors = Path(scratch, "output"), Path(scratch, "errors")
         with output.open("w") as out, errors.open("w") as err:
             process = subprocess.Popen(command, stdout=out, stderr=err)
