@@ -41,10 +41,7 @@ def reproducing_command(finding: Finding, identity: Identity, *, beside: bool = 
     folder = "./" * copy.name.startswith("-") if beside else f"{copy.parent.name}/"
     command = ["mica-fuzz", "check", folder + copy.name]
     command += [f"--input={text}" for text in finding.evidence.unrecorded_inputs]
-    for fault in identity.faults:
-        command += "--fault", fault
-    for target in identity.targets if identity.targets != ("mica",) else ():
-        command += "--target", target
+    command += identity.options
     # A shrunk case of worse code records what the old build did, and so needs it no more.
     if (
         identity.against

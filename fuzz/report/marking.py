@@ -12,9 +12,4 @@ def marking_command(finding: Finding, identity: Identity) -> str | None:
     in_corpus = [case for case in finding.cases if case.parent != finding.report.parent]
     if not (finding.is_new and in_corpus) or finding.signature.kind is Kind.HARNESS_ERROR:
         return None
-    command = ["mica-fuzz", "known", *map(str, in_corpus)]
-    for fault in identity.faults:
-        command += "--fault", fault
-    for target in identity.targets if identity.targets != ("mica",) else ():
-        command += "--target", target
-    return shlex.join([*command, "--reason", "WHY"])
+    return shlex.join(["mica-fuzz", "known", *map(str, in_corpus), *identity.options, "--reason", "WHY"])

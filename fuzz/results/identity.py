@@ -61,6 +61,13 @@ class Identity:
             version if version.startswith(f"{name} ") else f"{name} {version}" for name, version in versions
         ]
 
+    @property
+    def options(self) -> list[str]:
+        """The options that give another command this campaign's faults and targets."""
+        targets = self.targets if self.targets != ("mica",) else ()
+        pairs = [*(("--fault", each) for each in self.faults), *(("--target", each) for each in targets)]
+        return [word for pair in pairs for word in pair]
+
     def difference(self, other: Identity) -> str | None:
         """The first way in which this differs from the other, as words that follow "it has"."""
         return next(self._differences(other), None)

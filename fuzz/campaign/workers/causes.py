@@ -76,6 +76,9 @@ def cause_when_shrunk(judge: Judge, subject: Subject, failure: Failure) -> Cause
     if named_cause(judge, failure) or not judge.reproduce(subject, failure):
         return None
     shrunk = shrink_failure(subject, failure, [judge], time_limit=_SHRINK_SECONDS)
+    if shrunk.timed_out:
+        # A partly shrunk program could have the cause of another bug, which the mark would then hide.
+        return None
     return cause_of(judge, *as_check_sees_it(judge, shrunk.subject, shrunk.failure))
 
 
