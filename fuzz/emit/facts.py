@@ -6,6 +6,7 @@ Every other question takes one more run of the flat program, which also shows it
 
 import math
 import struct
+from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -73,7 +74,7 @@ class Facts:
             definition = self._definitions.get(node.variable) if isinstance(node, Name) else None
             return self.values(definition) if definition else None
         if origin not in self._values:
-            self._values[origin] = set[Any]().union(*(run.get(origin, ()) for run in self._observed))
+            self._values[origin] = set[Any]().union(*(run[origin] for run in self._runs_with[origin]))
         return self._values[origin]
 
     def operands(self, node: nodes.Binary) -> Set[tuple[Any, ...]] | None:
@@ -95,15 +96,23 @@ class Facts:
         if any(isinstance(part, nodes.Call) for part in walk.expressions(operands[1:])):
             return None
         rows: set[tuple[Any, ...]] = set()
-        for run in self._observed:
+        for run in self._runs_with[origin]:
             # An operation that traps has no value, and the flat program does not reach it.
-            if count := len(run.get(origin, ())):
-                rows.update(islice(zip(*(run[each] for each in operands), strict=False), count))
+            rows.update(islice(zip(*map(run.__getitem__, operands), strict=False), len(run[origin])))
         return rows
 
     def _origin(self, node: Expression) -> Expression | None:
         """A long run keeps no values."""
         return self._program.origins.get(node) if self._has_values else None
+
+    @cached_property
+    def _runs_with(self) -> defaultdict[Expression, list[dict[Expression, list[Any]]]]:
+        """The runs that evaluate each expression. Most runs of a program of kernels reach few of them."""
+        found = defaultdict(list)
+        for run in self._observed:
+            for node in run:
+                found[node].append(run)
+        return found
 
     @cached_property
     def _has_values(self) -> bool:

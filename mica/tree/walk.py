@@ -100,7 +100,8 @@ def expressions(roots: Iterable[Expression]) -> Iterator[Expression]:
     while pending:
         expression = pending.pop()
         yield expression
-        pending.extend(reversed(operands(expression)))
+        if type(expression) is not nodes.Name and type(expression) is not nodes.Literal:
+            pending.extend(reversed(operands(expression)))
 
 
 def expressions_in(body: Sequence[Statement]) -> Iterator[Expression]:

@@ -52,14 +52,17 @@ class Flag(NamedTuple):
 
 
 def _no_wrap(operation: Callable[[int, int], int]) -> tuple[Flag, Flag]:
-    def fits(view: Callable[[int, int], int]) -> Callable[[int, int, int], bool]:
-        def holds(left: int, right: int, bits: int) -> bool:
-            exact = operation(view(left, bits), right if operation is operator.lshift else view(right, bits))
-            return exact == view(exact, bits)
+    def fits_unsigned(left: int, right: int, bits: int) -> bool:
+        mask = (1 << bits) - 1
+        return 0 <= operation(left & mask, right & mask) <= mask
 
-        return holds
+    def fits_signed(left: int, right: int, bits: int) -> bool:
+        half = 1 << bits - 1
+        if not (-half <= left < half and -half <= right < half):
+            left, right = signed(left, bits), right if operation is operator.lshift else signed(right, bits)
+        return -half <= operation(left, right) < half
 
-    return Flag("nuw", Spelling.NUW, fits(unsigned)), Flag("nsw", Spelling.NSW, fits(signed))
+    return Flag("nuw", Spelling.NUW, fits_unsigned), Flag("nsw", Spelling.NSW, fits_signed)
 
 
 def is_not_negative(number: int, _: int, bits: int) -> bool:

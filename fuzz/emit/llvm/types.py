@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from functools import cache
 
 from fuzz.emit.llvm.flags import constant
 from mica.tree.nodes import Number
@@ -39,6 +40,7 @@ def shaped(type: Type, lane: str) -> str:
     return f"<{type.length} x {lane}>" if isinstance(type, Vector) else lane
 
 
+@cache
 def value_type(type: Type) -> str:
     if isinstance(type, Vector):
         return shaped(type, value_type(type.element))

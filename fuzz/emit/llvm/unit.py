@@ -20,8 +20,10 @@ def unit(plan: Plan) -> str:
     data, tables = [], []
     for table, numbers in program.tables.items():
         assert isinstance(table.type, Array) and isinstance(table.type.element, Scalar)
-        element = table.type.element
-        items = rows([f"{value_type(element)} {literal(number, element)}" for number in numbers], "  ")
+        element, type = table.type.element, value_type(table.type.element)
+        # The tables are long, and their integers are signed and fit already.
+        texts = numbers if element.is_integer else [literal(number, element) for number in numbers]
+        items = rows([f"{type} {each}" for each in texts], "  ")
         tables.append(f"@{names[table]} = internal global {plan.memory_type(table.type)} [{items}], align 8")
     for each in program.globals:
         if each not in plan.localized:

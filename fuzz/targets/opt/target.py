@@ -23,6 +23,8 @@ from fuzz.targets.opt.without_llc import LLC, built_otherwise, opt_alone
 
 _VARIED_PERCENT = 95
 """A pass acts on few generated programs, and a variation of one of its tests costs a tenth as much."""
+_FIRST_COUNTED = 4
+"""A pass that is not idle usually shows it in so few programs, which spares a second build of the rest."""
 _LIMIT = "-opt-bisect-limit="
 _NO_PASS_IS_GUILTY = (
     "None. The build fails only after opt has ended, or the run is also wrong without any pass, or it is"
@@ -119,7 +121,8 @@ class OptTarget(ExternalTarget):
     def run_batch(self, subjects: Sequence[Subject]) -> list[list[CellResult]]:
         if self.is_idle and (taken := list(filter(self.can_take, subjects))):
             # A build that fails has no counters, and shows too that the pass does something.
-            self.is_idle = self.total_counters(taken, ALONE) == {}
+            parts = filter(None, (taken[:_FIRST_COUNTED], taken[_FIRST_COUNTED:]))
+            self.is_idle = all(self.total_counters(each, ALONE) == {} for each in parts)
         return super().run_batch(subjects)
 
     def _culprit(self, trial: Trial) -> Culprit | None:
