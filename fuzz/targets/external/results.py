@@ -56,8 +56,10 @@ def _first_wrong_run(programs: Sequence[Subject], outcomes: Sequence[Outcome]) -
 
 def results_together(subjects: Sequence[Subject], cell: Cell, attempt: Attempt) -> list[CellResult] | None:
     """Splits a batch's output among its programs. None if the batch failed, so that it cannot be split."""
+    if not attempt.build.succeeded or attempt.is_spoilt:
+        return None
     if attempt.run is None:
-        return [CellResult(cell, unrun=attempt.unrun) for _ in subjects] if attempt.build.succeeded else None
+        return [CellResult(cell, unrun=attempt.unrun) for _ in subjects]
     return None if run_abort(attempt.run) else results_of_output(subjects, cell, attempt.run.output)
 
 

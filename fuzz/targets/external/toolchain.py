@@ -47,6 +47,8 @@ class Attempt:
     log: str = ""
     """What all the compile commands printed on standard error."""
     unrun: Unrun | None = None
+    is_spoilt: bool = False
+    """Whether it is unrun for something in the source, on a machine where other programs run."""
     confirmation: str = ""
     """For a wrong run under an emulator, the sentences that say which it was and what confirmed it."""
 
@@ -201,7 +203,7 @@ class Toolchain:
             self._link(level, folder)
             run, confirmation = confirmed_run(machine, runners, launch, limits, is_right)
         except CannotRun as reason:
-            return replace(built, unrun=Unrun(flag, str(reason)))
+            return replace(built, unrun=Unrun(flag, str(reason)), is_spoilt=bool(runners))
         return replace(built, run=run, confirmation=confirmation)
 
     def _runners(self, level: str) -> list[Runner]:

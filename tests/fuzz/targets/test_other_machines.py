@@ -189,6 +189,13 @@ def test_a_second_emulator_overrules_a_wrong_instruction(tools):
     assert (found := result()).was_only_compiled and "not under qemu-aarch64-static 8" in found.unrun.reason
 
 
+def test_a_program_that_crashes_the_emulator_does_not_keep_its_neighbours_from_running(tools):
+    emulator(tools / "qemu-aarch64", "9.0.0", "kill -SEGV $$")
+    sound = Subject.parse(Source("begin write(1) end.", flags=subject().source.flags))
+    crashing, other = ExternalTarget(read_description(CLANG_CROSS)).run_batch([subject(), sound])
+    assert all(each.unrun for each in crashing) and all(each.runs for each in other)
+
+
 def test_the_programs_own_crash_counts(tools):
     emulator(tools / "qemu-aarch64", "9.0.0", "echo 'qemu: uncaught target signal 11' >&2; kill -SEGV $$")
     assert result().runs[0].kind is Kind.RUN_CRASH
