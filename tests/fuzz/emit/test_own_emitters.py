@@ -150,7 +150,7 @@ def test_options_reach_the_factory(folder):
         ("plain_emitters:Plain", {"width": 0}, "cannot be made: 'width' must be positive"),
         ("plain_emitters:exiting", {}, "cannot be made: SystemExit"),
         ("exiting_emitters:Plain", {}, "cannot be imported: SystemExit"),
-        ("go", {"width": 2}, "takes no options"),
+        ("wat", {"width": 2}, "takes no options"),
     ],
 )
 def test_a_mistake_is_explained(language, options, message, folder):
