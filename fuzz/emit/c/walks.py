@@ -43,7 +43,8 @@ class Walk:
 
 
 def find_walks(loop: Count) -> list[Walk]:
-    first, *body = loop.body
+    # An edit of a report's test may leave the body empty.
+    first, body = next(iter(loop.body), None), loop.body[1:]
     # A loop of the source begins by copying the counter to its own variable. A lowering's loop does not.
     if not (isinstance(first, nodes.Assign) and _variable(first.value) is loop.target.variable):
         return []

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from fuzz.emit.c.program import CEmitter
+from fuzz.emit.flat import Count
 from fuzz.emit.flatten import flatten
 from fuzz.emit.go.program import GoEmitter
 from fuzz.emit.selfcheck import checks, edits
@@ -96,3 +97,11 @@ def test_a_deletion_that_c_leaves_undefined_is_refused(program):
     saving = [each for each in test.routines[-1].body if type(each) is Assign]
     assert edits.passes(test)
     assert not edits.passes(edits.applied(test, edits.Edit({saving[-1 if "for" in program else -2]: []})))
+
+
+def test_a_loop_whose_body_was_deleted_can_still_be_spelled():
+    source = Source("var i: int32; begin for i := 1 to 3 do end.", ("",), spelling=("walking-pointers",))
+    test = next(checks.tests_of(flatten(Subject.parse(source)), 0))
+    (loop,) = [each for each in test.routines[-1].body if isinstance(each, Count)]
+    test = edits.applied(test, edits.Edit({each: [] for each in loop.body}))
+    assert "c1++) {\n  }" in C(CEmitter().dialect).text(test, set())
