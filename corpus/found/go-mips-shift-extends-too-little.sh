@@ -19,25 +19,13 @@ ulimit -c 0
 timeout 150 env GOARCH=mips sh -c '"$@" > importcfg' sh "$compiler" list -export -deps -f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end }}' math os strconv strings || exit 125
 timeout 150 env GOARCH=mips "$compiler" tool compile -p main -importcfg importcfg -dwarf=false -d=ssa/check/on case.go || exit 125
 timeout 150 env GOARCH=mips "$compiler" tool link -importcfg importcfg -s -w -o ./case case.o || exit 125
-timeout 25 env GOARCH=mips sh -c 'case $GOARCH in
-  "" | amd64 | 386) exec "$0" ;;
-  arm64) qemu=aarch64 ;;
-  loong64) qemu=loongarch64 ;;
-  *) qemu=$GOARCH ;;
-esac
-exec "qemu-$qemu" "$0"' ./case < /dev/null > output && exit 1
+timeout 5 qemu-mips ./case < /dev/null > output && exit 1
 [ $? = 124 ] && exit 125
 
 # A file that a reducer has changed must still be right in other builds.
 sha256sum case.go | grep -q 96bc22a8491a9093 && exit 0
 timeout 150 sh -c '"$@" > importcfg' sh "$compiler" list -export -deps -f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end }}' math os strconv strings || exit 1
-timeout 150 "$compiler" tool compile -p main -importcfg importcfg -dwarf=false -d=ssa/check/on case.go || exit 1
+timeout 150 "$compiler" tool compile -p main -importcfg importcfg -dwarf=false -d=ssa/check/on -N -l case.go || exit 1
 timeout 150 "$compiler" tool link -importcfg importcfg -s -w -o ./case case.o || exit 1
-timeout 25 sh -c 'case $GOARCH in
-  "" | amd64 | 386) exec "$0" ;;
-  arm64) qemu=aarch64 ;;
-  loong64) qemu=loongarch64 ;;
-  *) qemu=$GOARCH ;;
-esac
-exec "qemu-$qemu" "$0"' ./case < /dev/null > output || exit 1
+timeout 5 ./case < /dev/null > output || exit 1
 exit 0

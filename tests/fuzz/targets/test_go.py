@@ -145,3 +145,12 @@ def test_one_crash_in_two_programs_has_one_signature():
     assert first.detail == second.detail
     reasons = (f"{crashes[0]}\n\n{reason}\n\ngoroutine 1" for reason in ("bad width", "bad type"))
     assert len({compiler_abort(Finished(2, text, "", False, False)).detail for text in reasons}) == 2
+
+
+@needs_go
+@pytest.mark.skipif(not shutil.which("qemu-aarch64"), reason="apt install qemu-user")
+def test_another_architectures_program_is_run():
+    target = ExternalTarget(read_description(built_in_descriptions()["go"]))
+    subject = Subject.parse(Source(SUM, ("3",)))
+    (result,) = target.run(subject, target.cells(subject)[-1:])
+    assert (result.cell.level, result.runs) == ("cross", {0: subject.outcomes[0]})
