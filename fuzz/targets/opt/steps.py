@@ -55,6 +55,11 @@ def name_of(step: str) -> str:
     return re.sub(r"^.*\(|[<)].*", "", step)
 
 
+def is_named(step: str, name: str) -> bool:
+    """An older opt names a pass by its class, which is usually like `InstCombinePass` for `instcombine`."""
+    return name_of(step).replace("-", "") == name.removesuffix("Pass").replace("-", "").lower()
+
+
 def is_default(step: str) -> bool:
     return name_of(step) == "default"
 

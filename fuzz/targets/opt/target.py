@@ -180,7 +180,7 @@ class OptTarget(ExternalTarget):
             guilty = first_bad_pass(runs, lambda limit: not trial.works((whole, f"{_LIMIT}{limit}")), None)
         if guilty and steps.is_default(step):
             name, before = guilty.name, (whole, f"{_LIMIT}{guilty.limit - 1}")
-            spellings = [each for each in sorted(self._known_steps) if steps.name_of(each) == name] or [name]
+            spellings = [each for each in sorted(self._known_steps) if steps.is_named(each, name)] or [name]
             cuts[:0] = [Cut(before, self._passes([each]), self._passes([each])) for each in spellings]
         if later:
             note = f". The run goes wrong only after {','.join(later)}, so the fault could also lie there"
