@@ -135,7 +135,7 @@ def test_a_missing_routine_is_no_finding():
 def test_wrong_code_is_shrunk_reported_and_marked(tmp_path, mica_fuzz, miscompiling):
     case = tmp_path / "case.mica"
     record = f'// format = 3\n// [flags]\n// clang-cross = ["{ARM64}", "-Os"]\n'
-    run = '// [[run]]\n// input = ""\n// output = ["5", "4321", ""]\n// end = "normal end"\n'
+    run = '// [[run]]\n// input = ""\n// output = ["5\\n", "4321\\n"]\n// end = "normal end"\n'
     case.write_text(f"{PROGRAM}\n// ---- mica-fuzz record ----\n{record}{run}")
     small, target = tmp_path / "small.mica", ("--target", miscompiling)
     assert mica_fuzz("reduce", case, *target, "--output", small).returncode == 0
