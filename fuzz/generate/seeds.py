@@ -6,7 +6,6 @@ as consecutive seeds do. Productions that take their cases in turn use it to go 
 
 from collections.abc import Set
 from hashlib import blake2b
-from itertools import count
 
 from fuzz.generate.core.profile import Profile
 
@@ -21,6 +20,7 @@ _VECTORS_PERCENT = 50
 """The share of those that give vectors."""
 _FEW_PERCENT = 7
 """The share of the unwanted seeds that `with_few` keeps."""
+_ATTEMPTS = 50
 
 
 def campaign_seed(first: int, index: int) -> int:
@@ -57,6 +57,12 @@ def gives_vectors(seed: int, profile: Profile) -> bool:
     return is_drawn and "nests" not in profile.always and _has_room(seed, profile)
 
 
+def _gives_grammar(seed: int, profile: Profile) -> bool:
+    return kernel_number(seed, profile) is None and not (
+        gives_nests(seed, profile) or gives_vectors(seed, profile)
+    )
+
+
 def _has_room(seed: int, profile: Profile) -> bool:
     is_free = "nests" in profile.always or kernel_number(seed, profile) is None
     return is_free and _hashed(f"nests {seed}") % 100 < _NESTS_OR_VECTORS_PERCENT
@@ -67,12 +73,13 @@ def with_few(seed: int, profile: Profile, kinds: Set[str] = frozenset({"nests", 
 
     The seed is changed, and not its program, so that a seed means the same for every target and language.
     """
-    tests = {"nests": gives_nests, "vectors": gives_vectors}
+    tests = {"nests": gives_nests, "vectors": gives_vectors, "grammar": _gives_grammar}
     unwanted = [tests[kind] for kind in kinds]
     if not tests.keys().isdisjoint(profile.always) or _hashed(f"few {seed}") % 100 < _FEW_PERCENT:
         return seed
-    others = (_seed(_hashed(f"{seed}-{attempt}"), seed) if attempt else seed for attempt in count())
-    return next(each for each in others if not any(gives(each, profile) for gives in unwanted))
+    others = (_seed(_hashed(f"{seed}-{attempt}"), seed) if attempt else seed for attempt in range(_ATTEMPTS))
+    # The profile may allow no other kind.
+    return next((each for each in others if not any(gives(each, profile) for gives in unwanted)), seed)
 
 
 def screening_seeds(seed: int, profile: Profile, *, only_kernels: bool = True) -> list[int]:

@@ -91,17 +91,18 @@ def describe(task: Describe, faults: tuple[str, ...], source: Source | None) -> 
     )
 
 
-def _generated(seed: int, judge: Judge, profile: Profile) -> Sample:
+def _generated(seed: int, judge: Judge, profile: Profile, *also_unwanted: str) -> Sample:
     unwanted = frozenset.intersection(*(target.gains_little_from for target in judge.targets.values()))
-    return generate(with_few(seed, profile, unwanted), profile)
+    return generate(with_few(seed, profile, unwanted.union(also_unwanted)), profile)
 
 
 def _extras(seed: int, judge: Judge, profile: Profile) -> list[Sample]:
-    """The programs to screen with this seed's. Only kernels are worth it unless a target transforms loops."""
+    """The programs to screen with this seed's. They are of the kinds that find most bugs for their cost."""
     screening = [target for target in judge.targets.values() if target.can_screen]
     if any("nests" not in target.gains_little_from for target in screening):
         return [
-            _generated(each, judge, profile) for each in screening_seeds(seed, profile, only_kernels=False)
+            _generated(each, judge, profile, "grammar")
+            for each in screening_seeds(seed, profile, only_kernels=False)
         ]
     return screened_samples(seed, profile) if screening else []
 
