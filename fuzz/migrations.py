@@ -156,10 +156,14 @@ def current_marks(marks: Iterable[Row]) -> list[Row]:
     """Return a case's `known` tables, with Mica's failures apart from those of a compiler with a version.
 
     Release 0.1 wrote one mark for both. Its version was the other compiler's, and did not apply to Mica.
+    Earlier releases also took LLVM's request for a bug report as the message of a crash that has none.
     """
     current = []
     for mark in marks:
         failures = mark.get("failure", [])
+        for each in failures:
+            if each.get("detail", "").lower().startswith("please submit a"):
+                each["detail"] = "no message"
         own = [each for each in failures if each["target"] == "mica"]
         if mark.get("version") and 0 < len(own) < len(failures):
             others = [each for each in failures if each not in own]

@@ -22,6 +22,8 @@ _SIGNAL_REPORT = re.compile(
     re.IGNORECASE,
 )
 """A driver says in one of these ways that a program which it ran has died."""
+_PLEA = re.compile("^please submit a", re.IGNORECASE)
+"""LLVM asks for a bug report after any fatal signal, which says nothing of this crash."""
 _KILLED = re.compile(
     r"Killed signal terminated program|terminated with signal 9\b|execute command: Killed|error code: -9\b"
 )
@@ -62,6 +64,8 @@ def compiler_abort(finished: Finished) -> Abort:
         culprit = Culprit("".join(passes[-1]), is_pass=True) if passes else None
         words = crash or f"{finished.cause}{': ' + _without_place(lines[-1]) if lines else ''}"
         detail = _VARYING.sub("_", crash) if crash else finished.cause
+        if _PLEA.search(words):
+            words, detail = finished.cause, "no message"
         if complaint := _UNSPECIFIC.search(words) and _complaint(lines):
             words, detail = f"{words}; {complaint}", f"{detail}; {complaint}"
         return Abort(Kind.COMPILER_CRASH, f"the compiler crashes: {words}", detail, culprit)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fuzz.failure import Kind
 from fuzz.targets.base import Attachment
 from fuzz.targets.external.diagnosis import Trial
-from fuzz.targets.llvm.output import difference, trimmed
+from fuzz.targets.llvm.output import difference
 from fuzz.targets.opt import tools
 
 _FUNCTION = re.compile(r"^define [^@]*@([\w.$]+)\(.*?^}$", re.MULTILINE | re.DOTALL)
@@ -32,18 +32,17 @@ class LitTest:
     def __init__(self, trial: Trial, cuts: Sequence[Cut], suspect: str) -> None:
         """It takes the first cut that still fails, or else the last. `suspect` may name the function."""
         self._trial, self._suspect = trial, suspect
-        given = trial.toolchain.description.levels[trial.mismatch.cell.level]
-        options = (each for each in given if not each.startswith(("-passes=", "-disable-symbolication")))
-        self._opt = (*tools.opt_command(trial.toolchain), *options)
+        self._opt = tools.opt_with_options(trial)
         for cut in cuts:
-            self._passes, self._module = cut.passes, self._printed(trial.source, *cut.before) or trial.source
+            self._passes = cut.passes
+            self._module = tools.printed(trial, trial.source, *cut.before) or trial.source
             if trial.shows_it(trial.attempt((cut.showing,), self._module)):
                 break
 
     def attachments(self) -> Iterator[Attachment]:
         """Gives nothing if opt has failed before, and now does not."""
         run = f"; RUN: {shlex.join(['opt', *self._opt[1:], self._passes])}"
-        if after := self._printed(self._module, self._passes):
+        if after := tools.printed(self._trial, self._module, self._passes):
             if self._trial.mismatch.run is not None:
                 yield from self._wrong_code(run, after)
         else:
@@ -54,7 +53,7 @@ class LitTest:
         changed = [name for name in old if _plain(old[name]) != _plain(new.get(name, ""))]
         names = [self._suspect] if self._suspect in changed else changed
         before = self._extracted(names)
-        after = self._printed(before, self._passes)
+        after = tools.printed(self._trial, before, self._passes)
         # A pass that looks across functions may act otherwise on a part of the module.
         if any(_plain(_functions(after).get(name, "")) != _plain(new.get(name, "")) for name in names):
             before, after = self._module, whole_after
@@ -69,26 +68,21 @@ class LitTest:
         if self._trial.mismatch.kind is Kind.HANG:
             return self._module
         parts = sorted((self._extracted([name]) for name in _functions(self._module)), key=len)
-        failing = (each for each in parts if not self._printed(each, self._passes))
+        failing = (each for each in parts if not tools.printed(self._trial, each, self._passes))
         trial = self._trial
         return next(
             (each for each in failing if trial.shows_it(trial.attempt((self._passes,), each))), self._module
         )
-
-    def _printed(self, module: str, *arguments: str) -> str:
-        """The module after opt has run on it, or nothing if opt fails."""
-        return self._output((*self._opt, *arguments), module)
 
     def _extracted(self, names: Sequence[str]) -> str:
         """These functions, with what they use declared. Without llvm-extract it is the whole module."""
         tool = tools.beside(self._opt[0], "llvm-extract")
         if not tool or not names:
             return self._module
-        return self._output((tool, *(f"-func={name}" for name in names)), self._module) or self._module
-
-    def _output(self, command: tuple[str, ...], module: str) -> str:
-        finished, _ = self._trial.toolchain.with_source((*command, "-S", "{source}", "-o", "-"), module)
-        return trimmed(finished.output) if finished.succeeded else ""
+        return (
+            tools.rewritten(self._trial, (tool, *(f"-func={name}" for name in names)), self._module)
+            or self._module
+        )
 
 
 def _attachment(test: str) -> Attachment:

@@ -1,5 +1,6 @@
 """The target for a file with a [pipeline] table. It gives each level its `-passes`, and blames a step."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -13,18 +14,20 @@ from fuzz.subject import Subject
 from fuzz.targets.base import TITLE, Attachment, CellResult
 from fuzz.targets.bisection import first_bad_pass, passes_run
 from fuzz.targets.external.description import Description
-from fuzz.targets.external.diagnosis import Trial
+from fuzz.targets.external.diagnosis import Trial, listed_bugs
 from fuzz.targets.external.target import ExternalTarget
 from fuzz.targets.external.toolchain import Attempt, Toolchain
 from fuzz.targets.opt import poison, steps, tools
 from fuzz.targets.opt.lit import Cut, LitTest
+from fuzz.targets.opt.promises import without_new_promises
 from fuzz.targets.opt.steps import ALONE, MIXED, NO_PASS, POISON, TESTED
-from fuzz.targets.opt.without_llc import LLC, built_otherwise, opt_alone
+from fuzz.targets.opt.without_llc import LLC, built_otherwise, opt_alone, with_poison_checks
 
 _VARIED_PERCENT = 95
 """A pass acts on few generated programs, and a variation of one of its tests costs a tenth as much."""
 _FIRST_COUNTED = 4
 """A pass that is not idle usually shows it in so few programs, which spares a second build of the rest."""
+_NAMES_NO_PASS = re.compile(r"^verify$|\(")
 _LIMIT = "-opt-bisect-limit="
 _NO_PASS_IS_GUILTY = (
     "None. The build fails only after opt has ended, or the run is also wrong without any pass, or it is"
@@ -96,11 +99,11 @@ class OptTarget(ExternalTarget):
         return [cell for cell in super().cells(subject) if cell.level != MIXED or self._steps(subject, MIXED)]
 
     def run(self, subject: Subject, cells: Sequence[Cell], *, thorough: bool = False) -> list[CellResult]:
-        """The verifier is only the messenger, so `blame` is left to find the pass that broke the module."""
+        """If a crash names only the verifier or a nested list of passes, `blame` is left to find the pass."""
         results = super().run(subject, cells, thorough=thorough)
         for result in results:
-            if result.abort and result.abort.culprit and result.abort.culprit.name == "verify":
-                result.abort = replace(result.abort, culprit=None)
+            if (abort := result.abort) and abort.culprit and _NAMES_NO_PASS.search(abort.culprit.name):
+                result.abort = replace(abort, culprit=None)
         return results
 
     def _attempt(
@@ -130,8 +133,13 @@ class OptTarget(ExternalTarget):
         pipeline, at = self._guilty_step(trial)
         if not pipeline:
             return Culprit(LLC)
-        if (self._description.bugs or steps.is_default(pipeline[at])) and (found := super()._culprit(trial)):
-            return found
+        if listed := listed_bugs(trial):
+            return Culprit(listed[0].name)
+        if steps.is_default(pipeline[at]):
+            # Only checks of poison show the fault of a default pipeline that has misled a later step.
+            judged = with_poison_checks(trial) if pipeline[at + 1 :] else trial
+            if found := super()._culprit(judged):
+                return found
         return Culprit(self._name_of(pipeline[at]), is_pass=True)
 
     def _name_of(self, step: str) -> str:
@@ -141,9 +149,6 @@ class OptTarget(ExternalTarget):
         """Returns the shortest start of the pipeline that fails, and the index of the step to blame.
 
         That start is empty if the fault is llc's.
-
-        A pass that makes a false claim, such as an attribute, does no harm until a later pass believes it. So
-        the pass under test takes the blame for a wrong run if the same steps are right without it.
         """
         is_wrong_run = trial.mismatch.run is not None
         usual = trial if is_wrong_run else opt_alone(trial)
@@ -157,9 +162,34 @@ class OptTarget(ExternalTarget):
         start = whole[: first_failing(len(whole), lambda end: not works(whole[:end]))]
         if is_wrong_run and start and works(start, built_otherwise(trial)):
             return [], -1
-        if is_wrong_run and TESTED in start[:-1] and works([step for step in start if step != TESTED]):
-            return start, start.index(TESTED)
-        return start, len(start) - 1
+        return start, self._misleading_step(trial, start) if is_wrong_run and start[1:] else len(start) - 1
+
+    def _misleading_step(self, trial: Trial, pipeline: list[str]) -> int:
+        """A false flag or attribute does no harm until a later step believes it, so look for its maker.
+
+        The run goes wrong only after the last step, which takes the blame if no earlier one has misled it.
+        """
+        last, checked = len(pipeline) - 1, with_poison_checks(trial)
+        end = first_failing(
+            last + 1, lambda end: checked.shows_it(checked.attempt((self._passes(pipeline[:end]),)))
+        )
+        if 0 < end <= last:
+            return end - 1
+        if TESTED in pipeline[:last] and trial.works((self._passes([s for s in pipeline if s != TESTED]),)):
+            return pipeline.index(TESTED)
+        # No run can tell a false attribute from a true one that is misused. So the pass under test keeps the
+        # blame, and a default pipeline, which adds true attributes to every module, never gets it this way.
+        for at, step in enumerate(pipeline[:last]):
+            if TESTED in pipeline[at:] or steps.is_default(step):
+                continue
+            before, after = (
+                tools.printed(trial, trial.source, self._passes(pipeline[:end])) for end in (at, at + 1)
+            )
+            plain, rest = without_new_promises(before, after), (self._passes(pipeline[at + 1 :]),)
+            is_cured = plain != after and trial.is_right(trial.attempt(rest, plain))
+            if is_cured and trial.shows_it(trial.attempt(rest, after)):
+                return at
+        return last
 
     def _report(self, trial: Trial) -> list[Attachment]:
         """The lit test comes before the usual report, whose test is the whole module."""
@@ -175,13 +205,14 @@ class OptTarget(ExternalTarget):
             Cut((self._passes(pipeline[:at]),), self._passes([step]), self._passes(pipeline[at:])),
             Cut((self._passes([]),), whole, whole),
         ]
-        if trial.can_be_cured and not later:
+        judged = with_poison_checks(trial) if later else trial
+        if trial.can_be_cured and (not later or steps.is_default(step)):
             runs = passes_run(trial.attempt((whole, f"{_LIMIT}-1")).log)
-            guilty = first_bad_pass(runs, lambda limit: not trial.works((whole, f"{_LIMIT}{limit}")), None)
+            guilty = first_bad_pass(runs, lambda limit: not judged.works((whole, f"{_LIMIT}{limit}")), None)
         if guilty and steps.is_default(step):
             name, before = guilty.name, (whole, f"{_LIMIT}{guilty.limit - 1}")
             spellings = [each for each in sorted(self._known_steps) if steps.is_named(each, name)] or [name]
-            cuts[:0] = [Cut(before, self._passes([each]), self._passes([each])) for each in spellings]
+            cuts[:0] = [Cut(before, self._passes([each]), self._passes([each, *later])) for each in spellings]
         if later:
             note = f". The run goes wrong only after {','.join(later)}, so the fault could also lie there"
         elif trial.mismatch.cell.level == POISON and trial.mismatch.run is not None:

@@ -10,7 +10,9 @@ from pathlib import Path
 from fuzz.emit.llvm.spelling import OLDEST_VERSION
 from fuzz.errors import SetupError
 from fuzz.targets.external.description import Description
+from fuzz.targets.external.diagnosis import Trial
 from fuzz.targets.external.toolchain import Toolchain
+from fuzz.targets.llvm.output import trimmed
 from fuzz.text.escaping import printable
 
 _VERSION = re.compile(r"LLVM version (\d+)")
@@ -87,6 +89,24 @@ def opt_command(toolchain: Toolchain) -> Sequence[str]:
     """The start of the first command, which is opt with its plugin."""
     command = toolchain.description.compile[0]
     return command[: 3 if command[1:2] == ("-load-pass-plugin",) else 1]
+
+
+def opt_with_options(trial: Trial) -> tuple[str, ...]:
+    """opt with its plugin and the options of the failing build, but without any passes."""
+    given = trial.toolchain.description.levels[trial.mismatch.cell.level]
+    options = (each for each in given if not each.startswith(("-passes=", "-disable-symbolication")))
+    return (*opt_command(trial.toolchain), *options)
+
+
+def printed(trial: Trial, module: str, *arguments: str) -> str:
+    """The module after opt has run on it, or nothing if opt fails."""
+    return rewritten(trial, (*opt_with_options(trial), *arguments), module)
+
+
+def rewritten(trial: Trial, command: Sequence[str], module: str) -> str:
+    """What one of LLVM's tools makes of the module, or nothing if it fails."""
+    finished, _ = trial.toolchain.with_source((*command, "-S", "{source}", "-o", "-"), module)
+    return trimmed(finished.output) if finished.succeeded else ""
 
 
 def listed_passes(toolchain: Toolchain) -> set[str]:

@@ -23,12 +23,17 @@ def built_otherwise(trial: Trial) -> Trial:
     The flags give way to checks of poison, so llc cannot act on a true one and a false one still shows.
     Vectors become scalars, and -O1 has another instruction selector and register allocator than -O0.
     """
-    description = trial.toolchain.description
+    description = with_poison_checks(trial).toolchain.description
     opt, *others = description.compile
     scalarize = (opt[0], "-passes=scalarizer", "-S", "after.ll", "-o", "after.ll")
     others = [tuple("-O1" if word == "-O0" else word for word in command) for command in others]
-    filters = dict.fromkeys(description.levels, poison.COMMAND)
-    return _with(trial, replace(description, compile=(opt, scalarize, *others), filters=filters))
+    return _with(trial, replace(description, compile=(opt, scalarize, *others)))
+
+
+def with_poison_checks(trial: Trial) -> Trial:
+    """Its run goes wrong if it uses poison, whatever its level."""
+    description = trial.toolchain.description
+    return _with(trial, replace(description, filters=dict.fromkeys(description.levels, poison.COMMAND)))
 
 
 def _with(trial: Trial, description: Description) -> Trial:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +17,12 @@ from fuzz.failure import Kind
 from fuzz.generate import generate
 from fuzz.generate.core.profile import Profile
 from fuzz.judge.judge import Judge
+from fuzz.migrations import current_marks
 from fuzz.subject import Source, Subject
 from fuzz.targets.difference import wrong_behaviour
+from fuzz.targets.external.messages import compiler_abort
+from fuzz.targets.external.process import Finished
+from fuzz.targets.opt.promises import without_new_promises
 from fuzz.targets.opt.without_llc import LLC
 from fuzz.targets.registry import open_target
 
@@ -114,6 +119,39 @@ def test_a_pass_takes_the_blame_for_a_false_claim_that_a_later_pass_believes(tmp
         shown = {each.suffix or each.title: each.text for each in judge.attachments(subject, failure)}
     assert (failure.signature.culprit.name, failure.witness.cell.level) == ("forceattrs", "mixed")
     assert "only after simplifycfg" in shown["The first bad pass"] and "forceattrs" in shown[".lit.ll"]
+
+
+def test_a_drawn_step_takes_the_blame_only_for_an_attribute_that_the_failure_needs(tmp_path):
+    """This opt makes `function-attrs` say that the routine never returns."""
+    last = "for each; do case $each in -passes=*) last=$each;; esac; done"
+    forces = "-force-attribute=p0_store:noreturn $(echo $last | sed s/function-attrs/forceattrs/)"
+    script(
+        tmp_path / "opt",
+        f'{last}\ncase $last in *function-attrs*) set -- "$@" {forces};; esac\nexec opt-22 "$@"',
+    )
+    text = "var a: int32; procedure store; begin a := 1 end; begin store; write(a) end."
+    steps = ("globalopt", "function-attrs", "sroa", "simplifycfg")
+    subject = Subject.parse(Source(text, flags=tuple(("opt", f"mixed: {step}") for step in steps)))
+    with Judge([f"opt={tmp_path}/opt"]) as judge:
+        (failure,) = judge.check(subject)
+    assert failure.signature.culprit.name == "function-attrs"
+
+
+def test_only_what_a_pass_has_added_is_taken_from_a_module():
+    before = "define void @f(ptr noalias %readonly) {\n  %a = load i8, ptr %readonly, !range !0\n"
+    after = (
+        "define void @f(ptr noalias initializes((0, 1), (4, 8)) %readonly) readonly {\n"
+        "  %a = load i8, ptr %readonly, !range !0, !invariant.load !1\n"
+    )
+    expected = before.replace("noalias", 'noalias "none"').replace(") {", ') "none" {')
+    assert without_new_promises(before, after) == expected
+
+
+def test_a_crash_without_a_message_names_its_signal_and_keeps_an_old_mark():
+    plea = "PLEASE submit a bug report to https://example.org/ and include the crash backtrace."
+    abort = compiler_abort(Finished(-signal.SIGSEGV, "", f"{plea}\nStack dump:\n", False, False))
+    (mark,) = current_marks([{"failure": [{"target": "clang", "detail": plea}]}])
+    assert (abort.message, abort.detail) == ("the compiler crashes: SIGSEGV", mark["failure"][0]["detail"])
 
 
 def test_the_first_bad_pass_of_a_default_pipeline_is_named(plain):
