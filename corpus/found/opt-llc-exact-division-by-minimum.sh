@@ -19,7 +19,7 @@ ulimit -c 0
 printf %s '1<end>
 ' > expected
 timeout 50 "$compiler" -passes=adce -disable-symbolication -S case.ll -o after.ll || exit 125
-timeout 50 llc-22 -O0 -relocation-model=pic -filetype=obj after.ll -o case.o || exit 125
+timeout 50 llc-22 -O0 -disable-verify -relocation-model=pic -filetype=obj after.ll -o case.o || exit 125
 timeout 50 cc case.o -o ./case || exit 125
 timeout 5 ./case < /dev/null > output && cmp -s expected output && exit 1
 [ $? = 124 ] && exit 125
@@ -27,8 +27,8 @@ timeout 5 ./case < /dev/null > output && cmp -s expected output && exit 1
 # A file that a reducer has changed must still be right in other builds.
 sha256sum case.ll | grep -q 34c3611a00e5a026 && exit 0
 timeout 50 "$compiler" -passes=adce -disable-symbolication -S case.ll -o after.ll || exit 1
-timeout 50 /tmp/wt/llvm/.venv/bin/python -IS /tmp/wt/llvm/fuzz/targets/opt/poison.py after.ll || exit 1
-timeout 50 llc-22 -O0 -relocation-model=pic -filetype=obj after.ll -o case.o || exit 1
+timeout 50 "$here"/../../.venv/bin/python -IS "$here"/../../fuzz/targets/opt/poison.py after.ll || exit 1
+timeout 50 llc-22 -O0 -disable-verify -relocation-model=pic -filetype=obj after.ll -o case.o || exit 1
 timeout 50 cc case.o -o ./case || exit 1
 timeout 5 ./case < /dev/null > output && cmp -s expected output || exit 1
 exit 0

@@ -214,7 +214,7 @@ class OptTarget(ExternalTarget):
             spellings = [each for each in sorted(self._known_steps) if steps.is_named(each, name)] or [name]
             cuts[:0] = [Cut(before, self._passes([each]), self._passes([each, *later])) for each in spellings]
         if later:
-            note = f". The run goes wrong only after {','.join(later)}, so the fault could also lie there"
+            note = f". The run goes wrong only after {','.join(later)} and so the fault may lie there"
         elif trial.mismatch.cell.level == POISON and trial.mismatch.run is not None:
             note = ", which makes poison that the program then uses"
         return [
