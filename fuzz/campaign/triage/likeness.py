@@ -16,7 +16,6 @@ SHARED_BUILD = "a shared build"
 SHRUNK_TOKENS = 100
 """A case with more tokens has constructs that its bug does not need, and resembles almost any failure."""
 _WRONG_VALUE = "expected _, got _"
-_POISON = "poison was used"
 PLAIN_CONSTRUCTS = frozenset({"+", "+%", "unary odd", "unary ord", *COMPARISONS})
 """Shrinking leaves these wherever any sum or any condition would do."""
 _SCAFFOLDING = PLAIN_CONSTRUCTS | {"loop", "call", "aggregate"}
@@ -33,20 +32,12 @@ def is_same_bug(marked: Cause, other: Cause) -> bool:
     """Whether a failure has a marked case's cause, which makes it known.
 
     The causes must be equal. But if the message identifies the bug, the failure's program may have more
-    constructs than the marked case. And if one pass makes the same flag false in two bare loops, it does not
-    matter how each of them counts.
+    constructs than the marked case.
     """
     has_all = marked.constructs is not None and set(marked.constructs) <= set(other.constructs or ())
-    are_bare = _is_poison_in_a_bare_loop(marked) and _is_poison_in_a_bare_loop(other)
-    if are_bare or (has_all and has_specific_message(marked.signature)):
+    if has_all and has_specific_message(marked.signature):
         other = replace(other, constructs=marked.constructs, details=marked.details)
     return marked == other
-
-
-def _is_poison_in_a_bare_loop(cause: Cause) -> bool:
-    """Whether a pass makes poison in a program that only counts. Any type and bound may then be left."""
-    is_bare = set(cause.constructs or ()) - PLAIN_CONSTRUCTS - {"-", "-%"} == {"loop"}
-    return is_bare and cause.signature.culprit.is_pass and cause.symptom.endswith(_POISON)
 
 
 def are_one_bug(one: Cause, other: Cause) -> bool:

@@ -28,10 +28,6 @@ def crash(constructs, detail):
     return failure(constructs, "cc", kind=Kind.COMPILER_CRASH, detail=detail)
 
 
-def poison(constructs, **more):
-    return failure(constructs, symptom="the program dies of SIGILL: error: poison was used", **more)
-
-
 CLAIM = failure("aggregate", "alias analysis", kind=Kind.BROKEN_CLAIM)
 DISAGREEMENT = failure("", kind=Kind.COUNTERS_DISAGREE)
 
@@ -95,11 +91,6 @@ def test_two_failures(one, other, same, likely):
         (failure("-", kind=Kind.WRONG_DIAGNOSTIC), failure("- =", kind=Kind.WRONG_DIAGNOSTIC), True),
         (failure("-", kind=Kind.WRONG_DIAGNOSTIC), failure("shl", kind=Kind.WRONG_DIAGNOSTIC), False),
         (crash("*", "Segmentation fault"), crash("* loop", "Segmentation fault"), False),
-        (poison("loop =", details=("repeat",)), poison("loop", details=("for uint64 downto",)), True),
-        (poison("loop =", choices=("samesign",)), poison("loop -", choices=("nsw",)), False),
-        (poison("loop ="), poison("loop *"), False),
-        (poison("+"), poison("-"), False),
-        (failure("loop ="), failure("loop"), False),
     ],
 )
 def test_a_failure_is_known_only_if_its_whole_cause_is(marked, other, known):
