@@ -40,6 +40,13 @@ class ProcessTree:
                 total += times.user + times.system + times.children_user + times.children_system
         return total
 
+    def finished_seconds(self) -> float:
+        """The CPU time of the commands that the root has run to their end."""
+        with suppress(psutil.Error, IndexError):
+            times = self.members[0].cpu_times()
+            return times.children_user + times.children_system
+        return 0.0
+
     def peak_bytes(self) -> int:
         """The sum of each member's largest resident size. psutil gives only the present size."""
         total = 0

@@ -23,7 +23,7 @@ class WorkerLimits:
     """The limits at which a worker is killed, or replaced between tasks. Memory includes its descendants'."""
 
     task_seconds: float = 600
-    """The time for any task.
+    """The time for any task, and the least that is left whenever one of its commands ends.
 
     A shrink gets its own limit besides. Targets catch a compiler's hang far sooner.
     """
@@ -54,7 +54,7 @@ class WorkerProcess:
         self.peak_bytes = 0
         self._limits = limits
         self._tasks_done = 0
-        self._deadline = self._reported_seconds = 0.0
+        self._deadline = self._reported_seconds = self._finished_seconds = 0.0
         ours, theirs = socket.socketpair()
         with ours, theirs:
             self._session = Session(_fork(theirs) if fork else _spawn(theirs))
@@ -130,6 +130,11 @@ class WorkerProcess:
         tree = ProcessTree.of(self._session.pid)
         self.peak_bytes = max(self.peak_bytes, tree.peak_bytes())
         self.cpu_seconds = max(self.cpu_seconds, tree.cpu_seconds())
+        if (finished := tree.finished_seconds()) > self._finished_seconds:
+            # Examining a compiler's hang is slow on a busy machine. Killing the worker would lose that bug,
+            # since the programs of its batch draw other flags when they are tried one by one.
+            self._finished_seconds = finished
+            self._deadline = max(self._deadline, time.monotonic() + self._limits.task_seconds)
 
     def _send(self, message: WorkerConfig | Task) -> None:
         # If the worker is dead, the next `receive` or `inspect` reports that.

@@ -58,11 +58,14 @@ class Attempt:
 
 
 @dataclass(slots=True)
-class _Sleeps:
-    """What the commands that succeeded have shown of how long they sleep."""
+class _Habits:
+    """What the commands have shown so far. All copies of a toolchain share it."""
 
-    longest: float = 0.0
-    is_known: bool = False
+    longest_sleep: float = 0.0
+    """That of any command that succeeded."""
+    sleep_is_known: bool = False
+    compiler_hangs: bool = False
+    """Whether one program has met the compiler's limit, and no thorough build has ended since."""
 
 
 class Toolchain:
@@ -75,7 +78,7 @@ class Toolchain:
         """Raises `SetupError` if a command is not installed."""
         self.description = description
         self.source_name = f"case{description.emitter.suffix}"
-        self._sleeps = _Sleeps()
+        self._habits = _Habits()
         self._unflagged = self
         self._proven: dict[str, list[Runner] | str] = {}
         """For each machine, by its flag or else its level, the runners that work or why none does."""
@@ -157,6 +160,8 @@ class Toolchain:
             printed, log = [], ""
             for command in self._build_commands(level, extra + (counters.arguments if counters else ())):
                 build = self._run(command, folder, self._limits(scale, programs, thorough=thorough))
+                if thorough or (build.timed_out and programs == 1):
+                    self._habits.compiler_hangs = build.timed_out
                 log += build.errors
                 if not build.succeeded:
                     return Attempt(build, log=log)
@@ -170,11 +175,13 @@ class Toolchain:
                 found = found or {}
             limits = self._limits(scale, programs, thorough=thorough, running=True)
             if level in self.description.compile_only:
-                self._sleeps.is_known |= self.description.compile_only.issuperset(self.description.levels)
+                self._habits.sleep_is_known |= self.description.compile_only.issuperset(
+                    self.description.levels
+                )
                 built = Attempt(build, None, found, log)
                 return self._on_machine(built, level, folder, limits, expected, runners)
             run = self._run(self._run_command(level, extra), folder, limits)
-        self._sleeps.is_known |= run.succeeded
+        self._habits.sleep_is_known |= run.succeeded
         return Attempt(build, run, found, log)
 
     def _on_machine(
@@ -302,7 +309,7 @@ class Toolchain:
             # Most likely a person or the kernel's out-of-memory killer did it, so it must happen twice.
             finished = run_limited(command, folder, limits)
         if finished.succeeded:
-            self._sleeps.longest = max(self._sleeps.longest, finished.longest_sleep)
+            self._habits.longest_sleep = max(self._habits.longest_sleep, finished.longest_sleep)
         else:
             require_sound_machine(finished, folder, limits)
         return finished
@@ -327,12 +334,16 @@ class Toolchain:
 
     def _limits(self, scale: int, programs: int, *, thorough: bool, running: bool = False) -> CommandLimits:
         given, factor = self.description.limits, _THOROUGH_FACTOR if thorough else 1
-        sleep_seconds = factor * max(given.sleep_seconds, _SLEEP_FACTOR * self._sleeps.longest)
+        sleep_seconds = factor * max(given.sleep_seconds, _SLEEP_FACTOR * self._habits.longest_sleep)
         output = given.output_mb * _MEGABYTE * programs
+        seconds = given.run_seconds if running else given.compile_seconds
+        if self._habits.compiler_hangs and not (running or thorough):
+            # Shrinking a hang waits for the limit dozens of times, and a thorough build has the last word.
+            seconds = max(1, seconds // _THOROUGH_FACTOR)
         return CommandLimits(
-            cpu_seconds=(given.run_seconds if running else given.compile_seconds) * scale * factor,
+            cpu_seconds=seconds * scale * factor,
             sleep_seconds=sleep_seconds
-            if self._sleeps.is_known
+            if self._habits.sleep_is_known
             else max(sleep_seconds, _FIRST_SLEEP_SECONDS),
             memory_bytes=given.memory_mb * _MEGABYTE,
             output_bytes=output,

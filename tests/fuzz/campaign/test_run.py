@@ -1,6 +1,8 @@
 import os
 import signal
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -210,6 +212,19 @@ def test_a_program_that_defeats_its_worker_is_reported(
     assert message in finding.report.read_text()
     assert read_case(finding.case).text == generate(THIRD, Profile(size=3, inputs=1)).text
     assert not (tmp_path / "out-corpus").exists()
+
+
+def test_a_worker_whose_commands_keep_ending_is_not_taken_for_hung(campaign, toy, monkeypatch):
+    def slow_builds():
+        end = time.monotonic() + 3
+        while time.monotonic() < end:
+            subprocess.run([sys.executable, "-S", "-c", "sum(range(10**6))"], check=True)
+            time.sleep(0.1)
+
+    monkeypatch.setattr("fuzz.campaign.workers.local._INSPECTION_SECONDS", 0.1)
+    toy.before_run = lambda subject, thorough: subject.source.seed == THIRD and slow_builds()
+    overview = campaign(count=6, limits=WorkerLimits(task_seconds=2, program_seconds=0))
+    assert (overview.tally.programs, overview.findings) == (6, [])
 
 
 def test_a_seed_that_defeats_the_generator_is_reported(campaign, monkeypatch):

@@ -116,6 +116,18 @@ def test_programs_that_a_hang_kept_from_running_are_not_counted(wrapped, monkeyp
     assert (batch.tally.programs, batch.tally.cut_short, len(batch.hits)) == (1, 3, 1)
 
 
+def test_first_tries_get_less_time_while_the_compiler_hangs(wrapped, tmp_path):
+    script = f'ulimit -t >> {tmp_path}/limits; if grep -q 4242 "$1"; then kill -XCPU $$; fi'
+    hanging, other = (Subject.parse(Source(f"begin write({number}) end.")) for number in (4242, 1))
+    with Judge([wrapped(script)]) as judge:
+        target = judge.targets["mine"]
+        (tmp_path / "limits").write_text("")
+        for subject, thorough in (hanging, False), (hanging, False), (other, True), (other, False):
+            target.run(subject, target.cells(subject)[:1], thorough=thorough)
+    limits = (tmp_path / "limits").read_text().split()
+    assert limits[0] == limits[-1] == "10" and "2" in limits and "50" in limits
+
+
 def test_a_damaged_neighbour_makes_the_case_invalid(tmp_path, clean_judge):
     write_case(path := tmp_path / "case.mica", Case("begin end.\n", neighbours=(Source("begin x end."),)))
     result = check_case(path, clean_judge)
