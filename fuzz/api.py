@@ -12,7 +12,7 @@ from fuzz.generate.profile_file import load_profile
 from fuzz.generate.strategies import programs
 from fuzz.judge.judge import Judge
 from fuzz.subject import CORPUS_STEPS, Source, Subject
-from fuzz.targets.base import Abort, Attachment, CellResult, FailedBuild, FurtherChecks, Target
+from fuzz.targets.base import Abort, Attachment, CellResult, FailedBuild, FurtherChecks, Target, Unrun
 from mica.outcome import Access, Limit, Outcome, Trap, TrapKind
 from mica.syntax.errors import CompileError
 
@@ -38,6 +38,7 @@ __all__ = [
     "Target",
     "Trap",
     "TrapKind",
+    "Unrun",
     "check",
     "generate",
     "load",
