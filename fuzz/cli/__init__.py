@@ -1,5 +1,7 @@
 """The `mica-fuzz` command. Each subcommand is the `command` of the module with its name."""
 
+import atexit
+import gc
 import importlib
 import time
 from typing import Any
@@ -75,5 +77,9 @@ def _group() -> None:
 
 
 def main() -> None:
+    # By default Python collects after 700 allocations, and would scan the imported modules again and again.
+    gc.set_threshold(30_000)
+    # It would also collect them all as it exits.
+    atexit.register(gc.freeze)
     with guarded_streams():
         _group(prog_name="mica-fuzz")

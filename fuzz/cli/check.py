@@ -1,15 +1,15 @@
 """`mica-fuzz check`."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import click
 
-from fuzz.campaign.case_reports import CaseReports
 from fuzz.cli import options
 from fuzz.cli.results import show_and_exit
 from fuzz.corpus.batch import for_each_case
-from fuzz.corpus.check import check_case
+from fuzz.corpus.check import CaseResult, check_case
 from fuzz.judge.judge import Judge
 
 
@@ -49,6 +49,15 @@ def command(
       mica-fuzz check sum.mica --input "3 4" --target gcc
       mica-fuzz check corpus/found --target gcc --out reports
     """
-    check = CaseReports(out, paths, targets, against).check if out else check_case
+    check = _reporting_check(out, paths, targets, against) if out else check_case
     open_judge = partial(Judge, targets, faults, against=against, waived=waived)
     show_and_exit(for_each_case(partial(check, extra_inputs=inputs), paths, open_judge, jobs), as_json)
+
+
+def _reporting_check(
+    out: Path, paths: tuple[Path, ...], targets: tuple[str, ...], against: str | None
+) -> Callable[..., CaseResult]:
+    # Reports need the shrinker and most of a campaign, which a plain check should not wait to import.
+    from fuzz.campaign.case_reports import CaseReports
+
+    return CaseReports(out, paths, targets, against).check

@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from typing import NoReturn
 
 from fuzz.errors import SetupError
 from fuzz.processes.sandbox.watchdog import Death, Done, Watchdog
@@ -24,7 +25,7 @@ _REPLACE_ME = 75
 """The exit status of a child that has done its share of jobs."""
 
 
-def serve(load: Callable[..., type[BaseException]]) -> None:
+def serve(load: Callable[..., type[BaseException]]) -> NoReturn:
     """Serves jobs until the client goes away.
 
     The first command-line argument is the connection's descriptor, and `load` is given the others. It loads
@@ -33,12 +34,17 @@ def serve(load: Callable[..., type[BaseException]]) -> None:
     """
     descriptor, *arguments = sys.argv[1:]
     connection = Connection(int(descriptor))
+    # Loading makes little garbage. The IR is full of cycles, so collecting in the middle of a job finds
+    # little and costs much.
+    gc.disable()
     try:
         _fork_children(connection, load(*arguments))
     except ImportError as error:
         connection.send(SetupError(f"the compiler cannot be loaded: {error}"))
     except (MemoryError, OSError) as error:
         connection.send(_shortage(str(error) or "out of memory"))
+    # The client waits for this exit, and Python's own would first take every module apart.
+    os._exit(0)
 
 
 def _shortage(reason: str) -> SetupError:
@@ -74,8 +80,6 @@ def _do_jobs(connection: Connection, watchdog: Watchdog, spent: float, shortage:
     """Each request is a generator function and its arguments, or None to ask for a fresh child."""
     signal_when_orphaned(signal.SIGKILL)
     watchdog.install()
-    # The IR is full of cycles, so collecting in the middle of a job finds little and costs much.
-    gc.disable()
     try:
         for _ in range(_JOBS_PER_CHILD):
             request = pickle.loads(connection.recv_bytes())

@@ -36,7 +36,11 @@ def numbers(version: str) -> list[int]:
 def _releases(names: str, folders: tuple[str, ...]) -> list[Release]:
     files = (file for folder in folders if os.path.isabs(folder) for file in sorted(Path(folder).glob("*")))
     found: dict[str, Release] = {}
+    # One binary often has several names, and /bin is a link to /usr/bin. Only its first name is asked.
+    binaries: dict[str, Path] = {}
     for file in (each for each in files if re.fullmatch(names, each.name)):
+        binaries.setdefault(os.path.realpath(file), file)
+    for file in binaries.values():
         with scratch_folder() as folder:
             printed = run_limited([str(file), "--version"], folder, _LIMITS)
         if printed.succeeded and (version := re.search(r" (\d+(?:\.\d+)+)", printed.output)):
