@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -8,6 +9,19 @@ from hypothesis import HealthCheck, settings
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=20, derandomize=True, **_COMMON)
 settings.register_profile("long", max_examples=2000, derandomize=False, print_blob=True, **_COMMON)
+
+
+# The tests start Python hundreds of times. Without cached bytecode each start compiles the project again, and
+# each of Mica's sandboxes also inserts its probes again, which triples the cost of starting one.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# As in a campaign's workers: by default the collector would scan the programs' trees again and again.
+gc.set_threshold(30_000)
+
+
+def pytest_collection_finish():
+    """The collected tests last for the whole session, so the collector need not scan them."""
+    gc.freeze()
 
 
 def pytest_configure(config):
