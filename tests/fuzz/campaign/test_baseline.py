@@ -72,6 +72,8 @@ def test_another_bug_with_the_same_signature_is_new(campaign, toy, tmp_path):
     for name, operator in ("first", "xor"), ("out", "div"):
         (tmp_path / f"{name}-corpus").mkdir()
         (tmp_path / f"{name}-corpus/{operator}.mica").write_text(f"begin write(12345 {operator} 1) end.")
+    # A generated program could fail in the same way on both nights, so only the cases are spoiled.
+    toy.is_wrong = lambda subject, thorough: subject.source.seed is None and "12345" in subject.text
     toy.bugs = {"12345": "fold"}
     overview = campaign(count=1, baseline=campaign(count=1, out="first").folder)
     assert overview.verdict == "1 new finding, 0 seen before and 1 gone, in 1 program"

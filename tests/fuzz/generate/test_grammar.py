@@ -3,6 +3,8 @@
 import re
 import typing
 from collections import Counter
+from dataclasses import replace
+from itertools import groupby
 
 import pytest
 
@@ -10,6 +12,7 @@ from fuzz.generate import generate
 from fuzz.generate.core.features import FEATURES
 from fuzz.generate.core.grammar import PRODUCTIONS, Production, Symbol
 from fuzz.generate.core.profile import Profile
+from fuzz.subject import Subject
 from mica.analysis.owner import Analyses
 from mica.ir.lower import lower
 from mica.opt.pipeline import check_order
@@ -86,8 +89,19 @@ def test_a_share_of_programs_trap_in_every_way_and_after_printing_their_state(sa
     assert sum(bool(outcome.output) for outcome in trapped) >= 0.98 * len(trapped)
 
 
+def depends_on_the_input(sample):
+    if not sample.kernels or len(sample.inputs) > 1:
+        return len(set(sample.outcomes)) > 1
+    # Kernels that never trap get all their calls in one input. Each line has a kernel's number and arguments.
+    for _, lines in groupby(sample.inputs[0].splitlines(), lambda line: line.split()[0]):
+        calls = Subject(replace(sample.source, inputs=tuple(lines)), sample.program)
+        if len(set(calls.outcomes)) > 1:
+            return True
+    return False
+
+
 def test_outcomes_depend_on_the_input(samples):
-    assert sum(len(set(sample.outcomes)) > 1 for sample in samples) >= 0.98 * COUNT
+    assert sum(map(depends_on_the_input, samples)) >= 0.98 * COUNT
 
 
 def test_awkward_shapes_occur(samples):
@@ -143,8 +157,9 @@ SIGNS = {
 
 @pytest.mark.parametrize("feature", SIGNS)
 def test_a_feature_can_be_left_out(feature):
-    everything = tuple(name for name in FEATURES if name not in ("layout", "kernels", "nests"))
-    profile = Profile(always=everything, never=("layout", "nests"))
+    # Always having kernels, nests or vectors would leave no program from the grammar.
+    everything = tuple(name for name in FEATURES if name not in ("layout", "kernels", "nests", "vectors"))
+    profile = Profile(size=25, always=everything, never=("layout", "nests"))
     assert any(re.search(SIGNS[feature], generate(seed, profile).text) for seed in range(100))
     assert not any(
         re.search(SIGNS[feature], generate(seed, profile.without([feature])).text) for seed in range(12)

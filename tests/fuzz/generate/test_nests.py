@@ -11,7 +11,7 @@ from fuzz.emit import emit
 from fuzz.generate import generate
 from fuzz.generate.core.grammar import PRODUCTIONS, Symbol
 from fuzz.generate.core.profile import Profile
-from fuzz.generate.seeds import PERIOD, campaign_seed, gives_nests, kernel_number, with_few
+from fuzz.generate.seeds import PERIOD, campaign_seed, gives_nests, gives_vectors, kernel_number, with_few
 from fuzz.subject import Subject
 from mica.reference.hooks import HookedRun
 from mica.tree import nodes, walk
@@ -165,14 +165,16 @@ def test_a_large_program_spreads_its_nests_over_runs():
     assert all(routine.body[0] in executed for routine in nests_of(sample.program))
 
 
-def test_a_campaign_can_pass_over_most_nests_and_keep_its_kernels():
+def test_a_campaign_can_pass_over_most_nests_and_vectors_and_keep_its_kernels():
     profile, seeds = Profile(), [campaign_seed(1, index) for index in range(2000)]
     few = [with_few(seed, profile) for seed in seeds]
-    assert 0.4 < sum(gives_nests(seed, profile) for seed in seeds) / len(seeds) < 0.48
-    assert 0.01 < sum(gives_nests(seed, profile) for seed in few) / len(seeds) < 0.05
+    unwanted = {seed for seed in (*seeds, *few) if gives_nests(seed, profile) or gives_vectors(seed, profile)}
+    assert 0.4 < len(unwanted.intersection(seeds)) / len(seeds) < 0.48
+    assert 0.01 < len(unwanted.intersection(few)) / len(seeds) < 0.05
+    assert 0.4 < sum(gives_nests(seed, profile) for seed in unwanted) / len(unwanted) < 0.6
     assert [seed % PERIOD for seed in few] == [seed % PERIOD for seed in seeds]
-    assert all(old == new for old, new in zip(seeds, few, strict=True) if not gives_nests(old, profile))
-    assert not any(gives_nests(seed, profile) for seed in seeds if kernel_number(seed, profile) is not None)
+    assert all(old == new for old, new in zip(seeds, few, strict=True) if old not in unwanted)
+    assert all(kernel_number(seed, profile) is None for seed in unwanted)
     assert [with_few(seed, NESTS) for seed in seeds] == seeds
 
 

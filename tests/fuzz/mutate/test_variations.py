@@ -153,19 +153,18 @@ def test_a_variation_has_no_omitted_feature_but_its_parents():
 
 
 def test_varied_nests_seldom_trap():
-    parents = [
-        generate(seed, Profile(always=("nests",), never=("large_arrays",))).source for seed in range(2)
-    ]
-    samples = [sample for parent in parents for sample in variations(parent, 5)]
-    assert len(samples) >= 7 and trapping_share(samples) < 0.2
+    """Traps are allowed in 15% of them, so a few samples could not tell that from too many."""
+    profile = Profile(always=("nests",), never=("large_arrays",))
+    parents = [generate(seed, profile).source for seed in range(4)]
+    samples = list(filter(None, (vary(parents[seed % 4], seed, Profile(), PARENTS) for seed in range(80))))
+    assert len(samples) >= 56 and trapping_share(samples) < 0.2
 
 
 def test_a_store_that_nothing_reads_is_printed():
-    samples = variations(Source("var a, b: int32; begin read(a); b := a *% 3 end.", ("5",)), 20)
-    assert (
-        sum(all(outcome.output for outcome in sample.outcomes if not outcome.trap) for sample in samples)
-        >= 17
-    )
+    samples = variations(Source("var a, b: int32; begin read(a); b := a *% 3 end.", ("5",)), 400)
+    # In about one of ten, a mutation deletes the store or makes something read it.
+    printing = [each for each in samples if all(run.output for run in each.outcomes if not run.trap)]
+    assert len(printing) >= 0.85 * 400
 
 
 def test_a_large_parent_is_sliced():

@@ -18,6 +18,7 @@ from fuzz.shrink.passes import (
     statements,
     types,
     variables,
+    vectors,
 )
 from fuzz.subject import CORPUS_STEPS, FUZZING_STEPS, Source, Subject
 from mica.syntax.lexer import scan
@@ -252,6 +253,35 @@ CASES = [
         types.unify,
         "var a: int8; b: int32; begin write(a, b) end.",
         "var a, b: int32; begin write(a, b) end.",
+    ),
+    case(
+        expressions.hoist_into_output,
+        "var a: int16x4; begin write(a[1] < 0, -a) end.",
+        "var a: int16x4; begin write(a[1] < 0, a) end.",
+    ),
+    case(
+        vectors.replace_by_part,
+        "var a, b: int16x4; begin write(-(a xor b)) end.",
+        "var b: int16x4; begin write(b) end.",
+    ),
+    case(
+        vectors.make_splats,
+        "var a: int16x4; begin write(a xor int16x4(1, 2, 3, 4)) end.",
+        "var a: int16x4; begin write(a xor int16x4(2)) end.",
+    ),
+    case(
+        vectors.halve_lanes,
+        "var a: int16x8; begin read(a); write(a) end.",
+        "var a: int16x4; begin read(a); write(a) end.",
+        given="1 2 3 4 5 6 7 8",
+        then="5 6 7 8",
+    ),
+    case(
+        vectors.zero_lanes,
+        "var a: int16x4; begin read(a); write(a) end.",
+        "var a: int16x4; begin read(a); write(a) end.",
+        given="1 2 3 4",
+        then="0 0 3 4",
     ),
 ]
 BESIDE_THE_TEXT = [
