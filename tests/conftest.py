@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import tomli_w
 from hypothesis import HealthCheck, settings
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
@@ -58,3 +59,20 @@ def mica_fuzz(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def aimed(tmp_path):
+    """Gives the option for a campaign of small programs, which all have these features.
+
+    They are from the grammar unless the features say otherwise. Nothing is screened or varied beside them.
+    """
+
+    def aimed(*features, size=12, **weights):
+        never = sorted({"kernels", "nests", "vectors", "damage", "layout", "pass_orders"} - set(features))
+        profile = {"size": size, "inputs": 2, "screened": 0, "variations": 0, "never": never}
+        path = tmp_path / "aimed.toml"
+        path.write_text(tomli_w.dumps(profile | {"always": list(features), "weights": weights}))
+        return f"--profile={path}"
+
+    return aimed

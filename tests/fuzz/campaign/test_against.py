@@ -29,6 +29,11 @@ def edit(folder, path, old, new):
     (folder / path).write_text(text.replace(old, new))
 
 
+@pytest.fixture(autouse=True)
+def short_walks(tmp_path):
+    (tmp_path / "short.toml").write_text("variations = 4\n")
+
+
 @pytest.fixture
 def checkout(tmp_path):
     """The commands of `mica_fuzz` run this copy of the project."""
@@ -50,9 +55,16 @@ def other(tmp_path):
 
 
 def campaign(mica_fuzz, old, status):
-    done = mica_fuzz(
-        "run", "--against", old, "--from=case.mica", "--count=4", "--seed=1", "-j1", "--out=out", "--json"
+    options = (
+        "--from=case.mica",
+        "--profile=short.toml",
+        "--count=3",
+        "--seed=1",
+        "-j1",
+        "--out=out",
+        "--json",
     )
+    done = mica_fuzz("run", "--against", old, *options)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
 

@@ -11,10 +11,13 @@ PROGRAM = "var a: int32;\nbegin\n  read(a);\n  writeln(a * 3, a * 3)\nend.\n"
 
 
 def test_a_seed_gives_the_same_program_anywhere_and_it_checks(mica_fuzz, tmp_path):
-    printed = mica_fuzz("gen", "--seed", 8, PYTHONHASHSEED="1").stdout
-    assert mica_fuzz("gen", "--seed", 7, "--count", 2, "--out", "a b", PYTHONHASHSEED="2").returncode == 0
+    printed = mica_fuzz("gen", "--seed=8", "--size=10", PYTHONHASHSEED="1").stdout
+    assert (
+        mica_fuzz("gen", "--seed=7", "--size=10", "--count=2", "--out=a b", PYTHONHASHSEED="2").returncode
+        == 0
+    )
     assert (tmp_path / "a b/seed-8.mica").read_text() == printed != (tmp_path / "a b/seed-7.mica").read_text()
-    assert "gen --seed 8 --size 50" in printed
+    assert "gen --seed 8 --size 10" in printed
     checked = mica_fuzz("check", "a b")
     assert (checked.returncode, checked.stdout) == (0, "2 cases: 2 passed\n")
 

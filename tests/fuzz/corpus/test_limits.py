@@ -68,8 +68,10 @@ def test_record_lower_waives_a_broken_rule_until_it_holds_again(tmp_path, clean_
 
 def test_a_rule_is_waived_for_a_whole_campaign(tmp_path, mica_fuzz):
     (tmp_path / "case.mica").write_text(COMMUTED)
+    (tmp_path / "short.toml").write_text("variations = 8\n")
     run = (
         "run",
+        "--profile=short.toml",
         "--from=case.mica",
         "--count=2",
         "-j1",

@@ -76,8 +76,12 @@ def test_the_manual_quotes_the_example_and_names_the_whole_interface():
 
 
 @needs_node
-def test_the_example_conforms(mica_fuzz):
-    done = mica_fuzz("conform", "--target", DOCS / "examples" / "javascript.toml")
+def test_the_example_conforms(mica_fuzz, tmp_path):
+    # Running a program finds its syntax errors too, so each of the many builds starts Node.js only once.
+    path, check = Path(copy_example(tmp_path)), '"node", "--check"'
+    assert check in path.read_text()
+    path.write_text(path.read_text().replace(check, '"true"'))
+    done = mica_fuzz("conform", "--target", path)
     assert done.returncode == 0 and "right: generated programs" in done.stdout
 
 

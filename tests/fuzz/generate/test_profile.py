@@ -11,7 +11,8 @@ TEXT = '# Schön\nsize = 20\nnever = ["goto", "floats"]\ninteger_types = ["uint8
 
 @pytest.mark.parametrize("name", built_in_profiles())
 def test_built_in_profiles_give_programs_that_pass(name, clean_judge):
-    assert clean_judge.check(generate(1, load_profile(name))) == []
+    # The profiles differ in the grammar, so a program of kernels or nests would hardly test them.
+    assert clean_judge.check(generate(1, load_profile(name).without(["kernels", "nests"]))) == []
 
 
 def test_the_default_profile_is_the_default():

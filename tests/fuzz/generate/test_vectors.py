@@ -9,7 +9,6 @@ from fuzz.generate.core.lanes import shuffle_mask
 from fuzz.generate.core.profile import Profile
 from fuzz.generate.kernels.program import kernel_weights
 from fuzz.generate.seeds import gives_vectors, with_few
-from fuzz.judge.judge import Judge
 from fuzz.mutate import vary
 from fuzz.shrink import shrink
 from fuzz.subject import Subject
@@ -34,13 +33,12 @@ def intrinsics(subject):
 
 
 @pytest.mark.parametrize("name", PRODUCTIONS)
-def test_the_expected_outcomes_are_those_of_the_printed_program_and_of_mica(name):
+def test_the_expected_outcomes_are_those_of_the_printed_program_and_of_mica(name, clean_judge):
     weights = tuple((each, int(each == name)) for each in PRODUCTIONS)
     sample = generate(1, Profile(always=("vectors",), weights=weights, size=10))
     assert set(sample.productions) == {name}
     assert Subject.parse(sample.source).outcomes == tuple(run.outcome for run in sample.expected)
-    with Judge(["mica"], []) as judge:
-        assert not judge.screen(sample).mismatches
+    assert not clean_judge.screen(sample).mismatches
 
 
 def test_programs_reach_every_operation_and_every_type(samples):

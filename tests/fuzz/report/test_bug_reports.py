@@ -130,9 +130,9 @@ def test_gcc_gets_a_guilty_pass_and_never_judges_itself(tmp_path, mica_fuzz):
     assert re.match("Confirmed. .*clang", verdict) or "No other C compiler" in verdict
 
 
-def test_a_campaign_s_commands_work_after_its_folder_is_moved(tmp_path, mica_fuzz):
-    options = "--fault=subtraction-commutes", "--fail-fast", "--seed=1", "--jobs=1", "--corpus=corpus"
-    assert mica_fuzz("run", *options, "--out=night").returncode == 1
+def test_a_campaign_s_commands_work_after_its_folder_is_moved(tmp_path, mica_fuzz, aimed):
+    options = "--fault=unused-volatile-read-deleted", "--fail-fast", "--seed=1", "--jobs=1", "--corpus=corpus"
+    assert mica_fuzz("run", *options, aimed("volatile"), "--out=night").returncode == 1
     shutil.rmtree(tmp_path / "corpus")
     moved = (tmp_path / "night").rename(tmp_path / "artifact")
     for page in moved / "summary.md", next(moved.glob("findings/*.md")):

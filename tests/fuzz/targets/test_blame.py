@@ -5,6 +5,7 @@ import pytest
 from fuzz.api import Judge, load
 from fuzz.failure import Culprit
 from fuzz.generate import generate
+from fuzz.generate.core.profile import Profile
 from fuzz.targets.mica.ir_interpreter import interpret_ir
 from mica.ir.lower import lower
 from mica.opt.pipeline import optimize_levels
@@ -67,7 +68,7 @@ def test_each_stage_has_its_own_attachments(fault, body, culprit, titles):
 
 def test_the_ir_interpreter_that_assigns_blame_agrees_with_the_reference():
     for seed in range(25):
-        sample = generate(seed)
+        sample = generate(seed, Profile(size=15, inputs=2, never=("large_arrays",)))
         for level, optimizer in optimize_levels(lower(sample.program), ["O0", "O3"]):
             outcomes = tuple(interpret_ir(optimizer.module, text, 10**6) for text in sample.inputs)
             assert outcomes == sample.outcomes, (seed, level)

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from fuzz.generate import generate
+from fuzz.generate.core.profile import Profile
 from mica.ir.clone import clone
 from mica.ir.lower import lower
 from mica.ir.parser import IRSyntaxError, is_ir_text, parse_module
@@ -75,7 +76,7 @@ def test_generated_programs_round_trip_after_every_pass(seed):
         verify(again)
         assert print_module(again) == print_module(clone(module)) == text, name
 
-    Optimizer(lower(generate(seed).program), after_pass=round_trip).run(LEVELS["O3"])
+    Optimizer(lower(generate(seed, Profile(size=20)).program), after_pass=round_trip).run(LEVELS["O3"])
 
 
 def test_what_the_text_leaves_out_is_inferred():

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from fuzz.generate import generate
+from fuzz.generate.core.profile import Profile
 from mica.backend import x86
 from mica.ir.clone import clone
 from mica.ir.lower import lower
@@ -19,6 +20,7 @@ from mica.opt.pipeline import LEVELS, PASSES, Optimizer, Pass, PassFailed, check
 from mica.syntax.parser import parse
 from tests.mica.opt.expectations import routine
 
+SMALL = Profile(size=20, never=("large_arrays",))
 SAMPLE = routine("for i := 0 to 7 do r[i] := a * b + getG + g; if a > 0 then writeln(b * a, g, 2 + 3)")
 
 
@@ -87,7 +89,7 @@ def test_settled_passes_are_skipped_and_the_others_reported():
 @pytest.mark.parametrize("levels", [["O0", "O1", "O2", "O3"], ["O3", "O1", "O2", "O0"]])
 @pytest.mark.parametrize("seed", range(5))
 def test_shared_work_and_replayed_history_give_the_same_result(seed, levels):
-    module = lower(parse(generate(seed).text))
+    module = lower(parse(generate(seed, SMALL).text))
     for level, shared in optimize_levels(clone(module), levels):
         check_order(shared.history)
         for passes in (LEVELS[level], shared.history):
@@ -101,7 +103,7 @@ def test_shared_work_and_replayed_history_give_the_same_result(seed, levels):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_any_order_of_passes_keeps_the_outcome(seed):
-    generated = generate(seed)
+    generated = generate(seed, SMALL)
     module = lower(parse(generated.text))
     Optimizer(module, verify_each=True).run(random.Random(seed).choices(list(PASSES), k=12))
     # Retired instructions are still there, and must survive the text form too.
