@@ -12,7 +12,7 @@ from mica.syntax.parser import parse
 from mica.tree import walk
 from mica.tree.intrinsics import Form, Operation
 from mica.tree.nodes import Intrinsic, Routine
-from mica.tree.types import FLOAT64, Array, Scalar, Type, Vector, with_sign
+from mica.tree.types import FLOAT64, Array, Scalar, Type, Vector, lane_of, with_sign
 
 _FUNNEL = (
     "u := U({count}) and LAST; if u = 0 then exit({whole}); result := T(U(a) shl {up} or U({low}) shr {down})"
@@ -55,7 +55,7 @@ def definition(node: Intrinsic) -> Routine:
     names = "abc" if len(node.arguments) <= 3 else [f"a{at}" for at in range(len(node.arguments))]
     parameters = [f"{name}: {_spelled(each.type)}" for name, each in zip(names, node.arguments, strict=False)]
     name = f"{node.operation.name.lower()}_{node.type.name}"
-    lane = _lane(node.arguments[0].type)
+    lane = lane_of(node.type if node.operation is Operation.LOAD else node.arguments[0].type)
     if node.operation is Operation.LOAD:
         parameters[0] = f"var {parameters[0]}"
     if isinstance(node.type, Vector):
@@ -130,7 +130,7 @@ def _applied(operation: Operation, *operands: str) -> str:
 
 def _reinterpretation(source: Type, result: Type) -> str:
     """Lane 0 holds the lowest bits, whatever the order of bytes in memory."""
-    old, new = _lane(source), _lane(result)
+    old, new = lane_of(source), lane_of(result)
     given, made = "a[{}]" if source is not old else "a", "r[i]" if result is not new else "result"
     if new.size <= old.size:
         parts = old.size // new.size
@@ -141,12 +141,6 @@ def _reinterpretation(source: Type, result: Type) -> str:
             f"{new.name}(U({given.format(f'i * {parts} + {at}')})) shl {at * old.bits}" for at in range(parts)
         )
     return f"for i := 0 to {result.size // new.size - 1} do {made} := {value}"
-
-
-def _lane(type: Type) -> Scalar:
-    lane = type.element if isinstance(type, Array) else type
-    assert isinstance(lane, Scalar)
-    return lane
 
 
 def _spelled(type: Type) -> str:

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Number, Operator, Statement, Variable
-from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar, Type, Vector
+from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar, Type, lane_of
 
 Operand: TypeAlias = Expression | Variable | Number
 
@@ -35,7 +35,7 @@ def scalar_type(node: Expression | Variable) -> Scalar:
 
 def lane_type(node: Expression | Variable) -> Scalar:
     """The type of a scalar, or of a vector's lanes."""
-    return node.type.element if isinstance(node.type, Vector) else scalar_type(node)
+    return lane_of(node.type)
 
 
 def zero(type: Scalar) -> Literal:

@@ -11,7 +11,7 @@ from typing import Any
 from mica.reference.arithmetic import EXACT, square_root, wrap
 from mica.tree.intrinsics import Form, Operation
 from mica.tree.nodes import Intrinsic, Number, Operator
-from mica.tree.types import FLOAT64, Scalar, Type, Vector
+from mica.tree.types import FLOAT64, Scalar, Vector, lane_of
 
 Lanes = tuple[Number, ...]
 
@@ -58,7 +58,7 @@ def compute(node: Intrinsic, values: Sequence[Any]) -> Any:
     operation, result, first = node.operation, node.type, values[0]
     if operation.form is Form.SPECIAL:
         return _special(node, values)
-    lane = _lane(node.arguments[0].type)
+    lane = lane_of(node.arguments[0].type)
     exact = _exact(operation.combines_with if operation.form is Form.REDUCTION else operation, lane)
     if operation.form is Form.REDUCTION:
         return wrap(reduce(exact, first), lane)
@@ -73,12 +73,6 @@ def _exact(operation: Operation, lane: Scalar) -> Callable[..., Any]:
     return partial(_ON_BITS[operation], lane) if operation in _ON_BITS else _AS_ON_SCALARS[operation]
 
 
-def _lane(type: Type) -> Scalar:
-    lane = type.element if isinstance(type, Vector) else type
-    assert isinstance(lane, Scalar)
-    return lane
-
-
 def _wrapped(values: Any, lane: Scalar) -> Lanes:
     low, span = lane.low, 1 << lane.bits
     return tuple([(each - low) % span + low for each in values])
@@ -86,7 +80,7 @@ def _wrapped(values: Any, lane: Scalar) -> Lanes:
 
 def _special(node: Intrinsic, values: Sequence[Any]) -> Any:
     result, first = node.type, values[0]
-    lane, source = _lane(result), _lane(node.arguments[0].type)
+    lane, source = lane_of(result), lane_of(node.arguments[0].type)
     match node.operation:
         case Operation.BUILD:
             return tuple(values)

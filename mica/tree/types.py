@@ -130,6 +130,13 @@ class Record:
 Type: TypeAlias = Scalar | Array | Record
 
 
+def lane_of(type: Type) -> Scalar:
+    """The type of a vector's lanes. A scalar counts as a vector of one lane."""
+    lane = type.element if isinstance(type, Vector) else type
+    assert isinstance(lane, Scalar)
+    return lane
+
+
 def with_sign(type: Scalar, signed: bool) -> Scalar:
     """The signed or the unsigned integer type of the same width."""
     return next(other for other in INTEGERS if (other.size, other.signed) == (type.size, signed))

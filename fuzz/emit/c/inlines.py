@@ -13,11 +13,11 @@ from fuzz.emit.c.arithmetic import Arithmetic
 from fuzz.emit.c.dialect import Dialect
 from fuzz.emit.c.recipes import Recipe, Recipes
 from fuzz.emit.c.spelling import Spelling
-from fuzz.emit.c.vector_types import Operand, lane_of, type_name, vector
+from fuzz.emit.c.vector_types import Operand, type_name, vector
 from fuzz.emit.choices import ChosenSpellings
 from fuzz.emit.code import Binding, Code
 from mica.tree.intrinsics import Form, Operation
-from mica.tree.types import FLOAT64, Vector
+from mica.tree.types import FLOAT64, Vector, lane_of
 
 ALWAYS_INLINE = "__attribute__((always_inline)) "
 

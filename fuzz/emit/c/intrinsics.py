@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from fuzz.emit.c.arithmetic import SIGNS, Value, infix
 from fuzz.emit.c.places import PlacePrinter, address
-from fuzz.emit.c.vector_types import Operand, lane_of, type_name, unaligned_name, unsigned
+from fuzz.emit.c.vector_types import Operand, type_name, unaligned_name, unsigned
 from fuzz.emit.code import Binding, Code
 from mica.reference.arithmetic import EXACT, wrap
 from mica.semantics.intrinsic_rules import constant_lanes
 from mica.tree import nodes, walk
 from mica.tree.intrinsics import Form, Operation
 from mica.tree.nodes import Expression, Intrinsic, Number, Operator, Place
-from mica.tree.types import FLOAT64, Array, Scalar, Vector
+from mica.tree.types import FLOAT64, Array, Scalar, Vector, lane_of
 
 _ARITHMETIC = (Operation.WRAPPING_ADD, Operation.WRAPPING_SUBTRACT, Operation.WRAPPING_MULTIPLY)
 _WRAPPING = (*_ARITHMETIC, Operation.SHL)

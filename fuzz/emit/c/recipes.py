@@ -11,9 +11,9 @@ from fuzz.emit.c import library
 from fuzz.emit.c.arithmetic import SIGNS, Arithmetic, integer
 from fuzz.emit.c.dialect import Dialect
 from fuzz.emit.c.spelling import Spelling
-from fuzz.emit.c.vector_types import Operand, lane_of, lanes_in, type_name, unsigned, vector
+from fuzz.emit.c.vector_types import Operand, lanes_in, type_name, unsigned, vector
 from mica.tree.intrinsics import Form, Operation
-from mica.tree.types import FLOAT64, INT64, UINT8, Vector
+from mica.tree.types import FLOAT64, INT64, UINT8, Vector, lane_of
 
 SHUFFLE_VECTOR = "__builtin_shufflevector"
 LITTLE_ENDIAN = "__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__"

@@ -4,7 +4,7 @@ import re
 from typing import TypeAlias
 
 from fuzz.emit.c.arithmetic import integer, scalar_name
-from mica.tree.types import FLOAT64, VECTORS, Scalar, Vector
+from mica.tree.types import FLOAT64, VECTORS, Scalar, Vector, lane_of
 
 Operand: TypeAlias = Scalar | Vector
 
@@ -34,10 +34,6 @@ def typedefs(text: str) -> list[str]:
 def vector(lane: Scalar, length: int) -> Vector:
     """It may be wider than any of Mica's, as a product of two needs."""
     return VECTORS.get((lane, length)) or Vector(0, length - 1, lane, f"{lane.name}x{length}")
-
-
-def lane_of(type: Operand) -> Scalar:
-    return type.element if isinstance(type, Vector) else type
 
 
 def lanes_in(type: Operand) -> int:

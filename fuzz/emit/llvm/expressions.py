@@ -9,11 +9,11 @@ from fuzz.emit.llvm.integers import Value
 from fuzz.emit.llvm.intrinsics import ON_FLOATS, IntrinsicPrinter
 from fuzz.emit.llvm.plan import is_passed_by_address
 from fuzz.emit.llvm.spelling import Spelling
-from fuzz.emit.llvm.types import lane_of, literal, value_type, width
+from fuzz.emit.llvm.types import literal, value_type, width
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Function, Literal, Name, Operation, Operator, Place
 from mica.tree.operators import DIVISIONS, SHIFTS
-from mica.tree.types import BOOLEAN, FLOAT64, VOID
+from mica.tree.types import BOOLEAN, FLOAT64, VOID, lane_of
 
 
 def _is_logical(node: Expression) -> bool:

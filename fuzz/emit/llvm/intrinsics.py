@@ -11,12 +11,12 @@ from fuzz.emit.llvm.flags import constant, is_not_negative
 from fuzz.emit.llvm.integers import BY_SIGN, OPCODES, Rows
 from fuzz.emit.llvm.places import PlacePrinter
 from fuzz.emit.llvm.spelling import Spelling
-from fuzz.emit.llvm.types import lane_count, lane_of, literal, mangled, shaped, value_type, vector_constant
+from fuzz.emit.llvm.types import lane_count, literal, mangled, shaped, value_type, vector_constant
 from mica.semantics.intrinsic_rules import constant_lanes
 from mica.tree import nodes
 from mica.tree.intrinsics import Form, Operation
 from mica.tree.nodes import Expression, Intrinsic, Literal, Place
-from mica.tree.types import FLOAT64, Scalar, Vector
+from mica.tree.types import FLOAT64, Scalar, Vector, lane_of
 
 Used: TypeAlias = Collection[int]
 """The numbers of the lanes whose values matter. A scalar has the one lane 0."""

@@ -7,10 +7,10 @@ from fuzz.emit.llvm.function import Register
 from fuzz.emit.llvm.integers import IntegerPrinter, Value
 from fuzz.emit.llvm.plan import Plan
 from fuzz.emit.llvm.spelling import Spelling
-from fuzz.emit.llvm.types import has_any_width, is_value, lane_of, value_type, width, zero
+from fuzz.emit.llvm.types import has_any_width, is_value, value_type, width, zero
 from mica.tree import nodes, walk
 from mica.tree.nodes import Expression, Literal, Name, Place, Storage, Variable
-from mica.tree.types import Array, Vector
+from mica.tree.types import Array, Vector, lane_of
 
 
 class PlacePrinter(IntegerPrinter, ABC):

@@ -6,7 +6,7 @@ from functools import cache
 
 from fuzz.emit.llvm.flags import constant
 from mica.tree.nodes import Number
-from mica.tree.types import BOOLEAN, FLOAT64, VOID, Scalar, Type, Vector
+from mica.tree.types import BOOLEAN, FLOAT64, VOID, Scalar, Type, Vector, lane_of
 
 
 def is_value(type: Type) -> bool:
@@ -17,13 +17,6 @@ def is_value(type: Type) -> bool:
 def has_any_width(type: Type) -> bool:
     """Whether it is an integer or a boolean, which may be kept in more or fewer bits than its own."""
     return isinstance(type, Scalar) and type is not FLOAT64
-
-
-def lane_of(type: Type) -> Scalar:
-    """A scalar counts as a vector of one lane."""
-    lane = type.element if isinstance(type, Vector) else type
-    assert isinstance(lane, Scalar)
-    return lane
 
 
 def lane_count(type: Type) -> int:

@@ -19,7 +19,7 @@ from mica.semantics.intrinsic_rules import constant_lanes
 from mica.tree import nodes
 from mica.tree.intrinsics import COUNTED, Form, Operation
 from mica.tree.nodes import Expression, Intrinsic, Literal, Place
-from mica.tree.types import INT32, Scalar, Type, Vector, with_sign
+from mica.tree.types import INT32, Scalar, lane_of, with_sign
 
 _OPERAND = re.compile(r"\{(\d)\}")
 _REPEATABLE = re.compile(r"\((local\.get|\w+\.const) [^()]*\)")
@@ -28,13 +28,13 @@ _REPEATABLE = re.compile(r"\((local\.get|\w+\.const) [^()]*\)")
 def is_printed(node: Intrinsic) -> bool:
     """Whether WebAssembly has instructions for it. Its vectors must fit in a `v128`."""
     if node.operation is Operation.CONVERT:
-        return lanes.conversion(_lane(node.arguments[0].type), _lane(node.type)) is not None
+        return lanes.conversion(lane_of(node.arguments[0].type), lane_of(node.type)) is not None
     return node.operation.form in (Form.SPECIAL, Form.REDUCTION) or _template(node) is not None
 
 
 def _template(node: Intrinsic) -> tuple[str, list[Expression]] | None:
     """The template and the operands of an operation on scalars, or of one that works lane by lane."""
-    operation, operands, lane = node.operation, node.arguments, _lane(node.arguments[0].type)
+    operation, operands, lane = node.operation, node.arguments, lane_of(node.arguments[0].type)
     if isinstance(node.type, Scalar):
         template = on_scalars(operation, lane)
     elif operation in COUNTED and (count := _in_every_lane(operands[-1])):
@@ -53,14 +53,8 @@ def _in_every_lane(count: Expression) -> Expression | None:
             return count.arguments[0]
         case Intrinsic(operation=Operation.AND):
             left, right = map(_in_every_lane, count.arguments)
-            return left and right and nodes.Binary(_lane(count.type), nodes.Operator.AND, left, right)
+            return left and right and nodes.Binary(lane_of(count.type), nodes.Operator.AND, left, right)
     return None
-
-
-def _lane(type: Type) -> Scalar:
-    lane = type.element if isinstance(type, Vector) else type
-    assert isinstance(lane, Scalar)
-    return lane
 
 
 def _is_comparison(node: Expression) -> bool:
@@ -104,7 +98,7 @@ class IntrinsicPrinter(ABC):
 
     def _reduction(self, node: Intrinsic) -> str:
         """Combines the upper half of the lanes with the lower, until one is left."""
-        (vector,), lane = node.arguments, _lane(node.type)
+        (vector,), lane = node.arguments, lane_of(node.type)
         text, joins = self.code(vector), node.operation.combines_with
         if _is_comparison(vector) and vector.type.size == VECTOR_BYTES:
             tests = {Operation.OR: "v128.any_true", Operation.AND: f"{layout(lane)}.all_true"}
@@ -121,7 +115,7 @@ class IntrinsicPrinter(ABC):
         return lanes.extracted(text, 0, lane)
 
     def _special(self, node: Intrinsic) -> str:
-        first, lane = node.arguments[0], _lane(node.type)
+        first, lane = node.arguments[0], lane_of(node.type)
         match node.operation:
             case Operation.BUILD | Operation.SPLAT:
                 return self._built(node)
@@ -147,7 +141,7 @@ class IntrinsicPrinter(ABC):
         return self.code(first)
 
     def _built(self, node: Intrinsic) -> str:
-        lane, values = _lane(node.type), node.arguments
+        lane, values = lane_of(node.type), node.arguments
         if node.operation is Operation.SPLAT and not isinstance(values[0], Literal):
             return f"({layout(lane)}.splat {self.code(values[0])})"
         text = vector_constant([each.value if isinstance(each, Literal) else 0 for each in values], lane)
@@ -159,17 +153,17 @@ class IntrinsicPrinter(ABC):
     def _first_loaded(self, load: Intrinsic) -> str:
         array, index = load.arguments
         assert isinstance(array, Place)
-        return self.memory_operand(nodes.Index(_lane(load.type), array, index))
+        return self.memory_operand(nodes.Index(lane_of(load.type), array, index))
 
     def _mask(self, mask: Expression, lane: Scalar) -> str:
         """Gives lanes of this width, with all bits set where the mask's lane is not 0."""
-        own, text = with_sign(_lane(mask.type), True), self.code(mask)
+        own, text = with_sign(lane_of(mask.type), True), self.code(mask)
         if not _is_comparison(mask):
             text = f"({layout(own)}.ne {text} {vector_constant([0], own)})"
         return lanes.resized(text, own, with_sign(lane, True))
 
     def _converted(self, vector: Expression, target: Scalar) -> str:
-        source = _lane(vector.type)
+        source = lane_of(vector.type)
         extends = target.is_integer and target.size == 2 * source.size and vector.type.size == 8
         if extends and isinstance(vector, Intrinsic) and vector.operation is Operation.LOAD:
             return f"(v128.load{source.bits}x{8 // source.size}{sign(source)} {self._first_loaded(vector)})"
