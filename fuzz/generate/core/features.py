@@ -4,7 +4,7 @@ from mica.tree import nodes, walk
 from mica.tree.intrinsics import Form
 from mica.tree.nodes import Function, Storage, Variable
 from mica.tree.operators import Family
-from mica.tree.types import FLOAT64, Array, Record, Vector, contained_types
+from mica.tree.types import FLOAT64, VECTORS, Array, Record, Vector, contained_types
 
 FEATURES = {
     "floats": "float64 variables and arithmetic",
@@ -23,6 +23,7 @@ FEATURES = {
     "random": "the random function",
     "bit_built_ins": "popcount, rotl, min and the other built-in functions on bits",
     "vectors": "vectors, and programs of kernels that work on them",
+    "wide_vectors": "vectors of more than 128 bits",
     "constants": "named constants",
     "duplicates": "repeated and nearly repeated expressions",
     "pressure": "many values alive at once",
@@ -34,6 +35,7 @@ FEATURES = {
     "layout": "unusual layout, comments and letter case",
     "damage": "damaged copies of the text, for the front end",
 }
+NARROW_VECTOR_BYTES = 16
 _FEATURE_OF: dict[object, str] = {
     Family.DIVISION: "division",
     Family.SHIFT: "shifts",
@@ -54,6 +56,7 @@ _FEATURE_OF: dict[object, str] = {
     Array: "arrays",
     Record: "records",
     FLOAT64: "floats",
+    **{each: "wide_vectors" for each in VECTORS.values() if each.size > NARROW_VECTOR_BYTES},
 }
 
 

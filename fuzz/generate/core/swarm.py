@@ -39,7 +39,7 @@ _PERCENT = {
 }
 _KINDS_OF_TEST = frozenset({"traps", "layout", "pass_orders", "damage"})
 """These features are not constructs. Only a share of programs has each, even without a swarm."""
-_ONLY_IN_KERNELS = frozenset({"vectors", "bit_built_ins"})
+_ONLY_IN_KERNELS = frozenset({"vectors", "wide_vectors", "bit_built_ins"})
 _USUAL_FACTOR = 2
 _FACTORS = (2, 2, 2, 2, 1, 1, 4, 8, 0)
 """A swarm multiplies each production's weight by one of these."""

@@ -51,6 +51,8 @@ _VARYING = re.compile(r"0x[0-9a-f]+|\b(?:v|p|inst|block|func|function\[)\d+|::\w
 class WasmtimeTarget(SandboxedTarget):
     name = "wasmtime"
     gains_little_from = frozenset({"nests"})
+    omitted_features = frozenset({"wide_vectors"})
+    """WebAssembly has none. A case with one still runs, on arrays."""
 
     def __init__(self) -> None:
         try:

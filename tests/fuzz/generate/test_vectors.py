@@ -96,3 +96,10 @@ def test_they_shrink_to_the_operations_and_the_lanes_that_a_failure_needs(sample
         shrunk = shrink(sample, [shuffles_a_product])
         assert count_tokens(shrunk.subject.text) <= 40, shrunk.subject
         assert len(shrunk.subject.inputs[0].split()) <= 4 and shrunk.predicate_calls < 300
+
+
+def test_without_wide_vectors_few_kernels_are_lost(samples):
+    narrow = [generate(seed, VECTORS_ALONE.without(["wide_vectors"])) for seed in range(10)]
+    assert max(part.type.size for each in narrow for part in intrinsics(each)) == 16
+    assert sum(each.kernels for each in narrow) > 0.9 * sum(each.kernels for each in samples[:10])
+    assert "wide_vectors" in features_of(samples[0]) - features_of(narrow[0])

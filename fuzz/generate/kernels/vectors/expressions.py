@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fuzz.generate.core import lanes
+from fuzz.generate.core.features import NARROW_VECTOR_BYTES
 from fuzz.generate.core.lanes import written
 from fuzz.generate.core.numbers import Numbers
 from fuzz.generate.kernels.maker import Maker
@@ -17,10 +18,15 @@ _ARITHMETIC = ("+%", "-%", "*%")
 _COMMON_BITS = (Operation.MIN, Operation.MAX) * 2 + (Operation.ADDSAT, Operation.SUBSAT, Operation.MULHI)
 
 
+def most_bytes(maker: Maker) -> int:
+    return max(_SIZE_WEIGHTS) if maker.allows("wide_vectors") else NARROW_VECTOR_BYTES
+
+
 def vector_types(maker: Maker) -> list[Vector]:
     """The types that the profile allows, each listed as often as it should be drawn."""
     names = (*maker.profile.integer_types, *([FLOAT64.name] * maker.allows("floats")))
-    allowed = (each for each in VECTORS.values() if each.element.name in names)
+    most = most_bytes(maker)
+    allowed = (each for each in VECTORS.values() if each.element.name in names and each.size <= most)
     return [
         each for each in allowed for _ in range(_SIZE_WEIGHTS[each.size] * _LANE_WEIGHTS[each.element.size])
     ]
@@ -103,7 +109,7 @@ class VectorExpressions:
             return name
         if source.size == type.size and FLOAT64 not in (source.element, type.element) and maker.chance(80):
             return f"reinterpret({name}, {type})"
-        if (source.element, type.length) not in VECTORS:
+        if source.element.size * type.length > most_bytes(maker):
             name, source = (
                 f"{VECTORS[type.element, source.length]}({name})",
                 VECTORS[type.element, source.length],

@@ -12,7 +12,7 @@ from fuzz.generate.kernels.idioms.productions import kernel_of_idiom, next_idiom
 from fuzz.generate.kernels.kernel import Kernel
 from fuzz.generate.kernels.maker import Maker
 from fuzz.generate.kernels.text import SEPARATOR
-from fuzz.generate.kernels.vectors.expressions import VectorExpressions, vector_types
+from fuzz.generate.kernels.vectors.expressions import VectorExpressions, most_bytes, vector_types
 from mica.tree.types import FLOAT64, INTEGERS, Vector
 
 _ONLY_FOR_SCALARS = re.compile(
@@ -151,5 +151,5 @@ def vector_idiom(maker: Maker) -> Kernel | None:
     idiom = next_idiom(maker, [each for each in maker.profile.idioms if each.types == "vector"], _idioms())
     widens = "Wide" in idiom.text
     suited = (each for each in vector_types(maker) if each.element in TYPES[idiom.types])
-    types = [each for each in suited if not widens or (each.size < 64 and each.element.size < 8)]
+    types = [each for each in suited if not widens or (each.size < most_bytes(maker) and each.element.size < 8)]
     return kernel_of_idiom(maker, idiom, _holes(maker, types), changed=maker.chance(25)) if types else None
