@@ -56,17 +56,15 @@ class Runner:
 
     def run(self, launch: Launch, limits: CommandLimits) -> Finished:
         """Raises `CannotRun` if the runner itself is at fault, or may be."""
-        if self.emulator:
-            # qemu reserves all the address space of a 32-bit machine.
-            limits = replace(limits, cpu_seconds=limits.cpu_seconds * _SLOWDOWN, memory_bytes=0)
+        if not self.emulator:
+            return launch(self.words, limits)
+        # qemu reserves all the address space of a 32-bit machine.
+        limits = replace(limits, cpu_seconds=limits.cpu_seconds * _SLOWDOWN, memory_bytes=0)
         finished = launch(self.words, limits)
         if finished.succeeded or finished.timed_out or finished.overflowed:
             return finished
-        # Go's runtime catches the signal, and prints its name.
-        if finished.status == -signal.SIGILL or finished.errors.startswith("SIGILL"):
-            raise CannotRun(f"{self.emulator or self} takes one of their instructions for illegal")
         has_died = not 0 < finished.status < 126 and _REPORTED_SIGNAL not in finished.errors
-        if self.emulator and (has_died or _OWN_MESSAGE.search(finished.errors)):
+        if has_died or _OWN_MESSAGE.search(finished.errors):
             raise CannotRun(f"{self.emulator} itself crashes on them")
         return finished
 
@@ -107,7 +105,11 @@ def confirmed_run(
     stepped = Runner(first.emulator, (*_cpu(machine.cpus[-1:]), stepping))
     if not finished.timed_out:
         limits = replace(limits, cpu_seconds=limits.cpu_seconds * _SLOWDOWN_OF_A_REPEAT)
+    # Go's runtime catches the signal, and prints its name.
+    is_illegal = finished.status == -signal.SIGILL or finished.errors.startswith("SIGILL")
     for second in (*others, stepped):
+        if is_illegal and second is stepped:
+            raise CannotRun(f"{first.emulator} takes an instruction for illegal, and may just lack it")
         try:
             repeated = second.run(launch, limits)
         except CannotRun:

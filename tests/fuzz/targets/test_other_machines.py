@@ -183,6 +183,19 @@ def test_a_lone_emulators_fault_is_not_the_compilers(tools, fault, reason):
     assert (found := result()).was_only_compiled and reason in found.unrun.reason
 
 
+def test_an_illegal_instruction_counts_if_two_emulators_say_so(tools):
+    for name, version in ("qemu-aarch64", "9.0.0"), ("qemu-aarch64-static", "8.0.0"):
+        emulator(tools / name, version, "echo 'qemu: uncaught target signal 4' >&2; kill -ILL $$")
+    assert result().runs[0].kind is Kind.RUN_CRASH
+
+
+def test_an_illegal_instruction_counts_on_this_processor():
+    program = Subject.parse(Source("begin writeln(1) end.", ("",)))
+    illegal = "int main(void) { __builtin_trap(); }"
+    attempt = Toolchain(read_description(CLANG_CROSS)).attempt(illegal, "O2", expected=[program])
+    assert not attempt.unrun and attempt.run.status < 0
+
+
 def test_a_second_emulator_overrules_a_wrong_instruction(tools):
     emulator(tools / "qemu-aarch64", "9.0.0", "echo 7; exit")
     emulator(tools / "qemu-aarch64-static", "8.0.0")
