@@ -103,12 +103,12 @@ class Judge:
     def check(self, subject: Subject) -> list[Failure]:
         return self.judge(subject).failures
 
-    def judge(self, subject: Subject, *, thorough: bool = False) -> Verdict:
+    def judge(self, subject: Subject) -> Verdict:
         """Runs the program in every cell of every target."""
         verdict = Verdict()
         for target in self.targets.values():
-            results = target.run(subject, target.cells(subject), thorough=thorough)
-            _add_failures(subject, target, _examine(subject, target, results), verdict, confirmed=thorough)
+            results = target.run(subject, target.cells(subject))
+            _add_failures(subject, target, _examine(subject, target, results), verdict, confirmed=False)
         return verdict
 
     def judge_batch(self, subjects: Sequence[Subject]) -> list[Verdict]:

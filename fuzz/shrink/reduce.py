@@ -74,7 +74,7 @@ class Reduction:
         subject = self._subject(CORPUS_STEPS)
         with self._stoppable(), ExitStack() as opened:
             judges = [opened.enter_context(Judge(targets, faults))]
-            failures = judges[0].judge(subject, thorough=True).failures
+            failures = judges[0].judge(subject).failures
             if not failures:
                 raise SetupError(self._why_it_passes(subject))
             self.failure = failures[0]

@@ -39,8 +39,6 @@ class ExternalTarget(Target):
         self._description = self.toolchain.description = with_listed_flags(self.toolchain)
         self.dead_calls = dead_calls.DeadCallCounter(self.toolchain)
         self._diagnoser = Diagnoser(self.toolchain)
-        self._confirmed_hangs: dict[tuple[Subject, Cell], CellResult] = {}
-        """Hangs that the last batch confirmed. The judge will ask again, and gets these without the wait."""
         self._failed_builds: list[FailedBuild] = []
         self._flag_check = FlagCheck(self.toolchain)
         self.name, self.version = description.name, self.toolchain.version()
@@ -111,8 +109,6 @@ class ExternalTarget(Target):
         """
         if not cells:
             return []
-        if thorough and len(cells) == 1 and (hang := self._confirmed_hangs.pop((subject, cells[0]), None)):
-            return [hang]
         sources = {form: self.source(form) for form in forms_of(subject)}
         results = []
         for cell in cells:
@@ -157,7 +153,6 @@ class ExternalTarget(Target):
     ) -> list[list[CellResult]]:
         """Each hang takes seconds, so some programs may get no result. `_run_after_hang` says which."""
         results: dict[Subject, list[CellResult]] = {subject: [] for subject in subjects}
-        self._confirmed_hangs.clear()
         self._failed_builds = []
         text_of = cache(lambda group: emit_batch(_all_forms(group), self._description.emitter))
         for group in self._groups([subject for subject in results if self.cells(subject)]):
@@ -276,7 +271,6 @@ class ExternalTarget(Target):
         (again,) = self.run(subject, [cell], thorough=True)
         if not _hangs(again):
             return found | {subject: again} | self._run_together(rest, cell, text_of)
-        self._confirmed_hangs[subject, cell] = again
         return found
 
     def blame(self, subject: Subject, mismatch: Mismatch) -> Culprit:

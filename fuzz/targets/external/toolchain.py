@@ -3,7 +3,7 @@
 import copy
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fuzz.emit import emit, transcript
@@ -15,10 +15,10 @@ from fuzz.targets.external.counters import read_counters
 from fuzz.targets.external.description import Description
 from fuzz.targets.external.emulation import CannotRun, Runner, confirmed_run, runners_for
 from fuzz.targets.external.installation import Installation
+from fuzz.targets.external.linking import Linker
 from fuzz.targets.external.machine import require_sound_machine
-from fuzz.targets.external.messages import compiler_abort, was_killed
+from fuzz.targets.external.messages import was_killed
 from fuzz.targets.external.process import CommandLimits, Finished, run_limited
-from fuzz.targets.external.releases import releases
 from fuzz.targets.external.tables import PLACEHOLDER, Arguments
 from fuzz.targets.proof import known_program
 
@@ -66,6 +66,8 @@ class _Habits:
     sleep_is_known: bool = False
     compiler_hangs: bool = False
     """Whether one program has met the compiler's limit, and no thorough build has ended since."""
+    confirmed_hangs: dict[tuple[str, str], Attempt] = field(default_factory=dict)
+    """The thorough attempts that met a limit, by source and commands, so that none is waited for twice."""
 
 
 class Toolchain:
@@ -82,8 +84,7 @@ class Toolchain:
         self._unflagged = self
         self._proven: dict[str, list[Runner] | str] = {}
         """For each machine, by its flag or else its level, the runners that work or why none does."""
-        self._support: dict[str, dict[str, bytes]] = {}
-        """The files that the commands before the last of `link` leave, which all programs share."""
+        self._linker = Linker(description.link)
         commands = [
             self._expand(command, level)
             for command in (*description.compile, description.run, description.version)
@@ -130,7 +131,7 @@ class Toolchain:
     def ask(self, command: Arguments, level: Arguments = ()) -> Finished:
         """Runs a command that needs no source file."""
         with scratch_folder() as folder:
-            return self._run(self._expand(command, level), folder, self._limits(1, 1, thorough=True))
+            return self._run_plainly(command, folder, level)
 
     def attempt(
         self,
@@ -155,16 +156,28 @@ class Toolchain:
         """
         counters = self.description.counters if count else None
         counters = counters if counters and counters.are_read_at(level) else None
+        builds = self._build_commands(level, extra + (counters.arguments if counters else ()))
+        key = source, str([builds, self._run_command(level, extra), runners])
+        if thorough and key in self._habits.confirmed_hangs:
+            return self._habits.confirmed_hangs[key]
+
+        def noted(attempt: Attempt) -> Attempt:
+            if not attempt.last.timed_out:
+                self._habits.confirmed_hangs.pop(key, None)
+            elif thorough:
+                self._habits.confirmed_hangs[key] = attempt
+            return attempt
+
         with scratch_folder() as folder:
             (folder / self.source_name).write_text(source, encoding="utf-8")
             printed, log = [], ""
-            for command in self._build_commands(level, extra + (counters.arguments if counters else ())):
+            for command in builds:
                 build = self._run(command, folder, self._limits(scale, programs, thorough=thorough))
                 if thorough or (build.timed_out and programs == 1):
                     self._habits.compiler_hangs = build.timed_out
                 log += build.errors
                 if not build.succeeded:
-                    return Attempt(build, log=log)
+                    return noted(Attempt(build, log=log))
                 printed += [build.output, build.errors]
             if counters and counters.files:
                 printed = _read_files(folder, counters.files)
@@ -179,10 +192,10 @@ class Toolchain:
                     self.description.levels
                 )
                 built = Attempt(build, None, found, log)
-                return self._on_machine(built, level, folder, limits, expected, runners)
+                return noted(self._on_machine(built, level, folder, limits, expected, runners))
             run = self._run(self._run_command(level, extra), folder, limits)
         self._habits.sleep_is_known |= run.succeeded
-        return Attempt(build, run, found, log)
+        return noted(Attempt(build, run, found, log))
 
     def _on_machine(
         self,
@@ -207,7 +220,7 @@ class Toolchain:
 
         try:
             runners = runners or self._runners(level)
-            self._link(level, folder)
+            self._linker.link(flag, folder, self._run_plainly)
             run, confirmation = confirmed_run(machine, runners, launch, limits, is_right)
         except CannotRun as reason:
             return replace(built, unrun=Unrun(flag, str(reason)), is_spoilt=bool(runners))
@@ -238,37 +251,6 @@ class Toolchain:
             raise CannotRun(problems[runners[0]])
         return [each for each in runners if each not in problems]
 
-    def _link(self, level: str, folder: Path) -> None:
-        """Raises `CannotRun`, since what the linker misses or refuses says nothing of the compiler."""
-
-        def run(commands: list[list[str]], place: Path) -> None:
-            for command in commands:
-                if not (linked := self._run(command, place, self._limits(1, 1, thorough=True))).succeeded:
-                    raise CannotRun(f"they cannot be linked: {compiler_abort(linked).detail}")
-
-        commands = self._link_commands(level)
-        if (key := str(commands[:-1])) not in self._support:
-            with scratch_folder() as place:
-                run(commands[:-1], place)
-                self._support[key] = {
-                    each.name: each.read_bytes() for each in place.iterdir() if each.is_file()
-                }
-        for name, content in self._support[key].items():
-            (folder / name).write_bytes(content)
-        run(commands[-1:], folder)
-
-    def _link_commands(self, level: str) -> list[list[str]]:
-        """Raises `CannotRun`."""
-        lists = {"{machine}": self.description.machines[level][0].split()}
-        if any("{lld}" in command for command in self.description.link):
-            lists["{lld}"] = [each.command for each in releases(r"ld\.lld(?:-\d+)?")[:1]]
-            if not lists["{lld}"]:
-                raise CannotRun("no linker for them is on PATH; install lld")
-        return [
-            self._expand([each for word in command for each in lists.get(word, [word])])
-            for command in self.description.link
-        ]
-
     def assemble(self, source: str, level: str, scale: int) -> tuple[Finished, str]:
         """Compiles with the arguments of [dead_calls]. Also returns what the compiler wrote."""
         assert self.description.dead_calls
@@ -287,14 +269,15 @@ class Toolchain:
         """Runs any command beside the source file. Also returns the file as the command leaves it."""
         with scratch_folder() as folder:
             (folder / self.source_name).write_text(source, encoding="utf-8")
-            finished = self._run(self._expand(command), folder, self._limits(1, 1, thorough=True))
+            finished = self._run_plainly(command, folder)
             return finished, "".join(_read_files(folder, self.source_name))
 
     def commands(self, level: str, extra: Arguments = ()) -> tuple[list[list[str]], list[str]]:
         """The commands that build the program, and the one that runs it."""
         builds = self._build_commands(level, extra)
         if runner := self.runner(level):
-            return [*builds, *self._link_commands(level)], [*runner.words, _PROGRAM]
+            links = map(self._expand, self._linker.commands(self.description.machines[level][0]))
+            return [*builds, *links], [*runner.words, _PROGRAM]
         return builds, self._run_command(level, extra)
 
     def script(self, level: str) -> str:
@@ -302,6 +285,9 @@ class Toolchain:
         builds, run = self.commands(level)
         commands = [*builds, run] if self.runs(level) else builds
         return "".join(f"{shlex.join(command)}\n" for command in commands)
+
+    def _run_plainly(self, command: Sequence[str], folder: Path, level: Arguments = ()) -> Finished:
+        return self._run(self._expand(command, level), folder, self._limits(1, 1, thorough=True))
 
     def _run(self, command: list[str], folder: Path, limits: CommandLimits) -> Finished:
         finished = run_limited(command, folder, limits)

@@ -128,6 +128,15 @@ def test_first_tries_get_less_time_while_the_compiler_hangs(wrapped, tmp_path):
     assert limits[0] == limits[-1] == "10" and "2" in limits and "50" in limits
 
 
+def test_the_long_limit_is_waited_out_once_for_each_hang(wrapped, tmp_path):
+    script = f'if grep -q 4242 "$1"; then ulimit -t >> {tmp_path}/limits; kill -XCPU $$; fi'
+    with Judge([wrapped(script)]) as judge:
+        for text in "4242", "4242", "4242, 1":
+            (failure,) = judge.check(Subject.parse(Source(f"begin write({text}) end.")))
+            assert failure.signature.detail == "compiler"
+    assert (tmp_path / "limits").read_text().split().count("50") == 2
+
+
 def test_a_damaged_neighbour_makes_the_case_invalid(tmp_path, clean_judge):
     write_case(path := tmp_path / "case.mica", Case("begin end.\n", neighbours=(Source("begin x end."),)))
     result = check_case(path, clean_judge)
