@@ -151,5 +151,7 @@ def vector_idiom(maker: Maker) -> Kernel | None:
     idiom = next_idiom(maker, [each for each in maker.profile.idioms if each.types == "vector"], _idioms())
     widens = "Wide" in idiom.text
     suited = (each for each in vector_types(maker) if each.element in TYPES[idiom.types])
-    types = [each for each in suited if not widens or (each.size < most_bytes(maker) and each.element.size < 8)]
+    types = [
+        each for each in suited if not widens or (each.size < most_bytes(maker) and each.element.size < 8)
+    ]
     return kernel_of_idiom(maker, idiom, _holes(maker, types), changed=maker.chance(25)) if types else None
