@@ -20,8 +20,10 @@ from fuzz.text.quantities import counted
 
 COPIED = "The case is copied beside this report."
 _PLAIN_WORD = re.compile(
-    r"(?!.*(?:www\.|://))[(+-]*[A-Za-z0-9](?:[A-Za-z0-9/.,:;()'=+?-]|_(?=[A-Za-z0-9]))*|\[[A-Za-z0-9-]+\]"
+    r"(?!.*(?:www\.|://))[(+-]*[A-Za-z0-9](?:[A-Za-z0-9/.,:;()'=+?-]|_(?=[A-Za-z0-9]))*|\[[A-Za-z0-9 -]+\]"
 )
+_WORD = re.compile(r"\[[A-Za-z0-9 -]+\](?!\S)|\S+")
+"""The name of a pass in brackets is one word."""
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][\w.+-]*", re.ASCII)
 
 
@@ -166,7 +168,7 @@ def _attached(finding: Finding, attachment: Attachment) -> Iterator[str]:
 
 def _sentence(text: str) -> str:
     """Each word that Markdown could take for markup, a link or a mention becomes a code span."""
-    return " ".join(word if _PLAIN_WORD.fullmatch(word) else code(word) for word in text.split())
+    return " ".join(word if _PLAIN_WORD.fullmatch(word) else code(word) for word in _WORD.findall(text))
 
 
 def _origin(finding: Finding, identity: Identity) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 import shlex
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -192,8 +192,9 @@ class Diagnoser:
 
     def _curing_passes(self, trial: Trial) -> Iterator[str]:
         """The passes without which the program is right. One build with none of them often settles it."""
-        if trial.can_be_cured and self._passes and trial.works(tuple(chain(*self._passes.values()))):
-            yield from (name for name, off in self._passes.items() if trial.works(off))
+        if trial.can_be_cured:
+            names = {off: name for name, off in self._passes.items()}
+            yield from map(names.__getitem__, _curing_switches(trial, [*names]))
 
     @cached_property
     def _passes(self) -> dict[str, Arguments]:
@@ -208,21 +209,21 @@ class Diagnoser:
 
 
 def _cures_among(trial: Trial, flags: Arguments) -> Iterator[Arguments]:
-    """Yields in order those of the flags that each cure the failure.
-
-    Each flag turns an optimization off. So if the failure survives a whole group, none of it is tried alone.
-    """
-
-    def among(group: Arguments) -> Iterator[Arguments]:
-        attempt = trial.attempt(group)
-        if len(group) == 1 and trial.is_right(attempt):
-            yield group
-        elif len(group) > 1 and not trial.shows_it(attempt):
-            yield from among(group[: len(group) // 2])
-            yield from among(group[len(group) // 2 :])
-
+    """Yields in order those of many flags that each cure the failure."""
     for start in range(0, len(flags), _FLAGS_IN_A_GROUP):
-        yield from among(flags[start : start + _FLAGS_IN_A_GROUP])
+        yield from _curing_switches(trial, [(flag,) for flag in flags[start : start + _FLAGS_IN_A_GROUP]])
+
+
+def _curing_switches(trial: Trial, group: Sequence[Arguments]) -> Iterator[Arguments]:
+    """Each switch turns an optimization off. So if the failure survives them all, none is tried alone."""
+    if not group:
+        return
+    attempt = trial.attempt(tuple(chain(*group)))
+    if len(group) == 1 and trial.is_right(attempt):
+        yield group[0]
+    elif len(group) > 1 and not trial.shows_it(attempt):
+        yield from _curing_switches(trial, group[: len(group) // 2])
+        yield from _curing_switches(trial, group[len(group) // 2 :])
 
 
 def listed_bugs(trial: Trial) -> list[Bug]:

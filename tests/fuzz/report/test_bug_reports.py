@@ -110,6 +110,15 @@ def test_the_script_for_a_crash_looks_for_its_message(report_of):
     ]
 
 
+@needs_tcc
+def test_a_hang_gets_a_small_test_and_none_of_the_driver_s_words(report_of):
+    hang = "grep -q ' ^ ' $f && { echo 'please attach the crash files' >&2; kill -XCPU $$; }"
+    folder, report = report_of(hang, '[report]\ntitle = "[the back end] {problem}"')
+    assert report.startswith("# [the back end] compiler hangs\n")
+    assert "does not end" in report and "please attach" not in report
+    assert (folder / "bits.c").read_text().count("\n") <= 6
+
+
 @pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
 def test_gcc_gets_a_guilty_pass_and_never_judges_itself(tmp_path, mica_fuzz):
     """This gcc has the bug unless its second pass of jump threading through dominators is off."""

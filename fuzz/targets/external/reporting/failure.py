@@ -75,7 +75,7 @@ def _at_plainest_level(trial: Trial) -> Trial:
 
 def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:
     subject, mismatch, description = emitted.subject, emitted.mismatch, emitted.toolchain.description
-    if subject.source.neighbours or not emitted.can_be_cured:
+    if subject.source.neighbours or emitted.runs_right:
         return emitted
     controls, statuses = _controls(emitted, cures), list[int]()
 
@@ -233,7 +233,10 @@ class _Report:
         abort = run_abort(finished) if self._runs else compiler_abort(finished)
         ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
         errors, output = (re.sub(r"/\S*/(?=case\.)", "", each) for each in (finished.errors, finished.output))
-        if printed := excerpt(finished.output if self._runs else output) + excerpt(errors):
+        if finished.timed_out and not self._runs:
+            # A driver takes the end of its child for a crash, and what it then prints would mislead.
+            yield Attachment("Actual", "The compiler does not end.", "")
+        elif printed := excerpt(finished.output if self._runs else output) + excerpt(errors):
             yield Attachment("Actual output", printed + ending * bool(abort))
         else:
             how = "does not end" if finished.timed_out else f"ends with {finished.cause}"
