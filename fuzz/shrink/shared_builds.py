@@ -61,4 +61,6 @@ def shrink_build(
         in_place = [partial(holds_with, index, predicate) for predicate in predicates]
         shrunk = shrink_one(program, in_place, seconds, partial(take_program, index))
         calls, timed_out = calls + shrunk.predicate_calls, timed_out or shrunk.timed_out
+    # A program that has become smaller may fail without the neighbour that it needed.
+    drop_programs(best, holds_in_time)
     return Shrunk(replace(best, max_steps=subject.max_steps), calls, timed_out)

@@ -66,6 +66,14 @@ def test_it_shrinks_to_the_programs_that_it_needs(wrapped):
     assert max(first.source.tokens, second.source.tokens) < subject.programs[0].source.tokens
 
 
+def test_a_neighbour_goes_once_the_shrunk_program_fails_without_it(wrapped):
+    lines = f"""if grep -q ' ^ ' "$1" && {{ {SHARED} || ! grep -q 7001 "$1"; }}; then {CRASH}; fi"""
+    with Judge([wrapped(lines)]) as judge:
+        _, [(subject, [failure])] = shared_failures(judge, programs("xor", "+"))
+        shrunk = shrink_failure(subject, failure, [judge])
+    assert subject.source.neighbours and not shrunk.subject.source.neighbours and shrunk.confirmed
+
+
 @pytest.mark.parametrize("second_bug", [False, True])
 def test_a_program_that_fails_alone_explains_only_its_own_symptom(second_bug, wrapped):
     lines = f"""if grep -q 7003 "$1"; then {CRASH}; fi"""
