@@ -5,6 +5,7 @@ or remove something that such a file can hold, add a row or a step here. Rows ar
 """
 
 import random
+import re
 from collections.abc import Callable, Iterable, Mapping
 from math import ceil
 from statistics import fmean
@@ -156,12 +157,15 @@ def current_marks(marks: Iterable[Row]) -> list[Row]:
     """Return a case's `known` tables, with Mica's failures apart from those of a compiler with a version.
 
     Release 0.1 wrote one mark for both. Its version was the other compiler's, and did not apply to Mica.
-    Earlier releases also took LLVM's request for a bug report as the message of a crash that has none.
+    Earlier releases also took LLVM's request for a bug report as the message of a crash that has none,
+    and kept the number of errors that its machine verifier found.
     """
     current = []
     for mark in marks:
         failures = mark.get("failure", [])
         for each in failures:
+            if "detail" in each:
+                each["detail"] = re.sub(r"\d+(?= machine code errors)", "_", each["detail"])
             if each.get("detail", "").lower().startswith("please submit a"):
                 each["detail"] = "no message"
         own = [each for each in failures if each["target"] == "mica"]

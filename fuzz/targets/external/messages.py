@@ -45,6 +45,7 @@ _GO_PANIC = re.compile(r"(panic during .+ while compiling \S+:)\s+")
 _PLACE = re.compile(r"^.*: (?=undefined reference)|^/\S+:\d+: (?=Error: )|^\S*case\.\w+[:(][\d:,]*\)?:? *")
 _VARYING = re.compile(
     r"""0x[0-9a-f]+|\$[0-9A-F]+|\bp\d+_\w+|\S*case\.(?:c|pas|go|wat)\S*"""
+    r"""|\d+(?= machine code errors)"""
     # Go names the function, and numbers its values and blocks.
     r"""|(?<=error: )'[^']*'(?=:)|\b[vb]\d+\b|(?<=while compiling )[^\s:]+"""
 )

@@ -6,6 +6,7 @@ import pytest
 
 from fuzz.failure import Kind
 from fuzz.judge.judge import Judge
+from fuzz.migrations import current_marks
 from fuzz.subject import Source, Subject
 from fuzz.targets.external.messages import compiler_abort
 from fuzz.targets.external.process import Finished
@@ -160,7 +161,7 @@ def test_generated_programs_with_a_listed_and_marked_bug_are_counted_and_not_shr
             1,
             "# After Machine Sinking\n*** Bad machine code: Using an undefined physical register ***\n"
             "fatal error: error in backend: Found 1 machine code errors.",
-            "fatal error: error in backend: Found 1 machine code errors.;"
+            "fatal error: error in backend: Found _ machine code errors.;"
             " Bad machine code: Using an undefined physical register",
         ),
         (
@@ -212,3 +213,8 @@ def test_each_flag_that_cures_a_failure_is_listed_once(target):
         (failure,) = judge.check(subject)
         attachments = {each.title: each.text for each in judge.attachments(subject, failure)}
     assert attachments["Flags that each cure it"] == "-fno-careful\n"
+
+
+def test_a_stored_mark_loses_the_verifier_s_count_of_errors():
+    (mark,) = current_marks([{"failure": [{"target": "clang", "detail": "Found 12 machine code errors."}]}])
+    assert mark["failure"][0]["detail"] == "Found _ machine code errors."
