@@ -112,6 +112,12 @@ size_t strlen(const char *text) {
   return size;
 }
 
+size_t wcslen(const __WCHAR_TYPE__ *text) {
+  size_t size = 0;
+  while (text[size]) size++;
+  return size;
+}
+
 /* From 2^52 up every double is whole, so adding that rounds. */
 double rint(double x) {
   double size = __builtin_fabs(x);

@@ -29,7 +29,7 @@ typedef long long i64;
 typedef unsigned long long u64;
 void abort(void); int putchar(int); double sqrt(double), rint(double), trunc(double); i64 llrint(double);
 int __popcountdi2(u64), __clzdi2(u64), __ctzdi2(u64), __clzsi2(unsigned); u64 __bswapdi2(u64);
-i64 __mulodi4(i64, i64, int *);
+i64 __mulodi4(i64, i64, int *); __SIZE_TYPE__ wcslen(const __WCHAR_TYPE__ *);
 #define SAME(x, y) if ((x) != (y)) abort()
 /* The compiler folds the operation on constants, and calls a routine for the one on variables. */
 #define BINARY(type, a, operator, b) { volatile type x = a, y = b; SAME(x operator y, (type)a operator b); }
@@ -53,6 +53,8 @@ int main(void) {
   int over;
   __mulodi4(1LL << 32, -(1LL << 31), &over); SAME(over, 0);
   __mulodi4(1LL << 32, 1LL << 31, &over); SAME(over, 1);
+  static const __WCHAR_TYPE__ wide[] = {7, 256, 0}, *volatile text = wide;
+  SAME(wcslen(text), 2);
   other = one; SAME(other.bytes[1], 2);
   shared = -5000000000; SAME(shared, -5000000000);
   putchar('k');
