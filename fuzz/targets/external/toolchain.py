@@ -33,6 +33,8 @@ _SLEEP_FACTOR = 10
 _VERSION_TRIES = 3
 _ORDINARY_CHARACTERS = 20_000
 """The time limits are for a Mica text of up to this many characters, and grow beyond it."""
+_DISCOUNT_IN_A_BATCH = 4
+"""Further programs add less, or a batch would wait minutes for a hang. A thorough attempt makes up for it."""
 _ORDINARY_STEPS = 50 * FUZZING_STEPS
 """They also grow if the reference takes more than this many steps in one run."""
 
@@ -347,7 +349,8 @@ class Toolchain:
 
 def time_scale(subjects: Sequence[Subject]) -> int:
     steps = max(subject.executions[index].steps for subject in subjects for index in subject.conclusive)
-    length = sum(len(subject.text) for subject in subjects)
+    *others, longest = sorted(len(subject.text) for subject in subjects)
+    length = longest + sum(others) // _DISCOUNT_IN_A_BATCH
     return 1 + length // _ORDINARY_CHARACTERS + steps // _ORDINARY_STEPS
 
 
