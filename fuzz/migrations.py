@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 Row: TypeAlias = dict[str, Any]
 
+_NUMBERS_IN_A_CRASH = re.compile(r"\d+(?= machine code errors)|(?<=MCOperand Reg:)\d+|\bt\d+(?=[:,]|$)")
 _RENAMED_PRODUCTIONS = {
     "plain_hazard": "used_trap",
     "unused_hazard": "unused_trap",
@@ -158,14 +159,14 @@ def current_marks(marks: Iterable[Row]) -> list[Row]:
 
     Release 0.1 wrote one mark for both. Its version was the other compiler's, and did not apply to Mica.
     Earlier releases also took LLVM's request for a bug report as the message of a crash that has none,
-    and kept the number of errors that its machine verifier found.
+    and kept the numbers in its messages that vary with the program.
     """
     current = []
     for mark in marks:
         failures = mark.get("failure", [])
         for each in failures:
             if "detail" in each:
-                each["detail"] = re.sub(r"\d+(?= machine code errors)", "_", each["detail"])
+                each["detail"] = _NUMBERS_IN_A_CRASH.sub("_", each["detail"])
             if each.get("detail", "").lower().startswith("please submit a"):
                 each["detail"] = "no message"
         own = [each for each in failures if each["target"] == "mica"]

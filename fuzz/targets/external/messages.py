@@ -45,7 +45,8 @@ _GO_PANIC = re.compile(r"(panic during .+ while compiling \S+:)\s+")
 _PLACE = re.compile(r"^.*: (?=undefined reference)|^/\S+:\d+: (?=Error: )|^\S*case\.\w+[:(][\d:,]*\)?:? *")
 _VARYING = re.compile(
     r"""0x[0-9a-f]+|\$[0-9A-F]+|\bp\d+_\w+|\S*case\.(?:c|pas|go|wat)\S*"""
-    r"""|\d+(?= machine code errors)"""
+    # LLVM counts its verifier's errors, and numbers registers and the nodes that it cannot select.
+    r"""|\d+(?= machine code errors)|(?<=MCOperand Reg:)\d+|\bt\d+(?=[:,]|$)"""
     # Go names the function, and numbers its values and blocks.
     r"""|(?<=error: )'[^']*'(?=:)|\b[vb]\d+\b|(?<=while compiling )[^\s:]+"""
 )

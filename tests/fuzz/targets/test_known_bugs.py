@@ -215,6 +215,15 @@ def test_each_flag_that_cures_a_failure_is_listed_once(target):
     assert attachments["Flags that each cure it"] == "-fno-careful\n"
 
 
-def test_a_stored_mark_loses_the_verifier_s_count_of_errors():
-    (mark,) = current_marks([{"failure": [{"target": "clang", "detail": "Found 12 machine code errors."}]}])
-    assert mark["failure"][0]["detail"] == "Found _ machine code errors."
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Found {0} machine code errors.",
+        "<MCInst 0 <MCOperand Reg:{0}>>",
+        "Cannot select: t{0}: i8 = ctlz t{0}",
+    ],
+)
+def test_numbers_that_vary_with_the_program_split_no_bug_and_spoil_no_stored_mark(message):
+    old, new = (f"fatal error: error in backend: {message.format(each)}" for each in (12, 3))
+    (mark,) = current_marks([{"failure": [{"target": "clang", "detail": old}]}])
+    assert mark["failure"][0]["detail"] == compiler_abort(Finished(1, "", new, False, False)).detail
