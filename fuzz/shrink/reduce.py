@@ -69,7 +69,7 @@ class Reduction:
         self._history: list[Source] = []
 
     def under_targets(self, targets: Sequence[str], faults: Sequence[str]) -> None:
-        """Keeps the signature of the first failure. Raises `SetupError` if there is none."""
+        """Keeps the failure that the case was saved for, or else the first. Raises `SetupError` if none."""
         self._faults = tuple(faults)
         subject = self._subject(CORPUS_STEPS)
         with self._stoppable(), ExitStack() as opened:
@@ -77,7 +77,8 @@ class Reduction:
             failures = judges[0].judge(subject).failures
             if not failures:
                 raise SetupError(self._why_it_passes(subject))
-            self.failure = failures[0]
+            named = (each for each in failures if self.original.origin.endswith(f": {each.signature}"))
+            self.failure = next(named, failures[0])
             self._keep(subject)
             judges += [opened.enter_context(Judge(targets, faults)) for _ in range(self._jobs - 1)]
             shrunk = shrink_failure(

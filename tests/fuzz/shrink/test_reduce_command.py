@@ -223,3 +223,16 @@ def test_a_file_at_the_output_is_kept_as_a_numbered_copy():
         "my first note",
         "my second note",
     ]
+
+
+def test_of_two_failures_it_keeps_the_one_that_the_case_was_saved_for():
+    script("cc.sh", """case $1 in one) kill -SEGV $$ ;; two) kill -ABRT $$ ;; esac""")
+    script("mine.sh", """grep -q 4242 "$2" && exec "${0%/*}/cc.sh" "$1"; exec cc -w "$2" -o "$3" -lm""")
+    Path("mine.toml").write_text(
+        'format = 1\nlanguage = "c"\ncompile = ["{here}/mine.sh", "{level}", "{source}", "{program}"]\n'
+        '[levels]\none = ["one"]\ntwo = ["two"]\n'
+    )
+    origin = "campaign: compiler crash in mine (SIGABRT)"
+    record = f'// ---- mica-fuzz record ----\n// format = 2\n// origin = "{origin}"\n'
+    Path("p.mica").write_text(f"begin write(4242) end.\n{record}")
+    assert "(SIGABRT), at mine-two" in reduce("p.mica", "--target=mine.toml", "--jobs=1").output
