@@ -19,11 +19,12 @@ from fuzz.text.escaping import code, code_block, table, words
 from fuzz.text.quantities import counted
 
 COPIED = "The case is copied beside this report."
+_TAG = r"\[(?:[A-Za-z0-9 ]|->?)+\]"
+"""The name of a pass, at the start of a title."""
 _PLAIN_WORD = re.compile(
-    r"(?!.*(?:www\.|://))[(+-]*[A-Za-z0-9](?:[A-Za-z0-9/.,:;()'=+?-]|_(?=[A-Za-z0-9]))*|\[[A-Za-z0-9 -]+\]"
+    rf"(?!.*(?:www\.|://))[(+-]*[A-Za-z0-9](?:[A-Za-z0-9/.,:;()'=+?!-]|_(?=[A-Za-z0-9]))*|:|{_TAG}"
 )
-_WORD = re.compile(r"\[[A-Za-z0-9 -]+\](?!\S)|\S+")
-"""The name of a pass in brackets is one word."""
+_WORD = re.compile(rf"{_TAG}(?!\S)|\S+")
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][\w.+-]*", re.ASCII)
 
 

@@ -99,8 +99,11 @@ def test_a_bug_that_needs_printing_keeps_the_emitted_program(report_of):
 
 @needs_tcc
 def test_the_script_for_a_crash_looks_for_its_message(report_of):
-    crash = "grep -q ' ^ ' $f && { echo 'internal compiler error: in fold_xor' >&2; exit 4; }"
+    crash = "grep -q ' ^ ' $f && { printf '%s\\n' 'internal compiler error: in fold_xor' "
+    crash += "'#0 (/home/me/lib/../cc1.so) https://example.org/a/b' "
+    crash += "'cc: note: diagnostic msg: x' >&2; exit 4; }"
     folder, report = report_of(crash, '[report]\ncompile_test = ["// COMPILES"]')
+    assert "#0 (cc1.so) https://example.org/a/b\n[exit status 4]" in report
     assert report.startswith("# crash on valid code: internal compiler error: in fold_xor\n")
     assert (folder / "bits.c").read_text().startswith("// COMPILES\n")
     assert [shell("./bits.sh", folder, COMPILER=each).returncode for each in ("", "false", "tcc")] == [

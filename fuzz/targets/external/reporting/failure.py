@@ -34,6 +34,10 @@ _NEEDLESS = ("-w", "-pipe", "-fno-crash-diagnostics", "-nostdlibinc", "-lm", "-D
 _AGAINST_FUSING = ("-std=c11", "-ffp-contract=off")
 _STRICT = ("-Werror=uninitialized", "-Werror=return-type", "-Werror=implicit", "-Werror=int-conversion")
 """They refuse the undefined behaviour that a reducer brings in and no sanitizer sees."""
+_OF_THIS_MACHINE = re.compile(
+    r"^InstalledDir: .*\n|^\S+: note: diagnostic msg:(?s:.*)|(?<![\w.:/])/(?:[^\s/]+/)+(?=\w)", re.MULTILINE
+)
+"""The folders in a compiler's output, and clang's list of crash files that are gone by now."""
 _PROBLEMS = {
     Kind.COMPILER_CRASH: "crash on valid code",
     Kind.WRONG_DIAGNOSTIC: "valid code rejected",
@@ -80,11 +84,11 @@ def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:
     controls, statuses = _controls(emitted, cures), list[int]()
 
     def shows(test: Trial) -> bool:
-        """Each test must end as the first did, and be right where the program is. Else it is another bug."""
+        """Each run must end as the first did, and be right where the program is. Else it is another bug."""
         attempt = test.attempt()
         if not test.shows_it(attempt) or (attempt.last.timed_out and mismatch.kind is not Kind.HANG):
             return False
-        if statuses[:1] not in ([], [attempt.last.status]):
+        if attempt.run and statuses[:1] not in ([], [attempt.last.status]):
             return False
         if controls and not any(_at_level(test, level).works(extra) for level, extra in controls):
             return False
@@ -100,10 +104,8 @@ def _simplified(emitted: Trial, cures: list[Arguments]) -> Trial:
     source = simplest_test(
         program, number, description.emitter, lambda each: shows(with_source(each)), SIMPLIFYING_SECONDS
     )
-    if source is None:
-        return emitted
-    test = with_source(source)
-    if description.report.formatter:
+    test = emitted if source is None else with_source(source)
+    if source and description.report.formatter:
         formatted = with_source(test.toolchain.with_source(description.report.formatter, source)[1])
         test = formatted if shows(formatted) else test
     toolchain = with_fewer_flags(test.toolchain, program, lambda each: shows(replace(test, toolchain=each)))
@@ -232,7 +234,7 @@ class _Report:
             yield Attachment("Expected", "It exits with status 0." if self._runs else "It compiles.", "")
         abort = run_abort(finished) if self._runs else compiler_abort(finished)
         ending = "[stopped at the time limit]\n" if finished.timed_out else f"[{finished.cause}]\n"
-        errors, output = (re.sub(r"/\S*/(?=case\.)", "", each) for each in (finished.errors, finished.output))
+        errors, output = (_OF_THIS_MACHINE.sub("", each) for each in (finished.errors, finished.output))
         if finished.timed_out and not self._runs:
             # A driver takes the end of its child for a crash, and what it then prints would mislead.
             yield Attachment("Actual", "The compiler does not end.", "")
