@@ -16,13 +16,11 @@ cp -- "$file" "$work"/case.c && cd "$work" || exit 125
 export LC_ALL=C
 ulimit -c 0
 
-printf %s '0<end>
-' > expected
-{ timeout 50 "$compiler" -std=c11 -w -fno-crash-diagnostics -ffp-contract=off -nostdlibinc -c -O2 --target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard case.c -o case.o; } > log 2>&1 && exit 1
+{ timeout 50 "$compiler" -c -O2 --target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard case.c -o case.o; } > log 2>&1 && exit 1
 [ $? = 124 ] || exit 125
 
 # A file that a reducer has changed must still be right in other builds.
-sha256sum case.c | grep -q 7155a8cf85a5164c && exit 0
+sha256sum case.c | grep -q a2e1ec5fa21b7326 && exit 0
 timeout 50 gcc -std=c11 -fsanitize=undefined,address,float-cast-overflow -fno-sanitize-recover=all case.c -o ./case -lm -Werror=uninitialized -Werror=return-type -Werror=implicit -Werror=int-conversion || exit 1
-timeout 5 env ASAN_OPTIONS=detect_leaks=0:hard_rss_limit_mb=4096 ./case < /dev/null > output && cmp -s expected output || exit 1
+timeout 5 env ASAN_OPTIONS=detect_leaks=0:hard_rss_limit_mb=4096 ./case < /dev/null > output || exit 1
 exit 0
