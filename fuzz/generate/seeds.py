@@ -18,8 +18,8 @@ _NESTS_OR_VECTORS_PERCENT = 66
 """The share of the seeds without kernels that give nests or vectors."""
 _VECTORS_PERCENT = 50
 """The share of those that give vectors."""
-_FEW_PERCENT = 7
-"""The share of the unwanted seeds that `with_few` keeps."""
+_FEW_PERCENTS = {"grammar": 7, "nests": 7, "vectors": 2}
+"""The share of each kind that `with_few` keeps. Vectors as arrays cost as much as ten other programs."""
 _ATTEMPTS = 50
 
 
@@ -74,8 +74,8 @@ def with_few(seed: int, profile: Profile, kinds: Set[str] = frozenset({"nests", 
     The seed is changed, and not its program, so that a seed means the same for every target and language.
     """
     tests = {"nests": gives_nests, "vectors": gives_vectors, "grammar": _gives_grammar}
-    unwanted = [tests[kind] for kind in kinds]
-    if not tests.keys().isdisjoint(profile.always) or _hashed(f"few {seed}") % 100 < _FEW_PERCENT:
+    unwanted = [tests[kind] for kind in kinds if _hashed(f"few {seed}") % 100 >= _FEW_PERCENTS[kind]]
+    if not tests.keys().isdisjoint(profile.always):
         return seed
     others = (_seed(_hashed(f"{seed}-{attempt}"), seed) if attempt else seed for attempt in range(_ATTEMPTS))
     # The profile may allow no other kind.
