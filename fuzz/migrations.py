@@ -165,7 +165,7 @@ def current_marks(marks: Iterable[Row]) -> list[Row]:
     for mark in marks:
         failures = mark.get("failure", [])
         for each in failures:
-            if "detail" in each:
+            if "detail" in each and each["target"] != "mica":
                 each["detail"] = _NUMBERS_IN_A_CRASH.sub("_", each["detail"])
             if each.get("detail", "").lower().startswith("please submit a"):
                 each["detail"] = "no message"

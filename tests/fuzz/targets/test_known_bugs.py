@@ -10,6 +10,7 @@ from fuzz.migrations import current_marks
 from fuzz.subject import Source, Subject
 from fuzz.targets.external.messages import compiler_abort
 from fuzz.targets.external.process import Finished
+from fuzz.targets.llvm.output import crash_reason
 
 # Its bugs: `^` is taken for `|`, and `&` too; a program with `%` is refused.
 WRAPPER = """\
@@ -227,3 +228,10 @@ def test_numbers_that_vary_with_the_program_split_no_bug_and_spoil_no_stored_mar
     old, new = (f"fatal error: error in backend: {message.format(each)}" for each in (12, 3))
     (mark,) = current_marks([{"failure": [{"target": "clang", "detail": old}]}])
     assert mark["failure"][0]["detail"] == compiler_abort(Finished(1, "", new, False, False)).detail
+
+
+def test_the_target_llvm_agrees_with_a_stored_mark_on_a_node_s_number():
+    (mark,) = current_marks(
+        [{"failure": [{"target": "llvm", "detail": "LLVM ERROR: Cannot select: t12: i8"}]}]
+    )
+    assert mark["failure"][0]["detail"] == crash_reason("LLVM ERROR: Cannot select: t3: i8")
