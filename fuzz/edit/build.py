@@ -13,7 +13,7 @@ from typing import TypeAlias
 from mica.semantics import rules
 from mica.tree import nodes
 from mica.tree.nodes import Conversion, Expression, Function, Literal, Number, Operator, Statement, Variable
-from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar, Type, lane_of
+from mica.tree.types import BOOLEAN, FLOAT64, INT64, Scalar, Type
 
 Operand: TypeAlias = Expression | Variable | Number
 
@@ -31,11 +31,6 @@ def expression(operand: Operand) -> Expression:
 def scalar_type(node: Expression | Variable) -> Scalar:
     assert isinstance(node.type, Scalar)
     return node.type
-
-
-def lane_type(node: Expression | Variable) -> Scalar:
-    """The type of a scalar, or of a vector's lanes."""
-    return lane_of(node.type)
 
 
 def zero(type: Scalar) -> Literal:

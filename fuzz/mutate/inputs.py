@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from fuzz.edit import build
 from fuzz.generate.core.dry_run import DryRun, OnTrap, Trial
 from fuzz.generate.core.numbers import edges, telling_values
 from fuzz.mutate.draft import Draft, as_type
@@ -10,7 +9,7 @@ from mica.reference.evaluator import TrapSite
 from mica.reference.interpreter import Execution
 from mica.tree import nodes, walk
 from mica.tree.nodes import Conversion, Number, Place
-from mica.tree.types import FLOAT64, Scalar
+from mica.tree.types import FLOAT64, Scalar, lane_of
 
 _MOST_RUNS = 12
 _SPARE_STEPS = 1000
@@ -70,7 +69,7 @@ class _Tokens:
         self.drawn: list[Number] = []
 
     def next(self, target: Place, given: str) -> str:
-        type, name = build.lane_type(target), walk.root_variable(target).name
+        type, name = lane_of(target.type), walk.root_variable(target).name
         at = self._counts[name] = self._counts.get(name, -1) + 1
         if self._draft.chance(self._percent):
             value = self._telling(type, name)

@@ -11,7 +11,7 @@ from mica.tree import nodes
 from mica.tree.intrinsics import BIT_OPERATIONS, COUNTED, LANEWISE, Form, Operation
 from mica.tree.nodes import Expression, Intrinsic, Literal
 from mica.tree.operators import BITWISE, SHIFTS, WRAPPING, Sort
-from mica.tree.types import FLOAT64, VECTORS, Vector
+from mica.tree.types import FLOAT64, VECTORS, Vector, lane_of
 
 _DIVISIONS = (Operation.DIV, Operation.MOD)
 
@@ -37,7 +37,7 @@ def _another(draft: Draft, site: Site, type: Vector) -> Expression:
 def other_intrinsic(draft: Draft) -> None:
     """A bit built-in or an operation on vectors becomes another that is typed alike."""
     node = _intrinsic(draft, *(each for each in Operation if each.form is not Form.SPECIAL))
-    old, sort = node.operation, Sort.of(build.lane_type(node.arguments[0]))
+    old, sort = node.operation, Sort.of(lane_of(node.arguments[0].type))
     is_lanewise = isinstance(node.type, Vector) and old.form is not Form.COMPARISON
     forms = (Form.BITS, Form.LANEWISE) if is_lanewise else (old.form,)
     alike = [

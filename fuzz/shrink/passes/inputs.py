@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from fuzz.edit.build import lane_type, token
+from fuzz.edit.build import token
 from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View
 from fuzz.shrink.passes.expressions import smaller_numbers
 from mica.reference.arithmetic import parse_number
+from mica.tree.types import lane_of
 
 _MOST_TOKENS_TO_NARROW = 4
 
@@ -42,7 +43,7 @@ def narrow_inputs(view: View) -> Iterator[Proposal]:
     for target, by_input in view.read_tokens.items():
         yield Edit(read_tokens={target: [tokens[: len(tokens) // 2] for tokens in by_input]})
         for old in list(dict.fromkeys(old for tokens in by_input for old in tokens))[:_MOST_TOKENS_TO_NARROW]:
-            value = parse_number(old, lane_type(target))
+            value = parse_number(old, lane_of(target.type))
             for new in ["0", "x"] if value is None else map(token, smaller_numbers(value)):
                 yield Edit(
                     read_tokens={

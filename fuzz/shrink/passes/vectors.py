@@ -9,7 +9,7 @@ from fuzz.edit.edit import Edit, Proposal
 from fuzz.shrink.candidates.view import View
 from mica.tree import walk
 from mica.tree.nodes import Expression, Intrinsic, Operation
-from mica.tree.types import VECTORS, Vector
+from mica.tree.types import VECTORS, Vector, lane_of
 
 Item = TypeVar("Item")
 _MOST_PARTS = 4
@@ -24,7 +24,7 @@ def replace_by_part(view: View) -> Iterator[Proposal]:
             continue
         parts = [each for each in walk.expressions(node.arguments) if each.type is node.type]
         distinct = {view.fingerprints.of_expression(each): each for each in parts}.values()
-        zeros = Intrinsic(node.type, Operation.SPLAT, [build.zero(build.lane_type(node))])
+        zeros = Intrinsic(node.type, Operation.SPLAT, [build.zero(lane_of(node.type))])
         groups: list[list[Expression]] = [duplicates] if node is duplicates[0] else []
         for group in groups + [[node]] * (len(duplicates) > 1):
             for new in (*[*distinct][:_MOST_PARTS], zeros):
@@ -39,7 +39,7 @@ def make_splats(view: View) -> Iterator[Proposal]:
             for lane in [*distinct][:_MOST_SPLATS]:
                 yield Edit(expressions={node: replace(node, operation=Operation.SPLAT, arguments=[lane])})
         elif isinstance(node, Intrinsic) and len(seen := set(view.observed_lanes(node))) == 1:
-            lanes = [build.literal(each, build.lane_type(node)) for each in seen.pop()]
+            lanes = [build.literal(each, lane_of(node.type)) for each in seen.pop()]
             yield Edit(expressions={node: Intrinsic(node.type, Operation.BUILD, lanes)})
 
 
